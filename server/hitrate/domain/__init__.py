@@ -1,0 +1,1 @@
+"""Values, their validation and the errors. Nothing here does I/O."""

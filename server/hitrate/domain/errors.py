@@ -1,0 +1,109 @@
+"""The one family of errors. Each has a stable code and a message that says what to do next."""
+
+
+class HitrateError(Exception):
+    code = "error"
+
+    @property
+    def message(self) -> str:
+        return str(self)
+
+
+class Invalid(HitrateError):
+    """Input that is malformed. The message names the field."""
+
+    code = "invalid"
+
+
+class TooLarge(HitrateError):
+    """Input past a stated limit. The message names the limit."""
+
+    code = "too_large"
+
+
+class BadSettings(HitrateError):
+    code = "bad_settings"
+
+
+class Unauthorized(HitrateError):
+    code = "unauthorized"
+
+    def __init__(self) -> None:
+        super().__init__(
+            "Send a valid token as 'Authorization: Bearer TOKEN'. `hitrate token create` makes one."
+        )
+
+
+class Forbidden(HitrateError):
+    code = "forbidden"
+
+
+class NotFound(HitrateError):
+    code = "not_found"
+
+
+class UnknownDecision(NotFound):
+    code = "unknown_decision"
+
+    def __init__(self, key: str) -> None:
+        super().__init__(f"No decision {key!r}. Use the job_id or ref that decide or record returned.")
+
+
+class UnknownSpec(NotFound):
+    code = "unknown_spec"
+
+    def __init__(self, name: str, known: list[str]) -> None:
+        super().__init__(f"No bin spec {name!r}. This project has: {', '.join(known)}.")
+
+
+class Conflict(HitrateError):
+    code = "conflict"
+
+
+class NotDecided(Conflict):
+    code = "not_decided"
+
+    def __init__(self, status: str) -> None:
+        advice = "Send this again when it is done" if status == "running" else "Send its ref to decide again"
+        super().__init__(f"The decision's status is {status}, so it has no choice yet. {advice}.")
+
+
+class TryLater(HitrateError):
+    """Nothing was acknowledged, and the same request may succeed after `retry_after_seconds`."""
+
+    def __init__(self, message: str, retry_after_seconds: int = 1) -> None:
+        super().__init__(f"{message} Try again in {retry_after_seconds} s.")
+        self.retry_after_seconds = retry_after_seconds
+
+
+class Overloaded(TryLater):
+    code = "overloaded"
+
+
+class RateLimited(TryLater):
+    code = "rate_limited"
+
+
+class DatabaseUnavailable(TryLater):
+    code = "database_unavailable"
+
+
+class SchemaTooNew(HitrateError):
+    code = "schema_too_new"
+
+    def __init__(self, revision: str) -> None:
+        super().__init__(
+            f"The database is at revision {revision!r}, which this version does not know. Upgrade hitrate."
+        )
+
+
+class JudgeUnavailable(HitrateError):
+    """No judge can be asked. The message says what to install or set."""
+
+    code = "judge_unavailable"
+
+
+class JudgeFailed(HitrateError):
+    """The judge gave no usable answer, even after retries. The message holds no key and no user's text."""
+
+    code = "judge_failed"

@@ -1,0 +1,1 @@
+"""The use cases and their transaction boundaries, as functions of a `Ledger`."""
