@@ -1,8 +1,11 @@
 """How judges are configured."""
 
-from pydantic import SecretStr
+from typing import Annotated, Literal
 
-from hitrate.domain.fields import Request
+from pydantic import Field, JsonValue, SecretStr
+
+from hitrate.domain.fields import Flag, Request
+from hitrate.domain.verdict import Signal
 
 DEFAULT_JUDGE = "local:HuggingFaceTB/SmolLM2-1.7B-Instruct"
 
@@ -11,10 +14,30 @@ class JudgeConfig(Request):
     """One `[judges.NAME]` table of hitrate.toml, or the judge that the environment describes."""
 
     model: str | None = None
+    """`provider:model`. A panel has `members` instead."""
     url: str | None = None
     api_key: SecretStr | None = None
     """The settings fill this from the variable that the table's `api_key_env` names."""
     members: list[str] = []
+    signal: Signal | None = None
+    """By default, the best that the provider supports."""
+    reasoning: Flag = False
+    """Whether the model writes an analysis before each rotation is scored."""
+    rotations: Annotated[int, Field(ge=2, le=26)] = 4
+    votes: Annotated[int, Field(ge=1, le=50)] = 5
+    """Samples for each rotation, when the signal is `votes`."""
+    temperature: Annotated[float, Field(ge=0, le=2)] | None = None
+    """By default 1 for `votes`, and otherwise 0."""
+    extra_body: dict[str, JsonValue] = {}
+    """More fields for every request to the provider."""
+    concurrency: Annotated[int, Field(ge=1, le=1_000)] | None = None
+    """Requests in flight to this judge's host, from one process."""
+    timeout_seconds: Annotated[float, Field(gt=0, le=3_600)] = 180
+    attempts: Annotated[int, Field(ge=1, le=10)] = 4
+    device: str | None = None
+    """For a local model: a PyTorch device. By default CUDA if there is one, else the CPU."""
+    dtype: Literal["bfloat16", "float16", "float32"] | None = None
+    """For a local model. By default bfloat16 where the device computes in it, else float32."""
 
 
 class JudgesConfig(Request):

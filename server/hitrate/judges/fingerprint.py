@@ -1,0 +1,12 @@
+"""The mark that tells one way of measuring from another."""
+
+import hashlib
+import json
+
+DIGITS = 6
+
+
+def fingerprinted(name: str, *parts: object) -> str:
+    """`name@abc123`, where the digits depend on `parts` alone."""
+    digest = hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()
+    return f"{name}@{digest[:DIGITS]}"

@@ -1,0 +1,1 @@
+"""Models that run in this process, with Transformers. Only `engine` and `passes` import PyTorch."""

@@ -1,0 +1,106 @@
+"""Finds a local model's files, and downloads them if need be."""
+
+import hashlib
+import json
+import logging
+from contextlib import suppress
+from importlib.util import find_spec
+from pathlib import Path
+
+from hitrate.domain.errors import JudgeUnavailable
+
+log = logging.getLogger(__name__)
+
+# Repositories often hold the same weights again in other formats, at several times the size.
+_WANTED = [
+    "config.json",
+    "generation_config.json",
+    "model*.safetensors",
+    "model.safetensors.index.json",
+    "tokenizer*",
+    "special_tokens_map.json",
+    "added_tokens.json",
+    "vocab.*",
+    "merges.txt",
+    "chat_template.*",
+]
+
+
+def check_installed() -> None:
+    if not all(find_spec(package) for package in ("torch", "transformers")):
+        raise JudgeUnavailable(
+            'The local judge needs PyTorch and Transformers: run `pip install ".[local]"` in your clone of '
+            "hitrate. Or set HITRATE_JUDGE to openai:<model> or anthropic:<model>, with HITRATE_JUDGE_API_KEY "
+            "for the provider's service or HITRATE_JUDGE_URL for a server of your own."
+        )
+
+
+def own_folder(source: str) -> Path | None:
+    """The folder that `source` names, or `None` if it is a name on the model hub."""
+    folder = Path(source).expanduser()
+    if folder.is_dir():
+        if not _is_whole(folder):
+            raise JudgeUnavailable(
+                f"The folder {source} is not a whole model. It needs config.json, the tokenizer's files and "
+                "weights as model*.safetensors."
+            )
+        return folder
+    if source.startswith((".", "~")) or folder.is_absolute() or source.count("/") > 1:
+        raise JudgeUnavailable(f"There is no folder {source}. Write local:<hub name or folder>.")
+    return None
+
+
+def locate(source: str) -> Path:
+    """A model that is already here is used as it is, so a change on the hub cannot end a judge's record."""
+    return own_folder(source) or _cached(source) or _download(source)
+
+
+def weight_files(folder: Path) -> list[Path]:
+    return sorted(folder.glob("model*.safetensors"))
+
+
+def digest_weights(folder: Path) -> str:
+    digest = hashlib.sha256()
+    for path in weight_files(folder):
+        with path.open("rb") as file:
+            digest.update(hashlib.file_digest(file, "sha256").digest())
+    return digest.hexdigest()
+
+
+def _cached(name: str) -> Path | None:
+    from huggingface_hub import try_to_load_from_cache
+
+    with suppress(ValueError):
+        config = try_to_load_from_cache(name, "config.json")
+        if isinstance(config, str) and _is_whole(Path(config).parent):
+            return Path(config).parent
+    return None
+
+
+def _download(name: str) -> Path:
+    from huggingface_hub import snapshot_download
+
+    log.info("Downloading %s from the model hub.", name)
+    try:
+        folder = Path(snapshot_download(name, allow_patterns=_WANTED, ignore_patterns=["*/*"]))
+    except Exception as error:  # The hub client's errors have no common base.
+        raise JudgeUnavailable(
+            f"Could not download {name} from the model hub ({type(error).__name__}). Check the name, the "
+            "network and the free disk space, set HF_TOKEN if the model is gated, or use local:<folder>."
+        ) from error
+    if not _is_whole(folder):
+        raise JudgeUnavailable(f"{name} has no tokenizer or no safetensors weights. Choose another model.")
+    return folder
+
+
+def _is_whole(folder: Path) -> bool:
+    """False for a download that was interrupted."""
+    weights = ["model.safetensors"]
+    with suppress(OSError, ValueError, KeyError):
+        weights = json.loads((folder / "model.safetensors.index.json").read_bytes())["weight_map"].values()
+    has_vocabulary = any(
+        (folder / name).is_file() for name in ("tokenizer.json", "tokenizer.model", "vocab.json")
+    )
+    return has_vocabulary and all(
+        (folder / name).is_file() for name in {"config.json", "tokenizer_config.json", *weights}
+    )

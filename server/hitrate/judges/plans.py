@@ -1,0 +1,162 @@
+"""Checks the configuration, and settles what each reference to a judge means and where its key may go."""
+
+import re
+from dataclasses import dataclass
+from urllib.parse import parse_qs, urlsplit
+
+from pydantic import SecretStr
+
+from hitrate.domain import limits
+from hitrate.domain.errors import BadSettings
+from hitrate.domain.judge_config import JudgeConfig, JudgesConfig
+from hitrate.domain.verdict import Signal
+from hitrate.judges import fingerprint
+
+VENDOR_URLS = {"openai": "https://api.openai.com/v1", "anthropic": "https://api.anthropic.com/v1"}
+PROVIDERS = ("local", *VENDOR_URLS)
+
+_LONGEST_NAME = limits.NAME_CHARACTERS - len("@") - fingerprint.DIGITS
+_LOCAL_ONLY = {"device", "dtype"}
+_REMOTE_ONLY = {"url", "api_key", "extra_body", "concurrency", "timeout_seconds"}
+_OUR_FIELDS = {"model", "messages", "system", "stream", "temperature", "logprobs", "response_format", "n"}
+_SECRET_PARAMETER = re.compile("key|token|secret|password", re.IGNORECASE)
+
+
+@dataclass(frozen=True, slots=True)
+class ModelPlan:
+    provider: str
+    model: str
+    url: str
+    """Empty for a local model."""
+    key: SecretStr | None
+    config: JudgeConfig
+
+    @property
+    def name(self) -> str:
+        return f"{self.provider}:{self.model}"
+
+    @property
+    def host(self) -> str:
+        return urlsplit(self.url).netloc
+
+
+@dataclass(frozen=True, slots=True)
+class Plan:
+    name: str
+    models: tuple[ModelPlan, ...]
+    signal: Signal | None
+
+
+def plan_judge(config: JudgesConfig, reference: str) -> Plan:
+    table = _table(config, reference)
+    if table.members:
+        name, models = f"panel:{reference}", _plan_members(config, reference, table)
+    else:
+        models = (_plan_model(config, reference),)
+        name = models[0].name
+    if len(name) > _LONGEST_NAME:
+        raise BadSettings(f"The judge's name {name[:40]}… is past the limit of {_LONGEST_NAME} characters.")
+    return Plan(name, models, _common_signal(reference, table, models))
+
+
+def _table(config: JudgesConfig, reference: str) -> JudgeConfig:
+    return config.named.get(reference) or JudgeConfig(model=reference)
+
+
+def _plan_members(config: JudgesConfig, reference: str, table: JudgeConfig) -> tuple[ModelPlan, ...]:
+    _refuse_fields(reference, table, set(JudgeConfig.model_fields) - {"members", "signal"}, "a panel")
+    if len(table.members) < 2 or len(set(table.members)) < len(table.members):
+        raise BadSettings(f"The panel {reference!r} needs two or more members, each listed once.")
+    for member in table.members:
+        if _table(config, member).members:
+            raise BadSettings(
+                f"The panel {reference!r} has the panel {member!r} as a member. List judges only."
+            )
+    return tuple(_plan_model(config, member) for member in table.members)
+
+
+def _plan_model(config: JudgesConfig, reference: str) -> ModelPlan:
+    table = _table(config, reference)
+    if table.model is None:
+        raise BadSettings(f'The judge {reference!r} needs model = "provider:model", or members for a panel.')
+    provider, _, model = table.model.partition(":")
+    if provider not in PROVIDERS or not model.strip():
+        names = f", or one of: {', '.join(config.named)}" if config.named else ""
+        raise BadSettings(
+            f"{table.model!r} is not a judge. Write local:<hub name or folder>, openai:<model> or "
+            f"anthropic:<model>{names}."
+        )
+    if provider == "local":
+        _refuse_fields(reference, table, _REMOTE_ONLY, "a local model")
+        return ModelPlan(provider, model, "", None, table)
+    _refuse_fields(reference, table, _LOCAL_ONLY, "a provider's model")
+    if taken := sorted(_OUR_FIELDS & set(table.extra_body)):
+        raise BadSettings(
+            f"The judge {reference!r} has {taken[0]} in extra_body, but hitrate sets that itself."
+        )
+    url, key = _address(config, reference, provider)
+    return ModelPlan(provider, model, _checked_url(reference, url), _checked_key(reference, key), table)
+
+
+def _address(config: JudgesConfig, reference: str, provider: str) -> tuple[str, SecretStr | None]:
+    """HITRATE_JUDGE_URL and its key belong to the default judge. The key goes to no other provider or URL."""
+    table, default = _table(config, reference), _table(config, config.default)
+    vendor = VENDOR_URLS[provider]
+    if not (default.model or "").startswith(f"{provider}:"):
+        return table.url or vendor, table.api_key
+    home = config.default_url or default.url or vendor
+    # Another judge's own key was not meant for the default judge's server.
+    url = table.url or (vendor if table.api_key and reference != config.default else home)
+    at_home = url.rstrip("/") == home.rstrip("/")
+    return url, table.api_key or (config.default_api_key if at_home else None)
+
+
+def _checked_url(reference: str, url: str) -> str:
+    # The URL is left out of these messages, since it may hold a secret.
+    try:
+        parts = urlsplit(url)
+        usable = parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0
+    except ValueError:
+        usable = False
+    if not usable or not re.fullmatch("[!-~]+", url):
+        raise BadSettings(f"The URL of the judge {reference!r} must look like http://127.0.0.1:8080/v1.")
+    if "@" in parts.netloc or any(map(_SECRET_PARAMETER.search, parse_qs(parts.query))):
+        raise BadSettings(
+            f"The URL of the judge {reference!r} holds a secret, and URLs get logged. Put it in "
+            "HITRATE_JUDGE_API_KEY, or in the variable that api_key_env names."
+        )
+    return url
+
+
+def _checked_key(reference: str, key: SecretStr | None) -> SecretStr | None:
+    text = key.get_secret_value().strip() if key else ""
+    if not re.fullmatch("[!-~]*", text):
+        raise BadSettings(
+            f"The API key of the judge {reference!r} holds a space or a character that no key has."
+        )
+    return SecretStr(text) if text else None
+
+
+def _refuse_fields(reference: str, table: JudgeConfig, fields: set[str], kind: str) -> None:
+    if misplaced := sorted(fields & set(table.model_dump(exclude_defaults=True))):
+        field = misplaced[0].replace("api_key", "api_key_env")
+        raise BadSettings(f"The judge {reference!r} is {kind}, so {field} does not apply to it.")
+
+
+def _common_signal(reference: str, table: JudgeConfig, models: tuple[ModelPlan, ...]) -> Signal | None:
+    asked = {signal for signal in (table.signal, *(plan.config.signal for plan in models)) if signal}
+    if len(asked) > 1:
+        raise BadSettings(
+            f"The panel {reference!r} mixes the signals {' and '.join(sorted(asked))}, which are different "
+            "measurements and cannot be averaged. Give it one."
+        )
+    if "logprob" in asked and any(plan.provider == "anthropic" for plan in models):
+        raise BadSettings(
+            f'The judge {reference!r} has signal = "logprob", but Anthropic gives no token probabilities. '
+            'Use "verbalized" or "votes".'
+        )
+    if "votes" in asked and any(plan.config.temperature == 0 for plan in models):
+        raise BadSettings(
+            f"The judge {reference!r} takes votes at temperature 0, where all would be the same."
+        )
+    return asked.pop() if asked else None

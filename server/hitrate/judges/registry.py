@@ -1,0 +1,113 @@
+"""Every judge that the server runs."""
+
+import logging
+import re
+import threading
+import time
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from hitrate.domain.judge_config import JudgesConfig
+from hitrate.judges import fingerprint
+from hitrate.judges.chat import ChatModel
+from hitrate.judges.plans import PROVIDERS, VENDOR_URLS, ModelPlan, Plan, plan_judge
+from hitrate.judges.protocol import Judge
+
+if TYPE_CHECKING:
+    import httpx
+
+log = logging.getLogger(__name__)
+
+DEFAULT_CONCURRENCY = 8
+_SERVER_MADE = re.compile(rf"({'|'.join(PROVIDERS)}|panel):.+@[0-9a-f]{{{fingerprint.DIGITS}}}")
+
+
+class Judges:
+    """Checks the configuration at once, and builds each judge when it is first wanted.
+
+    `transport` and `sleep` stand in for the network and for the waits between attempts.
+    """
+
+    def __init__(
+        self,
+        config: JudgesConfig,
+        *,
+        transport: "httpx.BaseTransport | None" = None,
+        sleep: Callable[[float], None] = time.sleep,
+    ) -> None:
+        self.config = config
+        self._transport = transport
+        self._sleep = sleep
+        references = dict.fromkeys([config.default, *config.named, *config.by_category.values()])
+        self._plans = {reference: plan_judge(config, reference) for reference in references}
+        self._models = [model for plan in self._plans.values() for model in plan.models]
+        self._names = {*references, *(model.name for model in self._models)}
+        self._names |= {plan.name for plan in self._plans.values()}
+        self._judges: dict[str, Judge] = {}
+        self._slots: dict[str, threading.Semaphore] = {}
+        self._local: dict[tuple[str | None, ...], ChatModel] = {}
+        self._lock = threading.Lock()
+        if config.default_url and all(model.url != config.default_url for model in self._models):
+            log.warning("HITRATE_JUDGE_URL is not used. To use it, set HITRATE_JUDGE to openai:<model>.")
+
+    def for_category(self, category: str) -> Judge:
+        return self.get(self.config.by_category.get(category, self.config.default))
+
+    def get(self, reference: str) -> Judge:
+        """The judge that a key of `named`, or `provider:model`, refers to."""
+        with self._lock:
+            if reference not in self._judges:
+                self._judges[reference] = self._build(self.plan(reference))
+            return self._judges[reference]
+
+    def plan(self, reference: str) -> Plan:
+        return self._plans.get(reference) or plan_judge(self.config, reference)
+
+    def runs(self, name: str) -> bool:
+        """Whether a row under this name would pass for the work of a judge that a server runs."""
+        if name in self._names:
+            return True
+        return "@" in name and (name.rpartition("@")[0] in self._names or bool(_SERVER_MADE.fullmatch(name)))
+
+    def close(self) -> None:
+        with self._lock:
+            for judge in self._judges.values():
+                judge.close()
+
+    # The imports below wait until a judge is wanted, since most commands never ask one.
+
+    def _build(self, plan: Plan) -> Judge:
+        from hitrate.judges.model_judge import ModelJudge
+        from hitrate.judges.scorer import Scorer
+
+        scorers = [Scorer(each.name, self._open(each), each.config, self._sleep) for each in plan.models]
+        return ModelJudge(plan.name, scorers, plan.signal)
+
+    def _open(self, plan: ModelPlan) -> ChatModel:
+        return self._open_local(plan) if plan.provider == "local" else self._open_remote(plan)
+
+    def _open_local(self, plan: ModelPlan) -> ChatModel:
+        from hitrate.judges.local.model import LocalModel
+
+        # Judges that differ only in how they ask share one copy of the weights.
+        key = (plan.model, plan.config.device, plan.config.dtype)
+        return self._local.setdefault(key, LocalModel(*key))
+
+    def _open_remote(self, plan: ModelPlan) -> ChatModel:
+        from hitrate.judges.anthropic import AnthropicModel
+        from hitrate.judges.endpoint import Connection
+        from hitrate.judges.openai import OpenAIModel
+
+        limits = [each.config.concurrency for each in self._models if each.host == plan.host]
+        limit = min(filter(None, limits), default=DEFAULT_CONCURRENCY)
+        connection = Connection(
+            judge=plan.name,
+            url=plan.url,
+            key=plan.key.get_secret_value() if plan.key else None,
+            is_vendor=VENDOR_URLS[plan.provider].startswith(f"https://{plan.host}/"),
+            timeout_seconds=plan.config.timeout_seconds,
+            slots=self._slots.setdefault(plan.host, threading.Semaphore(limit)),
+            transport=self._transport,
+        )
+        wire_format = OpenAIModel if plan.provider == "openai" else AnthropicModel
+        return wire_format(plan.model, connection, plan.config.extra_body)
