@@ -21,6 +21,15 @@ class TooLarge(HitrateError):
     code = "too_large"
 
 
+class Internal(HitrateError):
+    """What a caller is told of a bug."""
+
+    code = "internal"
+
+    def __init__(self) -> None:
+        super().__init__("The server failed, and its log has the cause. Nothing was acknowledged.")
+
+
 class BadSettings(HitrateError):
     code = "bad_settings"
 
@@ -29,13 +38,15 @@ class Unauthorized(HitrateError):
     code = "unauthorized"
 
     def __init__(self) -> None:
-        super().__init__(
-            "Send a valid token as 'Authorization: Bearer TOKEN'. `hitrate token create` makes one."
-        )
+        super().__init__("Send a valid token as 'Authorization: Bearer TOKEN'. `hitrate token create` makes one.")
 
 
 class Forbidden(HitrateError):
     code = "forbidden"
+
+
+class WrongHost(HitrateError):
+    code = "wrong_host"
 
 
 class NotFound(HitrateError):

@@ -5,7 +5,15 @@ import math
 from datetime import UTC, datetime
 from typing import Annotated, Any, TypeVar
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, GetPydanticSchema, ValidationError
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    GetPydanticSchema,
+    ValidationError,
+)
 from pydantic_core import ErrorDetails, core_schema
 
 from hitrate.domain import limits
@@ -15,15 +23,13 @@ from hitrate.domain.errors import Invalid
 class Request(BaseModel):
     """Input from a user. A field that we don't know is refused, since a misspelt one would misfile a row."""
 
-    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True, use_attribute_docstrings=True)
+    model_config = ConfigDict(extra="forbid", frozen=True, use_attribute_docstrings=True)
 
 
 class Reply(BaseModel):
     """A value that every door renders."""
 
-    model_config = ConfigDict(
-        defer_build=True, use_attribute_docstrings=True, json_schema_serialization_defaults_required=True
-    )
+    model_config = ConfigDict(use_attribute_docstrings=True, json_schema_serialization_defaults_required=True)
 
 
 def _read_time(value: object) -> datetime:

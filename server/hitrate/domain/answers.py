@@ -1,0 +1,198 @@
+"""What callers read back about decisions and about their writes."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Annotated, Any, Literal
+
+from pydantic import Field
+
+from hitrate.domain import limits
+from hitrate.domain.errors import HitrateError
+from hitrate.domain.fields import Name, Reply, Request, Time
+from hitrate.domain.question import Option
+from hitrate.domain.requests import Taken
+from hitrate.domain.routing import Routing
+from hitrate.domain.rows import Action, Decision, Details, Outcome, Result, Source
+from hitrate.domain.verdict import Judging
+
+
+class Problem(Reply):
+    code: str
+    message: str
+
+
+class Answer(Routing):
+    job_id: str
+    """Keep this: the outcome is reported against it."""
+    status: Literal["running", "done", "failed"]
+    ref: str | None
+    choice: str | None
+    """The id of the chosen option: its letter, unless it was given one."""
+    option: str | None
+    """The text of the chosen option."""
+    separation: float | None
+    """The top probability minus the runner-up's. A claim, not a measurement: obey `action` instead."""
+    confidence: float | None
+    """The probability claimed for the choice."""
+    probabilities: list[float] | None
+    rationale: str | None
+    category: str
+    judge: str | None
+    signal: str | None
+    action: Action
+    """auto: act alone. review: ask a person. review_elevated: ask, and flag it. refuse: do not act on it."""
+    calibrated: float | None
+    """The chance that the choice is right, fitted to outcomes. `null` until there are enough."""
+    policy_version: int | None
+    judging: Judging | None
+    error: Problem | None
+    """Why the decision failed."""
+
+
+class OutcomeEntry(Reply):
+    result: Result | None
+    """`null` while the entry is held."""
+    correct: bool | None
+    best: str | None
+    void: bool
+    outside_options: bool
+    occurred_at: datetime | None
+    settles_at: datetime | None
+    note: str | None
+    correction: bool
+    token_name: str
+    received_at: datetime
+    retracted_at: datetime | None
+    problem: str | None
+    """Why a held entry could not join its decision."""
+
+
+class HeldOutcome(OutcomeEntry):
+    ref: str
+
+
+class DecisionView(Answer):
+    """A decision with its input and all that happened since."""
+
+    task: str | None
+    options: list[Option] | None
+    metadata: dict[str, Any] | None
+    source: Source
+    token_name: str
+    decided_at: datetime
+    received_at: datetime
+    trace: str | None
+    step: int | None
+    trace_id: str | None
+    latency_ms: int | None
+    erased_at: datetime | None
+    taken: Taken | None
+    outcome: Outcome
+    history: list[OutcomeEntry]
+
+
+def answer_fields(row: Decision, details: Details | None) -> dict[str, Any]:
+    """The fields of an `Answer`."""
+    details = details or Details()
+    chosen = details.options[row.choice_index] if details.options and row.choice_index is not None else None
+    return {
+        "job_id": row.job_id,
+        "status": row.status,
+        "ref": row.ref,
+        "choice": row.choice,
+        "option": (chosen and chosen["description"]) or None,
+        "separation": row.separation,
+        "confidence": row.confidence,
+        "probabilities": details.probabilities,
+        "rationale": details.rationale,
+        "category": row.category,
+        "judge": row.judge,
+        "signal": row.signal,
+        "action": row.action,
+        "calibrated": row.calibrated,
+        "policy_version": row.policy_version,
+        "judging": details.judging,
+        "error": details.error,
+        **(details.routing or {"why": _UNROUTED[row.status]}),
+    }
+
+
+_UNROUTED = {
+    "running": "The judge is still at work. Collect the answer with get_result.",
+    "failed": "The judge gave no answer. Send the same ref again to retry.",
+    "done": "This decision was made before hitrate saw it, so the policy did not route it.",
+}
+
+
+Wait = Annotated[float, Field(ge=0, le=limits.WAIT_SECONDS, description="How long to wait if it is still running.")]
+
+
+class ResultRequest(Request):
+    job_id: Name
+    """The id that decide or record returned."""
+    wait_seconds: Wait = 0
+
+
+class Page(Request):
+    limit: Annotated[int, Field(ge=1, le=limits.PAGE_ROWS)] = 100
+    cursor: Name | None = None
+    """The `next_cursor` of the page before."""
+
+
+class DecisionQuery(Page):
+    ref: Name | None = None
+    category: Name | None = None
+    judge: Name | None = None
+    status: Literal["running", "done", "failed"] | None = None
+    action: Action | None = None
+    outcome: Outcome | None = None
+    trace: Name | None = None
+    since: Time | None = None
+    """Only decisions made at or after this time."""
+    until: Time | None = None
+    """Only decisions made before this time."""
+    order: Literal["newest", "oldest", "highest_score", "lowest_score"] = "newest"
+
+
+class DecisionPage(Reply):
+    decisions: list[DecisionView]
+    next_cursor: str | None
+
+
+class HeldPage(Reply):
+    held: list[HeldOutcome]
+    next_cursor: str | None
+
+
+ItemStatus = Literal["stored", "duplicate", "held", "skipped", "rejected"]
+
+
+@dataclass(slots=True)
+class Receipt:
+    """What became of one item of a write."""
+
+    status: ItemStatus
+    job_id: str | None = None
+    ref: str | None = None
+    outcome: Outcome | None = None
+    """For an outcome: where the decision now stands."""
+    outside_options: bool | None = None
+    """For an outcome: whether the right answer was never offered."""
+    action: Action | None = None
+    """For a recorded decision: what to do with it."""
+    error: Problem | None = None
+
+
+class Receipts(Reply):
+    """The answer to an array: counts by status, and one result for each item, in order."""
+
+    stored: int = 0
+    duplicate: int = 0
+    held: int = 0
+    skipped: int = 0
+    rejected: int = 0
+    results: list[Receipt]
+
+
+def problem_of(error: HitrateError) -> Problem:
+    return Problem(code=error.code, message=error.message)

@@ -1,0 +1,103 @@
+"""The bin table: what is asked for, and what is shown."""
+
+from typing import Annotated
+
+from pydantic import AfterValidator, Field
+
+from hitrate.domain.fields import Name, Reply, Request, Text, Time
+from hitrate.domain.rows import Action, Scale
+from hitrate.domain.specs import DECILES
+
+METADATA_PREFIX = "metadata."
+_PLAIN_SPLITS = ("category", "judge", "week", "month", "step")
+_MOST_SPLITS = 8
+
+
+def _check_splits(by: str) -> str:
+    splits = list(dict.fromkeys(split.strip() for split in by.split(",")))
+    known = all(
+        split in _PLAIN_SPLITS or (split.startswith(METADATA_PREFIX) and split != METADATA_PREFIX) for split in splits
+    )
+    if not known and splits != ["none"]:
+        raise ValueError(f"must be none, or a list of {', '.join(_PLAIN_SPLITS)} and metadata.KEY with commas")
+    if len(splits) > _MOST_SPLITS:
+        raise ValueError(f"is past the limit of {_MOST_SPLITS} splits")
+    return ",".join(splits)
+
+
+class BinQuery(Request):
+    """Which decisions to count, and how to split them into tables."""
+
+    spec: Name = DECILES.name
+    """The name of a declared bin spec."""
+    by: Annotated[Text, Field(max_length=1000), AfterValidator(_check_splits)] = "category,judge"
+    """What gets a table of its own: any of category, judge, week, month, step and metadata.KEY, or none."""
+    category: Name | None = None
+    """Count only this category."""
+    judge: Name | None = None
+    """Count only this judge."""
+    since: Time | None = None
+    """Count only decisions made at or after this time."""
+    until: Time | None = None
+    """Count only decisions made before this time."""
+    exploratory: bool = False
+    """Also count the decisions that the spec excludes because it was declared after their outcomes."""
+
+    @property
+    def splits(self) -> list[str]:
+        return [] if self.by == "none" else self.by.split(",")
+
+    @property
+    def row_splits(self) -> list[str]:
+        """The splits that differ within a series, and so need its rows read."""
+        return [split for split in self.splits if split not in ("category", "judge")]
+
+
+class Bin(Reply):
+    lo: float
+    hi: float
+    n: int
+    """Decisions with an outcome."""
+    hits: int
+    pending: int
+    hit_rate: float | None
+    ci_low: float | None
+    """With ci_high, the 95% Wilson interval of the hit rate."""
+    ci_high: float | None
+    mean_confidence: float | None
+    action: Action = "review"
+
+
+class Table(Reply):
+    category: str | None
+    """`null` where categories are pooled."""
+    judge: str | None
+    """`null` where judges are pooled, or none was named."""
+    scale: Scale
+    signal: str | None
+    split: dict[str, str | None] = {}
+    """The value of each further split, such as {"metadata.team": "web"}."""
+    n: int
+    """Decisions with an outcome."""
+    hits: int
+    pending: int
+    void: int
+    excluded: int
+    """Decisions left out because the spec was declared after their time."""
+    historical: int
+    """Of the n, those that were imported or replayed."""
+    outside_options: int
+    """Of the misses, those whose right answer was never offered."""
+    hit_rate: float | None
+    ci_low: float | None
+    ci_high: float | None
+    mean_confidence: float | None
+    ece: float | None
+    brier: float | None
+    bins: list[Bin]
+
+
+class BinTable(Reply):
+    spec: str
+    exploratory: bool
+    tables: list[Table]

@@ -1,0 +1,175 @@
+"""How a request becomes a row, and how scores fill it."""
+
+import math
+import os
+import time
+from collections.abc import Sequence
+from datetime import datetime
+
+from hitrate.domain import limits
+from hitrate.domain.access import Caller
+from hitrate.domain.digests import digest
+from hitrate.domain.errors import Invalid, JudgeFailed
+from hitrate.domain.question import LETTERS, Option, Question, choose, find_option
+from hitrate.domain.requests import DEFAULT_CATEGORY, DecideRequest, RecordRequest
+from hitrate.domain.rows import Decision, Details, Source
+from hitrate.domain.verdict import Verdict
+
+
+def new_job_id() -> str:
+    """Begins with the time so that its index grows at one end, and ends with 80 random bits."""
+    return f"{time.time_ns() // 1_000_000:012x}{os.urandom(10).hex()}"
+
+
+def options_of(details: Details | None) -> tuple[Option, ...]:
+    if details is None or details.options is None:
+        return ()
+    return tuple(Option.model_construct(id=o["id"], description=o["description"]) for o in details.options)
+
+
+def question_of(details: Details | None) -> Question | None:
+    """The question as asked, or `None` where its text was never given or is erased."""
+    if details is None or details.task is None or details.options is None:
+        return None
+    return Question(details.task, options_of(details))
+
+
+def label_of(options: Sequence[Option], index: int) -> str | None:
+    """The class that an option stands for. A letter is only a position, and a long text is no class."""
+    option = options[index]
+    if option.id != LETTERS[index]:
+        return option.id
+    return as_label(option.description)
+
+
+def as_label(text: str) -> str | None:
+    text = text.strip()
+    return text if 0 < len(text) <= limits.NAME_CHARACTERS else None
+
+
+def awaited(caller: Caller, ref: str, now: datetime) -> Decision:
+    """The placeholder that holds a ref's outcomes until its decision comes."""
+    return Decision(
+        0, caller.project, new_job_id(), ref, caller.name, "awaited", "record", DEFAULT_CATEGORY, now, now, 0
+    )
+
+
+def running(caller: Caller, request: DecideRequest, now: datetime, trace_id: str | None) -> tuple[Decision, Details]:
+    options = request.offered
+    row = _new_row(caller, request, options, "decide", now, None)
+    details = Details(task=request.task, options=_stored(options), metadata=request.metadata, trace_id=trace_id)
+    return row, details
+
+
+def check_verdict(verdict: Verdict, question: Question) -> None:
+    probabilities = verdict.probabilities
+    if (
+        len(probabilities) != len(question.options)
+        or not all(0 <= probability <= 1 for probability in probabilities)
+        or abs(math.fsum(probabilities) - 1) > 1e-6
+    ):
+        raise JudgeFailed("The judge's answer was not one probability for each option, summing to 1.")
+
+
+def take_verdict(row: Decision, details: Details, options: Sequence[Option], verdict: Verdict) -> None:
+    choice = choose(verdict.probabilities)
+    row.judge, row.signal = verdict.judge, verdict.signal
+    _set_choice(row, options, choice.index)
+    _set_scores(row, choice.confidence, choice.separation)
+    details.probabilities = verdict.probabilities
+    details.rationale = verdict.rationale and _storable(verdict.rationale)
+    details.judging = verdict.judging.model_dump()
+
+
+def recorded(
+    caller: Caller, request: RecordRequest, now: datetime, source: Source, trace_id: str | None = None
+) -> tuple[Decision, Details | None]:
+    options = request.offered
+    confidence, separation, probabilities = request.confidence, request.separation, request.probabilities
+    index = None
+    if request.choice is not None and options:
+        index = find_option(options, request.choice, "choice")
+        if index is None:
+            raise Invalid("choice must be the id, text or letter of one of the options.")
+    if probabilities is not None:
+        if not options and request.choice is not None:
+            index = letter_index(request.choice, len(probabilities))
+        derived = choose(probabilities, index)
+        index = derived.index
+        confidence = derived.confidence if confidence is None else confidence
+        separation = derived.separation if separation is None else separation
+
+    scores = [confidence, separation, *(probabilities or ())]
+    claim = [
+        request.judge or "",
+        request.signal or "",
+        (request.choice or "") if index is None else str(index),
+        *("" if score is None else score.hex() for score in scores),
+    ]
+    row = _new_row(caller, request, options, source, now, claim)
+    row.judge, row.signal, row.trace, row.step = request.judge, request.signal, request.trace, request.step
+    row.decided_at = request.decided_at or now
+    _set_scores(row, confidence, separation)
+    if options and index is not None:
+        _set_choice(row, options, index)
+    elif index is not None:
+        row.option_count, row.choice_index = len(probabilities or ()), index
+        row.choice = row.choice_label = request.choice or LETTERS[index]
+    elif request.choice is not None:
+        row.choice, row.choice_label = request.choice, as_label(request.choice)
+
+    kept = (request.task, _stored(options), request.rationale, request.metadata, probabilities)
+    return row, Details(0, *kept, trace_id=trace_id) if trace_id or kept.count(None) < len(kept) else None
+
+
+def letter_index(text: str, option_count: int) -> int | None:
+    letters = list(LETTERS[:option_count])
+    letter = text.strip().upper()
+    return letters.index(letter) if letter in letters else None
+
+
+def _new_row(
+    caller: Caller,
+    request: DecideRequest | RecordRequest,
+    options: Sequence[Option],
+    source: Source,
+    now: datetime,
+    claim: list[str] | None,
+) -> Decision:
+    shown = [text for option in options for text in (option.id, option.description)]
+    row = Decision(
+        0,
+        caller.project,
+        new_job_id(),
+        request.ref,
+        caller.name,
+        "running",
+        source,
+        request.category,
+        now,
+        now,
+        digest(request.task, shown, request.category, claim),
+    )
+    if options:
+        row.option_count = len(options)
+    if request.task:
+        row.question_digest = digest(request.task, sorted(option.description for option in options))
+    return row
+
+
+def _set_choice(row: Decision, options: Sequence[Option], index: int) -> None:
+    row.choice, row.choice_index, row.choice_label = options[index].id, index, label_of(options, index)
+
+
+def _set_scores(row: Decision, confidence: float | None, separation: float | None) -> None:
+    row.status, row.confidence, row.separation = "done", confidence, separation
+    row.scale, row.score = ("confidence", confidence) if separation is None else ("separation", separation)
+
+
+def _stored(options: Sequence[Option]) -> list[dict[str, str]] | None:
+    return [{"id": option.id, "description": option.description} for option in options] or None
+
+
+def _storable(text: str) -> str:
+    """A model can emit what no request may hold, and that must not cost its decision."""
+    return text.encode(errors="replace").decode().replace("\0", "\ufffd")

@@ -1,0 +1,154 @@
+"""The rules by which a reported outcome joins a decision's history."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Literal
+
+from hitrate.domain.decisions import as_label, label_of, letter_index
+from hitrate.domain.digests import digest
+from hitrate.domain.errors import Conflict, Invalid
+from hitrate.domain.question import Option, find_option, fold
+from hitrate.domain.requests import OutcomeRequest, OutcomeRules
+from hitrate.domain.rows import Decision, Entry
+
+
+def new_entry(row: Decision, request: OutcomeRequest, token_name: str, now: datetime) -> Entry:
+    best, note = request.best, request.note
+    return Entry(
+        row.seq,
+        row.entries + 1,
+        token_name,
+        now,
+        request.correct,
+        best,
+        bool(request.void),
+        request.occurred_at,
+        request.settles_at,
+        note,
+        request.correction,
+        None if best is None and note is None else digest(best and fold(best), note),
+    )
+
+
+def resolve(entry: Entry, row: Decision, options: Sequence[Option]) -> None:
+    """Work out what the entry says of the decision: a hit or a miss and, if it can be told, the answer."""
+    if entry.void:
+        entry.result = "void"
+    elif entry.correct is not None:
+        entry.result = "hit" if entry.correct else "miss"
+        if entry.correct:
+            entry.best_index, entry.best_label = row.choice_index, row.choice_label
+        elif row.option_count == 2 and row.choice_index is not None:
+            entry.best_index = 1 - row.choice_index
+            entry.best_label = label_of(options, entry.best_index) if options else None
+    elif entry.best is None:
+        raise Invalid("best was erased before its decision came. Send the outcome again.")
+    elif row.choice is None:
+        raise Invalid("best cannot be compared, since the decision names no choice. Send correct instead.")
+    elif options:
+        index = entry.best_index = find_option(options, entry.best, "best")
+        if index is None and not any(option.description for option in options):
+            raise Invalid("best cannot be compared, since the options' text is not kept. Send an id or a letter.")
+        entry.result = "hit" if index == row.choice_index else "miss"
+        entry.best_label = as_label(entry.best) if index is None else label_of(options, index)
+        entry.outside_options = index is None
+    else:
+        _resolve_label(entry, entry.best, row, row.choice)
+
+
+def _resolve_label(entry: Entry, best: str, row: Decision, choice: str) -> None:
+    index = letter_index(best, row.option_count) if row.option_count else None
+    if fold(best) == fold(choice) or (index is not None and index == row.choice_index):
+        entry.result, entry.best_index, entry.best_label = "hit", row.choice_index, row.choice_label
+        return
+    if index is None and row.option_count and letter_index(choice, row.option_count) is not None:
+        # The text might be the chosen option's own, so calling it a miss could be wrong.
+        raise Invalid("best must be a letter, since the decision has probabilities but no options.")
+    entry.result, entry.best_index, entry.best_label = "miss", index, as_label(best)
+
+
+def standing(history: Sequence[Entry]) -> list[Entry]:
+    return [entry for entry in history if entry.retracted_at is None and entry.problem is None]
+
+
+def admit(entry: Entry, history: Sequence[Entry], rules: OutcomeRules) -> Literal["new", "duplicate", "skipped"]:
+    """Whether `entry` adds to the history. Raises `Conflict` where it contradicts it without the right to."""
+    earlier = standing(history)
+    if not earlier:
+        return "new"
+    current = earlier[-1]
+    repeated = [old for old in earlier if _adds_nothing(entry, old)]
+
+    if rules.on_conflict == "latest" and entry.occurred_at is not None and not entry.correction:
+        if any(old.occurred_at == entry.occurred_at for old in repeated):
+            return "duplicate"
+        current_at = current.occurred_at or current.received_at
+        if entry.occurred_at > current_at:
+            return "new"
+        if entry.occurred_at < current_at and current.settles_at is None:
+            return "duplicate" if repeated else "skipped"
+
+    if entry.correction:
+        # Going back to an earlier answer is a real correction, unless this very one was sent before.
+        resent = any(
+            (old.correction or old is current)
+            and old.occurred_at == entry.occurred_at
+            and (old.text_digest == entry.text_digest or entry.note is old.note is None)
+            for old in repeated
+        )
+        return "duplicate" if resent else "new"
+    if repeated:
+        return "duplicate"
+    if current.settles_at is not None or _names_the_answer(entry, current):
+        return "new"
+    raise Conflict(
+        "This differs from the outcome already reported. To replace that one, send correction: true"
+        + (", or a later occurred_at." if rules.on_conflict == "latest" else ".")
+    )
+
+
+def _adds_nothing(entry: Entry, old: Entry) -> bool:
+    if old.settles_at is not None and old.settles_at != entry.settles_at:
+        return False
+    if entry.result is None:
+        return (entry.correct, entry.void, fold(entry.best or "")) == (
+            old.correct,
+            old.void,
+            fold(old.best or ""),
+        )
+    if entry.result != old.result:
+        return False
+    if entry.best is None or entry.result == "hit" or entry.text_digest == old.text_digest:
+        return True
+    if entry.best_index is not None:
+        return entry.best_index == old.best_index
+    return fold(entry.best) == fold(old.best or "")
+
+
+def _names_the_answer(entry: Entry, current: Entry) -> bool:
+    """A `best` after `correct: false` agrees with it, and says more."""
+    return current.correct is False and entry.best is not None and entry.result == "miss"
+
+
+def show_current(row: Decision, history: Sequence[Entry], now: datetime) -> None:
+    """Copy the last standing entry onto the row, which is what tables and proofs read."""
+    entries = standing(history)
+    if not entries:
+        row.outcome, row.outside_options = "pending", False
+        row.settles_as = row.settles_at = row.outcome_at = row.best_index = row.best_label = None
+        return
+    entry = entries[-1]
+    assert entry.result is not None
+    row.outcome, row.settles_as = "pending", entry.result
+    row.settles_at, row.outcome_at = entry.settles_at, entry.received_at
+    row.best_index, row.best_label, row.outside_options = (
+        entry.best_index,
+        entry.best_label,
+        entry.outside_options,
+    )
+    settle(row, now)
+
+
+def settle(row: Decision, now: datetime) -> None:
+    if row.settles_as is not None and (row.settles_at is None or row.settles_at <= now):
+        row.outcome, row.settles_as = row.settles_as, None

@@ -1,0 +1,209 @@
+"""What callers write: questions, decisions made elsewhere, outcomes and actions."""
+
+import math
+from collections.abc import Iterable
+from typing import Annotated, Literal, Self
+
+from pydantic import BeforeValidator, Field, model_validator
+
+from hitrate.domain import limits
+from hitrate.domain.errors import TooLarge
+from hitrate.domain.fields import Flag, Metadata, Name, Request, Score, Text, Time
+from hitrate.domain.question import LETTERS, Option, Question, fold, lettered
+
+DEFAULT_CATEGORY = "default"
+Taken = Literal["auto_applied", "approved", "edited", "rejected"]
+# Probabilities printed to two decimals seldom sum to exactly 1.
+_SUM_TOLERANCE = 0.03
+
+
+def _letter_options(options: object) -> object:
+    if not isinstance(options, list):
+        return options
+    if len(options) > limits.OPTIONS:
+        raise ValueError(f"is past the limit of {limits.OPTIONS} options")
+    return [
+        {"id": letter, "description": option} if isinstance(option, str) else option
+        for letter, option in zip(LETTERS, options, strict=False)
+    ]
+
+
+_ListedOptions = Annotated[list[str | Option], Field(min_length=2, max_length=limits.OPTIONS)]
+Options = Annotated[
+    list[Option], Field(min_length=2), BeforeValidator(_letter_options, json_schema_input_type=_ListedOptions)
+]
+
+
+def _check_size(texts: Iterable[str | None]) -> None:
+    size = sum(len(text.encode()) for text in texts if text)
+    if size > limits.TEXT_BYTES:
+        raise TooLarge(
+            f"The task, options and rationale hold {size:,} bytes, past the limit of "
+            f"{limits.TEXT_BYTES // limits.MIB} MiB of text a decision."
+        )
+
+
+class _Posed(Request):
+    """The fields that `decide` and `record` share."""
+
+    optionA: Text | None = None
+    """The first of two options. Send it with optionB, or send `options` instead."""
+    optionB: Text | None = None
+    """The second of two options."""
+    options: Options | None = None
+    """2 to 26 options, each a string or {id, description}."""
+    category: Name = DEFAULT_CATEGORY
+    """The kind of decision, such as `ticket-routing`. Each has its own record, so reuse the same name."""
+    ref: Name | None = None
+    """Your own unique id for this decision. It makes a retry safe, and an outcome can name it."""
+    metadata: Metadata | None = None
+    """Any JSON object. Hit rates can be split by its keys."""
+
+    @property
+    def offered(self) -> tuple[Option, ...]:
+        if self.optionA is not None and self.optionB is not None:
+            return lettered([self.optionA, self.optionB])
+        return tuple(self.options or ())
+
+    def _check_options(self) -> None:
+        if (self.optionA is None) != (self.optionB is None):
+            raise ValueError("optionA and optionB must be sent together")
+        if self.options is not None:
+            if self.optionA is not None:
+                raise ValueError("Send optionA and optionB, or options, but not both")
+            if len({fold(option.id) for option in self.options}) < len(self.options):
+                raise ValueError("options must have different ids")
+
+
+class DecideRequest(_Posed):
+    """A question for the judge."""
+
+    task: Text
+    """The question, with all the context needed to answer it. The judge sees only this and the options."""
+    rationale: Flag = True
+    """Set to false to skip the explanation, which is faster and cheaper."""
+
+    @property
+    def question(self) -> Question:
+        return Question(self.task, self.offered)
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        self._check_options()
+        offered = self.offered
+        if not offered:
+            raise ValueError("Send optionA and optionB, or options")
+        if not self.task.strip():
+            raise ValueError("task must not be empty")
+        if not all(option.description.strip() for option in offered):
+            raise ValueError("An option must not be empty")
+        _check_size([self.task, *(option.description for option in offered)])
+        return self
+
+
+class RecordRequest(_Posed):
+    """A decision made elsewhere, with at least one of confidence, separation and probabilities."""
+
+    confidence: Score | None = None
+    """The probability claimed for the choice, from 0 to 1."""
+    separation: Score | None = None
+    """How far the choice stands ahead of the runner-up, from 0 to 1."""
+    probabilities: Annotated[list[Score], Field(min_length=2, max_length=limits.OPTIONS)] | None = None
+    """One for each option, in order, summing to 1."""
+    judge: Name | None = None
+    """The model and prompt version that chose. Without it the decision can never earn `auto`."""
+    signal: Literal["logprob", "verbalized", "votes"] | None = None
+    """Where the score came from."""
+    task: Text | None = None
+    """The question that was answered."""
+    choice: Text | None = None
+    """What was chosen: an option's id, text or letter, or any label when there are no options."""
+    rationale: Text | None = None
+    decided_at: Time | None = None
+    """When it was decided, if not now."""
+    trace: Name | None = None
+    """An id shared by the steps of one run of an agent."""
+    step: Annotated[int, Field(strict=True, ge=0, le=2**31 - 1)] | None = None
+    """This decision's place in its trace."""
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        self._check_options()
+        offered = self.offered
+        if self.probabilities is not None:
+            if offered and len(self.probabilities) != len(offered):
+                raise ValueError(
+                    f"probabilities has {len(self.probabilities)} values, but there are {len(offered)} options"
+                )
+            total = math.fsum(self.probabilities)
+            if abs(total - 1) > _SUM_TOLERANCE:
+                raise ValueError(f"probabilities must sum to 1, but they sum to {total:.4g}")
+        elif self.confidence is None and self.separation is None:
+            raise ValueError("Send confidence, separation or probabilities")
+        if self.choice is not None and not offered and len(self.choice) > limits.NAME_CHARACTERS:
+            raise ValueError(f"choice is past the limit of {limits.NAME_CHARACTERS} characters for a label")
+        if offered or self.task or self.rationale:
+            _check_size([self.task, self.rationale, *(option.description for option in offered)])
+        return self
+
+
+class Keyed(Request):
+    """A request about one decision."""
+
+    job_id: Name | None = None
+    """The id that decide or record returned. Send this or ref."""
+    ref: Name | None = None
+    """Your own id for the decision, if you gave it one."""
+
+    def _check_key(self) -> None:
+        if self.job_id is None and self.ref is None:
+            raise ValueError("Send job_id or ref")
+
+
+class OutcomeRequest(Keyed):
+    """What happened, as one of correct, best and void."""
+
+    correct: Flag | None = None
+    """Whether the choice was right as proposed, before anyone mended it."""
+    best: Text | None = None
+    """The right answer: an option's id, text or letter."""
+    void: Flag | None = None
+    """True when nobody will ever know."""
+    occurred_at: Time | None = None
+    settles_at: Time | None = None
+    """The outcome stays pending until this time, and a later outcome replaces it."""
+    note: Annotated[Text, Field(max_length=limits.NOTE_CHARACTERS)] | None = None
+    correction: Flag = False
+    """True to replace an earlier outcome that differs. The earlier one stays in the history."""
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        self._check_key()
+        if (self.correct is not None) + (self.best is not None) + bool(self.void) != 1:
+            raise ValueError("Send exactly one of correct, best and void: true")
+        if self.best is not None:
+            if not self.best.strip():
+                raise ValueError("best must not be empty")
+            if len(self.best.encode()) > limits.TEXT_BYTES:
+                raise TooLarge(f"best is past the limit of {limits.TEXT_BYTES // limits.MIB} MiB of text.")
+        return self
+
+
+class OutcomeRules(Request):
+    """How a batch of outcomes treats what does not fit."""
+
+    unmatched: Literal["hold", "skip"] = "hold"
+    """What to do with an outcome for an unknown decision."""
+    on_conflict: Literal["reject", "latest"] = "reject"
+    """`latest` lets the outcome with the later occurred_at stand."""
+
+
+class ActionRequest(Keyed):
+    """What was done with a decision."""
+
+    taken: Taken
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        self._check_key()
+        return self

@@ -1,0 +1,159 @@
+"""The ledger's rows as a transaction holds them. Field names are column names.
+
+They are plain mutable dataclasses because a batch makes thousands, and changes some, before it commits.
+"""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any, Literal, NamedTuple
+
+from hitrate.domain.requests import Taken
+
+Status = Literal["awaited", "running", "done", "failed"]
+"""`awaited` is the placeholder for a ref that has an outcome and no decision yet. Users never see it."""
+Source = Literal["decide", "record", "import", "replay"]
+Scale = Literal["separation", "confidence"]
+Action = Literal["auto", "review", "review_elevated", "refuse"]
+Result = Literal["hit", "miss", "void"]
+Outcome = Literal["pending", "hit", "miss", "void"]
+HISTORICAL_SOURCES: tuple[Source, ...] = ("import", "replay")
+
+
+class Series(NamedTuple):
+    """Decisions whose scores are the same measurement. Evidence is never pooled across series."""
+
+    category: str
+    judge: str | None
+    scale: Scale
+    signal: str | None
+
+
+@dataclass(slots=True)
+class Decision:
+    """The facts of a decision and its current outcome. The text is in `Details`, which keeps scans narrow."""
+
+    seq: int
+    """The order in which the server took decisions. 0 until the batch is written."""
+    project: str
+    job_id: str
+    ref: str | None
+    token_name: str
+    status: Status
+    source: Source
+    category: str
+    received_at: datetime
+    decided_at: datetime
+    request_digest: int
+    """Of what must be the same for a repeated ref to be the same decision."""
+    question_digest: int | None = None
+    """Of the task and the options in any order, so that a proof can count a question once."""
+    provable: bool = True
+    """Whether a proof may read this row. Imported rows need --as-evidence."""
+    trace: str | None = None
+    step: int | None = None
+    option_count: int | None = None
+
+    series_id: int | None = None
+    judge: str | None = None
+    scale: Scale | None = None
+    signal: str | None = None
+    score: float | None = None
+    confidence: float | None = None
+    separation: float | None = None
+    choice: str | None = None
+    choice_index: int | None = None
+    choice_label: str | None = None
+    """The choice as a class for a confusion matrix: its own id, or its text where that is short."""
+    action: Action = "review"
+    calibrated: float | None = None
+    policy_version: int | None = None
+
+    outcome: Outcome = "pending"
+    settles_as: Result | None = None
+    """What `outcome` becomes at `settles_at`. Set only while that time is to come."""
+    settles_at: datetime | None = None
+    outcome_at: datetime | None = None
+    """When the current outcome was received."""
+    best_index: int | None = None
+    """The right option, where the outcome gives it away."""
+    best_label: str | None = None
+    outside_options: bool = False
+    entries: int = 0
+    """How many outcome entries the history holds."""
+    taken: Taken | None = None
+    edited: bool = False
+    """Whether `edited` was ever reported. A later action does not clear it."""
+
+    @property
+    def series(self) -> Series:
+        assert self.scale is not None, "only a decision that is done has a series"
+        return Series(self.category, self.judge, self.scale, self.signal)
+
+
+@dataclass(slots=True)
+class Details:
+    """The wide half of a decision. An imported row with no text has none."""
+
+    seq: int = 0
+    task: str | None = None
+    options: list[dict[str, str]] | None = None
+    rationale: str | None = None
+    metadata: dict[str, Any] | None = None
+    probabilities: list[float] | None = None
+    judging: dict[str, Any] | None = None
+    """A `Judging`."""
+    routing: dict[str, Any] | None = None
+    """The parts of the answer that explain its action, as they were then: `why`, `evidence` and so on."""
+    error: dict[str, str] | None = None
+    latency_ms: int | None = None
+    trace_id: str | None = None
+    """Of the OpenTelemetry trace that made the decision."""
+    erased_at: datetime | None = None
+
+
+@dataclass(slots=True)
+class Entry:
+    """One report of an outcome. A decision's current outcome is its last entry that stands."""
+
+    seq: int
+    position: int
+    token_name: str
+    received_at: datetime
+    correct: bool | None
+    best: str | None
+    void: bool
+    occurred_at: datetime | None
+    settles_at: datetime | None
+    note: str | None
+    correction: bool
+    text_digest: int | None
+    """Of `best` and `note`, so that a retry is still known for one after they are erased."""
+    result: Result | None = None
+    """`None` while the entry is held."""
+    best_index: int | None = None
+    best_label: str | None = None
+    outside_options: bool = False
+    problem: str | None = None
+    """Why a held entry could not join its decision when that came."""
+    retracted_at: datetime | None = None
+
+
+@dataclass(slots=True)
+class ActionEntry:
+    seq: int
+    taken: Taken
+    token_name: str
+    received_at: datetime
+
+
+@dataclass(slots=True)
+class Job:
+    """The lease on a running decision."""
+
+    seq: int
+    project: str
+    job_id: str
+    owner: str
+    leased_until: datetime
+    attempts: int
+    explain: bool

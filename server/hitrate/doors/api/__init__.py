@@ -1,0 +1,37 @@
+"""The HTTP API. Each module that has a `router` adds its routes."""
+
+import importlib
+import pkgutil
+
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from starlette.exceptions import HTTPException
+
+from hitrate.domain.answers import Problem
+from hitrate.domain.errors import Invalid
+from hitrate.domain.fields import describe_errors
+from hitrate.doors.api.schema import ERRORS, describe_api
+from hitrate.doors.errors import ErrorBody, error_response, json_response
+
+
+def add_api(app: FastAPI) -> None:
+    for module in pkgutil.iter_modules(__path__):
+        if router := getattr(importlib.import_module(f"{__name__}.{module.name}"), "router", None):
+            app.include_router(router, responses=ERRORS)
+    app.exception_handler(RequestValidationError)(_bad_parameters)
+    app.exception_handler(HTTPException)(_no_route)
+    describe_api(app)
+
+
+async def _bad_parameters(_request: Request, error: RequestValidationError) -> Response:
+    # The first part of a location says only that it is in the query or the path.
+    details = [{**detail, "loc": detail["loc"][1:]} for detail in error.errors()]
+    return error_response(Invalid(describe_errors(details)))  # type: ignore[arg-type]
+
+
+async def _no_route(_request: Request, error: HTTPException) -> Response:
+    code = str(error.detail).lower().replace(" ", "_")
+    problem = Problem(code=code, message=f"{error.detail}. /docs lists the routes.")
+    response = json_response(ErrorBody(error=problem), error.status_code)
+    response.headers.update(error.headers or {})
+    return response

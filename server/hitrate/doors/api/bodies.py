@@ -1,0 +1,42 @@
+"""Reading a request's body, and answering one item or an array."""
+
+import json
+from collections.abc import Sequence
+from typing import Any
+
+from fastapi import Request, Response
+
+from hitrate.domain.answers import Receipt, Receipts
+from hitrate.domain.errors import HitrateError, Invalid
+from hitrate.domain.fields import Model, parse
+from hitrate.doors.errors import ErrorBody, json_response
+from hitrate.ledger.items import only, summarise
+
+SOME_REJECTED: dict[int | str, dict[str, Any]] = {
+    422: {"model": Receipts | ErrorBody, "description": "Malformed. In an array, the other items are stored."}
+}
+
+
+async def read_json(request: Request) -> Any:
+    # Python's parser lets NaN and broken text through, to be refused item by item with the field named.
+    try:
+        return json.loads(await request.body())
+    except RecursionError:
+        raise Invalid("The body is nested too deeply.") from None
+    except ValueError as error:
+        raise Invalid(f"The body is not JSON: {error}.") from None
+
+
+async def read_model(request: Request, model: type[Model]) -> Model:
+    return parse(model, await read_json(request))
+
+
+def items_of(body: object) -> list[object]:
+    return body if isinstance(body, list) else [body]
+
+
+def receipts_response(results: Sequence[Receipt | HitrateError], *, alone: bool = False) -> Response:
+    if alone:
+        return json_response(only(results))
+    receipts = summarise(results)
+    return json_response(receipts, 422 if receipts.rejected else 200)

@@ -1,0 +1,30 @@
+"""The health check."""
+
+import logging
+from typing import Literal
+
+from fastapi import APIRouter, Request
+
+from hitrate.domain.errors import DatabaseUnavailable
+from hitrate.domain.fields import Reply
+from hitrate.doors.gate import ledger_of
+from hitrate.ledger.reading import check_health
+
+log = logging.getLogger(__name__)
+router = APIRouter(tags=["operations"])
+
+
+class Health(Reply):
+    status: Literal["ok"] = "ok"
+
+
+@router.get("/healthz", openapi_extra={"security": []})
+def health(request: Request) -> Health:
+    """200 when the database answers, and 503 when it does not. Needs no token."""
+    try:
+        check_health(ledger_of(request))
+    except DatabaseUnavailable as error:
+        # The cause names the database's address, which a caller with no token is not told.
+        log.warning("%s", error)
+        raise DatabaseUnavailable("The database is unavailable.", error.retry_after_seconds) from error
+    return Health()

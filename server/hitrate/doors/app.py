@@ -1,0 +1,66 @@
+"""The one ASGI application: MCP and the HTTP API behind the gate."""
+
+import asyncio
+import gc
+from collections.abc import AsyncIterator
+from contextlib import ExitStack, asynccontextmanager
+from importlib.metadata import version
+
+from fastapi import FastAPI
+from mcp.server.streamable_http_manager import StreamableHTTPASGIApp, StreamableHTTPSessionManager
+from mcp.server.transport_security import TransportSecuritySettings
+from starlette.routing import Route
+
+from hitrate.doors.api import add_api
+from hitrate.doors.gate import Gate
+from hitrate.doors.mcp.server import build_server
+from hitrate.ledger.context import Ledger
+from hitrate.ledger.upkeep import upkeep
+from hitrate.settings import load_settings
+from hitrate.wiring import open_ledger
+
+
+def create_app(ledger: Ledger, resources: ExitStack | None = None) -> FastAPI:
+    """`resources` are closed when the application stops."""
+    sessions = StreamableHTTPSessionManager(
+        build_server(ledger),
+        # With no sessions any replica can answer any call, and in JSON mode a dropped call runs to its end.
+        stateless=True,
+        json_response=True,
+        # The gate checks Host and Origin, for every route alike.
+        security_settings=TransportSecuritySettings(enable_dns_rebinding_protection=False),
+    )
+
+    @asynccontextmanager
+    async def lifespan(_app: FastAPI) -> AsyncIterator[None]:
+        stack = resources or ExitStack()
+        try:
+            stack.enter_context(upkeep(ledger))
+            async with sessions.run():
+                yield
+        finally:
+            await asyncio.to_thread(stack.close)
+
+    app = FastAPI(
+        title="hitrate",
+        summary="Decisions, their outcomes, and the hit rates that join them.",
+        version=version("hitrate"),
+        lifespan=lifespan,
+        docs_url=None,
+        redoc_url=None,
+    )
+    # A mount would answer POST /mcp with a redirect.
+    app.router.routes.append(Route("/mcp", StreamableHTTPASGIApp(sessions)))
+    add_api(app)
+    app.add_middleware(Gate, ledger=ledger)
+    return app
+
+
+def served_app() -> FastAPI:
+    """The application of one uvicorn worker, from the environment."""
+    resources = ExitStack()
+    app = create_app(resources.enter_context(open_ledger(load_settings())), resources)
+    # Collections that walk everything imported would otherwise set the slowest requests' time.
+    gc.freeze()
+    gc.set_threshold(50_000, 20, 100)
+    return app

@@ -1,0 +1,114 @@
+"""`hitrate bins` and `hitrate spec`."""
+
+from typing import Annotated
+
+import typer
+
+from hitrate.domain.access import DEFAULT_PROJECT
+from hitrate.domain.bins import Bin, BinQuery, BinTable, Table
+from hitrate.domain.errors import Invalid
+from hitrate.domain.fields import parse
+from hitrate.domain.specs import SpecRequest
+from hitrate.doors.cli.options import AsJson, Project, opened, operator, with_query
+from hitrate.doors.cli.output import console, figure, new_table, plain, print_json, say
+from hitrate.ledger.bins import bin_table
+from hitrate.ledger.specs import declare_spec, list_specs
+
+app = typer.Typer()
+spec_app = typer.Typer(help="Declare and list bin specs.", no_args_is_help=True)
+app.add_typer(spec_app, name="spec")
+
+
+@app.command()
+@with_query(BinQuery)
+def bins(*, query: BinQuery, project: Project = DEFAULT_PROJECT, as_json: AsJson = False) -> None:
+    """Show hit rates by bin."""
+    with opened() as ledger:
+        result = bin_table(ledger, operator(project), query)
+        if as_json:
+            print_json(result)
+        elif result.tables:
+            print_bins(result)
+        else:
+            say(f"No decisions match in the project {project!r} of {ledger.store.name}.")
+
+
+def print_bins(result: BinTable) -> None:
+    if result.exploratory:
+        say("EXPLORATORY: these tables also count decisions from before their bins were declared.\n")
+    for table in result.tables:
+        console().print(plain(title_of(table)), style="bold")
+        say(_counts(table))
+        rows = new_table(table.scale, ">n", ">hits", ">pending", ">claimed", ">hit rate", "95% interval", "action")
+        for one in table.bins:
+            counts = (f"{count:,}" for count in (one.n, one.hits, one.pending))
+            rates = (figure(one.mean_confidence), figure(one.hit_rate), _interval(one))
+            rows.add_row(f"{one.lo:g}–{one.hi:g}", *counts, *rates, one.action, style=None if one.n else "dim")
+        console().print(rows)
+        say()
+
+
+def title_of(table: Table) -> str:
+    parts = [
+        table.category,
+        table.judge,
+        *(f"{name} = {value or '(none)'}" for name, value in table.split.items()),
+    ]
+    measure = f"{table.scale}, {table.signal}" if table.signal else table.scale
+    return f"{' · '.join(part for part in parts if part) or 'All decisions'} ({measure})"
+
+
+def _counts(table: Table) -> str:
+    others = {
+        "pending": table.pending,
+        "void": table.void,
+        "excluded (from before the spec)": table.excluded,
+        "historical": table.historical,
+        "with an answer outside the options": table.outside_options,
+    }
+    line = ", ".join([f"{table.n:,} with an outcome", *(f"{n:,} {name}" for name, n in others.items() if n)])
+    if table.n:
+        line += f"\nHit rate {figure(table.hit_rate)} ({_interval(table)})"
+    if table.ece is not None:
+        line += f", claimed {figure(table.mean_confidence)}, ECE {figure(table.ece)}, Brier {figure(table.brier)}"
+    return line
+
+
+def _interval(counted: Bin | Table) -> str:
+    return "" if counted.hit_rate is None else f"{figure(counted.ci_low, 2)} to {figure(counted.ci_high, 2)}"
+
+
+@spec_app.command()
+def declare(
+    name: str,
+    edges: Annotated[str, typer.Option(help="Rising from 0 to 1, such as 0,0.5,0.8,1.")],
+    closed: Annotated[str, typer.Option(help="The end of a bin that belongs to it: left or right.")] = "left",
+    project: Project = DEFAULT_PROJECT,
+    as_json: AsJson = False,
+) -> None:
+    """Declare a bin spec. It counts the decisions after the last one that has an outcome now."""
+    try:
+        numbers = [float(edge) for edge in edges.split(",")]
+    except ValueError:
+        raise Invalid("edges must be numbers with commas between, such as 0,0.5,0.8,1.") from None
+    request = parse(SpecRequest, {"name": name, "edges": numbers, "closed": closed})
+    with opened() as ledger:
+        spec = declare_spec(ledger, operator(project), request)
+    if as_json:
+        print_json(spec)
+    else:
+        say(f"The spec {spec.name!r} is declared, with {len(spec.edges) - 1} bins.")
+
+
+@spec_app.command("list")
+def list_command(project: Project = DEFAULT_PROJECT, as_json: AsJson = False) -> None:
+    """List the project's bin specs."""
+    with opened() as ledger:
+        result = list_specs(ledger, operator(project))
+    if as_json:
+        return print_json(result)
+    rows = new_table("name", "edges", "closed", "declared")
+    for spec in result.specs:
+        declared = f"{spec.declared_at:%Y-%m-%d %H:%M} UTC" if spec.declared_at else "from the start"
+        rows.add_row(plain(spec.name), ", ".join(f"{edge:g}" for edge in spec.edges), spec.closed, declared)
+    console().print(rows)

@@ -1,0 +1,51 @@
+"""`hitrate token`."""
+
+from typing import Annotated
+
+import typer
+
+from hitrate.domain.access import DEFAULT_PROJECT, NewToken
+from hitrate.domain.fields import parse
+from hitrate.doors.cli.options import AsJson, Project, opened, operator
+from hitrate.doors.cli.output import console, new_table, note, plain, print_json, say
+from hitrate.ledger import tokens
+
+app = typer.Typer(name="token", help="Create, list and revoke tokens.", no_args_is_help=True)
+
+AnyProject = Annotated[str | None, typer.Option("--project", help="Only this project. By default, all.")]
+
+
+@app.command()
+def create(
+    name: str,
+    scopes: Annotated[list[str], typer.Option("--scope", help="decide, outcomes, read or admin. Repeat it for more.")],
+    project: Project = DEFAULT_PROJECT,
+) -> None:
+    """Make a token and print it, this once."""
+    token = parse(NewToken, {"name": name, "project": project, "scopes": list(dict.fromkeys(scopes))})
+    with opened() as ledger:
+        say(tokens.create_token(ledger, token))
+    if {"decide", "outcomes"} <= set(scopes):
+        note("This token can grade its own decisions. An agent's should not have the scope `outcomes`.")
+
+
+@app.command("list")
+def list_command(project: AnyProject = None, as_json: AsJson = False) -> None:
+    """List tokens. Their secrets are not stored."""
+    with opened() as ledger:
+        found = tokens.list_tokens(ledger, project and operator(project).project)
+    if as_json:
+        return print_json({"tokens": found})
+    rows = new_table(">id", "name", "project", "scopes", "created", "revoked")
+    for token in found:
+        dates = (f"{time:%Y-%m-%d}" if time else "" for time in (token.created_at, token.revoked_at))
+        rows.add_row(str(token.id), plain(token.name), plain(token.project), ", ".join(token.scopes), *dates)
+    console().print(rows)
+
+
+@app.command()
+def revoke(name_or_id: str, project: AnyProject = None) -> None:
+    """Revoke a token. When this returns, no server accepts it."""
+    with opened() as ledger:
+        token = tokens.revoke_token(ledger, project and operator(project).project, name_or_id)
+    say(f"Revoked the token {token.name!r} of the project {token.project!r}.")

@@ -1,0 +1,43 @@
+"""The HTTP status and body of each error."""
+
+from pydantic_core import to_json
+from starlette.responses import Response
+
+from hitrate.domain import errors
+from hitrate.domain.answers import Problem, problem_of
+from hitrate.domain.fields import Reply
+
+_STATUSES: dict[type[errors.HitrateError], int] = {
+    errors.Unauthorized: 401,
+    errors.Forbidden: 403,
+    errors.NotFound: 404,
+    errors.Conflict: 409,
+    errors.TooLarge: 413,
+    errors.WrongHost: 421,
+    errors.Invalid: 422,
+    errors.RateLimited: 429,
+    errors.JudgeFailed: 502,
+    errors.TryLater: 503,
+    errors.JudgeUnavailable: 503,
+}
+
+
+class ErrorBody(Reply):
+    error: Problem
+
+
+def status_of(error: errors.HitrateError) -> int:
+    return next((_STATUSES[kind] for kind in type(error).__mro__ if kind in _STATUSES), 500)
+
+
+def json_response(value: object, status: int = 200) -> Response:
+    return Response(to_json(value, inf_nan_mode="null"), status, media_type="application/json")
+
+
+def error_response(error: errors.HitrateError) -> Response:
+    response = json_response(ErrorBody(error=problem_of(error)), status_of(error))
+    if isinstance(error, errors.TryLater):
+        response.headers["retry-after"] = str(error.retry_after_seconds)
+    elif isinstance(error, errors.Unauthorized):
+        response.headers["www-authenticate"] = 'Bearer realm="hitrate"'
+    return response

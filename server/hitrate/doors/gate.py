@@ -1,0 +1,104 @@
+"""What every HTTP request passes first: the host check, the token, and the limits on its size."""
+
+import asyncio
+import logging
+
+from starlette.requests import ClientDisconnect, HTTPConnection
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from hitrate.domain import limits
+from hitrate.domain.access import Caller
+from hitrate.domain.errors import HitrateError, Internal, Overloaded, TooLarge, Unauthorized
+from hitrate.doors.errors import error_response
+from hitrate.doors.hosts import check_host_and_origin
+from hitrate.ledger.context import Ledger
+from hitrate.ledger.tokens import authenticate, remembered_caller
+
+log = logging.getLogger(__name__)
+
+_REQUESTS_AT_ONCE = 2_000
+_BYTES_AT_ONCE = 4 * limits.HTTP_REQUEST_BYTES
+
+
+def ledger_of(request: HTTPConnection) -> Ledger:
+    ledger: Ledger = request.scope["hitrate.ledger"]
+    return ledger
+
+
+def caller_of(request: HTTPConnection) -> Caller:
+    caller: Caller | None = request.scope.get("hitrate.caller")
+    if caller is None:
+        raise Unauthorized
+    return caller
+
+
+async def identify(ledger: Ledger, secret: str) -> Caller:
+    return remembered_caller(ledger, secret) or await asyncio.to_thread(authenticate, ledger, secret)
+
+
+class Gate:
+    def __init__(self, app: ASGIApp, ledger: Ledger) -> None:
+        self._app, self._ledger = app, ledger
+        self._requests = self._bytes = 0
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            return await self._app(scope, receive, send)
+        scope["hitrate.ledger"] = self._ledger
+        limit = limits.MCP_REQUEST_BYTES if scope["path"] == "/mcp" else limits.HTTP_REQUEST_BYTES
+        received, answered = 0, False
+
+        async def counted_receive() -> Message:
+            nonlocal received
+            message = await receive()
+            size = len(message.get("body", b""))
+            received += size
+            self._bytes += size
+            self._check_size(received, limit, 0)
+            return message
+
+        async def watched_send(message: Message) -> None:
+            nonlocal answered
+            answered = True
+            await send(message)
+
+        self._requests += 1
+        try:
+            if scope["path"] != "/healthz":
+                await self._admit(scope, limit)
+            await self._app(scope, counted_receive, watched_send)
+        except ClientDisconnect:
+            pass
+        except Exception as error:
+            if answered:
+                raise
+            if not isinstance(error, HitrateError):
+                log.exception("A request failed")
+                error = Internal()
+            await error_response(error)(scope, receive, send)
+        finally:
+            self._requests -= 1
+            self._bytes -= received
+
+    async def _admit(self, scope: Scope, limit: int) -> None:
+        headers: dict[bytes, bytes] = dict(scope["headers"])
+        origin = headers.get(b"origin")
+        check_host_and_origin(
+            headers.get(b"host", b"").decode("latin-1"),
+            None if origin is None else origin.decode("latin-1"),
+            self._ledger.settings.allowed_hosts,
+        )
+        if self._requests > _REQUESTS_AT_ONCE:
+            raise Overloaded("The server has as many requests open as it can take.")
+        kind, _, secret = headers.get(b"authorization", b"").decode("latin-1").partition(" ")
+        if kind.lower() != "bearer":
+            raise Unauthorized
+        scope["hitrate.caller"] = await identify(self._ledger, secret.strip())
+        declared = int(headers.get(b"content-length", 0))
+        self._check_size(declared, limit, declared)
+
+    def _check_size(self, size: int, limit: int, to_come: int) -> None:
+        if size > limit:
+            raise TooLarge(f"The request is past the limit of {limit // limits.MIB} MiB. Send it in parts.")
+        if size > limits.MIB and self._bytes + to_come > _BYTES_AT_ONCE:
+            raise Overloaded("The server is busy with other large requests.")

@@ -1,0 +1,106 @@
+"""The tools. Their descriptions are read by a model."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from typing import Any
+
+from pydantic import BaseModel
+
+from hitrate.domain.access import Caller, Scope
+from hitrate.domain.answers import Answer, DecisionView, Receipt, ResultRequest
+from hitrate.domain.bins import BinQuery, BinTable
+from hitrate.domain.fields import parse
+from hitrate.domain.requests import ActionRequest, DecideRequest, OutcomeRequest, RecordRequest
+from hitrate.ledger import actions, bins, deciding, outcomes, recording
+from hitrate.ledger.context import Ledger
+from hitrate.ledger.items import only
+
+Arguments = dict[str, Any]
+
+
+@dataclass(frozen=True, slots=True)
+class Tool:
+    run: Callable[[Ledger, Caller, Arguments], Awaitable[object]]
+    """Its name and docstring are the tool's."""
+    title: str
+    scopes: tuple[Scope, ...]
+    """Any one of them allows it."""
+    takes: type[BaseModel]
+    gives: type
+    read_only: bool = False
+    idempotent: bool = True
+
+
+async def decide(ledger: Ledger, caller: Caller, arguments: Arguments) -> Answer:
+    """Ask an independent judge to choose among options, and learn whether you may act on the choice alone.
+
+    Call it before a step that could go wrong. Send `task` with all the context that matters, and
+    either `optionA` and `optionB` or `options`. Send a unique `ref`, so that a retry is not judged twice.
+
+    Keep `job_id`: the outcome is reported against it. Obey `action`, whatever the scores say: act
+    alone only on `auto`; on `review` or `review_elevated` ask a person first, and show them `why` and
+    `rationale`; on `refuse` do not act on the choice. If `status` is `running`, call get_result.
+    """
+    return await deciding.decide(ledger, caller, parse(DecideRequest, arguments))
+
+
+async def record(ledger: Ledger, caller: Caller, arguments: Arguments) -> Answer:
+    """Store a decision that you made yourself, and learn whether you may act on it alone.
+
+    Send `confidence`, `separation` or `probabilities`; a `category`; your model's name as `judge`;
+    and the `choice`. Send a unique `ref`, so that a retry is not stored twice. Keep `job_id`, and
+    obey `action`: act alone only on `auto`.
+    """
+    return await recording.record_decision(ledger, caller, arguments)
+
+
+async def get_result(ledger: Ledger, caller: Caller, arguments: Arguments) -> DecisionView:
+    """Fetch a decision by its `job_id`, with its outcome if it has one.
+
+    Call it when decide answered `running`, with `wait_seconds` of 45, and again until `status` is
+    `done` or `failed`. Do not ask the question a second time.
+    """
+    request = parse(ResultRequest, arguments)
+    return await deciding.get_result(ledger, caller, request.job_id, request.wait_seconds)
+
+
+async def report_action(ledger: Ledger, caller: Caller, arguments: Arguments) -> Receipt:
+    """Say what was done with a decision, once that is known. This is not whether it was right.
+
+    `taken` is `auto_applied` if you acted alone, `approved` if a person accepted the choice as it
+    was, `edited` if they changed it first, and `rejected` if it was not used.
+    """
+    return only(await actions.report_actions(ledger, caller, [arguments]))
+
+
+async def report_outcome(ledger: Ledger, caller: Caller, arguments: Arguments) -> Receipt:
+    """Report what really happened after a decision. Report misses as faithfully as hits, and never guess.
+
+    Send `job_id` or `ref`, and exactly one of `correct`, `best` (the right option) and `void: true`
+    (nobody will ever know). To change an earlier report, add `correction: true`.
+    """
+    return only(await outcomes.record_outcomes(ledger, caller, [arguments]))
+
+
+async def bin_table(ledger: Ledger, caller: Caller, arguments: Arguments) -> BinTable:
+    """Read how often decisions were right in each range of score, for each category and judge.
+
+    Call it to learn whether a score has meant anything so far. Judge a `hit_rate` by its `n` and
+    its interval, `ci_low` to `ci_high`. A null rate is unknown, not zero. Filter by `category` to
+    keep the answer short.
+    """
+    return await asyncio.to_thread(bins.bin_table, ledger, caller, parse(BinQuery, arguments))
+
+
+TOOLS = {
+    tool.run.__name__: tool
+    for tool in (
+        Tool(decide, "Ask the judge", ("decide",), DecideRequest, Answer, idempotent=False),
+        Tool(record, "Record your own decision", ("decide",), RecordRequest, Answer, idempotent=False),
+        Tool(get_result, "Fetch a decision", ("decide", "read"), ResultRequest, DecisionView, read_only=True),
+        Tool(report_action, "Report what was done", ("decide", "outcomes"), ActionRequest, Receipt),
+        Tool(report_outcome, "Report what happened", ("outcomes",), OutcomeRequest, Receipt),
+        Tool(bin_table, "Read hit rates", ("read",), BinQuery, BinTable, read_only=True),
+    )
+}

@@ -1,0 +1,1 @@
+"""File formats: bytes to fields and back. Nothing here knows the ledger."""

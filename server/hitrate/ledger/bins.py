@@ -1,0 +1,51 @@
+"""The bin table."""
+
+from dataclasses import dataclass
+
+from hitrate.domain.access import Caller
+from hitrate.domain.bins import BinQuery, BinTable, Table
+from hitrate.domain.errors import UnknownSpec
+from hitrate.domain.rows import Series
+from hitrate.domain.specs import Spec
+from hitrate.ledger.context import Ledger
+from hitrate.ledger.outcomes import settle_due
+from hitrate.stats.tables import TableKey, build_tables, table_key
+from hitrate.store.database import Transaction
+from hitrate.store.recount import recount
+from hitrate.store.series import list_series
+from hitrate.store.specs import read_specs
+from hitrate.store.tallies import read_tallies
+
+
+@dataclass(frozen=True, slots=True)
+class Counted:
+    spec: Spec
+    series: dict[int, Series]
+    tables: dict[TableKey, Table]
+
+
+def bin_table(ledger: Ledger, caller: Caller, query: BinQuery) -> BinTable:
+    caller.require("read")
+    settle_due(ledger)
+    with ledger.store.reading() as tx:
+        counted = count_tables(tx, caller.project, query)
+    return BinTable(spec=counted.spec.name, exploratory=query.exploratory, tables=list(counted.tables.values()))
+
+
+def count_tables(tx: Transaction, project: str, query: BinQuery) -> Counted:
+    """From the tallies where they can answer, and else from the rows. Both give the same figures."""
+    specs = read_specs(tx, project)
+    if query.spec not in specs:
+        raise UnknownSpec(query.spec, list(specs))
+    spec = specs[query.spec]
+    series = list_series(tx, project, query.category, query.judge)
+    if spec.tallied and not query.row_splits and query.since is None and query.until is None:
+        keys = {series_id: table_key(one, (), query) for series_id, one in series.items()}
+        tallies = read_tallies(tx, series.keys(), spec.name)
+        counts = [(keys[cell.series_id], cell, tally) for cell, tally in tallies.items()]
+    else:
+        counts = [
+            (table_key(series[cell.series_id], split, query), cell, tally)
+            for cell, split, tally in recount(tx, series.keys(), spec, query)
+        ]
+    return Counted(spec, series, build_tables(counts, spec, query))

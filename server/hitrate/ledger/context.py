@@ -1,0 +1,30 @@
+"""What every use case works with."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from hitrate.domain import limits
+from hitrate.domain.access import Caller
+from hitrate.judges.registry import Judges
+from hitrate.ledger.jobs import JobRunner
+from hitrate.ledger.writer import Writer
+from hitrate.settings import Settings
+from hitrate.store.database import Store
+
+Clock = Callable[[], datetime]
+
+
+@dataclass(slots=True)
+class Ledger:
+    settings: Settings
+    store: Store
+    revision: str
+    judges: Judges
+    clock: Clock
+    writer: Writer
+    jobs: JobRunner
+    wait_seconds: float = limits.WAIT_SECONDS
+    """How long `decide` waits for the judge before it answers `running`."""
+    callers: dict[str, tuple[Caller, float]] = field(default_factory=dict)
+    """By the hash of a secret: its caller, and the monotonic time until which that may be believed."""

@@ -1,0 +1,65 @@
+"""What the writes that take one item or an array share."""
+
+import asyncio
+from collections import Counter
+from collections.abc import Callable, Sequence
+from typing import TypeVar
+
+from hitrate.domain import limits
+from hitrate.domain.answers import Receipt, Receipts, problem_of
+from hitrate.domain.errors import HitrateError, TooLarge
+from hitrate.domain.fields import Model, parse
+from hitrate.domain.requests import Keyed
+from hitrate.ledger.batch import Batch
+from hitrate.ledger.writer import Write
+
+T = TypeVar("T")
+Item = TypeVar("Item")
+KeyedItem = TypeVar("KeyedItem", bound=Keyed)
+
+_INLINE_ITEMS = 100
+
+
+async def parse_items(model: type[Model], values: Sequence[object]) -> list[Model | HitrateError]:
+    """Each value validated, or in its place the reason why not."""
+    if len(values) > limits.ARRAY_ITEMS:
+        raise TooLarge(f"{len(values):,} items is past the limit of {limits.ARRAY_ITEMS:,} items an array.")
+    if len(values) <= _INLINE_ITEMS:
+        return each(lambda value: parse(model, value), values)
+    return await asyncio.to_thread(each, lambda value: parse(model, value), values)
+
+
+def each(work: Callable[[Item], T], items: Sequence[Item | HitrateError]) -> list[T | HitrateError]:
+    """Apply `work` to every item that is not an error already. One that it refuses does not stop the rest."""
+    results: list[T | HitrateError] = []
+    for item in items:
+        try:
+            results.append(item if isinstance(item, HitrateError) else work(item))
+        except HitrateError as error:
+            results.append(error.with_traceback(None))
+    return results
+
+
+def keyed_write(
+    project: str, items: Sequence[KeyedItem | HitrateError], apply: Callable[[Batch, KeyedItem], Receipt]
+) -> Write[list[Receipt | HitrateError]]:
+    good = [item for item in items if isinstance(item, Keyed)]
+    return Write(
+        project,
+        lambda batch: each(lambda item: apply(batch, item), items),
+        [item.job_id for item in good if item.job_id],
+        [item.ref for item in good if item.ref and not item.job_id],
+    )
+
+
+def only(results: Sequence[T | HitrateError]) -> T:
+    """The result of an item that was sent alone."""
+    [result] = results
+    if isinstance(result, HitrateError):
+        raise result
+    return result
+
+
+def summarise(results: Sequence[Receipt | HitrateError]) -> Receipts:
+    receipts = [Receipt("rejected", error=problem_of(r)) if isinstance(r, HitrateError) else r for r in results]
+    return Receipts.model_construct(None, results=receipts, **Counter(receipt.status for receipt in receipts))

@@ -1,0 +1,140 @@
+"""Group commit: the writes that arrive during one transaction share the next.
+
+There is no timer, so a lone write waits for nothing.
+"""
+
+import asyncio
+import threading
+from collections import defaultdict, deque
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any, Generic, TypeVar
+
+from hitrate.domain import limits
+from hitrate.domain.errors import DatabaseUnavailable, HitrateError, Overloaded, TryLater
+from hitrate.ledger.batch import Batch
+from hitrate.ledger.flush import flush
+from hitrate.settings import Settings
+from hitrate.store.database import Store, Transaction
+from hitrate.store.tallies import join_writers
+
+T = TypeVar("T")
+
+_BATCH_ITEMS = limits.ARRAY_ITEMS
+_QUEUED_ITEMS = 10 * limits.ARRAY_ITEMS
+_PATIENCE_SECONDS = 30
+
+
+@dataclass(slots=True)
+class Write(Generic[T]):
+    project: str
+    apply: Callable[[Batch], T]
+    """Runs again if the batch does. It may raise a `HitrateError` only before it has changed anything."""
+    job_ids: Sequence[str] = ()
+    refs: Sequence[str] = ()
+    """With `job_ids`, every decision that `apply` will look for."""
+
+    @property
+    def size(self) -> int:
+        return max(1, len(self.job_ids), len(self.refs))
+
+
+class Writer:
+    def __init__(self, store: Store, settings: Settings, clock: Callable[[], datetime]) -> None:
+        self._store, self._settings, self._clock = store, settings, clock
+        self._queue: deque[tuple[Write[Any], Future[Any]]] = deque()
+        self._queued_items = 0
+        self._closed = False
+        self._wake = threading.Condition()
+        self._thread = threading.Thread(target=self._drain, name="writer", daemon=True)
+        self._thread.start()
+
+    def run(self, write: Write[T]) -> T:
+        """Commit in a transaction of its own, on this thread."""
+        [result] = self._commit([write])
+        if isinstance(result, HitrateError):
+            raise result
+        return result  # type: ignore[no-any-return]
+
+    def submit(self, write: Write[T]) -> Future[T]:
+        """Queue for the next commit. The future is done only when that is durable."""
+        future: Future[T] = Future()
+        with self._wake:
+            if self._closed or self._queued_items + write.size > _QUEUED_ITEMS:
+                raise Overloaded("The server has more writes waiting than it can take.")
+            self._queue.append((write, future))
+            self._queued_items += write.size
+            self._wake.notify()
+        return future
+
+    async def commit(self, write: Write[T]) -> T:
+        return await committed(self.submit(write))
+
+    def close(self) -> None:
+        """Commit what is queued, and stop."""
+        with self._wake:
+            self._closed = True
+            self._wake.notify()
+        self._thread.join(_PATIENCE_SECONDS)
+
+    def _drain(self) -> None:
+        while group := self._take():
+            self._settle([(write, future) for write, future in group if future.set_running_or_notify_cancel()])
+
+    def _take(self) -> list[tuple[Write[Any], Future[Any]]]:
+        group: list[tuple[Write[Any], Future[Any]]] = []
+        items = 0
+        with self._wake:
+            self._wake.wait_for(lambda: self._queue or self._closed)
+            while self._queue and items < _BATCH_ITEMS:
+                group.append(self._queue.popleft())
+                items += group[-1][0].size
+            self._queued_items -= items
+        return group
+
+    def _settle(self, group: list[tuple[Write[Any], Future[Any]]]) -> None:
+        try:
+            results = self._commit([write for write, _ in group])
+        except Exception as error:
+            if len(group) > 1 and not isinstance(error, TryLater):
+                # One write's bug must not fail those that happened to share its transaction.
+                for one in group:
+                    self._settle([one])
+                return
+            results = [error] * len(group)
+        for (_, future), result in zip(group, results, strict=True):
+            if isinstance(result, Exception):
+                future.set_exception(result)
+            else:
+                future.set_result(result)
+
+    def _commit(self, writes: Sequence[Write[Any]]) -> list[Any]:
+        by_project: dict[str, list[Write[Any]]] = defaultdict(list)
+        for write in writes:
+            by_project[write.project].append(write)
+
+        def work(tx: Transaction) -> list[Any]:
+            slot, now = join_writers(tx), self._clock()
+            results: dict[int, Any] = {}
+            for project, own in sorted(by_project.items()):
+                job_ids = {job_id for write in own for job_id in write.job_ids}
+                batch = Batch(tx, project, now, job_ids, {ref for write in own for ref in write.refs})
+                for write in own:
+                    try:
+                        results[id(write)] = write.apply(batch)
+                    except HitrateError as error:
+                        results[id(write)] = error
+                flush(batch, slot, self._settings)
+            return [results[id(write)] for write in writes]
+
+        return self._store.write(work)
+
+
+async def committed(future: Future[T]) -> T:
+    try:
+        async with asyncio.timeout(_PATIENCE_SECONDS):
+            return await asyncio.wrap_future(future)
+    except TimeoutError:
+        raise DatabaseUnavailable("The database did not confirm the write in time.", 5) from None

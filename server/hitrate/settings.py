@@ -1,0 +1,107 @@
+"""The one reader of the environment and of hitrate.toml."""
+
+import os
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from platformdirs import user_data_path
+from pydantic import BeforeValidator, Field, SecretStr
+
+from hitrate.domain.errors import BadSettings, Invalid
+from hitrate.domain.fields import Flag, Name, Request, parse
+from hitrate.domain.judge_config import JudgeConfig, JudgesConfig
+
+_PREFIX = "HITRATE_"
+_Count = Annotated[int, Field(ge=1)]
+_Names = Annotated[
+    tuple[str, ...],
+    BeforeValidator(lambda value: value.lower().replace(",", " ").split() if isinstance(value, str) else value),
+]
+
+
+class CategorySettings(Request):
+    """One `[categories.NAME]` table."""
+
+    judge: Name | None = None
+    store_text: Flag = True
+    retain_text_days: Annotated[float, Field(strict=True, ge=0, le=36_500)] | None = None
+
+
+class _File(Request):
+    judges: dict[str, JudgeConfig] = {}
+    categories: dict[str, CategorySettings] = {}
+
+
+class Settings(Request):
+    """Each field but the last two is the variable HITRATE_ and its name in capitals."""
+
+    database_url: SecretStr
+    admin_token: SecretStr | None = None
+    allowed_hosts: _Names = ()
+    """The dotted host names by which the server is reached."""
+    alert_url: SecretStr | None = None
+    url: str | None = None
+    """The server that commands talk to where they do not open the database."""
+    token: SecretStr | None = None
+    job_workers: _Count = 16
+    """How many decisions one process judges at once."""
+    job_queue: _Count = 256
+    """How many running decisions one process accepts, those being judged included."""
+    decide_per_minute: _Count = 600
+    """How many new decisions a token may ask a judge for each minute."""
+    log_format: Literal["text", "json"] | None = None
+    """By default, text on a terminal and JSON elsewhere."""
+    judges: JudgesConfig = JudgesConfig()
+    categories: dict[str, CategorySettings] = {}
+
+
+def load_settings(environment: Mapping[str, str] = os.environ) -> Settings:
+    # Compose passes a variable that is not set as an empty one.
+    variables = {
+        name.removeprefix(_PREFIX).lower(): value.strip()
+        for name, value in environment.items()
+        if name.startswith(_PREFIX) and value.strip()
+    }
+    file = _read_file(variables.get("config"), environment)
+    judges = {
+        "default": variables.get("judge"),
+        "default_url": variables.get("judge_url"),
+        "default_api_key": variables.get("judge_api_key"),
+        "named": file.judges,
+        "by_category": {name: category.judge for name, category in file.categories.items() if category.judge},
+    }
+    values = {
+        "database_url": f"sqlite:///{user_data_path('hitrate', appauthor=False) / 'hitrate.db'}",
+        **{name: value for name, value in variables.items() if name in Settings.model_fields},
+        "judges": {name: value for name, value in judges.items() if value is not None},
+        "categories": file.categories,
+    }
+    try:
+        return parse(Settings, values)
+    except Invalid as error:
+        raise BadSettings(f"A {_PREFIX} variable is wrong. {error}") from None
+
+
+def _read_file(name: str | None, environment: Mapping[str, str]) -> _File:
+    path = Path(name or "hitrate.toml")
+    if name is None and not path.exists():
+        return _File()
+    try:
+        document = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        judges = document.get("judges")
+        for table in judges.values() if isinstance(judges, dict) else ():
+            if isinstance(table, dict):
+                _fill_api_key(table, environment)
+        return parse(_File, document)
+    except (OSError, ValueError, Invalid) as error:
+        raise BadSettings(f"Cannot read {path}: {error}") from None
+
+
+def _fill_api_key(table: dict[str, Any], environment: Mapping[str, str]) -> None:
+    if "api_key" in table:
+        raise Invalid('A key does not belong in a file. Name its variable instead: api_key_env = "NAME".')
+    if "api_key_env" in table:
+        # A key that is missing is the judge's to report, so that commands that ask no judge still work.
+        table["api_key"] = environment.get(str(table.pop("api_key_env")), "").strip() or None

@@ -1,0 +1,104 @@
+"""Reading and writing decisions and their details by key."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import fields
+from datetime import datetime
+from functools import cache
+from typing import Any, Literal
+
+from sqlalchemy import Executable, Text, bindparam, delete, func, select
+
+from hitrate.domain.rows import Decision, Details
+from hitrate.store.bulk import among, among_parameter, insert_objects, update_objects
+from hitrate.store.database import Transaction, is_postgres
+from hitrate.store.engines import dump_json
+from hitrate.store.tables.decisions import decisions, details
+
+DECISION_COLUMNS = [decisions.c[field.name] for field in fields(Decision)]
+"""In the order of the dataclass, so that `Decision(*row)` reads a row."""
+DETAILS_COLUMNS = [details.c[field.name] for field in fields(Details)]
+_OUTCOME_FIELDS = (
+    "outcome",
+    "settles_as",
+    "settles_at",
+    "outcome_at",
+    "best_index",
+    "best_label",
+    "outside_options",
+    "entries",
+    "taken",
+    "edited",
+)
+KeyName = Literal["job_id", "ref"]
+
+
+@cache
+def _by_keys(postgres: bool, key: KeyName, locked: bool) -> Executable:
+    wanted = among_parameter(postgres, decisions.c[key], bindparam("keys", type_=Text))
+    query = select(*DECISION_COLUMNS).where(decisions.c.project == bindparam("project"), wanted)
+    # Everyone locks in one order, so batches that overlap queue rather than deadlock.
+    return query.order_by(decisions.c.seq).with_for_update() if locked and postgres else query
+
+
+def find_decisions(
+    tx: Transaction, project: str, key: KeyName, values: Collection[str], *, locked: bool = False
+) -> list[Decision]:
+    if not values:
+        return []
+    query = _by_keys(is_postgres(tx), key, locked)
+    return [Decision(*row) for row in tx.execute(query, {"project": project, "keys": dump_json(list(values))}).all()]
+
+
+def find_details(tx: Transaction, seqs: Collection[int]) -> dict[int, Details]:
+    rows = tx.execute(select(*DETAILS_COLUMNS).where(among(tx, details.c.seq, seqs)))
+    return {row.seq: Details(*row) for row in rows}
+
+
+def find_options(tx: Transaction, seqs: Collection[int]) -> dict[int, Any]:
+    rows = tx.execute(select(details.c.seq, details.c.options).where(among(tx, details.c.seq, seqs)))
+    return {row.seq: row.options for row in rows}
+
+
+def take_seqs(tx: Transaction, count: int) -> Sequence[int]:
+    """The next `count` places in the order of decisions, rising."""
+    if count == 0:
+        return []
+    if is_postgres(tx):
+        query = f"SELECT json_agg(nextval('decisions_seq_seq')) FROM generate_series(1, {count:d})"
+        return sorted(tx.exec_driver_sql(query).scalar_one())
+    last = tx.execute(select(func.max(decisions.c.seq))).scalar() or 0
+    return range(last + 1, last + 1 + count)
+
+
+def insert_decisions(tx: Transaction, rows: Sequence[Decision]) -> None:
+    insert_objects(tx, decisions, rows)
+
+
+def insert_details(tx: Transaction, rows: Sequence[Details]) -> None:
+    insert_objects(tx, details, rows)
+
+
+def update_outcomes(tx: Transaction, rows: Sequence[Decision]) -> None:
+    update_objects(tx, decisions, _OUTCOME_FIELDS, rows)
+
+
+def update_decisions(tx: Transaction, rows: Sequence[Decision]) -> None:
+    update_objects(tx, decisions, tuple(name for name in decisions.c.keys() if name != "seq"), rows)  # noqa: SIM118
+
+
+def delete_details(tx: Transaction, seqs: Collection[int]) -> None:
+    if seqs:
+        tx.execute(delete(details).where(among(tx, details.c.seq, seqs)))
+
+
+def delete_placeholders(tx: Transaction, seqs: Collection[int]) -> None:
+    if seqs:
+        tx.execute(delete(decisions).where(among(tx, decisions.c.seq, seqs), decisions.c.status == "awaited"))
+
+
+def due_to_settle(tx: Transaction, now: datetime, limit: int) -> list[tuple[str, str]]:
+    """The project and job id of decisions whose provisional outcome has reached its time."""
+    query = select(decisions.c.project, decisions.c.job_id).where(
+        decisions.c.settles_as.is_not(None), decisions.c.settles_at <= now
+    )
+    return [(row.project, row.job_id) for row in tx.execute(query.order_by(decisions.c.settles_at).limit(limit))]

@@ -1,0 +1,91 @@
+"""Opening SQLite or Postgres from a URL."""
+
+import json
+import sqlite3
+from pathlib import Path
+
+from pydantic_core import to_json
+from sqlalchemy import URL, Engine, create_engine, event, make_url
+from sqlalchemy.exc import ArgumentError
+from tenacity import retry, retry_if_exception, stop_after_delay, wait_random
+
+from hitrate.domain.errors import BadSettings
+
+LOCK_WAIT_SECONDS = 20
+_EXPECTED = "HITRATE_DATABASE_URL must look like sqlite:///path/hitrate.db or postgresql://user:password@host/name."
+_POSTGRES_DEFAULTS = {
+    "connect_timeout": "5",
+    "client_encoding": "utf8",
+    "application_name": "hitrate",
+    # Without these, a network that drops packets holds a write for a quarter of an hour.
+    "keepalives_idle": "10",
+    "keepalives_interval": "3",
+    "tcp_user_timeout": "20000",
+}
+
+
+def dump_json(value: object) -> str:
+    return to_json(value).decode()
+
+
+def open_engine(text: str) -> Engine:
+    try:
+        url = make_url(text)
+    except (ArgumentError, ValueError):
+        raise BadSettings(_EXPECTED) from None
+    match url.get_backend_name():
+        case "sqlite":
+            return _open_sqlite(url)
+        case "postgres" | "postgresql":
+            settings = {key: value for key, value in _POSTGRES_DEFAULTS.items() if key not in url.query}
+            # Prepared statements don't survive a pooler in transaction mode.
+            return _create(url.set(drivername="postgresql+psycopg"), {**settings, "prepare_threshold": None})
+    raise BadSettings(_EXPECTED)
+
+
+def _create(url: URL, connect_args: dict[str, object]) -> Engine:
+    return create_engine(
+        url,
+        connect_args=connect_args,
+        isolation_level="AUTOCOMMIT",  # The store sends its own BEGIN, to say what kind it needs.
+        pool_pre_ping=True,
+        pool_size=8,
+        max_overflow=8,
+        pool_timeout=5,
+        hide_parameters=True,  # Users' text stays out of tracebacks, and so out of logs.
+        json_serializer=dump_json,
+    )
+
+
+def _open_sqlite(url: URL) -> Engine:
+    if url.database in (None, "", ":memory:"):
+        raise BadSettings(f"A database in memory would lose every row. {_EXPECTED}")
+    path = Path(str(url.database)).expanduser().absolute()
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        if not path.exists():
+            path.touch(mode=0o600)
+    except OSError as error:
+        raise BadSettings(f"Cannot make the database file {path}: {error.strerror}.") from error
+    engine = _create(URL.create("sqlite", database=str(path)), {"timeout": LOCK_WAIT_SECONDS})
+    event.listen(engine, "connect", _prepare_sqlite)
+    return engine
+
+
+# The first switch to WAL does not wait for a lock as other statements do.
+@retry(
+    retry=retry_if_exception(lambda error: getattr(error, "sqlite_errorcode", 0) == sqlite3.SQLITE_BUSY),
+    stop=stop_after_delay(LOCK_WAIT_SECONDS),
+    wait=wait_random(0.01, 0.1),
+    reraise=True,
+)
+def _prepare_sqlite(connection: sqlite3.Connection, _record: object) -> None:
+    for pragma in ("journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON", "secure_delete=ON"):
+        connection.execute(f"PRAGMA {pragma}")
+    connection.create_function("json_field_text", 2, _json_field_text, deterministic=True)
+
+
+def _json_field_text(document: str | None, key: str) -> str | None:
+    """Postgres's `->>`. SQLite's own turns `true` into 1, and can't name a key that holds a quote."""
+    value = json.loads(document).get(key) if document else None
+    return value if value is None or isinstance(value, str) else dump_json(value)

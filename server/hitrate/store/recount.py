@@ -1,0 +1,60 @@
+"""Tallies counted from the rows, for the questions that the stored ones cannot answer, and to check them."""
+
+from collections.abc import Collection, Iterator
+from typing import Any
+
+from sqlalchemy import BigInteger, ColumnElement, Double, case, cast, func, literal, select
+
+from hitrate.domain.bins import BinQuery
+from hitrate.domain.rows import HISTORICAL_SOURCES
+from hitrate.domain.specs import Spec
+from hitrate.domain.tallies import HALF_BITS, Cell, Tally
+from hitrate.store.database import Transaction, is_postgres
+from hitrate.store.selection import bin_index, select_decisions
+from hitrate.store.tables.decisions import decisions
+
+_HALF = literal(float(1 << HALF_BITS), Double)
+# A smaller error squares to no unit at all, and Postgres raises where the square underflows.
+_NEGLIGIBLE = 1e-10
+
+
+def recount(
+    tx: Transaction, series_ids: Collection[int], spec: Spec, query: BinQuery
+) -> Iterator[tuple[Cell, tuple[str | None, ...], Tally]]:
+    """Yields a cell, the values of the query's row splits, and a tally. A cell may come several times."""
+    error = decisions.c.confidence - case((decisions.c.outcome == "hit", 1), else_=0)
+    squared = case((func.abs(error) < _NEGLIGIBLE, 0.0), else_=error * error)
+    rows = select_decisions(
+        tx,
+        series_ids,
+        query,
+        (decisions.c.confidence * _HALF).label("confidence"),
+        (squared * _HALF).label("squared"),
+        decisions.c.series_id,
+        bin_index(spec).label("bin"),
+        (decisions.c.seq <= spec.after_seq).label("excluded"),
+        decisions.c.outcome,
+        decisions.c.source.in_(HISTORICAL_SOURCES).label("historical"),
+        decisions.c.outside_options,
+    ).subquery()
+    confidence, squared_error, *keys = rows.c
+    sums = [func.sum(half) for value in (confidence, squared_error) for half in _halves(tx, value)]
+    for row in tx.execute(select(func.count(), func.count(confidence), *sums, *keys).group_by(*keys)):
+        count, claimed, *halves = (int(number or 0) for number in row[:6])
+        series_id, index, excluded, outcome, historical, outside, *split = row[6:]
+        if outcome in ("hit", "miss"):
+            hit = outcome == "hit"
+            tally = Tally(
+                count, count * hit, 0, 0, count * historical, count * outside, claimed, claimed * hit, *halves
+            )
+        else:
+            tally = Tally(**{outcome: count})
+        yield Cell(series_id, spec.name, index, bool(excluded)), tuple(split), tally
+
+
+def _halves(tx: Transaction, scaled: ColumnElement[Any]) -> list[ColumnElement[Any]]:
+    def whole(value: ColumnElement[Any]) -> ColumnElement[Any]:
+        # A cast truncates in SQLite and rounds in Postgres.
+        return cast(func.floor(value) if is_postgres(tx) else value, BigInteger)
+
+    return [whole(scaled), whole((scaled - whole(scaled)) * _HALF)]

@@ -1,0 +1,67 @@
+"""SQL expressions for choosing and splitting decisions, the same on both databases."""
+
+from collections.abc import Collection
+from datetime import datetime
+from typing import Any
+
+from sqlalchemy import ColumnElement, Select, Text, case, cast, func, literal, literal_column, select
+
+from hitrate.domain.bins import METADATA_PREFIX, BinQuery
+from hitrate.domain.specs import Spec
+from hitrate.store.bulk import among
+from hitrate.store.database import Transaction, is_postgres
+from hitrate.store.tables.decisions import decisions, details
+
+
+def between(since: datetime | None, until: datetime | None) -> list[ColumnElement[bool]]:
+    conditions = [] if since is None else [decisions.c.decided_at >= since]
+    return conditions if until is None else [*conditions, decisions.c.decided_at < until]
+
+
+def metadata_value(tx: Transaction, key: str) -> ColumnElement[Any]:
+    """A string as it is, and any other value as its JSON."""
+    if is_postgres(tx):
+        return details.c.metadata.op("->>", return_type=Text)(literal(key, Text))
+    return func.json_field_text(details.c.metadata, key, type_=Text)
+
+
+def split_value(tx: Transaction, split: str) -> ColumnElement[Any]:
+    """One of a query's `row_splits`, as text. A week is named by its Monday, in UTC."""
+    if split.startswith(METADATA_PREFIX):
+        return metadata_value(tx, split.removeprefix(METADATA_PREFIX))
+    if split == "step":
+        return cast(decisions.c.step, Text)
+    time = decisions.c.decided_at
+    if is_postgres(tx):
+        return func.to_char(func.date_trunc(split, time), "YYYY-MM-DD" if split == "week" else "YYYY-MM")
+    if split == "week":
+        return func.date(func.substr(time, 1, 10), "weekday 0", "-6 days")
+    return func.substr(time, 1, 7, type_=Text)
+
+
+def bin_index(spec: Spec) -> ColumnElement[Any]:
+    """`Spec.bin_of`, as a binary search over the edges."""
+
+    def search(first: int, last: int) -> ColumnElement[Any]:
+        if first == last:
+            return literal_column(str(first))
+        middle = (first + last + 1) // 2
+        edge = spec.edges[middle]
+        below = decisions.c.score < edge if spec.closed == "left" else decisions.c.score <= edge
+        return case((below, search(first, middle - 1)), else_=search(middle, last))
+
+    return search(0, len(spec.edges) - 2)
+
+
+def select_decisions(
+    tx: Transaction, series_ids: Collection[int], query: BinQuery, *columns: ColumnElement[Any]
+) -> Select[*tuple[Any, ...]]:
+    """`columns`, then the value of each of the query's `row_splits`, for the decisions that it covers."""
+    splits = [split_value(tx, split).label(f"split_{index}") for index, split in enumerate(query.row_splits)]
+    rows = select(*columns, *splits).select_from(decisions)
+    if any(split.startswith(METADATA_PREFIX) for split in query.row_splits):
+        rows = rows.outerjoin(details, details.c.seq == decisions.c.seq)
+    # A plain list lets the planner see how much of the table is wanted.
+    listed = len(series_ids) <= 1000
+    wanted = decisions.c.series_id.in_(series_ids) if listed else among(tx, decisions.c.series_id, series_ids)
+    return rows.where(wanted, *between(query.since, query.until))

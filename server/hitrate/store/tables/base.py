@@ -1,0 +1,35 @@
+"""Column types that behave the same on SQLite and Postgres."""
+
+from datetime import UTC, datetime
+
+from sqlalchemy import JSON, BigInteger, DateTime, Dialect, Integer, MetaData, Text, TypeDecorator
+
+metadata = MetaData(
+    naming_convention={
+        "pk": "pk_%(table_name)s",
+        "uq": "uq_%(table_name)s_%(column_0_N_name)s",
+        "ix": "ix_%(table_name)s_%(column_0_N_name)s",
+        "fk": "fk_%(table_name)s_%(column_0_N_name)s",
+    }
+)
+
+
+class UtcTime(TypeDecorator[datetime]):
+    """SQLite drops time zones, and Postgres answers in the session's."""
+
+    impl = DateTime(timezone=True)
+    cache_ok = True
+
+    def process_bind_param(self, value: datetime | None, dialect: Dialect) -> datetime | None:
+        return value and value.astimezone(UTC)
+
+    def process_result_value(self, value: datetime | None, dialect: Dialect) -> datetime | None:
+        return value and (value.astimezone(UTC) if value.tzinfo else value.replace(tzinfo=UTC))
+
+
+# SQLite numbers a primary key by itself only if its type is exactly INTEGER.
+Serial = BigInteger().with_variant(Integer(), "sqlite")
+# Compared byte by byte, as SQLite does, and much faster in an index than a language's collation.
+Key = Text().with_variant(Text(collation="C"), "postgresql")
+# Not jsonb, which reorders keys and rewrites numbers.
+Json = JSON(none_as_null=True)

@@ -1,0 +1,53 @@
+"""Bin specs, and the counts that change in the same transaction as the rows."""
+
+from sqlalchemy import BigInteger, Boolean, Column, Integer, Table, UniqueConstraint
+
+from hitrate.domain.tallies import Tally
+from hitrate.store.tables.base import Json, Key, Serial, UtcTime, metadata
+
+specs = Table(
+    "specs",
+    metadata,
+    Column("project", Key, primary_key=True),
+    Column("name", Key, primary_key=True),
+    Column("edges", Json, nullable=False),
+    Column("closed", Key, nullable=False),
+    Column("declared_at", UtcTime, nullable=False),
+    Column("after_seq", BigInteger, nullable=False),
+    Column("tallied", Boolean, nullable=False),
+)
+
+series = Table(
+    "series",
+    metadata,
+    Column("id", Serial, primary_key=True),
+    Column("project", Key, nullable=False),
+    Column("category", Key, nullable=False),
+    # An absent judge or signal is '' here, since NULLs never collide in a unique key.
+    Column("judge", Key, nullable=False),
+    Column("scale", Key, nullable=False),
+    Column("signal", Key, nullable=False),
+    UniqueConstraint("project", "category", "judge", "scale", "signal"),
+)
+
+tallies = Table(
+    "tallies",
+    metadata,
+    Column("series_id", BigInteger, primary_key=True),
+    Column("spec", Key, primary_key=True),
+    Column("bin", Integer, primary_key=True),
+    Column("excluded", Boolean, primary_key=True),
+    # Transactions that overlap write different slots, so no row is hot. A cell is the sum of its slots.
+    Column("slot", Integer, primary_key=True),
+    *(Column(name, BigInteger, nullable=False) for name in Tally._fields),
+)
+
+# Each write leaves the earliest decision that it touched in each series, for the policy to catch up from.
+changes = Table(
+    "changes",
+    metadata,
+    Column("id", Serial, primary_key=True),
+    Column("series_id", BigInteger, nullable=False),
+    Column("from_seq", BigInteger, nullable=False),
+    sqlite_autoincrement=True,
+)

@@ -1,0 +1,65 @@
+"""The stored counts of every bin, and the marks that writes leave for the policy."""
+
+from collections.abc import Collection, Mapping
+
+from sqlalchemy import BigInteger, cast, delete, func, select
+
+from hitrate.domain.tallies import Cell, Tally
+from hitrate.store.bulk import add_rows, among, insert_rows
+from hitrate.store.database import Transaction, is_postgres, lock, lock_key
+from hitrate.store.tables.tallies import changes, tallies
+
+_REPAIR_SLOT = -1
+_SLOT_LOCKS = 0x68697472
+_JOIN_WRITERS = (
+    # A batch finds every row by key. Statistics that lag a growing table would have it scan instead.
+    "SELECT set_config('enable_seqscan', 'off', true), "
+    f"pg_advisory_xact_lock_shared({lock_key('writers')}), "
+    f"(SELECT n FROM generate_series(0, 255) AS n WHERE pg_try_advisory_xact_lock({_SLOT_LOCKS}, n) LIMIT 1)"
+)
+
+
+def join_writers(tx: Transaction) -> int:
+    """Call before reading the specs to tally for. Returns a slot that no open transaction is using."""
+    return (tx.exec_driver_sql(_JOIN_WRITERS).one()[2] or 0) if is_postgres(tx) else 0
+
+
+def wait_for_writers(tx: Transaction) -> None:
+    """Once this transaction commits, no batch that missed its writes is still open."""
+    lock(tx, "writers")
+
+
+def add_tallies(tx: Transaction, slot: int, deltas: Mapping[Cell, Tally]) -> None:
+    rows = [(*cell, slot, *tally) for cell, tally in sorted(deltas.items()) if any(tally)]
+    if rows:
+        add_rows(tx, tallies, rows)
+
+
+def read_tallies(tx: Transaction, series_ids: Collection[int], spec: str, *, repairs: bool = True) -> dict[Cell, Tally]:
+    keys = [tallies.c[name] for name in Cell._fields]
+    query = select(*keys, *(cast(func.sum(tallies.c[name]), BigInteger) for name in Tally._fields))
+    query = query.where(among(tx, tallies.c.series_id, series_ids), tallies.c.spec == spec)
+    if not repairs:
+        query = query.where(tallies.c.slot != _REPAIR_SLOT)
+    return {Cell(*row[:4]): Tally(*row[4:]) for row in tx.execute(query.group_by(*keys)).all()}
+
+
+def set_repairs(tx: Transaction, series_ids: Collection[int], spec: str, repairs: Mapping[Cell, Tally]) -> None:
+    """Set what must be added to the writers' slots to equal the rows.
+
+    Writes change rows and slots alike, so this difference holds whenever it was measured. A repair
+    therefore stops no writer, and two at once do no harm.
+    """
+    mine = (
+        among(tx, tallies.c.series_id, series_ids),
+        tallies.c.spec == spec,
+        tallies.c.slot == _REPAIR_SLOT,
+    )
+    lock(tx, "repair")
+    tx.execute(delete(tallies).where(*mine))
+    add_tallies(tx, _REPAIR_SLOT, repairs)
+
+
+def mark_changes(tx: Transaction, from_seqs: Mapping[int, int]) -> None:
+    if from_seqs:
+        insert_rows(tx, changes, ("series_id", "from_seq"), from_seqs.items())

@@ -1,0 +1,29 @@
+"""Builds a ledger from the settings, and closes it."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
+from datetime import UTC, datetime
+
+from hitrate.judges.registry import Judges
+from hitrate.ledger.context import Clock, Ledger
+from hitrate.ledger.jobs import JobRunner
+from hitrate.ledger.writer import Writer
+from hitrate.settings import Settings
+from hitrate.store.database import Store
+from hitrate.store.migrate import migrate
+
+
+def system_clock() -> datetime:
+    return datetime.now(UTC)
+
+
+@contextmanager
+def open_ledger(settings: Settings, *, judges: Judges | None = None, clock: Clock = system_clock) -> Iterator[Ledger]:
+    """Open the database and bring its schema up to date. On the way out, running jobs get time to finish."""
+    with ExitStack() as stack:
+        judges = stack.enter_context(closing(judges or Judges(settings.judges)))
+        store = stack.enter_context(closing(Store(settings.database_url.get_secret_value())))
+        revision = migrate(store)
+        writer = stack.enter_context(closing(Writer(store, settings, clock)))
+        jobs = stack.enter_context(closing(JobRunner(store, writer, judges, settings, clock)))
+        yield Ledger(settings, store, revision, judges, clock, writer, jobs)

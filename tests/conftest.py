@@ -1,0 +1,184 @@
+import itertools
+import os
+import shutil
+from contextlib import ExitStack, closing
+from typing import NamedTuple
+
+import pytest
+from hypothesis import settings as hypothesis_settings
+
+from hitrate.domain.access import SCOPES, Caller, NewToken
+from hitrate.doors.cli import main
+from hitrate.ledger.tokens import create_token
+from hitrate.ledger.verifying import verify
+from hitrate.settings import load_settings
+from hitrate.store.database import Store
+from hitrate.store.migrate import migrate
+from hitrate.wiring import open_ledger
+from tests.doors import HttpDoor, http_client, mcp_door, serving
+from tests.fakes import Clock, ScriptedJudge, ScriptedJudges
+from tests.postgres import Postgres, find_binaries
+from tests.support import ADMIN_TOKEN, require
+
+hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+hypothesis_settings.load_profile("seeded")
+_numbers = itertools.count()
+
+
+def pytest_configure():
+    # A developer's own ledger and judge must be out of every test's reach.
+    for name in [name for name in os.environ if name.startswith(("HITRATE_", "OTEL_"))]:
+        del os.environ[name]
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    require(find_binaries(), "the Postgres server (initdb)")
+    with closing(Postgres()) as server:
+        server.execute("CREATE DATABASE migrated")
+        with closing(Store(server.url("migrated"))) as store:
+            migrate(store)
+        yield server
+
+
+@pytest.fixture(scope="session")
+def migrated_sqlite(tmp_path_factory):
+    path = tmp_path_factory.mktemp("template") / "migrated.db"
+    with closing(Store(f"sqlite:///{path}")) as store:
+        migrate(store)
+    return path
+
+
+@pytest.fixture
+def new_database(request, tmp_path):
+    """A function that makes a database of one kind and returns its URL."""
+    with ExitStack() as stack:
+
+        def make(kind, *, migrated=True):
+            name = f"ledger_{next(_numbers)}"
+            if kind == "sqlite":
+                if migrated:
+                    shutil.copy(request.getfixturevalue("migrated_sqlite"), tmp_path / f"{name}.db")
+                return f"sqlite:///{tmp_path / name}.db"
+            server = request.getfixturevalue("postgres")
+            server.execute(f"CREATE DATABASE {name}" + " TEMPLATE migrated" * migrated)
+            stack.callback(server.execute, f"DROP DATABASE {name} WITH (FORCE)")
+            return server.url(name)
+
+        yield make
+
+
+@pytest.fixture(params=["sqlite", "postgres"])
+def database(request):
+    """Parametrise this with ["sqlite"] alone where the store is not what is being tested."""
+    return request.param
+
+
+@pytest.fixture
+def environment(database, new_database):
+    return {"HITRATE_DATABASE_URL": new_database(database), "HITRATE_ADMIN_TOKEN": ADMIN_TOKEN}
+
+
+@pytest.fixture
+def settings(environment):
+    return load_settings(environment)
+
+
+@pytest.fixture
+def clock():
+    return Clock()
+
+
+@pytest.fixture
+def judge():
+    return ScriptedJudge()
+
+
+@pytest.fixture
+def open_replica(settings, judge, clock):
+    """A function that opens another ledger on the same database, with any settings changed."""
+    with ExitStack() as stack:
+
+        def open_one(**changes):
+            own = settings.model_copy(update=changes)
+            return stack.enter_context(open_ledger(own, judges=ScriptedJudges(own.judges, judge), clock=clock))
+
+        yield open_one
+        judge.gate.set()
+
+
+@pytest.fixture
+def ledger(open_replica):
+    """After every test that has one, the tallies must equal a recount."""
+    ledger = open_replica()
+    yield ledger
+    assert [check for check in verify(ledger, None, repair=False) if check.wrong_bins] == []
+
+
+@pytest.fixture
+def admin():
+    return Caller("default", "admin", frozenset(SCOPES))
+
+
+@pytest.fixture
+def url(ledger):
+    with serving(ledger) as url:
+        yield url
+
+
+@pytest.fixture
+def http(url):
+    """An httpx client with the admin's token."""
+    with http_client(url, ADMIN_TOKEN) as client:
+        yield client
+
+
+@pytest.fixture
+def api(http):
+    return HttpDoor(http)
+
+
+@pytest.fixture
+def new_token(ledger):
+    def make(*scopes, name="agent", project="default"):
+        return create_token(ledger, NewToken(name=name, project=project, scopes=list(scopes)))
+
+    return make
+
+
+@pytest.fixture(params=["http", "mcp"])
+def open_door(request, url):
+    """A function from a token to a driver."""
+    with ExitStack() as stack:
+        if request.param == "mcp":
+            yield lambda token: stack.enter_context(mcp_door(url, token))
+        else:
+            yield lambda token: HttpDoor(stack.enter_context(http_client(url, token)))
+
+
+@pytest.fixture
+def door(open_door):
+    return open_door(ADMIN_TOKEN)
+
+
+class Ran(NamedTuple):
+    status: int
+    out: str
+    err: str
+
+
+@pytest.fixture
+def cli(environment, monkeypatch, capsys, tmp_path):
+    """Runs a command in this process, on the test's database, with the real clock."""
+    for name, value in environment.items():
+        monkeypatch.setenv(name, value)
+    monkeypatch.setenv("COLUMNS", "120")
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments):
+        capsys.readouterr()
+        with pytest.raises(SystemExit) as stopped:
+            main([str(argument) for argument in arguments])
+        return Ran(stopped.value.code or 0, *capsys.readouterr())
+
+    return run
