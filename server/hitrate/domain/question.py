@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from string import ascii_uppercase as LETTERS
+from string import ascii_uppercase
 
 from hitrate.domain.errors import Invalid
 from hitrate.domain.fields import Name, Request, Text
 
+LETTERS = ascii_uppercase
 DECIMALS = 9
 
 

@@ -62,4 +62,5 @@ def only(results: Sequence[T | HitrateError]) -> T:
 
 def summarise(results: Sequence[Receipt | HitrateError]) -> Receipts:
     receipts = [Receipt("rejected", error=problem_of(r)) if isinstance(r, HitrateError) else r for r in results]
-    return Receipts.model_construct(None, results=receipts, **Counter(receipt.status for receipt in receipts))
+    counts: Counter[str] = Counter(receipt.status for receipt in receipts)
+    return Receipts.model_construct(None, results=receipts, **counts)
