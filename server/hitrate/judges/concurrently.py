@@ -14,8 +14,10 @@ def map_concurrently(function: Callable[[Item], Result], items: Sequence[Item]) 
     """Results in the order of `items`. After a failure, calls that have not begun are not made."""
     if len(items) == 1:
         return [function(items[0])]
-    with ThreadPoolExecutor(min(len(items), _MOST_THREADS), "hitrate-judge") as pool:
+    pool = ThreadPoolExecutor(min(len(items), _MOST_THREADS), "hitrate-judge")
+    try:
         futures = [pool.submit(function, item) for item in items]
         wait(futures, return_when=FIRST_EXCEPTION)
+    finally:
         pool.shutdown(cancel_futures=True)
     return [future.result() for future in futures if not future.cancelled()]

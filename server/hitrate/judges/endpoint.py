@@ -41,8 +41,9 @@ class Connection:
     judge: str
     url: str
     key: str | None = field(repr=False)
+    needs_key: bool
     is_vendor: bool
-    """Whether the URL is the provider's own, which needs a key and never cuts a prompt."""
+    """Whether the URL is the provider's own, which never cuts a prompt."""
     timeout_seconds: float
     slots: threading.Semaphore
     """Shared by every judge on the same host."""
@@ -60,7 +61,7 @@ class Endpoint:
         self._lock = threading.Lock()
 
     def check(self) -> None:
-        if self._connection.is_vendor and not self._connection.key:
+        if self._connection.needs_key and not self._connection.key:
             raise JudgeUnavailable(
                 f"{self._connection.judge} needs a key for {self._host}. Set HITRATE_JUDGE_API_KEY if it is "
                 "the judge in HITRATE_JUDGE, or else api_key_env in its table in hitrate.toml. For a server "
@@ -129,8 +130,7 @@ class Endpoint:
             return JudgeUnavailable(f"{judge} was denied access: {answered}. Check its API key.")
         if status in (404, 405) or status < 400:
             return JudgeUnavailable(
-                f"{judge} was not found: {answered}. Check the model's name, and the URL, which usually "
-                "ends in /v1."
+                f"{judge} was not found: {answered}. Check the model's name, and the URL, which usually ends in /v1."
             )
         return JudgeFailed(f"{judge} refused the request: {answered}. Check the model's name and settings.")
 

@@ -76,7 +76,8 @@ class OpenAIModel:
         if longer.input_tokens == kept:
             raise TooLarge(
                 f"The task and options are past the context of {self._judge}, whose server read only "
-                f"{kept:,} tokens of them. Shorten them, or raise its context (OLLAMA_CONTEXT_LENGTH in Ollama)."
+                f"{kept:,} tokens of them. Shorten them, or raise its context "
+                "(OLLAMA_CONTEXT_LENGTH in Ollama)."
             )
         return replace(
             completion,
@@ -136,9 +137,7 @@ class OpenAIModel:
             temperature=temperature,
             cut_off=choice.finish_reason == "length",
             refused=bool(choice.message.refusal) or choice.finish_reason == "content_filter",
-            tokens=tuple(
-                Token(token.token, tuple(map(_weigh, token.top_logprobs or []))) for token in tokens
-            ),
+            tokens=tuple(Token(token.token, tuple(map(_weigh, token.top_logprobs or []))) for token in tokens),
             input_tokens=usage.prompt_tokens,
             output_tokens=usage.completion_tokens,
         )

@@ -59,6 +59,11 @@ def plan_judge(config: JudgesConfig, reference: str) -> Plan:
     return Plan(name, models, _common_signal(reference, table, models))
 
 
+def names_own_key(table: JudgeConfig) -> bool:
+    """True also where the variable that `api_key_env` names is empty."""
+    return "api_key" in table.model_fields_set
+
+
 def _table(config: JudgesConfig, reference: str) -> JudgeConfig:
     return config.named.get(reference) or JudgeConfig(model=reference)
 
@@ -69,9 +74,7 @@ def _plan_members(config: JudgesConfig, reference: str, table: JudgeConfig) -> t
         raise BadSettings(f"The panel {reference!r} needs two or more members, each listed once.")
     for member in table.members:
         if _table(config, member).members:
-            raise BadSettings(
-                f"The panel {reference!r} has the panel {member!r} as a member. List judges only."
-            )
+            raise BadSettings(f"The panel {reference!r} has the panel {member!r} as a member. List judges only.")
     return tuple(_plan_model(config, member) for member in table.members)
 
 
@@ -91,9 +94,7 @@ def _plan_model(config: JudgesConfig, reference: str) -> ModelPlan:
         return ModelPlan(provider, model, "", None, table)
     _refuse_fields(reference, table, _LOCAL_ONLY, "a provider's model")
     if taken := sorted(_OUR_FIELDS & set(table.extra_body)):
-        raise BadSettings(
-            f"The judge {reference!r} has {taken[0]} in extra_body, but hitrate sets that itself."
-        )
+        raise BadSettings(f"The judge {reference!r} has {taken[0]} in extra_body, but hitrate sets that itself.")
     url, key = _address(config, reference, provider)
     return ModelPlan(provider, model, _checked_url(reference, url), _checked_key(reference, key), table)
 
@@ -106,7 +107,9 @@ def _address(config: JudgesConfig, reference: str, provider: str) -> tuple[str, 
         return table.url or vendor, table.api_key
     home = config.default_url or default.url or vendor
     # Another judge's own key was not meant for the default judge's server.
-    url = table.url or (vendor if table.api_key and reference != config.default else home)
+    if names_own_key(table) and reference != config.default:
+        return table.url or vendor, table.api_key
+    url = table.url or home
     at_home = url.rstrip("/") == home.rstrip("/")
     return url, table.api_key or (config.default_api_key if at_home else None)
 
@@ -131,9 +134,7 @@ def _checked_url(reference: str, url: str) -> str:
 def _checked_key(reference: str, key: SecretStr | None) -> SecretStr | None:
     text = key.get_secret_value().strip() if key else ""
     if not re.fullmatch("[!-~]*", text):
-        raise BadSettings(
-            f"The API key of the judge {reference!r} holds a space or a character that no key has."
-        )
+        raise BadSettings(f"The API key of the judge {reference!r} holds a space or a character that no key has.")
     return SecretStr(text) if text else None
 
 
@@ -156,7 +157,5 @@ def _common_signal(reference: str, table: JudgeConfig, models: tuple[ModelPlan, 
             'Use "verbalized" or "votes".'
         )
     if "votes" in asked and any(plan.config.temperature == 0 for plan in models):
-        raise BadSettings(
-            f"The judge {reference!r} takes votes at temperature 0, where all would be the same."
-        )
+        raise BadSettings(f"The judge {reference!r} takes votes at temperature 0, where all would be the same.")
     return asked.pop() if asked else None

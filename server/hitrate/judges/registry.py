@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from hitrate.domain.judge_config import JudgesConfig
 from hitrate.judges import fingerprint
 from hitrate.judges.chat import ChatModel
-from hitrate.judges.plans import PROVIDERS, VENDOR_URLS, ModelPlan, Plan, plan_judge
+from hitrate.judges.plans import PROVIDERS, VENDOR_URLS, ModelPlan, Plan, names_own_key, plan_judge
 from hitrate.judges.protocol import Judge
 
 if TYPE_CHECKING:
@@ -100,11 +100,13 @@ class Judges:
 
         limits = [each.config.concurrency for each in self._models if each.host == plan.host]
         limit = min(filter(None, limits), default=DEFAULT_CONCURRENCY)
+        is_vendor = VENDOR_URLS[plan.provider].startswith(f"https://{plan.host}/")
         connection = Connection(
             judge=plan.name,
             url=plan.url,
             key=plan.key.get_secret_value() if plan.key else None,
-            is_vendor=VENDOR_URLS[plan.provider].startswith(f"https://{plan.host}/"),
+            needs_key=is_vendor or names_own_key(plan.config),
+            is_vendor=is_vendor,
             timeout_seconds=plan.config.timeout_seconds,
             slots=self._slots.setdefault(plan.host, threading.Semaphore(limit)),
             transport=self._transport,

@@ -110,7 +110,8 @@ class Engine:
         if len(tokens) + room > self._context:
             raise TooLarge(
                 f"The task and options make a prompt of {len(tokens):,} tokens, past the limit of "
-                f"{self._context - room:,} for {self._name}. Shorten them, or use a judge with a longer context."
+                f"{self._context - room:,} for {self._name}. "
+                "Shorten them, or use a judge with a longer context."
             )
         return tokens
 

@@ -30,8 +30,8 @@ def check_installed() -> None:
     if not all(find_spec(package) for package in ("torch", "transformers")):
         raise JudgeUnavailable(
             'The local judge needs PyTorch and Transformers: run `pip install ".[local]"` in your clone of '
-            "hitrate. Or set HITRATE_JUDGE to openai:<model> or anthropic:<model>, with HITRATE_JUDGE_API_KEY "
-            "for the provider's service or HITRATE_JUDGE_URL for a server of your own."
+            "hitrate. Or set HITRATE_JUDGE to openai:<model> or anthropic:<model>, with "
+            "HITRATE_JUDGE_API_KEY for the provider's service or HITRATE_JUDGE_URL for a server of your own."
         )
 
 
@@ -98,9 +98,7 @@ def _is_whole(folder: Path) -> bool:
     weights = ["model.safetensors"]
     with suppress(OSError, ValueError, KeyError):
         weights = json.loads((folder / "model.safetensors.index.json").read_bytes())["weight_map"].values()
-    has_vocabulary = any(
-        (folder / name).is_file() for name in ("tokenizer.json", "tokenizer.model", "vocab.json")
-    )
+    has_vocabulary = any((folder / name).is_file() for name in ("tokenizer.json", "tokenizer.model", "vocab.json"))
     return has_vocabulary and all(
         (folder / name).is_file() for name in {"config.json", "tokenizer_config.json", *weights}
     )

@@ -73,9 +73,7 @@ class Passes:
         """The logits after `tokens`, which follow those in `cache`, and the cache that now holds both."""
         if cache is None:
             cache = DynamicCache(config=self._model.config)
-        run = self._model(
-            self._row(tokens), use_cache=True, **{self._cache_argument: cache}, **self._last_only
-        )
+        run = self._model(self._row(tokens), use_cache=True, **{self._cache_argument: cache}, **self._last_only)
         return run.logits[0, -1], cache
 
     def _extend(self, stem: list[int], endings: list[list[int]], keep: int) -> torch.Tensor:
