@@ -1,0 +1,27 @@
+"""Alerts, and how far the delivery of each has got."""
+
+from sqlalchemy import BigInteger, Column, Index, Integer, Table, Text, UniqueConstraint, text
+
+from hitrate.store.tables.base import Key, UtcTime, metadata
+
+_OWED = text("post_at IS NOT NULL")
+
+alerts = Table(
+    "alerts",
+    metadata,
+    Column("project", Key, primary_key=True),
+    # Counted within the project, under a lock, since a sequence's numbers can commit out of order.
+    Column("id", BigInteger, primary_key=True),
+    Column("key_digest", BigInteger, nullable=False),
+    Column("kind", Key, nullable=False),
+    Column("category", Key),
+    Column("judge", Key),
+    Column("text", Text, nullable=False),
+    Column("raised_at", UtcTime, nullable=False),
+    # When the webhook may next be tried. NULL once the alert is delivered or given up.
+    Column("post_at", UtcTime),
+    Column("attempts", Integer, nullable=False),
+    Column("delivered_at", UtcTime),
+    UniqueConstraint("key_digest", "project"),
+    Index("ix_alerts_owed", "post_at", postgresql_where=_OWED, sqlite_where=_OWED),
+)
