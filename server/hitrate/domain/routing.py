@@ -15,7 +15,17 @@ class Evidence(Reply):
     ci_high: float | None
 
 
+class ConformalSet(Reply):
+    coverage: float
+    """Over many decisions, at least this share of the sets hold the right option."""
+    options: list[str]
+    """Their ids, likeliest first."""
+
+
 class Routing(Reply):
     why: str
     """The reason for the action, for a person."""
     evidence: Evidence | None = None
+    conformal_set: ConformalSet | None = None
+    """`null` without probabilities, or until enough right answers are known."""
+    calibrator_version: int | None = None

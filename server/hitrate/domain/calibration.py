@@ -1,0 +1,71 @@
+"""A fitted calibrator. Applying one needs no NumPy, since it is on the path of every decision."""
+
+import math
+from bisect import bisect_right
+from datetime import datetime
+from typing import Literal
+
+from hitrate.domain.fields import Reply
+from hitrate.domain.rows import Scale
+
+CalibratorKind = Literal["isotonic", "platt", "temperature", "prior"]
+CLAIM_MARGIN = 1e-4
+"""A claim is kept this far from 0 and 1, where its logit would be infinite."""
+
+
+def logit(probability: float) -> float:
+    return math.log(probability / (1 - probability))
+
+
+def sigmoid(value: float) -> float:
+    return (1 + math.tanh(value / 2)) / 2
+
+
+class Curve(Reply):
+    """From a score to the chance of being right.
+
+    Isotonic: straight lines between the points (`scores`, `chances`), and level beyond them.
+    The others: sigmoid(`slope` · logit(claim) + `intercept`), where the claim is the confidence, or
+    (1 + separation) / 2. A temperature is 1 / `slope`.
+    """
+
+    kind: CalibratorKind
+    scale: Scale
+    scores: list[float] = []
+    chances: list[float] = []
+    slope: float = 1.0
+    intercept: float = 0.0
+
+    def at(self, score: float) -> float:
+        if self.kind != "isotonic":
+            claim = (1 + score) / 2 if self.scale == "separation" else score
+            return sigmoid(self.slope * logit(min(max(claim, CLAIM_MARGIN), 1 - CLAIM_MARGIN)) + self.intercept)
+        scores, chances = self.scores, self.chances
+        above = bisect_right(scores, score)
+        if above in (0, len(scores)):
+            return chances[max(above - 1, 0)]
+        along = (score - scores[above - 1]) / (scores[above] - scores[above - 1])
+        return chances[above - 1] + along * (chances[above] - chances[above - 1])
+
+
+class Fit(Reply):
+    """One version of a series' calibrator."""
+
+    version: int
+    fitted_at: datetime
+    hits: int
+    misses: int
+    """With `hits`, the series' outcomes at the time."""
+    sample: int
+    """How many of them it was fitted to."""
+    curve: Curve
+    typical_scores: list[float | None]
+    """The sample's median score in each bin of the policy's spec."""
+    conformal_floor: float | None
+    """The least probability that puts an option in the conformal set. `null` where no set can be given."""
+    basis: str
+    """The rules that it was fitted under."""
+
+    @property
+    def outcomes(self) -> int:
+        return self.hits + self.misses
