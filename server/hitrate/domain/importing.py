@@ -1,0 +1,82 @@
+"""How a file is fitted to the ledger's fields, and what became of its rows."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+from hitrate.domain.answers import Receipts
+from hitrate.domain.errors import HitrateError
+from hitrate.domain.requests import OutcomeRequest, RecordRequest
+
+DateOrder = Literal["dmy", "mdy", "ymd"]
+
+
+@dataclass(frozen=True, slots=True)
+class FileOptions:
+    columns: Mapping[str, str] = field(default_factory=dict)
+    """For a field, the column that holds it. An empty name leaves the field out."""
+    constants: Mapping[str, str] = field(default_factory=dict)
+    """For a field, its value in every row."""
+    ref: str | None = None
+    """A template such as `{model}:{item}`."""
+    percent: bool = False
+    dates: DateOrder | None = None
+    missing: frozenset[str] = frozenset()
+    """Spellings that stand for an empty cell."""
+    sheet: str | None = None
+    encoding: str | None = None
+    outcomes_only: bool = False
+    """Ignore the columns of a decision."""
+
+
+@dataclass(slots=True)
+class FileRow:
+    """A decision, an outcome, both, neither, or the reason why the line could not be read."""
+
+    line: int
+    size: int = 0
+    """About how many characters it holds."""
+    job_id: str | None = None
+    ref: str | None = None
+    record: RecordRequest | None = None
+    outcome: OutcomeRequest | None = None
+    correct: bool | None = None
+    """Where the row has `correct` beside `best`: what `best` must come to."""
+    scoreless: bool = False
+    """Its score is empty, which is a fault unless the ledger has its decision already."""
+    error: HitrateError | None = None
+
+
+@dataclass(slots=True)
+class BadRow:
+    line: int
+    code: str
+    message: str
+
+
+@dataclass(slots=True)
+class ImportSummary:
+    """Each row counts under one of stored, duplicate, held, skipped and rejected."""
+
+    rows: int = 0
+    stored: int = 0
+    duplicate: int = 0
+    held: int = 0
+    skipped: int = 0
+    rejected: int = 0
+    decisions: int = 0
+    """How many new decisions the stored rows held."""
+    outcomes: int = 0
+    """How many new outcomes the stored rows held."""
+    blank: int = 0
+    """Of the skipped rows, those whose outcome was not filled in."""
+    ignored_columns: list[str] = field(default_factory=list)
+    bad_rows: list[BadRow] = field(default_factory=list)
+    """The first of the rejected rows."""
+    dry_run: bool = False
+
+
+class CsvReceipts(Receipts):
+    """The answer to a CSV body, with one result for each row that is not empty."""
+
+    ignored_columns: list[str]

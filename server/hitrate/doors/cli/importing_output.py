@@ -1,0 +1,68 @@
+"""What an import prints: its progress and bad rows on stderr, and its summary."""
+
+import sys
+import time
+from collections.abc import Callable, Sequence
+
+from hitrate.domain.importing import BadRow, ImportSummary
+from hitrate.doors.cli.output import note
+
+_BAD_ROWS_ON_A_TERMINAL = 20
+_SECONDS_BETWEEN_LOGGED_LINES = 5
+_CLEAR_LINE = "\r\x1b[K"
+
+
+class Progress:
+    """One line that changes on a terminal, and a line now and then in a log."""
+
+    def __init__(self, share_read: Callable[[], float] | None = None) -> None:
+        self._share_read = share_read
+        self._terminal = sys.stderr.isatty()
+        self._started = self._logged = time.monotonic()
+        self._bad_rows = 0
+
+    def __call__(self, summary: ImportSummary, bad_rows: Sequence[BadRow]) -> None:
+        self._clear()
+        for bad in bad_rows:
+            self._bad_rows += 1
+            if not self._terminal or self._bad_rows <= _BAD_ROWS_ON_A_TERMINAL:
+                note(f"line {bad.line}: {bad.message}")
+        self.show(summary.rows)
+
+    def show(self, rows: int) -> None:
+        now = time.monotonic()
+        text = f"{rows:,} rows in {now - self._started:.0f} s"
+        if self._share_read:
+            text += f", {self._share_read():.0%} of the file"
+        if self._terminal:
+            print(_CLEAR_LINE + text, end="", file=sys.stderr, flush=True)
+        elif now - self._logged >= _SECONDS_BETWEEN_LOGGED_LINES:
+            self._logged = now
+            note(text)
+
+    def close(self) -> None:
+        self._clear()
+        if self._terminal and (unseen := self._bad_rows - _BAD_ROWS_ON_A_TERMINAL) > 0:
+            note(f"… and {counted(unseen, 'more bad row')}. Add 2> bad-rows.txt to get them all.")
+
+    def _clear(self) -> None:
+        if self._terminal:
+            print(_CLEAR_LINE, end="", file=sys.stderr, flush=True)
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def describe(summary: ImportSummary) -> str:
+    new = f"{counted(summary.decisions, 'decision')} and {counted(summary.outcomes, 'outcome')}"
+    verb = "Dry run: would store" if summary.dry_run else "Stored"
+    others = {
+        "duplicate (already there)": summary.duplicate,
+        "held (no decision has the ref yet)": summary.held,
+        "skipped (the outcome is blank)": summary.blank,
+        "skipped (unmatched, or older than the outcome that stands)": summary.skipped - summary.blank,
+        "rejected": summary.rejected,
+    }
+    lines = [f"  {count:,} {what}" for what, count in others.items() if count]
+    return "\n".join([f"{verb} {new} from {counted(summary.rows, 'row')}.", *lines])

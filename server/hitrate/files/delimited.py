@@ -1,0 +1,42 @@
+"""CSV, with any of the usual separators."""
+
+import csv
+from functools import partial
+
+from hitrate.domain.errors import Invalid
+from hitrate.domain.importing import FileOptions
+from hitrate.files.grids import Grid, GridRows, find_header
+from hitrate.files.text import LINE_CHARACTERS, TextFile
+
+_SEPARATORS = ",;\t|"
+
+
+def csv_grid(text: TextFile, options: FileOptions) -> Grid:
+    """The separator is the one under which a header shows."""
+    csv.field_size_limit(LINE_CHARACTERS)
+    grids = {one: find_header(partial(_rows, text, one, False), options) for one in _SEPARATORS}
+    separator, grid = max(grids.items(), key=lambda pair: pair[1].fit)
+    # Elsewhere, a space at the start of a cell is part of its text.
+    if any(heading.startswith(" ") for heading in grid.headings):
+        return find_header(partial(_rows, text, separator, True), options)
+    return grid
+
+
+def _rows(text: TextFile, separator: str, spaced: bool) -> GridRows:
+    # Without `strict`, a quote that never closes would swallow the rest of the file unseen.
+    reader = csv.reader(text.lines(), delimiter=separator, skipinitialspace=spaced, strict=True)
+    line = 1
+    while True:
+        try:
+            for cells in reader:
+                yield line, cells
+                line = reader.line_num + 1
+        except csv.Error as error:
+            lost = f"Lines {line} to {reader.line_num} are" if reader.line_num > line else "The line is"
+            yield (
+                line,
+                Invalid(f'{lost} not valid CSV ({error}). Close each quote, and write one inside a value as "".'),
+            )
+            line = reader.line_num + 1
+        else:
+            return

@@ -1,0 +1,70 @@
+"""Tables of text, as CSV and xlsx both come to be, and where their headers are."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from itertools import islice
+
+from hitrate.domain.errors import HitrateError, Invalid
+from hitrate.domain.importing import FileOptions, FileRow
+from hitrate.files.cells import plain_number
+from hitrate.files.columns import count_known
+from hitrate.files.mapping import RowReader
+
+GridRows = Iterator[tuple[int, list[str] | HitrateError]]
+_HEADER_WITHIN_ROWS = 50
+
+
+@dataclass(frozen=True, slots=True)
+class Grid:
+    rows: Callable[[], GridRows]
+    """From the top, each time that it is called, with the line on which each begins."""
+    header_line: int
+    headings: list[str]
+    known: int
+    """How many of the headings are fields, or named by the options."""
+    ragged: bool = False
+    """Whether a row may stop short of the last column."""
+
+    @property
+    def fit(self) -> tuple[int, int]:
+        return self.known, 0 if self.known else sum(bool(heading.strip()) for heading in self.headings)
+
+
+def find_header(rows: Callable[[], GridRows], options: FileOptions, *, ragged: bool = False) -> Grid:
+    """The header is the row that names the most fields, so a title or notes may stand above it."""
+    candidates = (
+        Grid(rows, line, cells, count_known(cells, options), ragged)
+        for line, cells in islice(rows(), _HEADER_WITHIN_ROWS)
+        if isinstance(cells, list)
+    )
+    return max(candidates, key=lambda grid: grid.fit, default=Grid(rows, 0, [], 0))
+
+
+def read_grid(grid: Grid, reader: RowReader) -> Iterator[FileRow]:
+    width = max(place for place, heading in enumerate(grid.headings, 1) if heading.strip())
+    for line, cells in grid.rows():
+        if line <= grid.header_line:
+            continue
+        if isinstance(cells, HitrateError):
+            yield FileRow(line, error=cells)
+            continue
+        joined = "".join(cells)
+        if not joined or joined.isspace():
+            continue
+        if len(cells) != width:
+            if grid.ragged:
+                cells += [""] * (width - len(cells))
+            elif len(cells) < width or "".join(cells[len(grid.headings) :]).strip():
+                advice = "Quote any value that holds the separator" if len(cells) > width else "It may be cut short"
+                error = Invalid(f"The header has {width} cells and this row has {len(cells)}. {advice}.")
+                yield FileRow(line, error=error)
+                continue
+        yield reader.read(line, cells, len(joined))
+
+
+def grid_scores(grid: Grid, reader: RowReader) -> Iterator[float]:
+    """The scores that are plain numbers."""
+    for line, cells in grid.rows() if reader.score_places else ():
+        if line > grid.header_line and isinstance(cells, list):
+            numbers = (plain_number(cells[place]) for place in reader.score_places if place < len(cells))
+            yield from (number for number in numbers if number is not None)

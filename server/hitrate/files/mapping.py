@@ -1,0 +1,173 @@
+"""Turns the cells of a row into the requests that they stand for."""
+
+import re
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from hitrate.domain.bins import METADATA_PREFIX
+from hitrate.domain.errors import HitrateError, Invalid
+from hitrate.domain.fields import parse
+from hitrate.domain.importing import FileOptions, FileRow
+from hitrate.domain.requests import Keyed, OutcomeRequest, RecordRequest
+from hitrate.files.cells import SCORE_FIELDS, Reader, json_reader, text_reader
+from hitrate.files.columns import (
+    KEY_FIELDS,
+    OUTCOME_FIELDS,
+    check_columns,
+    find_column,
+    listed,
+    match_columns,
+    template_parts,
+)
+
+Cells = Sequence[Any]
+_Plan = list[tuple[int, str, Reader]]
+
+_SHOWN_CHARACTERS = 60
+_WHOLE_NUMBER = re.compile(r"(-?\d+)(?:\.0+)?")
+# Bytes that could not be decoded are kept as these, so that they cost their row and not the file.
+_UNDECODED = re.compile("[\udc80-\udcff]")
+
+
+class RowReader:
+    """Reads the rows under one set of headings. The cells are text, or JSON values where `typed`."""
+
+    def __init__(
+        self, headings: Sequence[str], options: FileOptions, file_digest: Callable[[], str], *, typed: bool = False
+    ) -> None:
+        self._headings, self._options, self._file_digest = headings, options, file_digest
+        self._reader = json_reader if typed else text_reader
+        places = match_columns(headings, options)
+        self._fields = {*places, *options.constants}
+        self._used = set(places.values())
+        self._has_score = not self._fields.isdisjoint(SCORE_FIELDS)
+        self._metadata = sorted(field for field in self._fields if field.startswith(METADATA_PREFIX))
+        self._template = [] if options.ref is None else [self._part(*part) for part in template_parts(options.ref)]
+
+        self._plans: tuple[_Plan, _Plan, _Plan] = ([], [], [])
+        self._constants: tuple[dict[str, Any], ...] = ({}, {}, {})
+        for field, place in places.items():
+            self._plans[_group(field)].append((place, field, self._reader(field, options)))
+        for field, text in options.constants.items():
+            try:
+                self._constants[_group(field)][field] = text_reader(field, options)(text)
+            except ValueError as error:
+                raise Invalid(f"--set {field}: {_shown(text)} {error}.") from None
+        self.score_places = [places[field] for field in ("confidence", "separation") if field in places]
+
+    @property
+    def ignored(self) -> list[str]:
+        return [name.strip() for place, name in enumerate(self._headings) if place not in self._used and name.strip()]
+
+    def check(self) -> None:
+        check_columns(self._headings, self._fields, self._options)
+
+    def read(self, line: int, cells: Cells, size: int) -> FileRow:
+        try:
+            return self._read(line, cells, size)
+        except HitrateError as error:
+            if any(_UNDECODED.search(cells[place]) for place in self._used if isinstance(cells[place], str)):
+                error = Invalid(
+                    "The text is not UTF-8. Save the file as UTF-8, or name its encoding: --encoding cp1252."
+                )
+            return FileRow(line, error=error.with_traceback(None))
+
+    def _read(self, line: int, cells: Cells, size: int) -> FileRow:
+        key, record, outcome = self._values(0, cells), self._values(1, cells), self._values(2, cells)
+        if self._template:
+            key["ref"] = "".join([part(line, cells) for part in self._template])
+        row = FileRow(line, size, key.get("job_id"), key.get("ref"))
+        has_outcome = "correct" in outcome or "best" in outcome or outcome.get("void")
+
+        if "confidence" in record or "separation" in record or "probabilities" in record:
+            # An exported decision that had no ref is known by its old job id.
+            row.ref = record["ref"] = row.ref or row.job_id or f"{self._file_digest()}:{line}"
+            if self._metadata:
+                self._gather_metadata(record)
+            if "best" in outcome:
+                _fit_best(record, outcome)
+            row.record = parse(RecordRequest, record)
+            if row.job_id is not None:
+                parse(Keyed, key)
+            key = {"ref": row.ref}
+        elif self._has_score:
+            if not (key and has_outcome):
+                raise empty_score()
+            row.scoreless = True
+
+        if has_outcome:
+            if "best" in outcome:
+                row.correct = outcome.pop("correct", None)
+            row.outcome = parse(OutcomeRequest, outcome | key)
+        elif row.record is None:
+            return FileRow(line)
+        return row
+
+    def _values(self, group: int, cells: Cells) -> dict[str, Any]:
+        values = self._constants[group].copy()
+        missing = self._options.missing
+        for place, field, read in self._plans[group]:
+            cell = cells[place]
+            if cell is None or (isinstance(cell, str) and (not (bare := cell.strip()) or bare in missing)):
+                continue
+            try:
+                values[field] = read(cell)
+            except ValueError as error:
+                heading = self._headings[place].strip()
+                where = field if heading == field else f"{field} (column {heading})"
+                raise Invalid(f"{where}: {_shown(cell)} {error}.") from None
+        return values
+
+    def _gather_metadata(self, record: dict[str, Any]) -> None:
+        keys = {field.removeprefix(METADATA_PREFIX): record.pop(field) for field in self._metadata if field in record}
+        if keys and isinstance(whole := record.get("metadata", {}), dict):
+            record["metadata"] = whole | keys
+
+    def _part(self, text: str, name: str | None) -> Callable[[int, Cells], str]:
+        if name is None:
+            return lambda _line, _cells: text
+        if (place := find_column(self._headings, name)) is None:
+            if name == "line":
+                return lambda line, _cells: f"{text}{line}"
+            if name == "file":
+                return lambda _line, _cells: text + self._file_digest()
+            raise Invalid(f"--ref names the column {name!r}, which is not among: {listed(self._headings)}.")
+        self._used.add(place)
+        read = self._reader("ref", self._options)
+
+        def fill(_line: int, cells: Cells) -> str:
+            cell = cells[place]
+            if cell is None or not str(cell).strip():
+                raise Invalid(f"The column {name} is empty, and --ref needs it.")
+            try:
+                return f"{text}{read(cell)}"
+            except ValueError as error:
+                raise Invalid(f"ref (column {name}): {_shown(cell)} {error}.") from None
+
+        return fill
+
+
+def empty_score() -> Invalid:
+    return Invalid("The row has no confidence, separation or probabilities, and is no outcome of a known decision.")
+
+
+def _group(field: str) -> int:
+    return 0 if field in KEY_FIELDS else 2 if field in OUTCOME_FIELDS else 1
+
+
+def _fit_best(record: dict[str, Any], outcome: dict[str, Any]) -> None:
+    if "choice" not in record:
+        if "correct" in outcome and "probabilities" not in record:
+            del outcome["best"]
+    elif "options" not in record and "optionA" not in record:
+        # A data frame writes a column of classes as 1.0 once it has a gap, and that is still the class 1.
+        choice, best = _WHOLE_NUMBER.fullmatch(record["choice"]), _WHOLE_NUMBER.fullmatch(outcome["best"])
+        if choice and best and choice[1] == best[1]:
+            outcome["best"] = record["choice"]
+        elif choice and best and "." not in choice[0]:
+            outcome["best"] = best[1]
+
+
+def _shown(cell: object) -> str:
+    text = str(cell)
+    return repr(text if len(text) <= _SHOWN_CHARACTERS else f"{text[:_SHOWN_CHARACTERS]}…")

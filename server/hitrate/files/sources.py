@@ -1,0 +1,118 @@
+"""Opens a file of any format that can be imported, as a stream of rows."""
+
+import hashlib
+import shutil
+import sys
+import tempfile
+from collections.abc import Callable, Collection, Iterator
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import dataclass
+from functools import cache, partial
+from itertools import islice
+from pathlib import Path
+from typing import BinaryIO
+
+from hitrate.domain import limits
+from hitrate.domain.errors import Invalid
+from hitrate.domain.importing import FileOptions, FileRow
+from hitrate.files.delimited import csv_grid
+from hitrate.files.grids import Grid, grid_scores, read_grid
+from hitrate.files.json_lines import JsonLines
+from hitrate.files.mapping import RowReader
+from hitrate.files.text import TextFile
+from hitrate.files.workbooks import workbook_grid
+
+_DIGEST_DIGITS = 16
+_SAMPLED_SCORES = 1_000
+_OTHER_FORMATS = {
+    b"\xd0\xcf\x11\xe0": "an old or password-protected Excel workbook. Save it as xlsx or CSV",
+    b"\x1f\x8b": "compressed. Pipe it in: gzip -dc FILE | hitrate import -",
+    b"PAR1": "Parquet. Save it as CSV or JSON Lines",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Source:
+    rows: Iterator[FileRow]
+    ignored: Collection[str]
+    """The columns that hold no field. It is whole once the rows have been read."""
+
+
+@contextmanager
+def open_file(path: Path) -> Iterator[BinaryIO]:
+    """`-` is standard input. A pipe is copied to disk, since a file's start is read more than once."""
+    with ExitStack() as stack:
+        try:
+            file = sys.stdin.buffer if str(path) == "-" else stack.enter_context(path.open("rb"))
+            if not file.seekable():
+                pipe, file = file, stack.enter_context(tempfile.TemporaryFile())
+                shutil.copyfileobj(pipe, file)
+        except OSError as error:
+            raise Invalid(f"Cannot read {path}: {error.strerror}.") from error
+        yield file
+
+
+@contextmanager
+def open_source(file: BinaryIO, options: FileOptions) -> Iterator[Source]:
+    """The format is told from the content. A file whose columns do not fit is refused before its first row."""
+    file.seek(0)
+    start = file.read(4)
+    for magic, kind in _OTHER_FORMATS.items():
+        if start.startswith(magic):
+            raise Invalid(f"The file is {kind}.")
+    file_digest = cache(partial(_digest, file))
+    if start == b"PK\x03\x04":
+        with workbook_grid(file, options) as grid:
+            yield _grid_source(grid, options, file_digest)
+        return
+    with closing(TextFile(file, options.encoding)) as text:
+        first = next((line.strip() for line in text.lines() if line.strip()), "").removeprefix("\ufeff")
+        if first.startswith(("{", "[{")) or first == "[":
+            lines = JsonLines(text, options, file_digest)
+            _check_scale(lines.scores(), options)
+            yield Source(lines.rows(), lines.ignored)
+        else:
+            yield _grid_source(csv_grid(text, options), options, file_digest)
+
+
+@contextmanager
+def open_csv(file: BinaryIO, options: FileOptions) -> Iterator[Source]:
+    with closing(TextFile(file, options.encoding)) as text:
+        yield _grid_source(csv_grid(text, options), options, cache(partial(_digest, file)))
+
+
+def _grid_source(grid: Grid, options: FileOptions, file_digest: Callable[[], str]) -> Source:
+    if not any(heading.strip() for heading in grid.headings):
+        raise Invalid("The file is empty, or has no header near its top.")
+    reader = RowReader(grid.headings, options, file_digest)
+    reader.check()
+    _check_scale(grid_scores(grid, reader), options)
+    return Source(read_grid(grid, reader), reader.ignored)
+
+
+def _check_scale(scores: Iterator[float], options: FileOptions) -> None:
+    """Row by row, 1% would pass for certainty, and 0.85 for 0.85%. So the scale is judged on the file."""
+    if not options.percent:
+        sample = list(islice(scores, _SAMPLED_SCORES))
+        large = [score for score in sample if 1 < score <= 100]
+        if len(large) > max(1, sum(0 < score < 1 for score in sample)):
+            raise Invalid(
+                f"Scores run from 0 to 1, but the file's are like {large[0]:g}. For percentages, add --percent."
+            )
+        return
+    fractions = False
+    for score in scores:
+        if score > 1:
+            return
+        fractions = fractions or 0 < score < 1
+    if fractions:
+        raise Invalid("No score is above 1, so the file holds fractions already. Leave --percent off.")
+
+
+def _digest(file: BinaryIO) -> str:
+    place, digest = file.tell(), hashlib.sha256()
+    file.seek(0)
+    while block := file.read(limits.MIB):
+        digest.update(block)
+    file.seek(place)
+    return digest.hexdigest()[:_DIGEST_DIGITS]

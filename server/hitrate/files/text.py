@@ -1,0 +1,37 @@
+"""The lines of a text file."""
+
+import io
+import json
+from collections.abc import Iterator
+from typing import BinaryIO
+
+from hitrate.domain import limits
+from hitrate.domain.errors import Invalid, TooLarge
+
+# Room for a decision at its limits with every character escaped. It bounds what one row can cost in memory.
+LINE_CHARACTERS = 32 * limits.MIB
+
+
+class TextFile:
+    def __init__(self, file: BinaryIO, encoding: str | None) -> None:
+        file.seek(0)
+        encoding = encoding or json.detect_encoding(file.read(4))
+        try:
+            self._text = io.TextIOWrapper(file, encoding, "surrogateescape", newline="")
+        except (LookupError, ValueError):
+            raise Invalid(f"{encoding[:60]!r} is not an encoding. Try utf-8, cp1252 or utf-16.") from None
+
+    def lines(self) -> Iterator[str]:
+        """From the start, each time that it is called."""
+        self._text.seek(0)
+        try:
+            while line := self._text.readline(LINE_CHARACTERS):
+                if len(line) == LINE_CHARACTERS:
+                    raise TooLarge(f"A line is past the limit of {LINE_CHARACTERS // limits.MIB} MiB.")
+                yield line
+        except UnicodeError:
+            raise Invalid(f"The file is not {self._text.encoding} text. Save it as UTF-8, or use --encoding.") from None
+
+    def close(self) -> None:
+        """Leaves the file itself open."""
+        self._text.detach()

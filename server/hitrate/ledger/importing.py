@@ -1,0 +1,118 @@
+"""Importing the rows of a file, a chunk to a transaction."""
+
+import secrets
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future
+from typing import Protocol
+
+from hitrate.domain.access import Caller
+from hitrate.domain.answers import Receipt
+from hitrate.domain.digests import digest
+from hitrate.domain.errors import HitrateError
+from hitrate.domain.importing import BadRow, FileRow, ImportSummary
+from hitrate.domain.limits import MIB
+from hitrate.domain.requests import OutcomeRules
+from hitrate.ledger.context import Ledger
+from hitrate.ledger.importing_rows import Importer, Taken
+from hitrate.ledger.importing_trial import over
+from hitrate.ledger.outcomes import DEFAULT_RULES
+from hitrate.store.spool import sorted_on_disk
+
+CHUNK_ROWS = 4_000
+_CHUNK_CHARACTERS = 8 * MIB
+_BAD_ROWS_KEPT = 100
+
+
+class Watcher(Protocol):
+    def __call__(self, summary: ImportSummary, bad_rows: Sequence[BadRow], /) -> None:
+        """Told after each commit how things stand, and which of its rows were rejected."""
+
+
+def import_rows(
+    ledger: Ledger,
+    caller: Caller,
+    rows: Iterable[FileRow],
+    watch: Watcher,
+    rules: OutcomeRules = DEFAULT_RULES,
+    *,
+    as_evidence: bool = False,
+    scratch: Ledger | None = None,
+) -> ImportSummary:
+    """With `scratch`, the rows go there instead, and the summary says what would have happened."""
+    caller.require("admin")
+    importer = Importer(ledger, caller, rules, provable=as_evidence)
+    summary = ImportSummary(dry_run=scratch is not None)
+    if as_evidence and scratch is None:
+        rows = sorted_on_disk(rows, _random_order())
+
+    # The writer's thread commits one chunk while this one reads the next.
+    writing: tuple[list[FileRow], Future[Taken]] | None = None
+    try:
+        for chunk in _chunks(rows):
+            write = importer.write(chunk)
+            written, writing = writing, None
+            if written:
+                watch(summary, _count(summary, written[0], written[1].result()))
+            writing = chunk, scratch.writer.submit(over(ledger, write)) if scratch else ledger.writer.submit(write)
+    finally:
+        if writing:
+            watch(summary, _count(summary, writing[0], writing[1].result()))
+    return summary
+
+
+async def record_outcome_rows(
+    ledger: Ledger, caller: Caller, rows: Sequence[FileRow], rules: OutcomeRules
+) -> list[Receipt | HitrateError]:
+    """The rows of a file that was read for its outcomes alone. An error's message begins with its line."""
+    caller.require("outcomes")
+    assert not any(row.record for row in rows)
+    importer = Importer(ledger, caller, rules)
+    results: list[Receipt | HitrateError] = []
+    for chunk in _chunks(rows):
+        results += (await ledger.writer.commit(importer.write(chunk))).results
+    for row, result in zip(rows, results, strict=True):
+        if isinstance(result, HitrateError):
+            result.args = (f"Line {row.line}: {result.message}",)
+    return results
+
+
+def _random_order() -> Callable[[FileRow], int]:
+    """A proof reads rows in the order they were stored, and a file may be sorted with its hits first.
+
+    Rows about one decision share a key, so a correction still follows what it corrects.
+    """
+    salt = secrets.token_hex()
+    return lambda row: digest(salt, row.ref or row.job_id or row.line)
+
+
+def _chunks(rows: Iterable[FileRow]) -> Iterator[list[FileRow]]:
+    chunk: list[FileRow] = []
+    size = 0
+    for row in rows:
+        chunk.append(row)
+        size += row.size
+        if len(chunk) >= CHUNK_ROWS or size >= _CHUNK_CHARACTERS:
+            yield chunk
+            chunk, size = [], 0
+    if chunk:
+        yield chunk
+
+
+def _count(summary: ImportSummary, chunk: Sequence[FileRow], taken: Taken) -> list[BadRow]:
+    bad_rows = [
+        BadRow(row.line, result.code, result.message)
+        for row, result in zip(chunk, taken.results, strict=True)
+        if isinstance(result, HitrateError)
+    ]
+    statuses = Counter(result.status for result in taken.results if isinstance(result, Receipt))
+    for status, count in statuses.items():
+        setattr(summary, status, getattr(summary, status) + count)
+    if statuses["skipped"]:
+        summary.blank += sum(row.record is row.outcome is row.error is None for row in chunk)
+    summary.rows += len(chunk)
+    summary.rejected += len(bad_rows)
+    summary.decisions += taken.decisions
+    summary.outcomes += taken.outcomes
+    summary.bad_rows += bad_rows[: _BAD_ROWS_KEPT - len(summary.bad_rows)]
+    return bad_rows

@@ -1,0 +1,105 @@
+"""Taking one row of a file: a decision, an outcome or both, whole or not at all."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from copy import copy
+from dataclasses import dataclass, field
+
+from hitrate.domain.access import Caller
+from hitrate.domain.answers import Receipt
+from hitrate.domain.decisions import options_of, recorded
+from hitrate.domain.errors import Conflict, HitrateError, Invalid
+from hitrate.domain.importing import FileRow
+from hitrate.domain.outcomes import admit, new_entry, resolve
+from hitrate.domain.requests import OutcomeRequest, OutcomeRules
+from hitrate.files.mapping import empty_score
+from hitrate.ledger.batch import Batch
+from hitrate.ledger.cases import Case
+from hitrate.ledger.context import Ledger
+from hitrate.ledger.outcomes import take_outcome
+from hitrate.ledger.recording import take_record
+from hitrate.ledger.writer import Write
+
+
+@dataclass(slots=True)
+class Taken:
+    """What became of a chunk of rows."""
+
+    results: list[Receipt | HitrateError] = field(default_factory=list)
+    decisions: int = 0
+    outcomes: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class Importer:
+    ledger: Ledger
+    caller: Caller
+    rules: OutcomeRules
+    provable: bool = False
+
+    def write(self, rows: Sequence[FileRow]) -> Write[Taken]:
+        def apply(batch: Batch) -> Taken:
+            taken = Taken()
+            for row in rows:
+                try:
+                    taken.results.append(row.error or self._take(batch, row, taken))
+                except HitrateError as error:
+                    taken.results.append(error.with_traceback(None))
+            return taken
+
+        job_ids = [row.job_id for row in rows if row.job_id]
+        return Write(self.caller.project, apply, job_ids, [row.ref for row in rows if row.ref])
+
+    def _take(self, batch: Batch, row: FileRow, taken: Taken) -> Receipt:
+        record, outcome, new = row.record, row.outcome, False
+        case = batch.by_job_id.get(row.job_id) if row.job_id else None
+        if record is not None and case is not None and case.row.status != "awaited":
+            # The row came from this project's own export, so its decision is here already, whoever wrote it.
+            if row.ref not in (case.row.ref, row.job_id):
+                raise Invalid("job_id and ref name different decisions. Keep just one.")
+            if record.confidence not in (None, case.row.confidence):
+                raise Conflict("The decision with this job_id has another confidence, and a decision never changes.")
+            record = None
+            outcome = outcome and outcome.model_copy(update={"job_id": row.job_id, "ref": None})
+        else:
+            case = batch.find(None if record else row.job_id, row.ref)
+
+        if row.scoreless and (case is None or case.row.status == "awaited"):
+            raise empty_score()
+        if outcome is not None and (outcome.best is not None or (case is not None and case.row.status == "awaited")):
+            self._rehearse(batch, case, row, outcome)
+        if record is not None:
+            case, new = take_record(self.ledger, batch, self.caller, record, "import")
+            if new:
+                case.row.provable = self.provable
+                taken.decisions += 1
+        if outcome is None:
+            return Receipt("skipped" if case is None else "stored" if new else "duplicate")
+        receipt = take_outcome(batch, self.caller, outcome, self.rules)
+        taken.outcomes += receipt.status == "stored"
+        if new:
+            receipt.status = "stored"
+        return receipt
+
+    def _rehearse(self, batch: Batch, case: Case | None, row: FileRow, outcome: OutcomeRequest) -> None:
+        """Raise whatever the outcome would, before its decision is added and on copies."""
+        held = []
+        if case is not None and case.row.status == "done":
+            decision, options = case.row, batch.options(case)
+        elif row.record is not None:
+            decision, details = recorded(self.caller, row.record, batch.now, "import")
+            options = options_of(details)
+            for waiting in map(copy, case.history if case else ()):
+                with suppress(Invalid):
+                    resolve(waiting, decision, options)
+                    held.append(waiting)
+        else:
+            return
+        entry = new_entry(decision, outcome, self.caller.name, batch.now)
+        resolve(entry, decision, options)
+        if row.correct is not None and row.correct != (entry.result == "hit"):
+            raise Invalid(
+                f"correct is {str(row.correct).lower()}, but best makes the choice a {entry.result}. "
+                "Mend the row, or leave one column out with --map best= or --map correct=."
+            )
+        admit(entry, held, self.rules)

@@ -1,0 +1,50 @@
+"""Ledgers that are thrown away: for a dry run, and for the report on a file."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import TypeVar
+
+from hitrate.domain.outcomes import settle
+from hitrate.domain.rows import Details
+from hitrate.judges.registry import Judges
+from hitrate.ledger.batch import Batch
+from hitrate.ledger.context import Ledger
+from hitrate.ledger.writer import Write
+from hitrate.store.decisions import find_decisions, find_options
+from hitrate.store.outcomes import find_histories
+
+T = TypeVar("T")
+
+
+class NoJudges(Judges):
+    """A ledger that only reports on a file routes nothing, so it has no judge's name to protect."""
+
+    def runs(self, name: str) -> bool:
+        return False
+
+
+def over(real: Ledger, write: Write[T]) -> Write[T]:
+    """`write` for a scratch ledger, which first copies in what the real one knows of the rows that it names.
+
+    So a dry run meets the conflicts of the ledger and of the file's own earlier rows, and locks nothing.
+    """
+
+    def apply(batch: Batch) -> T:
+        job_ids = [job_id for job_id in write.job_ids if job_id not in batch.by_job_id]
+        _copy_cases(real, batch, job_ids, [ref for ref in write.refs if ref not in batch.by_ref])
+        return write.apply(batch)
+
+    return replace(write, apply=apply)
+
+
+def _copy_cases(real: Ledger, batch: Batch, job_ids: Sequence[str], refs: Sequence[str]) -> None:
+    with real.store.reading() as tx:
+        rows = {row.seq: row for row in find_decisions(tx, batch.project, "job_id", job_ids) if row.status != "awaited"}
+        rows |= {row.seq: row for row in find_decisions(tx, batch.project, "ref", refs)}
+        histories = find_histories(tx, [seq for seq, row in rows.items() if row.entries])
+        options = find_options(tx, [seq for seq, row in rows.items() if row.option_count])
+    for seq, row in rows.items():
+        row.seq, row.series_id, row.source = 0, None, "import"
+        settle(row, batch.now)
+        case = batch.add(row, Details(options=options[seq]) if seq in options else None)
+        case.history = histories.get(seq, [])

@@ -1,0 +1,24 @@
+"""Sorting more than fits in memory, in a temporary SQLite file of its own."""
+
+import pickle
+import sqlite3
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing
+from typing import TypeVar
+
+from hitrate.domain.errors import DatabaseUnavailable
+
+T = TypeVar("T")
+
+
+def sorted_on_disk(items: Iterable[T], key: Callable[[T], int]) -> Iterator[T]:
+    """Items with the same key keep their order."""
+    try:
+        # With no name, SQLite makes a private file that is gone when the process is.
+        with closing(sqlite3.connect("")) as spool:
+            spool.execute("CREATE TABLE items (key INTEGER, item BLOB)")
+            spool.executemany("INSERT INTO items VALUES (?, ?)", ((key(item), pickle.dumps(item)) for item in items))
+            for (item,) in spool.execute("SELECT item FROM items ORDER BY key, rowid"):
+                yield pickle.loads(item)
+    except sqlite3.OperationalError as error:
+        raise DatabaseUnavailable(f"The temporary folder cannot hold the rows: {error}. TMPDIR moves it.") from error
