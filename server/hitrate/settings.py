@@ -13,6 +13,7 @@ from hitrate.domain.errors import BadSettings, Invalid
 from hitrate.domain.fields import Flag, Name, Request, parse
 from hitrate.domain.judge_config import JudgeConfig, JudgesConfig
 
+METRICS_FOLDER_VARIABLE = "PROMETHEUS_MULTIPROC_DIR"
 _PREFIX = "HITRATE_"
 _Count = Annotated[int, Field(ge=1)]
 _Names = Annotated[
@@ -35,7 +36,7 @@ class _File(Request):
 
 
 class Settings(Request):
-    """Each field but the last two is the variable HITRATE_ and its name in capitals."""
+    """Each field but the last three is the variable HITRATE_ and its name in capitals."""
 
     database_url: SecretStr
     admin_token: SecretStr | None = None
@@ -53,6 +54,10 @@ class Settings(Request):
     """How many new decisions a token may ask a judge for each minute."""
     log_format: Literal["text", "json"] | None = None
     """By default, text on a terminal and JSON elsewhere."""
+    log_level: Annotated[Literal["debug", "info", "warning", "error"], BeforeValidator(str.lower)] = "info"
+    """At `info` each request has a line."""
+    metrics_folder: str | None = None
+    """Where workers pool their metrics: PROMETHEUS_MULTIPROC_DIR, which `hitrate serve` sets for them."""
     judges: JudgesConfig = JudgesConfig()
     categories: dict[str, CategorySettings] = {}
 
@@ -77,6 +82,7 @@ def load_settings(environment: Mapping[str, str] = os.environ) -> Settings:
         **{name: value for name, value in variables.items() if name in Settings.model_fields},
         "judges": {name: value for name, value in judges.items() if value is not None},
         "categories": file.categories,
+        "metrics_folder": environment.get(METRICS_FOLDER_VARIABLE),
     }
     try:
         return parse(Settings, values)

@@ -14,6 +14,7 @@ from starlette.routing import Route
 from hitrate.doors.api import add_api
 from hitrate.doors.gate import Gate
 from hitrate.doors.mcp.server import build_server
+from hitrate.doors.monitoring import Monitoring
 from hitrate.ledger.context import Ledger
 from hitrate.ledger.upkeep import upkeep
 from hitrate.settings import load_settings
@@ -48,11 +49,14 @@ def create_app(ledger: Ledger, resources: ExitStack | None = None) -> FastAPI:
         lifespan=lifespan,
         docs_url=None,
         redoc_url=None,
+        # Traces only, when the standard OTEL_ variables ask. FastAPI's log records could hold users' text.
+        telemetry={"auto_configure": True, "metrics": False, "logs": False, "operation_spans": False},
     )
     # A mount would answer POST /mcp with a redirect.
     app.router.routes.append(Route("/mcp", StreamableHTTPASGIApp(sessions)))
     add_api(app)
     app.add_middleware(Gate, ledger=ledger)
+    app.add_middleware(Monitoring)
     return app
 
 

@@ -16,6 +16,9 @@ from hitrate.ledger.tokens import authenticate, remembered_caller
 
 log = logging.getLogger(__name__)
 
+# Everything else is a page, which may be signed in to with a cookie instead, and checks that itself.
+_BEARER_ONLY = ("/mcp", "/v1", "/metrics", "/openapi.json")
+_FORM_BYTES = limits.MIB
 _REQUESTS_AT_ONCE = 2_000
 _BYTES_AT_ONCE = 4 * limits.HTTP_REQUEST_BYTES
 
@@ -45,7 +48,9 @@ class Gate:
         if scope["type"] != "http":
             return await self._app(scope, receive, send)
         scope["hitrate.ledger"] = self._ledger
-        limit = limits.MCP_REQUEST_BYTES if scope["path"] == "/mcp" else limits.HTTP_REQUEST_BYTES
+        path: str = scope["path"]
+        limit = limits.HTTP_REQUEST_BYTES if path.startswith("/v1/") else _FORM_BYTES
+        limit = limits.MCP_REQUEST_BYTES if path == "/mcp" else limit
         received, answered = 0, False
 
         async def counted_receive() -> Message:
@@ -64,7 +69,7 @@ class Gate:
 
         self._requests += 1
         try:
-            if scope["path"] != "/healthz":
+            if path != "/healthz":
                 await self._admit(scope, limit)
             await self._app(scope, counted_receive, watched_send)
         except ClientDisconnect:
@@ -91,9 +96,10 @@ class Gate:
         if self._requests > _REQUESTS_AT_ONCE:
             raise Overloaded("The server has as many requests open as it can take.")
         kind, _, secret = headers.get(b"authorization", b"").decode("latin-1").partition(" ")
-        if kind.lower() != "bearer":
+        if kind.lower() == "bearer":
+            scope["hitrate.caller"] = await identify(self._ledger, secret.strip())
+        elif scope["path"].startswith(_BEARER_ONLY):
             raise Unauthorized
-        scope["hitrate.caller"] = await identify(self._ledger, secret.strip())
         declared = int(headers.get(b"content-length", 0))
         self._check_size(declared, limit, declared)
 

@@ -44,5 +44,5 @@ def log_config(settings: Settings) -> dict[str, Any]:
         "formatters": {"line": {"()": Formatter, "as_json": as_json}},
         "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "line"}},
         "root": {"handlers": ["stderr"], "level": "WARNING"},
-        "loggers": {"hitrate": {"level": "INFO"}, "uvicorn": {"level": "INFO"}},
+        "loggers": {name: {"level": settings.log_level.upper()} for name in ("hitrate", "uvicorn.error")},
     }

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from datetime import datetime
 
-from sqlalchemy import delete, select, update
+from sqlalchemy import delete, func, select, update
 
 from hitrate.domain.rows import Job
 from hitrate.store.bulk import among, insert_objects
@@ -35,3 +35,7 @@ def claim_lapsed(tx: Transaction, owner: str, now: datetime, until: datetime) ->
     claim = update(jobs).where(jobs.c.seq == seq)
     claim = claim.values(owner=owner, leased_until=until, attempts=jobs.c.attempts + 1)
     return Job(*tx.execute(claim.returning(*jobs.c)).one())
+
+
+def count_jobs(tx: Transaction, project: str) -> int:
+    return tx.execute(select(func.count()).where(jobs.c.project == project)).scalar_one()

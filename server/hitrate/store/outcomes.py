@@ -3,8 +3,9 @@
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import fields
+from typing import Any
 
-from sqlalchemy import delete, select, tuple_
+from sqlalchemy import Select, delete, func, select, tuple_
 
 from hitrate.domain.requests import Taken
 from hitrate.domain.rows import ActionEntry, Entry
@@ -34,17 +35,24 @@ def delete_histories(tx: Transaction, seqs: Collection[int]) -> None:
         tx.execute(delete(outcomes).where(among(tx, outcomes.c.seq, seqs)))
 
 
+def _held(project: str) -> Select[*tuple[Any, ...]]:
+    return (
+        select(decisions.c.ref, *ENTRY_COLUMNS)
+        .join_from(outcomes, decisions, decisions.c.seq == outcomes.c.seq)
+        # One that could not join needs no more attention once the decision has another outcome.
+        .where(outcomes.c.result.is_(None), decisions.c.project == project, decisions.c.outcome_at.is_(None))
+    )
+
+
 def list_held(tx: Transaction, project: str, after: tuple[int, int], limit: int) -> list[tuple[str, Entry]]:
     """Entries that have not joined a decision, with their refs, oldest first."""
     place = (outcomes.c.seq, outcomes.c.position)
-    query = (
-        select(decisions.c.ref, *ENTRY_COLUMNS)
-        .join_from(outcomes, decisions, decisions.c.seq == outcomes.c.seq)
-        .where(outcomes.c.result.is_(None), decisions.c.project == project, tuple_(*place) > after)
-        # One that could not join needs no more attention once the decision has another outcome.
-        .where(decisions.c.outcome_at.is_(None))
-    )
-    return [(row[0], Entry(*row[1:])) for row in tx.execute(query.order_by(*place).limit(limit))]
+    query = _held(project).where(tuple_(*place) > after).order_by(*place).limit(limit)
+    return [(row[0], Entry(*row[1:])) for row in tx.execute(query)]
+
+
+def count_held(tx: Transaction, project: str) -> int:
+    return tx.execute(_held(project).with_only_columns(func.count())).scalar_one()
 
 
 def find_actions(tx: Transaction, seqs: Collection[int]) -> set[tuple[int, Taken]]:

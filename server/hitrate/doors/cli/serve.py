@@ -1,6 +1,8 @@
 """`hitrate serve`."""
 
+import os
 import socket
+import tempfile
 from typing import Annotated
 
 import typer
@@ -10,6 +12,7 @@ from hitrate.doors.cli.options import opened
 from hitrate.doors.cli.output import note, say
 from hitrate.doors.logs import log_config
 from hitrate.ledger.tokens import create_first_tokens
+from hitrate.settings import METRICS_FOLDER_VARIABLE
 
 app = typer.Typer()
 
@@ -48,21 +51,24 @@ def serve(
             note(f"Everything but `decide` will work. {error}")
         if secrets := create_first_tokens(ledger):
             say(_FIRST_TOKENS.format(url=url, **secrets))
-    uvicorn.run(
-        "hitrate.doors.app:served_app",
-        factory=True,
-        host=host,
-        port=port,
-        workers=workers,
-        log_config=log_config(settings),
-        # Its lines hold query strings, which may hold users' text.
-        access_log=False,
-        proxy_headers=False,
-        server_header=False,
-        ws="none",
-        timeout_keep_alive=75,
-        timeout_graceful_shutdown=50,
-    )
+    with tempfile.TemporaryDirectory(prefix="hitrate-metrics-") as folder:
+        if workers > 1:
+            os.environ[METRICS_FOLDER_VARIABLE] = folder
+        uvicorn.run(
+            "hitrate.doors.app:served_app",
+            factory=True,
+            host=host,
+            port=port,
+            workers=workers,
+            log_config=log_config(settings),
+            # Its lines hold query strings, which may hold users' text.
+            access_log=False,
+            proxy_headers=False,
+            server_header=False,
+            ws="none",
+            timeout_keep_alive=75,
+            timeout_graceful_shutdown=50,
+        )
 
 
 def _check_address(host: str, port: int) -> None:

@@ -1,0 +1,104 @@
+"""`hitrate stdio` and `hitrate config`: the ways into an MCP host."""
+
+import asyncio
+import json
+import logging.config
+import sys
+from enum import StrEnum
+from typing import Annotated, Any
+
+import typer
+
+from hitrate.domain.access import AGENT_SCOPES, DEFAULT_PROJECT, Caller, NewToken
+from hitrate.domain.fields import parse
+from hitrate.doors.cli.options import Project, opened
+from hitrate.doors.cli.output import note
+from hitrate.doors.logs import log_config
+from hitrate.ledger.context import Ledger
+from hitrate.ledger.upkeep import upkeep
+from hitrate.settings import load_settings
+
+app = typer.Typer()
+
+
+@app.command()
+def stdio(
+    scopes: Annotated[list[str] | None, typer.Option("--scope", help="A scope beyond decide and read.")] = None,
+    name: Annotated[str, typer.Option(help="The token name that rows are written under.")] = "stdio",
+    project: Project = DEFAULT_PROJECT,
+) -> None:
+    """Serve MCP on stdin and stdout, straight on the database. It needs no server and no token."""
+    token = parse(NewToken, {"name": name, "project": project, "scopes": [*AGENT_SCOPES, *(scopes or ())]})
+    with opened() as ledger:
+        logging.config.dictConfig(log_config(ledger.settings))
+        note(f"Ledger: {ledger.store.name}")
+        with upkeep(ledger):
+            asyncio.run(_serve_stdio(ledger, Caller(token.project, token.name, frozenset(token.scopes))))
+
+
+async def _serve_stdio(ledger: Ledger, caller: Caller) -> None:
+    from mcp.server.stdio import stdio_server
+
+    from hitrate.doors.mcp.server import build_server
+
+    server = build_server(ledger, caller)
+    async with stdio_server() as (reader, writer):
+        await server.run(reader, writer, server.create_initialization_options())
+
+
+class Host(StrEnum):
+    CLAUDE_CODE = "claude-code"
+    CURSOR = "cursor"
+    VSCODE = "vscode"
+    CLINE = "cline"
+    CODEX = "codex"
+
+
+_FILES = {
+    Host.CLAUDE_CODE: ".mcp.json in your project",
+    Host.CURSOR: ".cursor/mcp.json in your project",
+    Host.VSCODE: ".vscode/mcp.json in your project",
+    Host.CLINE: "cline_mcp_settings.json",
+    Host.CODEX: "~/.codex/config.toml",
+}
+
+
+@app.command()
+def config(
+    host: Host,
+    url: Annotated[str | None, typer.Option(help="The server. By default HITRATE_URL, or localhost:8000.")] = None,
+    token: Annotated[str | None, typer.Option(help="Write this token in, in place of $HITRATE_TOKEN.")] = None,
+    over_stdio: Annotated[bool, typer.Option("--stdio", help="Have the host run `hitrate stdio` itself.")] = False,
+) -> None:
+    """Print the configuration that connects an MCP host to hitrate."""
+    if over_stdio:
+        # A host does not start in your shell, so it needs this interpreter's whole path.
+        entry: dict[str, Any] = {"command": sys.executable, "args": ["-m", "hitrate", "stdio"]}
+        advice = "It uses the default ledger and judge. For others, add the HITRATE_ variables under `env`."
+    else:
+        base = (url or load_settings().url or "http://localhost:8000").rstrip("/").removesuffix("/mcp")
+        entry = _http_entry(host, f"{base}/mcp", token)
+        advice = "It holds a token, so don't commit it." if token else "Set HITRATE_TOKEN to the agent's token."
+    note(f"Put this in {_FILES[host]}. {advice}")
+    if host is Host.CODEX:
+        print("[mcp_servers.hitrate]", *(f"{key} = {_toml(value)}" for key, value in entry.items()), sep="\n")
+    else:
+        entry = {"type": "stdio", **entry} if over_stdio else entry
+        print(json.dumps({"servers" if host is Host.VSCODE else "mcpServers": {"hitrate": entry}}, indent=2))
+
+
+def _http_entry(host: Host, url: str, token: str | None) -> dict[str, Any]:
+    if host is Host.CODEX and token is None:
+        return {"url": url, "bearer_token_env_var": "HITRATE_TOKEN"}
+    variable = "${HITRATE_TOKEN}" if host is Host.CLAUDE_CODE else "${env:HITRATE_TOKEN}"
+    headers = {"Authorization": f"Bearer {token or variable}"}
+    if host is Host.CODEX:
+        return {"url": url, "http_headers": headers}
+    return {"type": "streamableHttp" if host is Host.CLINE else "http", "url": url, "headers": headers}
+
+
+def _toml(value: object) -> str:
+    """JSON's strings and arrays are TOML's too."""
+    if isinstance(value, dict):
+        return "{ " + ", ".join(f"{key} = {_toml(inner)}" for key, inner in value.items()) + " }"
+    return json.dumps(value, ensure_ascii=False)
