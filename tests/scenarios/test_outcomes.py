@@ -1,0 +1,162 @@
+import pytest
+
+from hitrate.ledger.outcomes import retract_outcome
+from tests.doors import Refused
+
+
+def counts(door):
+    table = door.table()
+    return table["n"], table["hits"], table["pending"], table["void"]
+
+
+def send(door, **fields):
+    try:
+        return door.report_outcome(ref="r", **fields)["status"]
+    except Refused as refusal:
+        return refusal.code
+
+
+def test_a_pending_or_void_decision_is_not_a_miss(door):
+    first, second, _ = (door.decide(f"Question {number}")["job_id"] for number in range(3))
+    assert door.table()["hit_rate"] is None
+    door.report_outcome(job_id=first, correct=True)
+    door.report_outcome(job_id=second, void=True)
+    assert counts(door) == (1, 1, 1, 1)
+    assert door.table()["hit_rate"] == 1
+
+
+def test_a_correction_is_a_new_entry_and_a_late_retry_cannot_undo_it(door):
+    job_id = door.decide(ref="r")["job_id"]
+    assert send(door, correct=True) == "stored"
+    assert send(door, correct=True) == "duplicate"
+    assert send(door, correct=False) == "conflict"
+    assert counts(door) == (1, 1, 0, 0)
+    assert send(door, correct=False, correction=True, note="Reverted") == "stored"
+    assert send(door, correct=True) == "duplicate"
+    assert counts(door) == (1, 0, 0, 0)
+    history = door.get_result(job_id)["history"]
+    assert [(entry["result"], entry["note"]) for entry in history] == [("hit", None), ("miss", "Reverted")]
+
+
+def test_a_correction_can_itself_be_corrected_but_not_by_a_retry(api):
+    api.decide(ref="r")
+    send(api, correct=True)
+    send(api, correct=False, correction=True)
+    assert send(api, correct=True, correction=True) == "stored"
+    assert send(api, correct=False, correction=True) == "duplicate"
+    assert counts(api) == (1, 1, 0, 0)
+    assert send(api, correct=False, correction=True, note="Looked a third time") == "stored"
+    assert counts(api) == (1, 0, 0, 0)
+
+
+def test_best_is_read_as_an_id_a_text_or_a_letter(api):
+    options = [{"id": "keep", "description": "Keep the lead"}, {"id": "drop", "description": "Drop it"}]
+    readings = {"keep": "hit", "  KEEP THE LEAD ": "hit", "a": "hit", "drop": "miss", "B": "miss", "Call them": "miss"}
+    for best, expected in readings.items():
+        receipt = api.report_outcome(job_id=api.decide(options=options)["job_id"], best=best)
+        assert (receipt["outcome"], receipt["outside_options"]) == (expected, best == "Call them")
+    assert api.table()["outside_options"] == 1
+
+
+def test_best_is_refused_where_its_readings_differ(api):
+    api.decide("Which vitamin?", ["B", "A"], ref="r")
+    with pytest.raises(Refused, match="best is ambiguous"):
+        api.report_outcome(ref="r", best="A")
+    assert counts(api) == (0, 0, 1, 0)
+
+
+def test_with_no_options_best_is_compared_with_the_choice(api):
+    api.record(ref="r", confidence=0.7, choice="NA")
+    assert api.report_outcome(ref="r", best=" na")["outcome"] == "hit"
+    api.record(ref="none", confidence=0.7)
+    with pytest.raises(Refused, match="names no choice"):
+        api.report_outcome(ref="none", best="spam")
+
+
+def test_outcomes_that_agree_do_not_conflict(api):
+    api.decide(options=["x", "y", "z"], ref="r")
+    sent = [{"correct": False}, {"best": "y"}, {"best": "B"}, {"correct": False}, {"best": "z"}]
+    assert [send(api, **fields) for fields in sent] == ["stored", "stored", "duplicate", "duplicate", "conflict"]
+
+
+@pytest.mark.parametrize("arrive", ["decide", "record"])
+def test_an_outcome_that_comes_first_is_held_listed_and_then_joined(api, http, arrive):
+    assert [send(api, best="drop"), send(api, best="drop"), send(api, best="keep")] == ["held", "duplicate", "conflict"]
+    assert send(api, best="keep", correction=True) == "held"
+    assert [(one["ref"], one["best"]) for one in http.get("/v1/outcomes/held").json()["held"]] == [
+        ("r", "drop"),
+        ("r", "keep"),
+    ]
+    assert http.get("/v1/decisions").json()["decisions"] == []
+
+    own = {"confidence": 0.8, "choice": "keep"} if arrive == "record" else {"task": "Keep it?"}
+    job_id = api.call(arrive, {"ref": "r", "options": ["keep", "drop"], **own})["job_id"]
+    assert counts(api) == (1, 1, 0, 0)
+    assert [entry["result"] for entry in api.get_result(job_id)["history"]] == ["miss", "hit"]
+    assert http.get("/v1/outcomes/held").json()["held"] == []
+
+
+def test_a_held_outcome_that_cannot_join_stays_listed_with_the_reason(api, http):
+    send(api, best="A")
+    api.decide("Which vitamin?", ["B", "A"], ref="r")
+    assert counts(api) == (0, 0, 1, 0)
+    [held] = http.get("/v1/outcomes/held").json()["held"]
+    assert "ambiguous" in held["problem"]
+    assert send(api, correct=True) == "stored"
+    assert http.get("/v1/outcomes/held").json()["held"] == []
+
+
+def test_an_outcome_with_settles_at_is_pending_until_then(door, clock):
+    job_id = door.decide(ref="r")["job_id"]
+    assert send(door, correct=True, settles_at=clock.after(days=7)) == "stored"
+    clock.advance(days=7, seconds=-1)
+    assert counts(door) == (0, 0, 1, 0)
+    clock.advance(seconds=1)
+    assert counts(door) == (1, 1, 0, 0)
+    assert door.get_result(job_id)["outcome"] == "hit"
+
+
+def test_a_later_outcome_replaces_a_provisional_one_for_good(api, clock):
+    api.decide(ref="r")
+    merged = {"correct": True, "settles_at": clock.after(days=7)}
+    assert [send(api, **merged), send(api, correct=False), send(api, **merged)] == ["stored", "stored", "duplicate"]
+    clock.advance(days=8)
+    assert counts(api) == (1, 0, 0, 0)
+
+
+def test_each_refusal_alone_has_its_status(api, http):
+    api.decide(ref="r")
+    send(api, correct=True)
+    cases = [
+        ({"ref": "r", "correct": False}, 409, "conflict"),
+        ({"job_id": "nope", "correct": True}, 404, "unknown_decision"),
+        ({"ref": "r", "correct": "yes"}, 422, "invalid"),
+    ]
+    for body, status, code in cases:
+        response = http.post("/v1/outcomes", json=body)
+        assert (response.status_code, response.json()["error"]["code"]) == (status, code)
+
+
+def test_the_latest_outcome_can_be_asked_to_stand_in_any_order_of_arrival(api, http):
+    events = [(True, "2026-01-01"), (True, "2026-01-03"), (False, "2026-01-02")]
+    for ref, order in (("forward", events), ("backward", events[::-1]), ("sorted", sorted(events, key=lambda e: e[1]))):
+        job_id = api.record(ref=ref, confidence=0.5)["job_id"]
+        body = [{"ref": ref, "correct": correct, "occurred_at": day} for correct, day in order]
+        for _ in range(2):
+            assert http.post("/v1/outcomes?on_conflict=latest", json=body).status_code == 200
+            assert api.get_result(job_id)["outcome"] == "hit"
+
+
+def test_unmatched_outcomes_can_be_skipped_rather_than_held(http):
+    body = [{"ref": "unknown", "correct": True}, {"job_id": "unknown", "correct": True}]
+    assert http.post("/v1/outcomes?unmatched=skip", json=body).json()["skipped"] == 2
+    assert http.get("/v1/outcomes/held").json()["held"] == []
+
+
+def test_a_retracted_outcome_stays_in_the_history_and_counts_for_nothing(api, ledger, admin):
+    job_id = api.decide(ref="r")["job_id"]
+    send(api, correct=True)
+    retract_outcome(ledger, admin, job_id)
+    assert counts(api) == (0, 0, 1, 0)
+    assert send(api, correct=False) == "stored"
+    assert [entry["retracted_at"] is not None for entry in api.get_result(job_id)["history"]] == [True, False]
