@@ -7,6 +7,7 @@ from hitrate.domain.bins import BinQuery, BinTable, Table
 from hitrate.domain.errors import UnknownSpec
 from hitrate.domain.rows import Series
 from hitrate.domain.specs import Spec
+from hitrate.domain.tallies import Cell, Tally
 from hitrate.ledger.context import Ledger
 from hitrate.ledger.outcomes import settle_due
 from hitrate.stats.tables import TableKey, build_tables, table_key
@@ -22,6 +23,7 @@ class Counted:
     spec: Spec
     series: dict[int, Series]
     tables: dict[TableKey, Table]
+    counts: list[tuple[TableKey, Cell, Tally]]
 
 
 def bin_table(ledger: Ledger, caller: Caller, query: BinQuery) -> BinTable:
@@ -48,4 +50,4 @@ def count_tables(tx: Transaction, project: str, query: BinQuery) -> Counted:
             (table_key(series[cell.series_id], split, query), cell, tally)
             for cell, split, tally in recount(tx, series.keys(), spec, query)
         ]
-    return Counted(spec, series, build_tables(counts, spec, query))
+    return Counted(spec, series, build_tables(counts, spec, query), counts)

@@ -3,6 +3,7 @@
 from typing import Annotated
 
 import typer
+from rich.console import RenderableType
 
 from hitrate.domain.access import DEFAULT_PROJECT
 from hitrate.domain.bins import Bin, BinQuery, BinTable, Table
@@ -17,6 +18,7 @@ from hitrate.ledger.specs import declare_spec, list_specs
 app = typer.Typer()
 spec_app = typer.Typer(help="Declare and list bin specs.", no_args_is_help=True)
 app.add_typer(spec_app, name="spec")
+EXPLORATORY_NOTICE = "EXPLORATORY: these tables also count decisions from before their bins were declared.\n"
 
 
 @app.command()
@@ -35,17 +37,21 @@ def bins(*, query: BinQuery, project: Project = DEFAULT_PROJECT, as_json: AsJson
 
 def print_bins(result: BinTable) -> None:
     if result.exploratory:
-        say("EXPLORATORY: these tables also count decisions from before their bins were declared.\n")
+        say(EXPLORATORY_NOTICE)
     for table in result.tables:
         console().print(plain(title_of(table)), style="bold")
-        say(_counts(table))
-        rows = new_table(table.scale, ">n", ">hits", ">pending", ">claimed", ">hit rate", "95% interval", "action")
-        for one in table.bins:
-            counts = (f"{count:,}" for count in (one.n, one.hits, one.pending))
-            rates = (figure(one.mean_confidence), figure(one.hit_rate), _interval(one))
-            rows.add_row(f"{one.lo:g}–{one.hi:g}", *counts, *rates, one.action, style=None if one.n else "dim")
-        console().print(rows)
+        say(_summary(table))
+        console().print(bin_rows(table))
         say()
+
+
+def bin_rows(table: Table) -> RenderableType:
+    rows = new_table(table.scale, ">n", ">hits", ">pending", ">claimed", ">hit rate", "95% interval", "action")
+    for one in table.bins:
+        counts = (f"{count:,}" for count in (one.n, one.hits, one.pending))
+        rates = (figure(one.mean_confidence), figure(one.hit_rate), _interval(one))
+        rows.add_row(f"{one.lo:g}–{one.hi:g}", *counts, *rates, one.action, style=None if one.n else "dim")
+    return rows
 
 
 def title_of(table: Table) -> str:
@@ -58,7 +64,7 @@ def title_of(table: Table) -> str:
     return f"{' · '.join(part for part in parts if part) or 'All decisions'} ({measure})"
 
 
-def _counts(table: Table) -> str:
+def counts_of(table: Table) -> str:
     others = {
         "pending": table.pending,
         "void": table.void,
@@ -66,7 +72,11 @@ def _counts(table: Table) -> str:
         "historical": table.historical,
         "with an answer outside the options": table.outside_options,
     }
-    line = ", ".join([f"{table.n:,} with an outcome", *(f"{n:,} {name}" for name, n in others.items() if n)])
+    return ", ".join([f"{table.n:,} with an outcome", *(f"{n:,} {name}" for name, n in others.items() if n)])
+
+
+def _summary(table: Table) -> str:
+    line = counts_of(table)
     if table.n:
         line += f"\nHit rate {figure(table.hit_rate)} ({_interval(table)})"
     if table.ece is not None:

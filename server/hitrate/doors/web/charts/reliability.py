@@ -1,0 +1,133 @@
+"""What was claimed against what happened."""
+
+from collections.abc import Sequence
+
+from markupsafe import Markup
+
+from hitrate.domain.bins import Bin, Table
+from hitrate.domain.report import THIN_BELOW
+from hitrate.doors.web.charts.canvas import (
+    FIFTHS,
+    Plot,
+    element,
+    evidence_notes,
+    label,
+    marker,
+    series_classes,
+    svg,
+    thin_class,
+    tip,
+)
+
+_HALVES = [(0.0, "0"), (0.5, ".5"), (1.0, "1")]
+_ROOM_FOR_A_COUNT = 24
+
+
+def reliability_diagram(
+    *tables: Table, names: Sequence[str] = (), exploratory: bool = False, small: bool = False
+) -> Markup:
+    """Each bin's hit rate with its interval, above a strip of counts.
+
+    Tables are overlaid in the colours `series-0` onward, and must share a scale. `names` are for tooltips.
+    """
+    on_confidence = tables[0].scale == "confidence"
+    most = max(one.n for table in tables for one in table.bins) or 1
+    notes = evidence_notes(tables, exploratory)
+    if small:
+        size, plot, strip = (180, 176), Plot(22, 8, 150, 126), Plot(22, 142, 150, 14, most)
+        parts = [plot.y_axis(_HALVES), strip.x_axis(_HALVES)]
+    else:
+        size, plot, strip = (400, 380), Plot(36, 28, 350, 252), Plot(36, 308, 350, 32, most)
+        parts = [
+            plot.heading("Hit rate", " · ".join(notes)),
+            plot.y_axis(FIFTHS),
+            strip.x_axis(FIFTHS, tables[0].scale.capitalize()),
+            label("n", strip.left - 7, strip.y(0) - 2, "end"),
+        ]
+    parts.append(strip.line("chart-axis", (0, 0), (1, 0)))
+    if on_confidence:
+        parts.append(plot.line("chart-ideal", (0, 0), (1, 1)))
+    for index, table in enumerate(tables):
+        name = f"{names[index]}: " if index < len(names) else ""
+        counts = _counts(strip, table, index, len(tables), labelled=not small and len(tables) == 1)
+        rates = _rates(plot, table, name, 2.8 if small else 4, shaded=len(tables) == 1)
+        parts.append(element("g", series_classes(index, table, exploratory), *counts, *rates))
+    if not any(table.n for table in tables):
+        parts.append(plot.empty("No outcomes yet"))
+    summaries = [
+        f"{name} {_summary(table)}".strip() for name, table in zip([*names, *[""] * len(tables)], tables, strict=False)
+    ]
+    title = f"Reliability diagram{''.join(f', {note}' for note in notes)}: {'; '.join(summaries)}"
+    return svg("chart-reliability" + " chart-small" * small, *size, title, *parts)
+
+
+def claim_bar(table: Table, *, exploratory: bool = False) -> Markup:
+    """For a row of a list: the hit rate with its interval, and the claim, on a line from 0 to 1."""
+    plot = Plot(7, 0, 186, 20)
+    parts = [plot.line("chart-track", (0, 0.5), (1, 0.5))]
+    if table.hit_rate is not None:
+        if (claim := table.mean_confidence) is not None:
+            parts.append(plot.line("chart-gap-line", (claim, 0.5), (table.hit_rate, 0.5)))
+            parts.append(plot.line("chart-claim", (claim, 0.15), (claim, 0.85)))
+        parts.append(plot.line("chart-interval", (table.ci_low or 0, 0.5), (table.ci_high or 0, 0.5)))
+        parts.append(marker(plot.x(table.hit_rate), plot.y(0.5), 3.5, historical=table.historical > 0))
+    return svg(
+        f"chart-claim-bar {series_classes(0, table, exploratory)}{thin_class(table.n)}",
+        200,
+        20,
+        _summary(table),
+        *parts,
+    )
+
+
+def _rates(plot: Plot, table: Table, name: str, radius: float, *, shaded: bool) -> list[Markup]:
+    on_confidence = table.scale == "confidence"
+    trend: list[tuple[float, float]] = []
+    marks = []
+    for one in table.bins:
+        if one.hit_rate is None:
+            continue
+        claim = one.mean_confidence
+        x = claim if on_confidence and claim is not None else (one.lo + one.hi) / 2
+        parts = [tip(f"{name}{table.scale} {one.lo:g}–{one.hi:g} {_summary(one)}")]
+        if not on_confidence and claim is not None:
+            # A separation is no probability, so the diagonal would mislead. Each bin shows its own claim.
+            reach = (one.hi - one.lo) * 0.3
+            parts.append(plot.line("chart-claim", (x - reach, claim), (x + reach, claim)))
+        parts.append(plot.line("chart-interval", (x, one.ci_low or 0), (x, one.ci_high or 0)))
+        parts.append(marker(plot.x(x), plot.y(one.hit_rate), radius, historical=table.historical > 0))
+        marks.append(element("g", f"chart-bin{thin_class(one.n)}", *parts))
+        if one.n >= THIN_BELOW:
+            trend.append((x, one.hit_rate))
+    if len(trend) > 1:
+        marks.insert(0, plot.line("chart-line", *trend))
+        if shaded and on_confidence:
+            marks.insert(0, plot.area("chart-band", *trend, *((x, x) for x, _ in (trend[-1], trend[0]))))
+    return marks
+
+
+def _counts(strip: Plot, table: Table, index: int, among: int, *, labelled: bool) -> list[Markup]:
+    parts = []
+    for one in table.bins:
+        if one.n:
+            width = (one.hi - one.lo) / among
+            lo = one.lo + index * width
+            counted = tip(f"{one.n:,} with an outcome, {one.pending:,} pending")
+            parts.append(strip.bar(f"chart-bar{thin_class(one.n)}", lo, lo + width, one.n, counted))
+            if labelled and width * strip.width >= _ROOM_FOR_A_COUNT:
+                parts.append(label(_short(one.n), strip.x(lo + width / 2), strip.y(one.n) - 5, classes="chart-count"))
+    return parts
+
+
+def _short(count: int) -> str:
+    if count >= 999_500:
+        return f"{count / 1e6:.3g}M"
+    return f"{count / 1e3:.3g}k" if count >= 10_000 else f"{count:,}"
+
+
+def _summary(counted: Bin | Table) -> str:
+    if counted.hit_rate is None:
+        return "has no outcomes yet"
+    claim = "" if counted.mean_confidence is None else f"claims {counted.mean_confidence:.2f}, "
+    interval = f"{counted.ci_low:.2f} to {counted.ci_high:.2f}"
+    return f"{claim}is right {counted.hit_rate:.2f} of the time ({interval}), {counted.hits:,} of {counted.n:,}"

@@ -1,0 +1,72 @@
+"""The calibration report, and the part of it that needs no row read."""
+
+import threading
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from hitrate.domain.access import Caller
+from hitrate.domain.bins import BinQuery
+from hitrate.domain.errors import Invalid, Overloaded
+from hitrate.domain.report import MOST_TABLES, AssessedTable, Assessment, Report
+from hitrate.domain.tallies import Tally, total
+from hitrate.ledger.bins import Counted, count_tables
+from hitrate.ledger.context import Ledger
+from hitrate.ledger.outcomes import settle_due
+from hitrate.stats.assessment import assess
+from hitrate.stats.tables import TableKey
+
+# A report holds its scores in memory, which all of a process's ledgers share.
+_TURNS = threading.BoundedSemaphore(2)
+_TURN_WAIT_SECONDS = 15
+
+
+def assess_tables(ledger: Ledger, caller: Caller, query: BinQuery) -> Assessment:
+    """The bin tables with their verdicts, at the cost of `bin_table`. A report reaches the same kind of verdict."""
+    caller.require("read")
+    settle_due(ledger)
+    with ledger.store.reading() as tx:
+        counted = count_tables(tx, caller.project, query)
+    tables = list(assess_counted(counted, query).values())
+    return Assessment(spec=counted.spec.name, exploratory=query.exploratory, tables=tables)
+
+
+def assess_counted(counted: Counted, query: BinQuery) -> dict[TableKey, AssessedTable]:
+    bins: dict[TableKey, dict[int, list[Tally]]] = defaultdict(lambda: defaultdict(list))
+    for key, cell, tally in counted.counts:
+        if query.exploratory or not cell.excluded:
+            bins[key][cell.bin].append(tally)
+    return {
+        key: assess(table, [total(parts) for _, parts in sorted(bins[key].items())])
+        for key, table in counted.tables.items()
+    }
+
+
+def report(ledger: Ledger, caller: Caller, query: BinQuery) -> Report:
+    """Reads every row that the query covers, from one snapshot."""
+    caller.require("read")
+    # Imported here so that a server that makes no report never loads NumPy.
+    from hitrate.ledger.report_rows import complete_tables, scan_rows
+
+    with _turn():
+        settle_due(ledger)
+        with ledger.store.reading() as tx:
+            counted = count_tables(tx, caller.project, query)
+            if len(counted.tables) > MOST_TABLES:
+                raise Invalid(
+                    f"by makes {len(counted.tables):,} tables, past the limit of {MOST_TABLES:,} tables a report. "
+                    "Use fewer splits, or a filter."
+                )
+            scan = scan_rows(tx, counted, query)
+        tables = list(complete_tables(assess_counted(counted, query), scan))
+    return Report(spec=counted.spec.name, exploratory=query.exploratory, tables=tables)
+
+
+@contextmanager
+def _turn() -> Iterator[None]:
+    if not _TURNS.acquire(timeout=_TURN_WAIT_SECONDS):
+        raise Overloaded("Other reports are being made.", 5)
+    try:
+        yield
+    finally:
+        _TURNS.release()

@@ -1,0 +1,62 @@
+"""What the scores look like, which needs no outcomes."""
+
+import numpy as np
+
+from hitrate.domain.report import CommonScore, Shape, ShapeWarning
+from hitrate.stats.ranking import Scores
+
+HISTOGRAM_BARS = 20
+FEWEST_TO_WARN = 20
+HIGH_MEDIAN = 0.9
+NARROW_RANGE = 0.1
+COLLAPSED_SHARE = 0.8
+_INNER_EDGES = np.arange(1, HISTOGRAM_BARS) / HISTOGRAM_BARS
+
+
+def shape_of(scores: Scores) -> Shape | None:
+    """From sorted scores; `None` if there are none. Of equally common scores, the highest comes first."""
+    n = len(scores)
+    if not n:
+        return None
+    starts = np.flatnonzero(np.concatenate(([True], scores[1:] != scores[:-1], [True])))
+    counts = np.diff(starts)
+    commonest, covered = [], 0
+    for _ in range(min(3, len(counts))):
+        index = np.flatnonzero(counts == counts.max())[-1]
+        commonest.append(CommonScore(score=float(scores[starts[index]]), share=int(counts[index]) / n))
+        covered += int(counts[index])
+        counts[index] = 0
+    p05, median, p95 = np.quantile(scores, [0.05, 0.5, 0.95]).tolist()
+    shape = Shape(
+        n=n,
+        min=float(scores[0]),
+        p05=p05,
+        median=median,
+        p95=p95,
+        max=float(scores[-1]),
+        distinct=len(counts),
+        commonest=commonest,
+        commonest_share=covered / n,
+        histogram=np.diff([0, *scores.searchsorted(_INNER_EDGES), n]).tolist(),
+        warnings=[],
+    )
+    if n >= FEWEST_TO_WARN:
+        shape.warnings = _warnings(shape)
+    return shape
+
+
+def _warnings(shape: Shape) -> list[ShapeWarning]:
+    warnings = []
+    if shape.median >= HIGH_MEDIAN:
+        text = f"Scores are high: half are {shape.median:.3g} or more, so a high one says little by itself."
+        warnings.append(ShapeWarning(kind="high", text=text))
+    if shape.distinct > 1 and round(shape.p95 - shape.p05, 9) <= NARROW_RANGE:
+        text = f"Scores are narrow: nine in ten lie from {shape.p05:.3g} to {shape.p95:.3g}, so few bins are used."
+        warnings.append(ShapeWarning(kind="narrow", text=text))
+    if shape.commonest_share >= COLLAPSED_SHARE:
+        values = " or ".join(f"{common.score:g}" for common in shape.commonest)
+        text = (
+            f"Scores are collapsed: {shape.commonest_share:.0%} are {values}, and no threshold can part equal scores."
+        )
+        warnings.append(ShapeWarning(kind="collapsed", text=text))
+    return warnings
