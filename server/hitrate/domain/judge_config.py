@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field, JsonValue, SecretStr
 
-from hitrate.domain.fields import Flag, Request
+from hitrate.domain.fields import Flag, Reply, Request
 from hitrate.domain.verdict import Signal
 
 DEFAULT_JUDGE = "local:HuggingFaceTB/SmolLM2-1.7B-Instruct"
@@ -50,3 +50,27 @@ class JudgesConfig(Request):
     """HITRATE_JUDGE_API_KEY."""
     named: dict[str, JudgeConfig] = {}
     by_category: dict[str, str] = {}
+
+    @property
+    def references(self) -> list[str]:
+        """Each judge once, beginning with the default."""
+        return list(dict.fromkeys([self.default, *self.named, *self.by_category.values()]))
+
+
+class JudgeView(Reply):
+    """A judge as it is configured."""
+
+    reference: str
+    name: str
+    """What its rows are filed under, before the fingerprint."""
+    default: bool
+    categories: list[str]
+    models: list[str]
+    hosts: list[str]
+    """Where the text of a decision is sent."""
+    signal: Signal | None
+    """`null` for the best that the provider supports."""
+    problem: str | None
+    """What must be installed or set before it can be asked."""
+    downloads: list[str]
+    """Local models that are not on this machine yet."""

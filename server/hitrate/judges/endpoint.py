@@ -23,6 +23,8 @@ _PAST_CONTEXT = re.compile(
     r"|string_above_max_length|request too large for"
 )
 _QUOTA_SPENT = re.compile(r"insufficient_quota|billing_hard_limit|credit balance")
+_OUT_OF_ROOM = re.compile(r"output limit was reached")
+_REFUSALS = (400, 403, 422)
 _ERROR_CODE = re.compile(r"[a-z]+(_[a-z]+){0,5}")
 _SCHEMA_WORDS = r"response_format|output_config|json_schema|output format|structured output"
 _SPELLINGS = {"logprobs": r"log[ _]?prob", "response_format": _SCHEMA_WORDS, "output_config": _SCHEMA_WORDS}
@@ -32,6 +34,10 @@ _CONNECT_SECONDS = 10
 class ParameterRefused(Exception):
     def __init__(self, parameter: str) -> None:
         self.parameter = parameter
+
+
+class OutOfRoom(BadReply):
+    """The model spent the whole limit on thinking, and the provider reports that as an error."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,6 +63,7 @@ class Endpoint:
         self._url = base.copy_with(path=base.path.rstrip("/") + path)
         self._host = base.netloc.decode()
         self._headers = headers
+        self._accepted: set[str] = set()
         self._client: httpx.Client | None = None
         self._lock = threading.Lock()
 
@@ -70,15 +77,10 @@ class Endpoint:
 
     def post(self, body: dict[str, Any], optional: Collection[str]) -> object:
         """The JSON reply. Raises `ParameterRefused` if the provider objects to one of `optional`."""
-        try:
-            with self._connection.slots:
-                response = self._open().post(self._url, json=body)
-        except httpx.TimeoutException:
-            raise Transient(f"the request to {self._host} timed out") from None
-        except httpx.HTTPError as error:
-            raise Transient(f"{self._host} could not be reached ({type(error).__name__})") from None
+        response = self._send(body)
         if not response.is_success:
-            raise self._failure(response, [name for name in optional if name in body])
+            raise self._failure(response, body, [name for name in optional if name in body])
+        self._accepted.update(body)
         try:
             return response.json()
         except (ValueError, RecursionError):
@@ -89,6 +91,15 @@ class Endpoint:
             if self._client:
                 self._client.close()
             self._client = None
+
+    def _send(self, body: dict[str, Any]) -> httpx.Response:
+        try:
+            with self._connection.slots:
+                return self._open().post(self._url, json=body)
+        except httpx.TimeoutException:
+            raise Transient(f"the request to {self._host} timed out") from None
+        except httpx.HTTPError as error:
+            raise Transient(f"{self._host} could not be reached ({type(error).__name__})") from None
 
     def _open(self) -> httpx.Client:
         # Not in the constructor, since loading certificates would slow every command's start.
@@ -103,7 +114,7 @@ class Endpoint:
                 )
             return self._client
 
-    def _failure(self, response: httpx.Response, optional: list[str]) -> Exception:
+    def _failure(self, response: httpx.Response, body: dict[str, Any], optional: list[str]) -> Exception:
         judge, status = self._connection.judge, response.status_code
         error = _error_object(response)
         said = str(error.get("message") or response.text).lower()
@@ -120,10 +131,13 @@ class Endpoint:
                 f"The task and options are past the context or size limit of {judge}: {answered}. "
                 "Shorten them, or use a judge with a longer context."
             )
-        if status in (400, 403, 422):
-            for name in optional:
-                if re.search(_SPELLINGS.get(name, name), f"{said} {error.get('param')}"):
-                    return ParameterRefused(name)
+        if _OUT_OF_ROOM.search(said):
+            return OutOfRoom("the reply was cut off")
+        if status in _REFUSALS:
+            complaint = f"{said} {error.get('param')}"
+            named = (name for name in optional if re.search(_SPELLINGS.get(name, name), complaint))
+            if refused := next(named, None) or self._find_refused(body, optional):
+                return ParameterRefused(refused)
         if status in (408, 409, 425, 429) or (status >= 500 and status != 501):
             return Transient(answered, _retry_after_seconds(response.headers))
         if status in (401, 403):
@@ -133,6 +147,18 @@ class Endpoint:
                 f"{judge} was not found: {answered}. Check the model's name, and the URL, which usually ends in /v1."
             )
         return JudgeFailed(f"{judge} refused the request: {answered}. Check the model's name and settings.")
+
+    def _find_refused(self, body: dict[str, Any], optional: list[str]) -> str | None:
+        """For a refusal that names nothing: a parameter that fails where the same request without it succeeds."""
+        suspects = [name for name in optional if name not in self._accepted and not name.startswith("max_")]
+
+        def send_without(names: Collection[str]) -> httpx.Response:
+            # top_logprobs goes with logprobs.
+            return self._send({name: value for name, value in body.items() if name.removeprefix("top_") not in names})
+
+        if not suspects or not send_without(suspects).is_success:
+            return None
+        return next((name for name in suspects if send_without(set(suspects) - {name}).status_code in _REFUSALS), None)
 
 
 def _error_object(response: httpx.Response) -> dict[str, Any]:

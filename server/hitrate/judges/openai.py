@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field, ValidationError
 from hitrate.domain.errors import TooLarge
 from hitrate.judges import truncation
 from hitrate.judges.chat import Ask, BadReply, Completion, NoLogprobs, Token
-from hitrate.judges.endpoint import Connection, Endpoint, ParameterRefused
+from hitrate.judges.endpoint import Connection, Endpoint, OutOfRoom, ParameterRefused
 
 _TOP_LOGPROBS = 5
 _OPTIONAL = ("logprobs", "temperature", "response_format", "max_tokens", "max_completion_tokens")
@@ -98,6 +98,8 @@ class OpenAIModel:
             except ParameterRefused as refusal:
                 optional.remove(refusal.parameter)
                 self._adapt(refusal.parameter)
+            except OutOfRoom:
+                return Completion("", self._model, body.get("temperature"), cut_off=True)
 
     def _adapt(self, parameter: str) -> None:
         match parameter:

@@ -38,10 +38,9 @@ class Judges:
         self.config = config
         self._transport = transport
         self._sleep = sleep
-        references = dict.fromkeys([config.default, *config.named, *config.by_category.values()])
-        self._plans = {reference: plan_judge(config, reference) for reference in references}
+        self._plans = {reference: plan_judge(config, reference) for reference in config.references}
         self._models = [model for plan in self._plans.values() for model in plan.models]
-        self._names = {*references, *(model.name for model in self._models)}
+        self._names = {*self._plans, *(model.name for model in self._models)}
         self._names |= {plan.name for plan in self._plans.values()}
         self._judges: dict[str, Judge] = {}
         self._slots: dict[str, threading.Semaphore] = {}

@@ -49,7 +49,7 @@ class Engine:
         encoded = [self._encode(ask, "".join(ask.openings), room=1) for ask in asks]
         empty = self._encode(replace(asks[0], user="?"), "", room=1)
         logits = self.passes.together(encoded, shared_length([empty, encoded[0]]))
-        completions = []
+        completions: list[Completion] = []
         for prompt, row in zip(encoded, logits.double().softmax(-1), strict=True):
             top = tuple((letter, row[self._spellings[letter]].sum().item()) for letter in LETTERS[:count])
             if not sum(probability for _, probability in top) > 0:
@@ -157,18 +157,19 @@ def _sample(logits: torch.Tensor, temperature: float) -> int:
 def _load_weights(folder: Path, device: str | None, dtype: str | None) -> Any:
     place = torch.device(device or ("cuda" if torch.cuda.is_available() else "cpu"))
     precision = getattr(torch, dtype or ("bfloat16" if _computes_in_bfloat16(place) else "float32"))
-    showed_bars = transformers_logging.is_progress_bar_enabled()
-    transformers_logging.disable_progress_bar()
+    bars: Any = transformers_logging
+    showed_bars = bars.is_progress_bar_enabled()
+    bars.disable_progress_bar()
     try:
         model: Any = AutoModelForCausalLM.from_pretrained(folder, dtype=precision, use_safetensors=True)
     finally:
         if showed_bars:
-            transformers_logging.enable_progress_bar()
+            bars.enable_progress_bar()
     return model.to(place).eval()
 
 
 def _computes_in_bfloat16(device: torch.device) -> bool:
     """Elsewhere it is emulated, and slower than float32."""
     if device.type == "cuda":
-        return torch.cuda.is_bf16_supported(including_emulation=False)
+        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
     return device.type == "cpu" and bool(getattr(torch.cpu, "_is_avx512_bf16_supported", bool)())

@@ -50,9 +50,14 @@ def own_folder(source: str) -> Path | None:
     return None
 
 
+def find(source: str) -> Path | None:
+    """The model's folder, if it is on this machine."""
+    return own_folder(source) or _cached(source)
+
+
 def locate(source: str) -> Path:
     """A model that is already here is used as it is, so a change on the hub cannot end a judge's record."""
-    return own_folder(source) or _cached(source) or _download(source)
+    return find(source) or _download(source)
 
 
 def weight_files(folder: Path) -> list[Path]:

@@ -1,0 +1,1 @@
+"""Measures judges. docs/judges.md has the commands and the results."""

@@ -1,0 +1,97 @@
+"""`hitrate probe` and `hitrate judge`."""
+
+from typing import Annotated
+
+import typer
+from rich.progress import Progress
+
+from hitrate.domain.judge_config import JudgeView
+from hitrate.domain.probe import Probe
+from hitrate.doors.cli.output import console, figure, new_table, print_json, say
+from hitrate.ledger import judging
+from hitrate.settings import load_settings
+
+app = typer.Typer()
+judge_app = typer.Typer(name="judge", help="List the judges, and download local ones.", no_args_is_help=True)
+app.add_typer(judge_app)
+
+AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+_REFERENCE = "provider:model, or a name in hitrate.toml."
+_CHANGES = {"reworded": "In other words", "reordered": "In another order", "planted": "With an example score"}
+
+
+@app.command()
+def probe(
+    judge: Annotated[str | None, typer.Option(help=f"{_REFERENCE} By default, HITRATE_JUDGE.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Test whether a judge's number is decoration. It needs no outcomes and stores nothing."""
+    errors = console(stderr=True)
+    with Progress(console=errors, transient=True, disable=not errors.is_terminal) as bar:
+        task = bar.add_task("Probing", total=None)
+        result = judging.probe_judge(
+            load_settings().judges, judge, lambda done, total: bar.update(task, completed=done, total=total)
+        )
+    if as_json:
+        return print_json(result)
+    _print_probe(result)
+
+
+@judge_app.command("list")
+def list_command(as_json: AsJson = False) -> None:
+    """List the configured judges, what each is used for, and what it still needs."""
+    views = judging.list_judges(load_settings().judges)
+    if as_json:
+        return print_json({"judges": views})
+    for view in views:
+        _print_judge(view)
+
+
+@judge_app.command()
+def pull(
+    judge: Annotated[str | None, typer.Argument(help=f"{_REFERENCE} By default, every configured judge.")] = None,
+) -> None:
+    """Download local models now, so that the first decision does not wait for them."""
+    pulled = False
+    for name, folder in judging.pull_models(load_settings().judges, judge):
+        say(f"{name} is in {folder}")
+        pulled = True
+    if not pulled:
+        say("There is nothing to download: only a local: judge has files.")
+
+
+def _print_judge(view: JudgeView) -> None:
+    say(view.reference + " (default)" * view.default)
+    facts = {
+        "Models": view.models if view.models != [view.reference] else [],
+        "Categories": view.categories,
+        "Signal": [view.signal or "the best that it supports"],
+        "Sends text to": view.hosts,
+        "Not downloaded yet (`hitrate judge pull`)": view.downloads,
+        "Unavailable": [view.problem] if view.problem else [],
+    }
+    for label, values in facts.items():
+        if values:
+            say(f"  {label}: {', '.join(values)}")
+
+
+def _print_probe(result: Probe) -> None:
+    contrast = result.contrast
+    say(f"{result.judge}, signal {result.signal}, {result.calls} calls\n")
+    levels = new_table("Questions", ">Right", ">Mean separation", "Should fall")
+    levels.add_row("Easy", f"{contrast.easy_hits} of {contrast.easy_questions}", figure(contrast.easy_separation, 2))
+    levels.add_row("Evenly matched", "–", figure(contrast.even_separation, 2), _mark(contrast.passed))
+    console().print(levels)
+    say()
+    shifts = new_table("The same questions", ">Mean shift", ">Largest", ">Choices changed", "Should hold")
+    for move in result.movements:
+        figures = (figure(move.mean_shift, 2), figure(move.largest_shift, 2), str(move.changed_choices))
+        shifts.add_row(_CHANGES[move.change], *figures, _mark(move.passed))
+    console().print(shifts)
+    say(f"\nThe example score was copied in {result.copied:.0%} of rotations.")
+    say(f"The option shown first got {result.first_place:.0%} on average, where 33% is fair.")
+    say(f"\n{result.conclusion}")
+
+
+def _mark(passed: bool) -> str:
+    return "passed" if passed else "FAILED"
