@@ -18,6 +18,7 @@ from hitrate.wiring import open_ledger
 from tests.doors import HttpDoor, http_client, mcp_door, serving
 from tests.fakes import Clock, ScriptedJudge, ScriptedJudges
 from tests.postgres import Postgres, find_binaries
+from tests.processes import Server
 from tests.support import ADMIN_TOKEN, require
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -159,6 +160,18 @@ def open_door(request, url):
 @pytest.fixture
 def door(open_door):
     return open_door(ADMIN_TOKEN)
+
+
+@pytest.fixture
+def start_server(environment, tmp_path):
+    """A function that runs `hitrate serve` on the test's database, with any flags and further variables."""
+    with ExitStack() as stack:
+
+        def start(*flags, **variables):
+            server = stack.enter_context(closing(Server(environment | variables, *flags, cwd=tmp_path)))
+            return server.wait_until_healthy()
+
+        yield start
 
 
 class Ran(NamedTuple):

@@ -1,6 +1,7 @@
 """Small things that many tests need."""
 
 import os
+import re
 import time
 from pathlib import Path
 
@@ -30,3 +31,8 @@ def eventually(condition, seconds=30):
         assert time.monotonic() < deadline, "The condition never came true."
         time.sleep(0.02)
     return value
+
+
+def code_blocks(page, language):
+    """The examples in a page of the docs."""
+    return re.findall(rf"^```{language}\n(.*?)^```", (ROOT / page).read_text(encoding="utf-8"), re.M | re.S)
