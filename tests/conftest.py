@@ -30,6 +30,8 @@ def pytest_configure():
     # A developer's own ledger and judge must be out of every test's reach.
     for name in [name for name in os.environ if name.startswith(("HITRATE_", "OTEL_"))]:
         del os.environ[name]
+    # PyTorch's threads spin while they wait for each other, which is ruinous beside other test processes.
+    os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 
 @pytest.fixture(scope="session")
