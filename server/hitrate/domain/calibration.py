@@ -3,12 +3,14 @@
 import math
 from bisect import bisect_right
 from datetime import datetime
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from hitrate.domain.fields import Reply
 from hitrate.domain.rows import Scale
 
 CalibratorKind = Literal["isotonic", "platt", "temperature", "prior"]
+SAMPLE_OUTCOMES = 5_000
+"""About the most live outcomes, and the most imported ones, that a curve is fitted to."""
 CLAIM_MARGIN = 1e-4
 """A claim is kept this far from 0 and 1, where its logit would be infinite."""
 
@@ -69,3 +71,25 @@ class Fit(Reply):
     @property
     def outcomes(self) -> int:
         return self.hits + self.misses
+
+
+class Sampled(NamedTuple):
+    """A hit or a miss, as a calibrator sees it."""
+
+    score: float
+    hit: bool
+    live: bool
+    seconds: float
+    """When it was decided, from any fixed origin."""
+    confidence: float | None = None
+    seq: int = 0
+    option_count: int | None = None
+
+
+class Answered(NamedTuple):
+    """A hit or a miss that has a probability for each option."""
+
+    probabilities: list[float]
+    choice_index: int | None
+    best_index: int | None
+    outside_options: bool = False

@@ -1,10 +1,19 @@
 """The policy's rules, and how a request changes them."""
 
+import re
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Annotated, Any, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+from pydantic import (
+    AfterValidator,
+    Field,
+    ValidationError,
+    ValidatorFunctionWrapHandler,
+    WrapValidator,
+    model_validator,
+)
 
 from hitrate.domain import limits
 from hitrate.domain.calibration import CalibratorKind
@@ -16,6 +25,7 @@ LAPSE = timedelta(days=30)
 """A proof lapses after this long with no outcome."""
 LEAST_MAX_ERROR = 1e-6
 _LONGEST_DUE = timedelta(days=3650)
+_SECONDS = {"seconds": 1, "minutes": 60, "hours": 3_600, "days": 86_400, "weeks": 604_800}
 _MOST_PINS = 10 * limits.BINS
 
 
@@ -25,10 +35,14 @@ def _check_open(value: float) -> float:
     return value
 
 
-def _refuse_flag(value: object) -> object:
-    if isinstance(value, bool):
-        raise ValueError("must be a length of time, such as 14d or PT6H")
-    return value
+def _read_due(value: object, read: ValidatorFunctionWrapHandler) -> object:
+    if isinstance(value, str) and (short := re.fullmatch(r"\s*(\d{1,9}(?:\.\d+)?)\s*([a-zA-Z]+)\s*", value)):
+        units = [seconds for unit, seconds in _SECONDS.items() if unit.startswith(short[2].lower())]
+        value = float(short[1]) * units[0] if units else value
+    with suppress(ValidationError):
+        if not isinstance(value, bool):
+            return read(value)
+    raise ValueError("must be a length of time, such as 14d, 6h or PT30M")
 
 
 def _check_due(value: timedelta) -> timedelta:
@@ -38,7 +52,7 @@ def _check_due(value: timedelta) -> timedelta:
 
 
 Share = Annotated[Score, AfterValidator(_check_open)]
-Due = Annotated[timedelta, BeforeValidator(_refuse_flag), AfterValidator(_check_due)]
+Due = Annotated[timedelta, WrapValidator(_read_due), AfterValidator(_check_due)]
 Amount = Annotated[float, Field(strict=True, gt=0, le=1e15, allow_inf_nan=False)]
 
 
@@ -91,7 +105,7 @@ class RuleChanges(Request):
     min_outcomes: Annotated[int, Field(strict=True, ge=1, le=10**9)] | None = None
     """Outcomes needed before scores are calibrated."""
     outcome_due: Due | None = None
-    """How long a proof waits for an outcome before it counts a miss: `14d`, `PT6H`, or a number of seconds."""
+    """How long a proof waits for an outcome before it counts a miss: `14d`, `6h`, `PT30M`, or a number of seconds."""
     calibrator: CalibratorKind | None = None
     base_rate: Share | None = None
     """For the `prior` calibrator: the true share of hits. The observed share is used without it."""
@@ -173,6 +187,9 @@ class Policy:
         own = self.category_rules.get(category or "", {})
         thresholds = self.project_rules.get("thresholds", {}) | own.get("thresholds", {})
         return Rules.model_validate(self.project_rules | own | {"thresholds": thresholds})
+
+
+DEFAULT_POLICY = Policy(0, {}, {})
 
 
 class RestartRequest(Request):

@@ -1,15 +1,20 @@
 """The bin table."""
 
+from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass
 
+from hitrate.domain import limits
 from hitrate.domain.access import Caller
 from hitrate.domain.bins import BinQuery, BinTable, Table
-from hitrate.domain.errors import UnknownSpec
+from hitrate.domain.errors import TooManyTables, UnknownSpec
 from hitrate.domain.rows import Series
 from hitrate.domain.specs import Spec
 from hitrate.domain.tallies import Cell, Tally
 from hitrate.ledger.context import Ledger
-from hitrate.ledger.outcomes import settle_due
+from hitrate.ledger.learning import catch_up
+from hitrate.ledger.routing import read_routers
+from hitrate.stats.routing import Router
 from hitrate.stats.tables import TableKey, build_tables, table_key
 from hitrate.store.database import Transaction
 from hitrate.store.recount import recount
@@ -28,7 +33,7 @@ class Counted:
 
 def bin_table(ledger: Ledger, caller: Caller, query: BinQuery) -> BinTable:
     caller.require("read")
-    settle_due(ledger)
+    catch_up(ledger, caller.project)
     with ledger.store.reading() as tx:
         counted = count_tables(tx, caller.project, query)
     return BinTable(spec=counted.spec.name, exploratory=query.exploratory, tables=list(counted.tables.values()))
@@ -50,4 +55,20 @@ def count_tables(tx: Transaction, project: str, query: BinQuery) -> Counted:
             (table_key(series[cell.series_id], split, query), cell, tally)
             for cell, split, tally in recount(tx, series.keys(), spec, query)
         ]
-    return Counted(spec, series, build_tables(counts, spec, query), counts)
+        if query.row_splits and len({key for key, _, _ in counts}) > limits.TABLES:
+            raise TooManyTables
+    counted = Counted(spec, series, build_tables(counts, spec, query), counts)
+    _set_actions(counted, read_routers(tx, project, series, specs, counted=False).by_series)
+    return counted
+
+
+def _set_actions(counted: Counted, routers: Mapping[int, Router]) -> None:
+    """A bin may pool several series, or span several of the policy's bins. Unless all agree, it shows `review`."""
+    members: dict[TableKey, set[int]] = defaultdict(set)
+    for key, cell, _ in counted.counts:
+        members[key].add(cell.series_id)
+    actions = {key: router.actions_in(counted.spec) for key, router in routers.items()}
+    for key, table in counted.tables.items():
+        for one, own in zip(table.bins, zip(*map(actions.__getitem__, members[key]), strict=True), strict=True):
+            found = set().union(*own)
+            one.action = found.pop() if len(found) == 1 else "review"

@@ -79,13 +79,12 @@ def _store_rows(batch: Batch, cases: Sequence[Case], textless: set[str]) -> None
 def _store_tallies(batch: Batch, slot: int, cases: Sequence[Case], specs: Mapping[str, Spec]) -> None:
     added: dict[tuple[int, str, int, bool], list[Tally]] = defaultdict(list)
     removed: dict[tuple[int, str, int, bool], list[Tally]] = defaultdict(list)
-    from_seqs: dict[int, int] = {}
+    touched: list[tuple[int, int]] = []
     for case in cases:
         row = case.row
         if row.series_id is None or row.score is None:
             continue
-        if row.seq <= from_seqs.get(row.series_id, row.seq):
-            from_seqs[row.series_id] = row.seq
+        touched.append((row.series_id, row.seq))
         tally = tally_of(row)
         for spec in specs.values():
             cell = (row.series_id, spec.name, spec.bin_of(row.score), row.seq <= spec.after_seq)
@@ -94,4 +93,4 @@ def _store_tallies(batch: Batch, slot: int, cases: Sequence[Case], specs: Mappin
                 removed[cell].append(case.counted)
     deltas = {Cell(*cell): total([*parts, total(removed[cell]).negated()]) for cell, parts in added.items()}
     tallies.add_tallies(batch.tx, slot, deltas)
-    tallies.mark_changes(batch.tx, from_seqs)
+    tallies.mark_changes(batch.tx, touched)

@@ -1,14 +1,68 @@
 """Gives each new decision its action, and the evidence behind it."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
+from datetime import datetime, timedelta
+from typing import Any, NamedTuple
 
-from hitrate.domain.rows import HISTORICAL_SOURCES, Details
-from hitrate.domain.specs import DECILES, Spec
+from hitrate.domain.policy import Policy
+from hitrate.domain.question import LETTERS
+from hitrate.domain.rows import HISTORICAL_SOURCES, Decision, Details, Series
+from hitrate.domain.specs import Spec
+from hitrate.domain.standing import Standing
 from hitrate.domain.tallies import Cell, Tally
 from hitrate.ledger.batch import Batch
 from hitrate.ledger.cases import Case
+from hitrate.stats.conformal import conformal_set
 from hitrate.stats.intervals import wilson_interval
+from hitrate.stats.routing import Route, Router
+from hitrate.store.database import Transaction
+from hitrate.store.policies import find_policy
+from hitrate.store.specs import read_specs
+from hitrate.store.standings import read_standings
 from hitrate.store.tallies import read_tallies
+
+# A running server reads an overdue row within seconds, so a longer gap means that none was running.
+_TRUSTED_PAST_DUE = timedelta(minutes=1)
+
+
+class Routers(NamedTuple):
+    policy: Policy
+    by_series: dict[int, Router]
+    tallies: dict[Cell, Tally]
+
+
+def read_routers(
+    tx: Transaction,
+    project: str,
+    series: Mapping[int, Series],
+    specs: Mapping[str, Spec],
+    now: datetime | None = None,
+    *,
+    counted: bool = True,
+) -> Routers:
+    """Two indexed reads, or one if not `counted`, when a reason may give a wrong count of outcomes."""
+    version, standings = read_standings(tx, project, series.keys())
+    policy = find_policy(tx, project, version)
+    assert policy is not None
+    rules = {category: policy.rules(category) for category in {one.category for one in series.values()}}
+    used = {own.spec for own in rules.values()}
+    if not used <= specs.keys():
+        specs = read_specs(tx, project)
+    tallies: dict[Cell, Tally] = {}
+    for name in used if counted else ():
+        tallies |= read_tallies(tx, [key for key, one in series.items() if rules[one.category].spec == name], name)
+    outcomes: Counter[int] = Counter()
+    for cell, tally in tallies.items():
+        outcomes[cell.series_id] += tally.n
+
+    routers = {}
+    for key, one in series.items():
+        standing, due_at = standings.get(key) or (Standing(), None)
+        behind = now is not None and due_at is not None and due_at < now - _TRUSTED_PAST_DUE
+        own = rules[one.category]
+        routers[key] = Router(own, specs[own.spec], one.judge, standing, outcomes[key], now, behind)
+    return Routers(policy, routers, tallies)
 
 
 def route(batch: Batch, cases: Sequence[Case], specs: Mapping[str, Spec]) -> None:
@@ -16,26 +70,49 @@ def route(batch: Batch, cases: Sequence[Case], specs: Mapping[str, Spec]) -> Non
     live = [case for case in cases if case.row.source not in HISTORICAL_SOURCES]
     if not live:
         return
-    spec = specs[DECILES.name]
-    tallies = read_tallies(batch.tx, {case.row.series_id or 0 for case in live}, spec.name)
+    series = {case.row.series_id or 0: case.row.series for case in live}
+    policy, routers, tallies = read_routers(batch.tx, batch.project, series, specs, batch.now)
+    routes: dict[tuple[int, float, bool], Route] = {}
+    evidence: dict[tuple[int, int], dict[str, Any]] = {}
     for case in live:
         row = case.row
-        assert row.series_id is not None
-        assert row.score is not None
-        index = spec.bin_of(row.score)
-        tally = tallies.get(Cell(row.series_id, spec.name, index, False), Tally())
-        low, high = wilson_interval(tally.hits, tally.n)
-        row.action = "review"
-        case.details = case.details or Details()
-        case.details.routing = {
-            "why": "No policy has earned automation, so a person should review this.",
-            "evidence": {
-                "spec": spec.name,
-                "lo": spec.edges[index],
-                "hi": spec.edges[index + 1],
-                "n": tally.n,
-                "hit_rate": tally.hits / tally.n if tally.n else None,
-                "ci_low": low,
-                "ci_high": high,
-            },
-        }
+        details = case.details = case.details or Details()
+        series_id, score, tie = row.series_id, row.score, _is_tie(row, details)
+        assert series_id is not None
+        assert score is not None
+        router = routers[series_id]
+        index = router.spec.bin_of(score)
+        if (series_id, score, tie) not in routes:
+            routes[series_id, score, tie] = router.route(score, index, tie=tie)
+        if (series_id, index) not in evidence:
+            tally = tallies.get(Cell(series_id, router.spec.name, index, False), Tally())
+            evidence[series_id, index] = _evidence(router.spec, index, tally)
+        row.action, why, row.calibrated = routes[series_id, score, tie]
+        row.policy_version = policy.version
+        details.routing = {"why": why, "evidence": evidence[series_id, index]}
+        if row.calibrated is not None and (fit := router.standing.fit):
+            details.routing["calibrator_version"] = fit.version
+            if details.probabilities and fit.conformal_floor is not None:
+                ids = [option["id"] for option in details.options or ()] or LETTERS
+                options = [ids[place] for place in conformal_set(details.probabilities, fit.conformal_floor)]
+                details.routing["conformal_set"] = {"coverage": router.rules.coverage, "options": options}
+
+
+def _is_tie(row: Decision, details: Details) -> bool:
+    chances = details.probabilities
+    if row.separation == 0 or (chances and chances.count(max(chances)) > 1):
+        return True
+    return row.option_count == 2 and row.confidence == 0.5
+
+
+def _evidence(spec: Spec, index: int, tally: Tally) -> dict[str, Any]:
+    low, high = wilson_interval(tally.hits, tally.n)
+    return {
+        "spec": spec.name,
+        "lo": spec.edges[index],
+        "hi": spec.edges[index + 1],
+        "n": tally.n,
+        "hit_rate": tally.hits / tally.n if tally.n else None,
+        "ci_low": low,
+        "ci_high": high,
+    }

@@ -8,8 +8,12 @@ from contextlib import contextmanager
 from hitrate.domain.errors import TryLater
 from hitrate.ledger.context import Ledger
 from hitrate.ledger.erasing import erase_expired
+from hitrate.ledger.learning import learn
 from hitrate.ledger.outcomes import settle_due
 from hitrate.ledger.specs import finish_declarations
+from hitrate.ledger.watching_outcomes import watch_held_outcomes, watch_outcomes
+from hitrate.ledger.watching_traffic import watch_traffic
+from hitrate.ledger.webhook import deliver_alerts
 
 log = logging.getLogger(__name__)
 
@@ -24,6 +28,11 @@ def keep_leases(ledger: Ledger) -> None:
 CHORES: list[tuple[Chore, float]] = [
     (keep_leases, 3),
     (settle_due, 1),
+    (learn, 1),
+    (deliver_alerts, 2),
+    (watch_traffic, 5),
+    (watch_outcomes, 5),
+    (watch_held_outcomes, 60),
     (finish_declarations, 300),
     (erase_expired, 600),
 ]
@@ -36,11 +45,13 @@ def upkeep(ledger: Ledger) -> Iterator[None]:
         threading.Thread(target=_repeat, args=(ledger, chore, seconds, stop), name=chore.__name__, daemon=True)
         for chore, seconds in CHORES
     ]
+    ledger.kept_up = True
     for thread in threads:
         thread.start()
     try:
         yield
     finally:
+        ledger.kept_up = False
         stop.set()
         for thread in threads:
             thread.join(5)

@@ -47,6 +47,10 @@ class Store:
             return f"sqlite:///{url.database}"
         return url.set(drivername="postgresql", query={}).render_as_string(hide_password=True)
 
+    @property
+    def is_postgres(self) -> bool:
+        return self._postgres
+
     def reading(self) -> AbstractContextManager[Transaction]:
         """One snapshot, which blocks no writer."""
         return self._transaction(_POSTGRES_READ if self._postgres else "BEGIN")

@@ -1,14 +1,17 @@
 """The stored counts of every bin, and the marks that writes leave for the policy."""
 
-from collections.abc import Collection, Mapping
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping
 
 from sqlalchemy import BigInteger, cast, delete, func, select
 
+from hitrate.domain.standing import Span, joined
 from hitrate.domain.tallies import Cell, Tally
 from hitrate.store.bulk import add_rows, among, insert_rows
 from hitrate.store.database import Transaction, is_postgres, lock, lock_key
 from hitrate.store.tables.tallies import changes, tallies
 
+_MARK_GAP = 500
 _REPAIR_SLOT = -1
 _SLOT_LOCKS = 0x68697472
 _JOIN_WRITERS = (
@@ -60,6 +63,10 @@ def set_repairs(tx: Transaction, series_ids: Collection[int], spec: str, repairs
     add_tallies(tx, _REPAIR_SLOT, repairs)
 
 
-def mark_changes(tx: Transaction, from_seqs: Mapping[int, int]) -> None:
-    if from_seqs:
-        insert_rows(tx, changes, ("series_id", "from_seq"), from_seqs.items())
+def mark_changes(tx: Transaction, touched: Iterable[tuple[int, int]]) -> None:
+    """Takes the series id and seq of each decision. A seq of 0 names none, and only has the series looked at."""
+    spans: dict[int, list[Span]] = defaultdict(list)
+    for series_id, seq in touched:
+        spans[series_id].append((seq, seq))
+    if rows := [(series_id, *run) for series_id, own in spans.items() for run in joined(own, _MARK_GAP)]:
+        insert_rows(tx, changes, ("series_id", "from_seq", "to_seq"), rows)

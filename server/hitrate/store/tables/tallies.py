@@ -42,12 +42,13 @@ tallies = Table(
     *(Column(name, BigInteger, nullable=False) for name in Tally._fields),
 )
 
-# Each write leaves the earliest decision that it touched in each series, for the policy to catch up from.
+# Each write leaves the runs of decisions that it touched in each series, for the policy to read again.
 changes = Table(
     "changes",
     metadata,
     Column("id", Serial, primary_key=True),
     Column("series_id", BigInteger, nullable=False),
     Column("from_seq", BigInteger, nullable=False),
+    Column("to_seq", BigInteger, nullable=False, server_default="0"),
     sqlite_autoincrement=True,
 )

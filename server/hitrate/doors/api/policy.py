@@ -1,0 +1,50 @@
+"""The policy, its proofs and its calibrators."""
+
+import asyncio
+from typing import Annotated
+
+from fastapi import APIRouter, Query, Request, Response
+
+from hitrate.domain.policy import PolicyQuery, PolicyRequest, RestartRequest
+from hitrate.domain.policy_views import Calibrators, PolicyVersion, PolicyView
+from hitrate.doors.api.bodies import read_model
+from hitrate.doors.api.schema import body_of
+from hitrate.doors.errors import json_response
+from hitrate.doors.gate import caller_of, ledger_of
+from hitrate.ledger import calibrators, policy, policy_changes
+
+router = APIRouter(prefix="/v1/policy", tags=["policy"])
+
+
+@router.get("", response_model=PolicyView)
+def get_policy(request: Request, query: Annotated[PolicyQuery, Query()]) -> Response:
+    """The rules, and how far each bin is from `auto`. Scope: `read`."""
+    return json_response(policy.get_policy(ledger_of(request), caller_of(request), query))
+
+
+@router.put("", response_model=PolicyView, openapi_extra=body_of(PolicyRequest))
+async def put_policy(request: Request) -> Response:
+    """Change some rules, or with `dry_run` see what they would have automated. Scope: `admin`."""
+    change = await read_model(request, PolicyRequest)
+    view = await asyncio.to_thread(policy_changes.put_policy, ledger_of(request), caller_of(request), change)
+    return json_response(view)
+
+
+@router.post("/restarts", response_model=PolicyView, openapi_extra=body_of(RestartRequest))
+async def restart_proofs(request: Request) -> Response:
+    """Start proofs again, from the next decision on. The restart is recorded. Scope: `admin`."""
+    restart = await read_model(request, RestartRequest)
+    view = await asyncio.to_thread(policy_changes.restart_proofs, ledger_of(request), caller_of(request), restart)
+    return json_response(view)
+
+
+@router.get("/versions/{version}")
+def get_version(request: Request, version: int) -> PolicyVersion:
+    """The rules that routed the decisions with this `policy_version`. Scope: `read`."""
+    return policy.get_version(ledger_of(request), caller_of(request), version)
+
+
+@router.get("/calibrators", response_model=Calibrators)
+def list_calibrators(request: Request, query: Annotated[PolicyQuery, Query()]) -> Response:
+    """Each fitted curve, its earlier versions, and its quality out of sample. Scope: `read`."""
+    return json_response(calibrators.list_calibrators(ledger_of(request), caller_of(request), query))

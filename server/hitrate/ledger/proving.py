@@ -1,0 +1,191 @@
+"""Bringing the proofs of one series up to date, by reading again only the checkpoints that need it.
+
+A proof is a function of the rows and the time, so it does not matter in what order they commit. A
+checkpoint is read again when a write has touched it or a row in it falls due. A change is carried
+through the later ones, by their counts where those suffice, until it makes no more difference.
+"""
+
+import time
+from bisect import bisect_left
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+from functools import cached_property
+from operator import attrgetter
+
+from hitrate.domain.policy import Rules
+from hitrate.domain.rows import Series
+from hitrate.domain.specs import Spec
+from hitrate.domain.standing import (
+    ENDLESS,
+    Backlog,
+    BinStanding,
+    Checkpoint,
+    Learnt,
+    Leg,
+    Proof,
+    Restart,
+    Running,
+    Span,
+    joined,
+)
+from hitrate.stats.legs import read_legs
+from hitrate.stats.proofs import BLOCKED, prover_for
+from hitrate.store import evidence
+from hitrate.store.checkpoints import checkpoints_from
+from hitrate.store.database import Transaction
+
+CHECKPOINT_ROWS = 500
+_FRESH = Proof()
+_NO_LEG = Leg(0, _FRESH)
+Legs = dict[int, Leg]
+
+
+@dataclass
+class Sweep:
+    """Changes `learnt` in place, and gathers the checkpoints and lapses to be stored with it."""
+
+    tx: Transaction
+    project: str
+    series: Series
+    rules: Rules
+    spec: Spec
+    now: datetime
+    learnt: Learnt
+    checkpoints: dict[int, Checkpoint] = field(default_factory=dict)
+    lapses: list[Restart] = field(default_factory=list)
+
+    def run(self, touched: Iterable[Span], restarts: Sequence[Restart], deadline: float) -> None:
+        backlog = self.learnt.backlog or Backlog(cursor=1, spans=[])
+        afresh = self._begin_afresh(restarts)
+        spans = joined([*backlog.spans, *touched, *afresh])
+        cursor = min([backlog.cursor, *(first for first, _ in afresh)])
+        later = [(first, min(last, cursor - 1)) for first, last in spans if first < cursor]
+        spans = [(max(first, cursor), last) for first, last in spans if last >= cursor]
+
+        resume = self._sweep(spans, later, deadline)
+        if resume is not None:
+            later += [(resume, resume), *((max(first, resume), last) for first, last in spans if last >= resume)]
+        elif not later:
+            later = self._lapse()
+        self.learnt.backlog = Backlog(cursor=resume or 1, spans=joined(later)) if later else None
+
+    @property
+    def _bins(self) -> list[BinStanding]:
+        return self.learnt.standing.bins
+
+    def _begin_afresh(self, restarts: Sequence[Restart]) -> list[Span]:
+        """Forget the proofs whose rules or starting place have changed. Returns what must be read for them."""
+        standing = self.learnt.standing
+        epoch = max((one.epoch for one in standing.bins), default=0) + 1
+        same_rules = standing.basis == self.rules.proof_basis
+        bins, spans = [], [] if same_rules else [(1, ENDLESS)]
+        for index in range(len(self.spec.bins)):
+            own = [one for one in restarts if one.bin is None or (one.spec, one.bin) == (self.spec.name, index)]
+            last = max(own, key=lambda one: one.after_seq, default=None)
+            after_seq = max(self.spec.after_seq, last.after_seq if last else 0)
+            if same_rules and standing.bins[index].after_seq == after_seq:
+                bins.append(standing.bins[index])
+            else:
+                lapsed = last is not None and last.reason == "lapse"
+                bins.append(BinStanding(epoch=epoch, after_seq=after_seq, after_lapse=lapsed))
+                spans.append((after_seq + 1, ENDLESS))
+        standing.basis, standing.bins = self.rules.proof_basis, bins
+        return spans
+
+    def _lapse(self) -> list[Span]:
+        self.lapses = [
+            Restart(self.learnt.series_id, self.spec.name, index, one.heard_seq, "lapse", None, one.lapses_at)
+            for index, one in enumerate(self._bins)
+            if one.lapses_at is not None and one.lapses_at <= self.now
+        ]
+        epoch = max(one.epoch for one in self._bins) + 1
+        for lapse in self.lapses:
+            self._bins[lapse.bin or 0] = BinStanding(epoch=epoch, after_seq=lapse.after_seq, after_lapse=True)
+        return [(lapse.after_seq + 1, ENDLESS) for lapse in self.lapses]
+
+    def _sweep(self, spans: list[Span], later: list[Span], deadline: float) -> int | None:
+        """Returns the seq to resume from if time ran out. Adds to `later` what the next sweep must read."""
+        lasts, has_read = [last for _, last in spans], False
+        seq = spans[0][0] if spans else None
+        while seq is not None:
+            stored_legs, stored = checkpoints_from(self.tx, self.learnt.series_id, seq)
+            was = legs = self._current(stored_legs)
+            old = next(stored)
+            while True:
+                old.legs = self._current(old.legs)
+                place = bisect_left(lasts, old.first_seq)
+                touched = not old.decisions or (place < len(spans) and spans[place][0] <= old.last_seq)
+                new = None if touched else self._leap(old, was, legs)
+                if new is None:
+                    if has_read and time.monotonic() > deadline:
+                        return old.first_seq
+                    new, has_read = self._read(old, legs, later), True
+                self._keep(old, new)
+                if new.last_seq == ENDLESS:
+                    return None
+                was, legs = old.legs, new.legs
+                if old.last_seq == ENDLESS:
+                    old = self.checkpoints[new.last_seq + 1] = Checkpoint(new.series_id, new.last_seq + 1)
+                    continue
+                place = bisect_left(lasts, new.last_seq + 1)
+                if _entering(was) == _entering(legs) and (place == len(spans) or spans[place][0] > new.last_seq + 1):
+                    seq = spans[place][0] if place < len(spans) else None
+                    break
+                old = next(stored)
+        return None
+
+    def _current(self, legs: Legs) -> Legs:
+        bins = self._bins
+        return {index: leg for index, leg in legs.items() if index < len(bins) and leg.epoch == bins[index].epoch}
+
+    def _leap(self, old: Checkpoint, was: Legs, before: Legs) -> Checkpoint | None:
+        prover, entered, entering = prover_for(self.rules.max_error, len(self._bins)), _entering(was), _entering(before)
+        legs = dict(old.legs)
+        for index in entered.keys() | entering.keys():
+            if entered.get(index) != entering.get(index):
+                leg = legs.get(index) or Leg(self._bins[index].epoch, _FRESH)
+                if (proof := prover.leap(entering.get(index, _FRESH), leg)) is None:
+                    return None
+                legs[index] = leg._replace(proof=proof)
+        return replace(old, legs=legs)
+
+    def _read(self, old: Checkpoint, before: Legs, later: list[Span]) -> Checkpoint:
+        tx, series_id, is_open = self.tx, old.series_id, old.last_seq == ENDLESS
+        # Asked first, so that a job that ends meanwhile is seen twice rather than never.
+        running = self._running
+        found = evidence.survey(tx, series_id, (old.first_seq, old.last_seq), CHECKPOINT_ROWS if is_open else 2**30)
+        last_seq = found.last_seq if is_open and found.decisions == CHECKPOINT_ROWS else old.last_seq
+        new = Checkpoint(series_id, old.first_seq, last_seq, found.decisions, *found[2:4])
+        span = (old.first_seq, found.last_seq)
+        if not is_open and found.decisions > old.decisions:
+            # A row that joined late may turn the later askings of its question into repeats.
+            later += [(seq, seq) for seq in evidence.later_askings(tx, series_id, (old.first_seq, last_seq))]
+        if self.series.judge is not None:
+            held = [row for row in running if found.judged_here and span[0] <= row.seq <= span[1]]
+            rows = sorted([*evidence.proof_rows(tx, series_id, span), *held], key=attrgetter("seq"))
+            new.legs, new.due_at = read_legs(rows, _entering(before), self._bins, self.rules, self.spec, self.now)
+        return new
+
+    @cached_property
+    def _running(self) -> list[Running]:
+        rows = evidence.running_decisions(self.tx, self.project, self.series.category)
+        return [row for row in rows if row.made_at + self.rules.outcome_due > self.now]
+
+    def _keep(self, old: Checkpoint, new: Checkpoint) -> None:
+        if new != old:
+            self.checkpoints[new.first_seq] = new
+        for index, one in enumerate(self._bins):
+            was, leg = old.legs.get(index, _NO_LEG), new.legs.get(index, _NO_LEG)
+            if leg is not was:
+                one.overdue += leg.overdue - was.overdue
+                one.repeats += leg.repeats - was.repeats
+            # Only where it stops, or at the end: midway, a proof may be proven and about to be lost.
+            if leg.proof.waiting_on or (new.last_seq == ENDLESS and leg.proof != BLOCKED):
+                one.proof = leg.proof
+
+
+def _entering(legs: Legs) -> dict[int, Proof]:
+    """All that the next checkpoint depends on."""
+    proofs = ((index, leg.proof) for index, leg in legs.items() if leg.proof != _FRESH)
+    return {index: proof if proof.waiting_on is None else BLOCKED for index, proof in proofs}

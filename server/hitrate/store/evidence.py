@@ -1,0 +1,124 @@
+"""The decisions that proofs and calibrators read. Each query covers a bounded run of one series."""
+
+from functools import cache
+from typing import Any, NamedTuple
+
+from sqlalchemy import ColumnElement, Double, Executable, and_, bindparam, case, cast, exists, extract, func, select
+
+from hitrate.domain.calibration import Answered, Sampled
+from hitrate.domain.rows import HISTORICAL_SOURCES
+from hitrate.domain.standing import PastRow, ProofRow, Running, Span
+from hitrate.store.database import Transaction, is_postgres
+from hitrate.store.tables.decisions import decisions, details, jobs
+from hitrate.store.tables.regrades import regrades
+
+_row = decisions.c
+_other = decisions.alias("other").c
+_IN_SPAN = and_(_row.series_id == bindparam("series_id"), _row.seq.between(bindparam("first"), bindparam("last")))
+_SETTLED = (_row.outcome == "hit") | (_row.outcome == "miss")
+_LIVE = and_(*(_row.source != source for source in HISTORICAL_SOURCES))
+_SAME_QUESTION = and_(
+    _other.question_digest == _row.question_digest, _other.series_id == _row.series_id, _other.provable
+)
+# A caller may say that a decision is older than it is, but cannot put off its due date.
+_MADE_AT = case((_row.decided_at < _row.received_at, _row.decided_at), else_=_row.received_at)
+_UPHELD = exists().where(regrades.c.seq == _row.seq, regrades.c.result == "hit")
+_ASKED_BEFORE = select(_other.seq).where(_SAME_QUESTION, _other.seq < _row.seq).order_by(_other.seq.desc()).limit(1)
+_ASKED_NEXT = select(_other.seq).where(_SAME_QUESTION, _other.seq > _row.seq).order_by(_other.seq).limit(1)
+_PROOF_COLUMNS: list[ColumnElement[Any]] = [
+    _row.seq,
+    _row.job_id,
+    _row.score,
+    _row.outcome,
+    _MADE_AT,
+    _row.outcome_at,
+    _row.settles_as,
+    _row.settles_at,
+    case((_row.edited, ~_UPHELD), else_=False),
+]
+_PROOF_ROWS = (
+    select(*_PROOF_COLUMNS, case((_row.question_digest.is_not(None), _ASKED_BEFORE.scalar_subquery())))
+    .where(_IN_SPAN, _row.provable)
+    .order_by(_row.seq)
+)
+_run = (
+    select(_row.seq, _SETTLED.label("settled"), _LIVE.label("live"), (_row.source == "decide").label("asked"))
+    .where(_IN_SPAN)
+    .order_by(_row.seq)
+    .limit(bindparam("most"))
+    .subquery()
+    .c
+)
+_SURVEY = select(
+    func.count(),
+    func.coalesce(func.max(_run.seq), 0),
+    func.count().filter(_run.settled, _run.live),
+    func.count().filter(_run.settled, ~_run.live),
+    func.count().filter(_run.asked),
+)
+
+
+def _span(series_id: int, span: Span) -> dict[str, int]:
+    return {"series_id": series_id, "first": span[0], "last": span[1]}
+
+
+class Survey(NamedTuple):
+    decisions: int
+    last_seq: int
+    live_outcomes: int
+    historical_outcomes: int
+    judged_here: int
+
+
+def survey(tx: Transaction, series_id: int, span: Span, most: int) -> Survey:
+    """Counts over the first `most` decisions of the span."""
+    return Survey(*tx.execute(_SURVEY, _span(series_id, span) | {"most": most}).one())
+
+
+def proof_rows(tx: Transaction, series_id: int, span: Span) -> list[ProofRow]:
+    return list(map(ProofRow._make, tx.execute(_PROOF_ROWS, _span(series_id, span)).all()))
+
+
+def later_askings(tx: Transaction, series_id: int, span: Span) -> list[int]:
+    """The seqs at which the span's questions are next asked after it."""
+    query = select(_ASKED_NEXT.scalar_subquery()).where(_IN_SPAN, _row.question_digest.is_not(None))
+    return [seq for seq in tx.execute(query, _span(series_id, span)).scalars() if seq and seq > span[1]]
+
+
+def running_decisions(tx: Transaction, project: str, category: str) -> list[Running]:
+    running = _row.seq.in_(select(jobs.c.seq).where(jobs.c.project == project))
+    query = select(_row.seq, _row.job_id, _row.received_at).where(running, _row.category == category)
+    return [Running(*row) for row in tx.execute(query)]
+
+
+def _thinned(live: bool) -> list[ColumnElement[bool]]:
+    # Scrambled, since plain `seq % stride` would fall in step with a file whose rows come in a cycle.
+    kept = (_row.seq % 1_000_003 * 618_041 % 1_000_003) * bindparam("stride", 1) < 1_000_003
+    return [_IN_SPAN, _SETTLED, _LIVE if live else ~_LIVE, kept]
+
+
+@cache
+def _sampled(postgres: bool, live: bool) -> Executable:
+    seconds = cast(extract("epoch", _MADE_AT), Double) if postgres else func.julianday(_MADE_AT, type_=Double) * 86_400
+    columns = (_row.score, _row.outcome == "hit", _LIVE, seconds, _row.confidence, _row.seq, _row.option_count)
+    return select(*columns).where(*_thinned(live))
+
+
+def sampled_rows(tx: Transaction, series_id: int, span: Span, *, live: bool, stride: int = 1) -> list[Sampled]:
+    """About one in `stride` of the live, or else the historical, decisions that are a hit or a miss."""
+    rows = tx.execute(_sampled(is_postgres(tx), live), _span(series_id, span) | {"stride": stride})
+    return list(map(Sampled._make, rows.all()))
+
+
+def answered_rows(tx: Transaction, seqs: list[int]) -> list[Answered]:
+    """Those of the decisions that have probabilities."""
+    query = select(details.c.probabilities, _row.choice_index, _row.best_index, _row.outside_options)
+    query = query.join_from(decisions, details, details.c.seq == _row.seq)
+    return [Answered(*row) for row in tx.execute(query.where(_row.seq.in_(seqs), details.c.probabilities.is_not(None)))]
+
+
+def past_rows(tx: Transaction, series_id: int, limit: int) -> list[PastRow]:
+    """The latest decisions of a series, oldest first."""
+    query = select(*_PROOF_COLUMNS, _row.question_digest, _LIVE, _row.action).where(_row.series_id == series_id)
+    rows = tx.execute(query.order_by(_row.seq.desc()).limit(limit)).all()
+    return [PastRow(ProofRow(*row[:-3]), *row[-3:]) for row in reversed(rows)]

@@ -1,0 +1,77 @@
+"""The policy: its versions and restarts, and what it has learnt. domain/standing.py explains the latter."""
+
+from sqlalchemy import BigInteger, Column, Index, Integer, Table, Text, text
+
+from hitrate.store.tables.base import Json, Key, Serial, UtcTime, metadata
+from hitrate.store.tables.decisions import decisions
+
+_DUE = text("due_at IS NOT NULL")
+_ASKED = text("question_digest IS NOT NULL")
+
+policies = Table(
+    "policies",
+    metadata,
+    Column("project", Key, primary_key=True),
+    Column("version", Integer, primary_key=True),
+    Column("project_rules", Json, nullable=False),
+    Column("category_rules", Json, nullable=False),
+    Column("created_at", UtcTime, nullable=False),
+    Column("token_name", Key, nullable=False),
+)
+
+restarts = Table(
+    "restarts",
+    metadata,
+    Column("id", Serial, primary_key=True),
+    Column("series_id", BigInteger, nullable=False, index=True),
+    Column("spec", Key),
+    Column("bin", Integer),
+    Column("after_seq", BigInteger, nullable=False),
+    Column("reason", Key, nullable=False),
+    Column("token_name", Key),
+    Column("restarted_at", UtcTime, nullable=False),
+)
+
+# In these three, JSON is held as text, which Pydantic reads faster than it does Python's objects.
+calibrators = Table(
+    "calibrators",
+    metadata,
+    Column("series_id", BigInteger, primary_key=True),
+    Column("version", Integer, primary_key=True),
+    Column("fit", Text, nullable=False),
+)
+
+standings = Table(
+    "standings",
+    metadata,
+    Column("series_id", BigInteger, primary_key=True, autoincrement=False),
+    # The earliest of its checkpoints'.
+    Column("due_at", UtcTime, index=True),
+    Column("wake_at", UtcTime, index=True),
+    Column("standing", Text, nullable=False),
+    Column("backlog", Text),
+)
+
+checkpoints = Table(
+    "checkpoints",
+    metadata,
+    Column("series_id", BigInteger, primary_key=True),
+    Column("first_seq", BigInteger, primary_key=True),
+    Column("last_seq", BigInteger, nullable=False),
+    Column("decisions", Integer, nullable=False),
+    Column("live_outcomes", Integer, nullable=False),
+    Column("historical_outcomes", Integer, nullable=False),
+    Column("due_at", UtcTime),
+    Column("legs", Text, nullable=False),
+    Index("ix_checkpoints_due", "series_id", "due_at", postgresql_where=_DUE, sqlite_where=_DUE),
+)
+
+# For a proof to count each question once.
+Index(
+    "ix_decisions_question",
+    decisions.c.question_digest,
+    decisions.c.series_id,
+    decisions.c.seq,
+    postgresql_where=_ASKED,
+    sqlite_where=_ASKED,
+)
