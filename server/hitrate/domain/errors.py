@@ -1,5 +1,7 @@
 """The one family of errors. Each has a stable code and a message that says what to do next."""
 
+from hitrate.domain.limits import TABLES
+
 
 class HitrateError(Exception):
     code = "error"
@@ -13,6 +15,11 @@ class Invalid(HitrateError):
     """Input that is malformed. The message names the field."""
 
     code = "invalid"
+
+
+class TooManyTables(Invalid):
+    def __init__(self) -> None:
+        super().__init__(f"by splits the decisions past the limit of {TABLES:,} tables. Use fewer splits, or a filter.")
 
 
 class TooLarge(HitrateError):

@@ -5,6 +5,8 @@ MIB = 1024 * 1024
 MCP_REQUEST_BYTES = 4 * MIB
 HTTP_REQUEST_BYTES = 32 * MIB
 ARRAY_ITEMS = 10_000
+CSV_BODY_ROWS = 100_000
+FILE_COLUMNS = 16_384
 TEXT_BYTES = MIB
 NAME_CHARACTERS = 200
 NOTE_CHARACTERS = 16_384
@@ -14,6 +16,7 @@ OPTIONS = 26
 BINS = 100
 # Every write keeps the tallies of every spec, so their number bounds the cost of a write.
 SPECS = 50
+TABLES = 2_000
 PAGE_ROWS = 1_000
 # MCP clients give up on a call after 60 seconds.
 WAIT_SECONDS = 45

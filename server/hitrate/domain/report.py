@@ -8,7 +8,6 @@ from hitrate.domain.fields import Reply
 
 THIN_BELOW = 30
 """A rate from fewer outcomes is drawn as thin evidence."""
-MOST_TABLES = 2_000
 MOST_LABELS = 2_000
 """A series with more different labels than this is answering in free text, and has no confusion matrix."""
 

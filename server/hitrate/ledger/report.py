@@ -5,14 +5,15 @@ from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from hitrate.domain import limits
 from hitrate.domain.access import Caller
 from hitrate.domain.bins import BinQuery
-from hitrate.domain.errors import Invalid, Overloaded
-from hitrate.domain.report import MOST_TABLES, AssessedTable, Assessment, Report
+from hitrate.domain.errors import Overloaded, TooManyTables
+from hitrate.domain.report import AssessedTable, Assessment, Report
 from hitrate.domain.tallies import Tally, total
 from hitrate.ledger.bins import Counted, count_tables
 from hitrate.ledger.context import Ledger
-from hitrate.ledger.outcomes import settle_due
+from hitrate.ledger.learning import catch_up
 from hitrate.stats.assessment import assess
 from hitrate.stats.tables import TableKey
 
@@ -24,7 +25,7 @@ _TURN_WAIT_SECONDS = 15
 def assess_tables(ledger: Ledger, caller: Caller, query: BinQuery) -> Assessment:
     """The bin tables with their verdicts, at the cost of `bin_table`. A report reaches the same kind of verdict."""
     caller.require("read")
-    settle_due(ledger)
+    catch_up(ledger, caller.project)
     with ledger.store.reading() as tx:
         counted = count_tables(tx, caller.project, query)
     tables = list(assess_counted(counted, query).values())
@@ -49,14 +50,11 @@ def report(ledger: Ledger, caller: Caller, query: BinQuery) -> Report:
     from hitrate.ledger.report_rows import complete_tables, scan_rows
 
     with _turn():
-        settle_due(ledger)
+        catch_up(ledger, caller.project)
         with ledger.store.reading() as tx:
             counted = count_tables(tx, caller.project, query)
-            if len(counted.tables) > MOST_TABLES:
-                raise Invalid(
-                    f"by makes {len(counted.tables):,} tables, past the limit of {MOST_TABLES:,} tables a report. "
-                    "Use fewer splits, or a filter."
-                )
+            if len(counted.tables) > limits.TABLES:
+                raise TooManyTables
             scan = scan_rows(tx, counted, query)
         tables = list(complete_tables(assess_counted(counted, query), scan))
     return Report(spec=counted.spec.name, exploratory=query.exploratory, tables=tables)

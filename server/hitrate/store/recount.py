@@ -6,6 +6,7 @@ from typing import Any
 from sqlalchemy import BigInteger, ColumnElement, Double, case, cast, func, literal, select
 
 from hitrate.domain.bins import BinQuery
+from hitrate.domain.errors import TooManyTables
 from hitrate.domain.rows import HISTORICAL_SOURCES
 from hitrate.domain.specs import Spec
 from hitrate.domain.tallies import HALF_BITS, Cell, Tally
@@ -16,6 +17,8 @@ from hitrate.store.tables.decisions import decisions
 _HALF = literal(float(1 << HALF_BITS), Double)
 # A smaller error squares to no unit at all, and Postgres raises where the square underflows.
 _NEGLIGIBLE = 1e-10
+# A split by something unique to each row must be refused before it fills the memory.
+_MOST_SPLIT_GROUPS = 500_000
 
 
 def recount(
@@ -39,7 +42,11 @@ def recount(
     ).subquery()
     confidence, squared_error, *keys = rows.c
     sums = [func.sum(half) for value in (confidence, squared_error) for half in _halves(tx, value)]
-    for row in tx.execute(select(func.count(), func.count(confidence), *sums, *keys).group_by(*keys)):
+    groups = select(func.count(), func.count(confidence), *sums, *keys).group_by(*keys)
+    found = tx.execute(groups.limit(_MOST_SPLIT_GROUPS + 1) if query.row_splits else groups).all()
+    if query.row_splits and len(found) > _MOST_SPLIT_GROUPS:
+        raise TooManyTables
+    for row in found:
         count, claimed, *halves = (int(number or 0) for number in row[:6])
         series_id, index, excluded, outcome, historical, outside, *split = row[6:]
         if outcome in ("hit", "miss"):
