@@ -6,6 +6,7 @@ import secrets
 import time
 from functools import cache
 
+from opentelemetry.trace import get_current_span
 from prometheus_client import Histogram
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
@@ -38,6 +39,9 @@ class Monitoring:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             return await self._app(scope, receive, send)
+        if scope["query_string"]:
+            # FastAPI puts the query on its span, and a filter may hold users' text.
+            get_current_span().set_attribute("url.query", "REDACTED")
         sent = dict(scope["headers"]).get(b"x-request-id")
         own_id = sent.decode() if sent and _FIT_FOR_A_LOG.fullmatch(sent) else secrets.token_hex(8)
         started, status = time.perf_counter(), _CLIENT_LEFT
