@@ -8,10 +8,11 @@ from numpy.typing import NDArray
 from hitrate.domain.question import fold
 from hitrate.domain.report import Confusion
 
+Integers = NDArray[np.int32]
 LABELS_SHOWN = 20
 
 
-def confusion_of(pairs: NDArray[np.int32], spellings: Sequence[str]) -> Confusion | None:
+def confusion_of(pairs: Integers, spellings: Sequence[str]) -> Confusion | None:
     """From rows of (choice, answer, count), whose labels index `spellings`. An unknown answer is −1.
 
     `None` if there are no rows, or if the labels hardly repeat and so are no classes.
@@ -20,16 +21,15 @@ def confusion_of(pairs: NDArray[np.int32], spellings: Sequence[str]) -> Confusio
         return None
     choices, answers, counts = pairs.T
     known = answers >= 0
-    uses = np.bincount(choices, counts, len(spellings)) + np.bincount(answers[known], counts[known], len(spellings))
-    classes, names = _classes(uses, spellings)
+    classes, names = _classes(np.append(choices, answers[known]), np.append(counts, counts[known]), spellings)
     n = int(counts.sum())
     if len(names) > max(LABELS_SHOWN, n / 2):
         return None
 
-    chosen, right, agreed = classes[choices], classes[answers[known]], classes[choices] == classes[answers]
+    chosen, right = classes[: len(choices)], classes[len(choices) :]
     by_choice, by_answer = np.bincount(chosen, counts, len(names)), np.bincount(right, counts[known], len(names))
     # Only misses can lack an answer, so a kappa over the other rows would flatter.
-    kappa = _kappa(int(counts[agreed].sum()), by_choice, by_answer) if known.all() else None
+    kappa = _kappa(int(counts[chosen == right].sum()), by_choice, by_answer) if known.all() else None
 
     shown = np.sort(np.argsort(-(by_choice + by_answer), kind="stable")[:LABELS_SHOWN])
     size = min(len(names), LABELS_SHOWN + 1)
@@ -46,16 +46,17 @@ def confusion_of(pairs: NDArray[np.int32], spellings: Sequence[str]) -> Confusio
     )
 
 
-def _classes(uses: NDArray[np.number], spellings: Sequence[str]) -> tuple[NDArray[np.int32], list[str]]:
-    """The class of each spelling, and the classes in alphabetical order, each in its commonest spelling."""
-    used = sorted(np.flatnonzero(uses).tolist(), key=lambda code: (fold(spellings[code]), -uses[code], spellings[code]))
-    classes = np.zeros(len(spellings), np.int32)
+def _classes(codes: Integers, counts: Integers, spellings: Sequence[str]) -> tuple[Integers, list[str]]:
+    """The class of each code, and the classes in alphabetical order, each in its commonest spelling."""
+    used, places = np.unique(codes, return_inverse=True)
+    uses, texts = np.bincount(places, counts), [spellings[code] for code in used.tolist()]
+    classes = np.zeros(len(used), np.int32)
     names: list[str] = []
-    for code in used:
-        if not names or fold(names[-1]) != fold(spellings[code]):
-            names.append(spellings[code])
-        classes[code] = len(names) - 1
-    return classes, names
+    for place in sorted(range(len(used)), key=lambda place: (fold(texts[place]), -uses[place], texts[place])):
+        if not names or fold(names[-1]) != fold(texts[place]):
+            names.append(texts[place])
+        classes[place] = len(names) - 1
+    return classes[places], names
 
 
 def _kappa(agreed: int, by_choice: NDArray[np.number], by_answer: NDArray[np.number]) -> float | None:

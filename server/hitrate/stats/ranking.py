@@ -1,7 +1,7 @@
 """Whether higher scores are right more often.
 
-Everything here comes from one merge of the sorted scores. scikit-learn and SciPy would sort again
-for each figure, and give no interval; the tests check these figures against theirs.
+Everything here comes from the scores sorted once. scikit-learn and SciPy would sort and copy them
+again for each figure, and give no interval; the tests check these figures against theirs.
 """
 
 import math
@@ -16,7 +16,8 @@ from hitrate.stats.reliability import mean_interval
 
 Scores = NDArray[np.float64]
 CURVE_POINTS = 100
-_BLOCK = 1 << 18
+BLOCK = 1 << 18
+"""Scores are worked through this many at a time, so that temporary arrays stay small."""
 
 
 class Ranking(NamedTuple):
@@ -47,9 +48,8 @@ def rank_scores(hits: Scores, misses: Scores) -> Ranking | None:
 def _placements(own: Scores, others: Scores) -> tuple[float, float, float]:
     """The mean and variance of the placements of `own`, and the sum of their squared distances from the middle rank."""
     total = squares = rank_squares = 0.0
-    # In blocks, so that memory does not grow with the table.
-    for start in range(0, len(own), _BLOCK):
-        block = own[start : start + _BLOCK]
+    for start in range(0, len(own), BLOCK):
+        block = own[start : start + BLOCK]
         below = _count_below(others, block)
         ranks = below + _count_below(own, block) - (len(own) + len(others)) / 2
         total += float(below.sum())

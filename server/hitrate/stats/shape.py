@@ -3,7 +3,7 @@
 import numpy as np
 
 from hitrate.domain.report import CommonScore, Shape, ShapeWarning
-from hitrate.stats.ranking import Scores
+from hitrate.stats.ranking import BLOCK, Scores
 
 HISTOGRAM_BARS = 20
 FEWEST_TO_WARN = 20
@@ -18,15 +18,8 @@ def shape_of(scores: Scores) -> Shape | None:
     n = len(scores)
     if not n:
         return None
-    starts = np.flatnonzero(np.concatenate(([True], scores[1:] != scores[:-1], [True])))
-    counts = np.diff(starts)
-    commonest, covered = [], 0
-    for _ in range(min(3, len(counts))):
-        index = np.flatnonzero(counts == counts.max())[-1]
-        commonest.append(CommonScore(score=float(scores[starts[index]]), share=int(counts[index]) / n))
-        covered += int(counts[index])
-        counts[index] = 0
-    p05, median, p95 = np.quantile(scores, [0.05, 0.5, 0.95]).tolist()
+    distinct, top = _commonest(scores)
+    p05, median, p95 = (_quantile(scores, share) for share in (0.05, 0.5, 0.95))
     shape = Shape(
         n=n,
         min=float(scores[0]),
@@ -34,15 +27,34 @@ def shape_of(scores: Scores) -> Shape | None:
         median=median,
         p95=p95,
         max=float(scores[-1]),
-        distinct=len(counts),
-        commonest=commonest,
-        commonest_share=covered / n,
+        distinct=distinct,
+        commonest=[CommonScore(score=score, share=count / n) for count, score in top],
+        commonest_share=sum(count for count, _ in top) / n,
         histogram=np.diff([0, *scores.searchsorted(_INNER_EDGES), n]).tolist(),
         warnings=[],
     )
     if n >= FEWEST_TO_WARN:
         shape.warnings = _warnings(shape)
     return shape
+
+
+def _commonest(scores: Scores) -> tuple[int, list[tuple[int, float]]]:
+    """How many distinct scores there are, and the count and value of the three commonest."""
+    candidates, distinct, start = [], 0, 0
+    while start < len(scores):
+        end = int(scores.searchsorted(scores[start : start + BLOCK][-1], "right"))
+        block = scores[start:end]
+        starts = np.flatnonzero(np.concatenate(([True], block[1:] != block[:-1], [True])))
+        counts = np.diff(starts)
+        candidates += [(int(counts[i]), float(block[starts[i]])) for i in counts.argsort(kind="stable")[-3:]]
+        distinct, start = distinct + len(counts), end
+    return distinct, sorted(candidates, reverse=True)[:3]
+
+
+def _quantile(scores: Scores, share: float) -> float:
+    """NumPy's, given only the two scores that it needs: it would copy and partition them all."""
+    index, fraction = divmod(share * (len(scores) - 1), 1)
+    return float(np.quantile(scores[int(index) : int(index) + 2], fraction))
 
 
 def _warnings(shape: Shape) -> list[ShapeWarning]:

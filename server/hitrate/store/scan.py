@@ -13,7 +13,21 @@ from typing import Any, Generic, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
-from sqlalchemy import BigInteger, ColumnElement, LargeBinary, Select, case, cast, func, literal, null, or_, select
+from sqlalchemy import (
+    BigInteger,
+    ColumnElement,
+    Executable,
+    LargeBinary,
+    Select,
+    case,
+    cast,
+    func,
+    literal,
+    null,
+    or_,
+    select,
+    union_all,
+)
 
 from hitrate.domain.bins import BinQuery
 from hitrate.domain.report import MOST_LABELS
@@ -26,7 +40,10 @@ from hitrate.store.tables.decisions import decisions
 Key = TypeVar("Key", bound=Hashable)
 Split = tuple[str | None, ...]
 
-SEQS_AT_ONCE = 500_000
+# Steps start small, so that free text is found out before it makes a group of every row.
+FIRST_STEP, LARGEST_STEP = 32_000, 512_000
+# Postgres before 16 cannot share one string_agg among its workers, but it can hand each a query of a UNION.
+_PARTS = 4
 # A double from 2⁻¹⁰ to 1 is a whole number of 2⁻⁶².
 _SCALE, _SMALLEST_SCALED = 2.0**62, 2.0**-10
 
@@ -54,6 +71,7 @@ class Rows:
     confidences: dict[Outcome, Column] = field(default_factory=lambda: defaultdict(Column))
     """Only where the score is the separation."""
     pairs: "array[int]" = field(default_factory=lambda: array("i"))
+    """Runs of (choice, answer, count)."""
     series_ids: set[int] = field(default_factory=set)
 
 
@@ -72,12 +90,20 @@ class Scan(Generic[Key]):
         self._codes: dict[str, int] = {}
         self._labels: dict[int, set[str | None]] = defaultdict(set)
         self._free_text: set[int] = set()
-        if not is_postgres(tx):
+        if is_postgres(tx):
+            # The planner takes nearly every time for a week of its own, and would sort the rows.
+            tx.exec_driver_sql("SET LOCAL enable_sort = off")
+        else:
             sqlite: Any = tx.connection.driver_connection
             sqlite.create_function("double_bits", 1, _double_bits, deterministic=True)
         last_seq = tx.execute(select(func.max(decisions.c.seq))).scalar() or 0
-        for start in range(after_seq, last_seq if series else 0, SEQS_AT_ONCE):
-            self._read(tx, _groups(tx, series, query, start, self._free_text), key_of)
+        start, step = after_seq, FIRST_STEP
+        while series and start < last_seq:
+            size = -(-min(step, last_seq - start) // _PARTS)
+            firsts = range(start + 1, start + 1 + size * _PARTS, size)
+            parts = (_groups(tx, series, query, first, first + size - 1, self._free_text) for first in firsts)
+            self._read(tx, union_all(*parts), key_of)
+            start, step = start + size * _PARTS, min(4 * step, LARGEST_STEP)
         self.spellings = list(self._codes)
 
     def label_pairs(self, rows: Rows) -> NDArray[np.int32]:
@@ -85,7 +111,7 @@ class Scan(Generic[Key]):
         pairs = np.frombuffer(rows.pairs, np.int32).reshape(-1, 3)
         return pairs[:0] if rows.series_ids & self._free_text else pairs
 
-    def _read(self, tx: Transaction, groups: Select[*tuple[Any, ...]], key_of: Callable[[int, Split], Key]) -> None:
+    def _read(self, tx: Transaction, groups: Executable, key_of: Callable[[int, Split], Key]) -> None:
         pieces: dict[Column, list[Any]] = defaultdict(list)
         tables: dict[tuple[int | str | None, ...], Rows] = {}
         for count, scores, confidences, series_id, outcome, choice, answer, *split in tx.execute(groups):
@@ -111,7 +137,7 @@ class Scan(Generic[Key]):
 
 
 def _groups(
-    tx: Transaction, series: Mapping[int, Series], query: BinQuery, start: int, free_text: set[int]
+    tx: Transaction, series: Mapping[int, Series], query: BinQuery, first: int, last: int, free_text: set[int]
 ) -> Select[*tuple[Any, ...]]:
     labels: list[ColumnElement[Any]] = [decisions.c.choice_label, decisions.c.best_label]
     if free_text:
@@ -129,11 +155,10 @@ def _groups(
         labels[0].label("choice"),
         labels[1].label("answer"),
     )
-    score, confidence, *keys = rows.where(decisions.c.seq.between(start + 1, start + SEQS_AT_ONCE)).subquery().c
+    score, confidence, *keys = rows.where(decisions.c.seq.between(first, last)).subquery().c
     separations = any(one.scale == "separation" for one in series.values())
-    return select(func.count(), _pack(tx, score), _pack(tx, confidence) if separations else null(), *keys).group_by(
-        *keys
-    )
+    confidences = _pack(tx, confidence) if separations else null()
+    return select(func.count(), _pack(tx, score), confidences, *keys).group_by(*keys)
 
 
 def _pack(tx: Transaction, value: ColumnElement[Any]) -> ColumnElement[Any]:
@@ -149,7 +174,7 @@ def _pack(tx: Transaction, value: ColumnElement[Any]) -> ColumnElement[Any]:
 def _unpack(pieces: list[Any]) -> NDArray[np.float64]:
     if isinstance(pieces[0], bytes):
         # Adding 0 turns −0 into 0, as SQLite does.
-        return np.frombuffer(b"".join(pieces), ">f8") + 0.0
+        return np.frombuffer(b"".join(pieces), ">f8").astype(np.float64) + 0.0
     wholes = np.fromstring(",".join(pieces), np.int64, sep=",")
     return np.where(wholes >= 0, wholes / _SCALE, (-wholes).view(np.float64))
 

@@ -23,6 +23,10 @@ class Group:
     names: list[str]
 
     @property
+    def by_judge(self) -> bool:
+        return self.names == [table.judge for table in self.tables]
+
+    @property
     def overlaid(self) -> bool:
         return len(self.tables) <= charts.MOST_OVERLAID and len({table.scale for table in self.tables}) == 1
 

@@ -118,7 +118,7 @@ def chart_key(*, historical: bool = False, exploratory: bool = False) -> Markup:
         ("", element("line", "chart-ideal", x1=3, x2=21, y1=17, y2=1), "Perfect calibration"),
     ]
     if historical:
-        entries.append(("historical", dot, "Diamonds: historical, known beforehand"))
+        entries.append(("historical", dot, "Diamonds: historical (imported or replayed)"))
     if exploratory:
         entries.append(("exploratory", line, "Exploratory: bins cut after the outcomes"))
     items = [

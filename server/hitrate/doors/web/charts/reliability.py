@@ -58,7 +58,9 @@ def reliability_diagram(
         f"{name} {_summary(table)}".strip() for name, table in zip([*names, *[""] * len(tables)], tables, strict=False)
     ]
     title = f"Reliability diagram{''.join(f', {note}' for note in notes)}: {'; '.join(summaries)}"
-    return svg("chart-reliability" + " chart-small" * small, *size, title, *parts)
+    return svg(
+        "chart-reliability" + " chart-small" * small + " chart-overlaid" * (len(tables) > 1), *size, title, *parts
+    )
 
 
 def claim_bar(table: Table, *, exploratory: bool = False) -> Markup:

@@ -61,7 +61,7 @@ def risk_coverage_chart(*tables: ReportTable, names: Sequence[str] = (), explora
     ]
     ends = [f"{table.risk_coverage[-1].error:.1%} with all automated" for table in tables if table.risk_coverage]
     return svg(
-        "chart-risk",
+        "chart-risk" + " chart-overlaid" * (len(tables) > 1),
         *_SIZE,
         f"Error against the share automated: {'; '.join(ends) or 'no outcomes yet'}",
         plot.heading("Error among those automated", " · ".join(evidence_notes(tables, exploratory))),
@@ -75,8 +75,8 @@ def _curve(plot: Plot, table: ReportTable, name: str) -> list[Markup]:
     points = table.risk_coverage
     solid = [point for point in points if point.n >= THIN_BELOW]
     thin = points[: len(points) - len(solid) + 1]
-    band = [(p.coverage, p.error_ci_low) for p in points]
-    band += [(p.coverage, min(plot.y_max, p.error_ci_high)) for p in reversed(points)]
+    band = [(p.coverage, p.error_ci_low) for p in solid]
+    band += [(p.coverage, min(plot.y_max, p.error_ci_high)) for p in reversed(solid)]
     return [
         plot.area("chart-band", *band),
         plot.line("chart-line thin", *((p.coverage, p.error) for p in thin)),
@@ -87,7 +87,8 @@ def _curve(plot: Plot, table: ReportTable, name: str) -> list[Markup]:
 
 def _mark(plot: Plot, table: ReportTable, point: CoveragePoint, name: str) -> Markup:
     x, low, high = point.coverage, point.error_ci_low, point.error_ci_high
-    text = f"{name}at {point.threshold:.4g} and above, {x:.0%} automated, error {point.error:.1%} ({low:.1%} to {high:.1%})"
+    error = f"error {point.error:.1%} ({low:.1%} to {high:.1%})"
+    text = f"{name}at {point.threshold:.4g} and above, {x:.0%} automated, {error}"
     dot = marker(plot.x(x), plot.y(point.error), 3.5, historical=table.historical > 0)
     if len(table.risk_coverage) > _MOST_MARKED:
         return element("g", f"chart-bin chart-on-hover{thin_class(point.n)}", tip(text), dot)

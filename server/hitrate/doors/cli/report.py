@@ -1,0 +1,96 @@
+"""`hitrate report`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from hitrate.domain.access import DEFAULT_PROJECT, Caller
+from hitrate.domain.bins import BinQuery
+from hitrate.domain.errors import Invalid, UnknownSpec
+from hitrate.domain.importing import FileOptions
+from hitrate.domain.report import Report
+from hitrate.domain.specs import DECILES, SpecRequest
+from hitrate.doors.cli.importing import scratch_ledger
+from hitrate.doors.cli.importing_options import with_file_options
+from hitrate.doors.cli.options import AsJson, Project, opened, operator, with_query
+from hitrate.doors.cli.output import note, print_json, say
+from hitrate.doors.cli.report_output import print_report
+from hitrate.ledger.context import Ledger
+from hitrate.ledger.report import report
+from hitrate.ledger.specs import declare_spec, list_specs
+
+app = typer.Typer()
+
+
+@app.command("report")
+@with_file_options
+@with_query(BinQuery)
+def report_command(
+    path: Annotated[
+        Path | None,
+        typer.Argument(metavar="[FILE]", help="Report on this file and store nothing; - for standard input."),
+    ] = None,
+    *,
+    query: BinQuery,
+    file_options: FileOptions,
+    html: Annotated[
+        Path | None, typer.Option(metavar="PATH", help="Write one self-contained page with charts.")
+    ] = None,
+    full: Annotated[bool, typer.Option("--full", help="Print every table in full, however many there are.")] = False,
+    project: Project = DEFAULT_PROJECT,
+    as_json: AsJson = False,
+) -> None:
+    """Say whether the scores mean anything, in the ledger or in a file. Exits 1 if a row of the file is rejected."""
+    caller, rejected = operator(project), 0
+    if path is None:
+        if file_options != FileOptions():
+            raise Invalid("The flags for reading a file need a FILE, as in: hitrate report scores.csv --percent.")
+        with opened() as ledger:
+            result = report(ledger, caller, query)
+            source, place = f"project {project}", f"the project {project!r} of {ledger.store.name}"
+    else:
+        if html and html.exists() and path.exists() and html.samefile(path):
+            raise Invalid("--html names the file that is being read, and would overwrite it. Choose another path.")
+        result, rejected = _report_on_file(path, file_options, caller, query)
+        source = place = "standard input" if str(path) == "-" else path.name
+
+    if as_json:
+        print_json(result)
+    elif result.tables:
+        print_report(result, full=full)
+    else:
+        say(f"No decisions match in {place}.")
+    if html:
+        _write_page(html, result, query, source, rejected)
+    if rejected:
+        note(f"The report leaves out {rejected:,} rejected row{'s' * (rejected > 1)}.")
+        raise typer.Exit(1)
+
+
+def _report_on_file(path: Path, options: FileOptions, caller: Caller, query: BinQuery) -> tuple[Report, int]:
+    def copy_spec(scratch: Ledger) -> None:
+        if query.spec != DECILES.name:
+            declare_spec(scratch, caller, _declared(query.spec, caller))
+
+    with scratch_ledger(path, options, caller.project, copy_spec) as (ledger, summary):
+        return report(ledger, caller, query), summary.rejected
+
+
+def _declared(name: str, caller: Caller) -> SpecRequest:
+    with opened() as ledger:
+        specs = {spec.name: spec for spec in list_specs(ledger, caller).specs}
+    if name not in specs:
+        raise UnknownSpec(name, list(specs))
+    return SpecRequest(name=name, edges=specs[name].edges, closed=specs[name].closed)
+
+
+def _write_page(path: Path, result: Report, query: BinQuery, source: str, rejected: int) -> None:
+    # Imported here so that other commands don't load the templates.
+    from hitrate.doors.web.standalone import report_page
+
+    try:
+        path.write_text(report_page(result, query, source, rejected), "utf-8", errors="replace")
+    except OSError as error:
+        raise Invalid(f"Cannot write {path}: {error.strerror}.") from error
+    note(f"Wrote {path}.")
