@@ -13,8 +13,10 @@ _THOUGHT = re.compile(r".*(?:</think(?:ing)?>|<\|channel\|>final<\|message\|>)",
 _OPEN_THOUGHT = re.compile(r"\s*(?:<think(?:ing)?>|<\|channel\|>)")
 # A letter that stands alone, so that neither "I cannot" nor "A good question" is taken for an answer.
 _ALONE = r"(?=[ \t]*(?:$|[^\w\s'’]|\n|is\b|because\b))"
-_FIRST_LETTER = re.compile(rf"(?:```\w*)?[\W_]*([A-Z]){_ALONE}")
+# After a brace it is the first key of an object, and no answer.
+_FIRST_LETTER = re.compile(rf"(?:```\w*)?(?:[^\w{{]|_)*([A-Z]){_ALONE}")
 _NAMED_LETTER = re.compile(rf"(?i:answer|option|choice|letter)(?:\W+is\b)?[\W_]+([A-Z]){_ALONE}")
+_SENTENCE_END = re.compile(r"[.!?](?=\s*\n|\s+[A-Z])")
 _DECORATION = " \t\r\n*_`\"'()[].:▁Ġ"
 _SUM_TOLERANCE = 0.25
 
@@ -34,6 +36,14 @@ def read_prose(completion: Completion) -> str:
     text = read_text(completion).replace("\0", "").encode(errors="replace").decode()
     whole = re.match(r".*[.!?](?=\s|$)", text, re.DOTALL) if completion.cut_off else None
     return whole[0] if whole else text
+
+
+def read_rationale(completion: Completion) -> str:
+    """Up to the end of the concern. A small model goes on from there, to options that do not exist."""
+    text = read_prose(completion)
+    start = text.find("strongest concern")
+    end = _SENTENCE_END.search(text, start) if start >= 0 else None
+    return text[: end.end()] if end else text
 
 
 def read_vote(completion: Completion, count: int) -> list[float]:

@@ -60,7 +60,7 @@ class Scorer:
 
     def explain(self, question: Question, chosen: int, meter: Meter) -> str:
         options = [option.description for option in question.options]
-        return self.caller.ask(prompts.rationale(question.task, options, chosen), replies.read_prose, meter)[0]
+        return self.caller.ask(prompts.rationale(question.task, options, chosen), replies.read_rationale, meter)[0]
 
     def _prepare(self, signal: Signal, task: str, options: Sequence[str], meter: Meter) -> Ask:
         notes = None

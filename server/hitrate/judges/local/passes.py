@@ -5,6 +5,7 @@ and values are kept. The rest is laid end to end as one sequence, under a mask t
 ending see the shared part and itself only. Unlike a batch, that needs no padding and no copies of the cache.
 """
 
+import copy
 import inspect
 from collections.abc import Sequence
 from typing import Any
@@ -71,7 +72,10 @@ class Passes:
 
     def step(self, tokens: list[int], cache: Any) -> tuple[torch.Tensor, Any]:
         """The logits after `tokens`, which follow those in `cache`, and the cache that now holds both."""
-        if cache is None:
+        known = len(self._preamble)
+        if cache is None and 0 < known < len(tokens) and tokens[:known] == self._preamble:
+            tokens, cache = tokens[known:], copy.deepcopy(self._cache)
+        elif cache is None:
             cache = DynamicCache(config=self._model.config)
         run = self._model(self._row(tokens), use_cache=True, **{self._cache_argument: cache}, **self._last_only)
         return run.logits[0, -1], cache
