@@ -18,6 +18,7 @@ def upgrade() -> None:
         sa.Column("judge", sa.Text().with_variant(sa.Text(collation="C"), "postgresql"), nullable=True),
         sa.Column("text", sa.Text(), nullable=False),
         sa.Column("raised_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("open_until", sa.DateTime(timezone=True), nullable=False),
         sa.Column("post_at", sa.DateTime(timezone=True), nullable=True),
         sa.Column("attempts", sa.Integer(), nullable=False),
         sa.Column("delivered_at", sa.DateTime(timezone=True), nullable=True),
@@ -79,4 +80,15 @@ def upgrade() -> None:
         sa.Column("project", sa.Text().with_variant(sa.Text(collation="C"), "postgresql"), nullable=False),
         sa.Column("lapses_at", sa.DateTime(timezone=True), nullable=False),
         sa.PrimaryKeyConstraint("reviewer", "seq", name=op.f("pk_review_skips")),
+    )
+    reviewable = sa.text(
+        "outcome = 'pending' AND settles_as IS NULL AND choice IS NOT NULL"
+        " AND (question_digest IS NOT NULL OR ref IS NOT NULL)"
+    )
+    op.create_index(
+        "ix_decisions_reviewable",
+        "decisions",
+        ["series_id", "action", "score", "seq"],
+        postgresql_where=reviewable,
+        sqlite_where=reviewable,
     )

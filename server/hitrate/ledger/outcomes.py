@@ -9,6 +9,7 @@ from hitrate.domain.errors import Conflict, HitrateError, NotDecided, UnknownDec
 from hitrate.domain.outcomes import admit, new_entry, resolve, show_current, standing
 from hitrate.domain.requests import OutcomeRequest, OutcomeRules
 from hitrate.ledger.batch import Batch
+from hitrate.ledger.cases import Case
 from hitrate.ledger.context import Ledger
 from hitrate.ledger.items import keyed_write, parse_items
 from hitrate.ledger.writer import Write
@@ -64,14 +65,18 @@ def retract_outcome(ledger: Ledger, caller: Caller, job_id: str) -> None:
         case = batch.find(job_id, None)
         if case is None:
             raise UnknownDecision(job_id)
-        entries = standing(case.history)
-        if case.row.status != "done" or not entries or entries[-1].token_name != caller.name:
-            raise Conflict("The last outcome of this decision is not yours to undo. Send a correction instead.")
-        batch.rewrite([case])
-        entries[-1].retracted_at = batch.now
-        show_current(case.row, case.history, batch.now)
+        retract_last(batch, caller, case)
 
     ledger.writer.run(Write(caller.project, apply, [job_id]))
+
+
+def retract_last(batch: Batch, caller: Caller, case: Case) -> None:
+    entries = standing(case.history)
+    if case.row.status != "done" or not entries or entries[-1].token_name != caller.name:
+        raise Conflict("The last outcome of this decision is not yours to undo. Send a correction instead.")
+    batch.rewrite([case])
+    entries[-1].retracted_at = batch.now
+    show_current(case.row, case.history, batch.now)
 
 
 def settle_due(ledger: Ledger) -> None:

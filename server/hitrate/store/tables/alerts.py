@@ -18,6 +18,7 @@ alerts = Table(
     Column("judge", Key),
     Column("text", Text, nullable=False),
     Column("raised_at", UtcTime, nullable=False),
+    Column("open_until", UtcTime, nullable=False),
     # When the webhook may next be tried. NULL once the alert is delivered or given up.
     Column("post_at", UtcTime),
     Column("attempts", Integer, nullable=False),

@@ -1,8 +1,22 @@
-"""Who is reviewing which decision, and who has passed one by. Both lapse, so neither is worth restoring."""
+"""What waits for review, who has which decision, and who has passed one by. Leases and skips lapse."""
 
-from sqlalchemy import BigInteger, Column, Table
+from sqlalchemy import BigInteger, Column, Index, Table, text
 
 from hitrate.store.tables.base import Key, UtcTime, metadata
+from hitrate.store.tables.decisions import decisions
+
+# A query must repeat this with its constants written out, or SQLite will not see that the index serves it.
+REVIEWABLE = text(
+    "outcome = 'pending' AND settles_as IS NULL AND choice IS NOT NULL"
+    " AND (question_digest IS NOT NULL OR ref IS NOT NULL)"
+)
+
+Index(
+    "ix_decisions_reviewable",
+    *decisions.c["series_id", "action", "score", "seq"],
+    postgresql_where=REVIEWABLE,
+    sqlite_where=REVIEWABLE,
+)
 
 review_leases = Table(
     "review_leases",

@@ -1,0 +1,17 @@
+"""The release gate."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Query, Request
+
+from hitrate.domain.checks import Check, CheckQuery
+from hitrate.doors.gate import caller_of, ledger_of
+from hitrate.ledger import checking
+
+router = APIRouter(prefix="/v1", tags=["oversight"])
+
+
+@router.get("/check")
+def check(request: Request, query: Annotated[CheckQuery, Query()]) -> Check:
+    """Assert thresholds, or compare two judges. The answer is 200 whatever its `status`. Scope: `read`."""
+    return checking.check(ledger_of(request), caller_of(request), query)

@@ -1,0 +1,48 @@
+"""The review queue, and regrades."""
+
+import asyncio
+from typing import Annotated
+
+from fastapi import APIRouter, Query, Request
+
+from hitrate.domain.fields import Name
+from hitrate.domain.queue import Queue, QueueQuery
+from hitrate.domain.regrades import DrawRequest, RegradeQuery, RegradeRequest, Regrades, RegradeView
+from hitrate.doors.api.bodies import read_model
+from hitrate.doors.api.schema import body_of
+from hitrate.doors.gate import caller_of, ledger_of
+from hitrate.ledger import queue, regrades
+
+router = APIRouter(prefix="/v1", tags=["oversight"])
+
+
+@router.get("/queue")
+def list_queue(request: Request, query: Annotated[QueueQuery, Query()]) -> Queue:
+    """The decisions that wait for a reviewer, without the judge's choice or score. Scope: `read`."""
+    return queue.list_queue(ledger_of(request), caller_of(request), query)
+
+
+@router.get("/regrades")
+def summarise_regrades(request: Request, query: Annotated[RegradeQuery, Query()]) -> Regrades:
+    """How often a second opinion disagrees with the first, over time. Scope: `read`."""
+    return regrades.summarise_regrades(ledger_of(request), caller_of(request), query)
+
+
+@router.post("/regrades", openapi_extra=body_of(RegradeRequest))
+async def regrade(request: Request) -> RegradeView:
+    """Give a second opinion on a hit or a miss. Its outcome stays as it is. Scope: `outcomes`."""
+    opinion = await read_model(request, RegradeRequest)
+    return await asyncio.to_thread(regrades.regrade, ledger_of(request), caller_of(request), opinion)
+
+
+@router.post("/regrades/draw", openapi_extra=body_of(DrawRequest))
+async def draw_regrades(request: Request) -> Queue:
+    """Put a random sample of hits and misses into the review queue. Scope: `admin`."""
+    wanted = await read_model(request, DrawRequest)
+    return await asyncio.to_thread(regrades.draw_regrades, ledger_of(request), caller_of(request), wanted)
+
+
+@router.delete("/regrades/{job_id}", status_code=204)
+def retract_regrade(request: Request, job_id: Name) -> None:
+    """Undo your own regrade. Scope: `outcomes`."""
+    regrades.retract_regrade(ledger_of(request), caller_of(request), job_id)

@@ -1,0 +1,83 @@
+"""`hitrate alert` and `hitrate actions`."""
+
+from typing import Annotated
+
+import typer
+
+from hitrate.domain.access import DEFAULT_PROJECT
+from hitrate.domain.alerts import AlertQuery
+from hitrate.domain.conduct import Conduct, ConductQuery
+from hitrate.doors.cli.options import AsJson, Project, opened, operator, with_query
+from hitrate.doors.cli.output import console, new_table, note, plain, print_json, say
+from hitrate.ledger.alerts import dismiss_alert, list_alerts
+from hitrate.ledger.conduct import report_conduct
+from hitrate.ledger.webhook import post_test_alert
+from hitrate.settings import load_settings
+from hitrate.wiring import system_clock
+
+app = typer.Typer()
+alert_app = typer.Typer(help="List and dismiss alerts, and try the webhook.", no_args_is_help=True)
+app.add_typer(alert_app, name="alert")
+
+
+@alert_app.command("list")
+@with_query(AlertQuery)
+def list_command(*, query: AlertQuery, project: Project = DEFAULT_PROJECT, as_json: AsJson = False) -> None:
+    """List alerts. A running server raises them."""
+    with opened() as ledger:
+        result = list_alerts(ledger, operator(project), query)
+    if as_json:
+        return print_json(result)
+    for alert in result.alerts:
+        heading = f"{alert.id}  {alert.raised_at:%Y-%m-%d %H:%M} UTC  {alert.kind}{'  open' * alert.open}"
+        console().print(heading, style="bold")
+        say(f"{alert.text}\n")
+    if not result.alerts:
+        say("No alerts match.")
+    if result.more:
+        note("There are more. Use --after, --limit or --order newest.")
+
+
+@alert_app.command()
+def dismiss(
+    alert_id: Annotated[int, typer.Argument(metavar="ID", min=0, max=2**63 - 1)], project: Project = DEFAULT_PROJECT
+) -> None:
+    """Mark an alert as no longer open."""
+    with opened() as ledger:
+        say(f"Alert {dismiss_alert(ledger, operator(project), alert_id).id} is dismissed.")
+
+
+@alert_app.command()
+def test() -> None:
+    """Post a test alert to HITRATE_ALERT_URL."""
+    post_test_alert(load_settings(), system_clock)
+    say("The webhook took the test alert.")
+
+
+@app.command()
+@with_query(ConductQuery)
+def actions(*, query: ConductQuery, project: Project = DEFAULT_PROJECT, as_json: AsJson = False) -> None:
+    """Show what was done against what happened, and the escape ratio of auto."""
+    with opened() as ledger:
+        result = report_conduct(ledger, operator(project), query)
+    if as_json:
+        return print_json(result)
+    for series in result.series:
+        _print_conduct(" · ".join(filter(None, (series.category, series.judge, series.scale, series.signal))), series)
+    if len(result.series) > 1:
+        _print_conduct("All together", result)
+    if not result.series:
+        say("No decision that matches has had auto or an action. Report actions with POST /v1/actions.")
+
+
+def _print_conduct(title: str, conduct: Conduct) -> None:
+    console().print(plain(title), style="bold")
+    rows = new_table("", ">choice was right", ">choice was wrong")
+    rows.add_row("applied", f"{conduct.applied_right:,}", f"{conduct.applied_wrong:,}")
+    rows.add_row("rejected or edited", f"{conduct.rejected_wrongly:,}", f"{conduct.rejected_rightly:,}")
+    console().print(rows)
+    if conduct.unsettled:
+        say(f"With an action, but pending or void: {conduct.unsettled:,}.")
+    if conduct.applied_without_auto:
+        say(f"Applied with no person, though the policy had not said auto: {conduct.applied_without_auto:,}.")
+    say(f"{conduct.escape.text}\n")

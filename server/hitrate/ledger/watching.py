@@ -1,0 +1,60 @@
+"""What the watchers share. Every replica looks; the first to store what it saw raises the alerts."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any, NamedTuple
+
+from hitrate.domain.alerts import AlertKind
+from hitrate.domain.rows import Series
+from hitrate.ledger.context import Ledger
+from hitrate.store.alerts import add_alert, close_alert
+from hitrate.store.database import Transaction, lock
+from hitrate.store.watches import read_watch, save_watch
+
+
+class NewAlert(NamedTuple):
+    project: str
+    kind: AlertKind
+    key: str
+    category: str | None
+    judge: str | None
+    text: str
+
+
+@dataclass(slots=True)
+class Sighting:
+    """What one look found, to be stored whole or not at all."""
+
+    project: str
+    subject: int
+    was: Any
+    """The subject's state when the look began."""
+    states: dict[tuple[str, int], Any] = field(default_factory=dict)
+    """By project and subject."""
+    raised: list[NewAlert] = field(default_factory=list)
+    closed: list[str] = field(default_factory=list)
+    """The keys of the project's alerts whose cause has ended."""
+
+
+def store_sighting(ledger: Ledger, sighting: Sighting, now: datetime) -> bool:
+    """False, with nothing stored, if another replica has stored its own since the look began."""
+
+    def work(tx: Transaction) -> bool:
+        lock(tx, "watch", sighting.subject)
+        if read_watch(tx, sighting.project, sighting.subject) != sighting.was:
+            return False
+        for (project, subject), state in sighting.states.items():
+            save_watch(tx, project, subject, state)
+        for key in sighting.closed:
+            close_alert(tx, sighting.project, key, now)
+        for new in sorted(sighting.raised, key=lambda alert: alert.project):
+            add_alert(
+                tx, new.project, now, kind=new.kind, key=new.key, category=new.category, judge=new.judge, text=new.text
+            )
+        return True
+
+    return ledger.store.write(work)
+
+
+def naming(series: Series) -> str:
+    return f'"{series.category}"' + (f" (judge {series.judge})" if series.judge else "")

@@ -1,0 +1,185 @@
+"""Watching for outcomes that do not come, outcomes that match nothing, and too many escapes.
+
+Each is an episode: one alert when it begins, closed when it ends, and another after a week if it goes on.
+"""
+
+from collections.abc import Callable
+from dataclasses import asdict, dataclass, field
+from datetime import UTC, datetime, timedelta
+from functools import partial
+
+from pydantic import TypeAdapter
+
+from hitrate.domain.alerts import OPEN_FOR
+from hitrate.domain.conduct import Counts
+from hitrate.domain.digests import digest
+from hitrate.domain.rows import Series
+from hitrate.ledger.context import Ledger
+from hitrate.ledger.watching import NewAlert, Sighting, naming, store_sighting
+from hitrate.ledger.watching_traffic import traffic_subject
+from hitrate.stats.escapes import escape_of, is_alarming
+from hitrate.store import watching
+from hitrate.store.conduct import count_conduct
+from hitrate.store.database import Transaction
+from hitrate.store.policies import read_policy
+from hitrate.store.watches import read_watch, read_watches
+from hitrate.store.watching import Late
+
+HELD_TOO_LONG = timedelta(hours=1)
+ESCAPE_WINDOW = timedelta(days=30)
+# So that a cause which comes and goes raises one alert a day at most.
+_QUIET_SECONDS = 86_400
+# Counting escapes reads a whole series, so a larger one waits longer between counts.
+_ROWS_A_SECOND = 5_000
+
+
+@dataclass(slots=True)
+class Episode:
+    """Times are seconds since 1970."""
+
+    key: str | None = None
+    """Of the alert, while that is open."""
+    raised_at: float = 0
+    inputs: list[float] = field(default_factory=list)
+    """What the last look depended on."""
+    looked_at: float = 0
+    wake_at: float | None = None
+    """When to look again though the inputs are the same."""
+    from_seq: int = 0
+    told_until: float = 0
+    """What came by then was in an alert that has run its week, and raises no other."""
+
+    def is_stale(self, inputs: list[float], now: float) -> bool:
+        return inputs != self.inputs or (self.wake_at is not None and self.wake_at <= now)
+
+    def has_run_out(self, now: float) -> bool:
+        return self.key is not None and now >= self.raised_at + OPEN_FOR.total_seconds()
+
+    def go_on(self, sighting: Sighting, now: float, describe: Callable[[str], NewAlert]) -> None:
+        """The cause holds."""
+        if self.key is None and now >= self.raised_at + _QUIET_SECONDS:
+            self.key, self.raised_at = f"{sighting.subject} {now}", now
+            sighting.raised.append(describe(self.key))
+        self.wake_at = self.raised_at + (OPEN_FOR.total_seconds() if self.key else _QUIET_SECONDS)
+
+    def end(self, sighting: Sighting) -> None:
+        sighting.closed += [self.key] if self.key else []
+        self.key = self.wake_at = None
+
+
+_EPISODE = TypeAdapter(Episode)
+_Look = Callable[[Transaction, Episode, Sighting], None]
+
+
+def watch_outcomes(ledger: Ledger) -> None:
+    """A series is looked at only if its tallies or its rules have changed, or a time has come."""
+    now = ledger.clock()
+    seconds = now.timestamp()
+    with ledger.store.reading() as tx:
+        totals = watching.read_totals(tx)
+        names = watching.name_series(tx, totals.keys())
+        policies = {project: read_policy(tx, project) for project in {project for project, _ in names.values()}}
+        subjects = {key: (digest("overdue", key), digest("escapes", key), traffic_subject(key)) for key in names}
+        stored = read_watches(tx, [subject for three in subjects.values() for subject in three])
+
+    for series_id, (project, series) in names.items():
+        overdue, escapes, traffic = subjects[series_id]
+        n, hits, pending, void = totals[series_id]
+        inputs: list[float] = [n, pending, void, policies[project].version]
+        if Episode(**stored.get(overdue, {})).is_stale(inputs, seconds):
+            due = policies[project].rules(series.category).outcome_due
+            _look(ledger, project, overdue, inputs, now, partial(_overdue, series_id, series, due, now))
+        if stored.get(traffic, {}).get("automated"):
+            episode, inputs = Episode(**stored.get(escapes, {})), [n, hits, pending]
+            if episode.is_stale(inputs, seconds) and seconds >= episode.looked_at + (n + pending) // _ROWS_A_SECOND:
+                _look(ledger, project, escapes, inputs, now, partial(_escapes, series_id, series, now))
+
+
+def watch_held_outcomes(ledger: Ledger) -> None:
+    now = ledger.clock()
+    with ledger.store.reading() as tx:
+        projects = watching.list_watched_projects(tx)
+    for project in projects:
+        _look(ledger, project, digest("unmatched", project), [], now, partial(_unmatched, now))
+
+
+def _look(ledger: Ledger, project: str, subject: int, inputs: list[float], now: datetime, look: _Look) -> None:
+    with ledger.store.reading() as tx:
+        sighting = Sighting(project, subject, read_watch(tx, project, subject))
+        episode = _EPISODE.validate_python(sighting.was or {})
+        episode.inputs = inputs
+        look(tx, episode, sighting)
+    sighting.states[project, subject] = asdict(episode)
+    if asdict(episode) != sighting.was:
+        store_sighting(ledger, sighting, now)
+
+
+def _backlog(
+    episode: Episode,
+    sighting: Sighting,
+    now: datetime,
+    grace: timedelta,
+    first: Callable[[int, datetime, datetime], Late],
+    describe: Callable[[str, int, datetime, datetime], NewAlert],
+) -> None:
+    """Follows the oldest thing that has waited longer than `grace`. The cursor passes each row once."""
+    if episode.has_run_out(now.timestamp()):
+        episode.key, episode.told_until = None, episode.raised_at - grace.total_seconds()
+    after, cutoff = datetime.fromtimestamp(episode.told_until, UTC), now - grace
+    late = first(episode.from_seq, after, cutoff)
+    episode.from_seq = late.seq
+    if late.received_at is not None and late.received_at <= cutoff:
+        episode.go_on(sighting, now.timestamp(), lambda key: describe(key, late.seq, after, cutoff))
+    else:
+        episode.end(sighting)
+        episode.wake_at = (late.received_at + grace).timestamp() if late.received_at else None
+
+
+def _overdue(
+    series_id: int, series: Series, due: timedelta, now: datetime, tx: Transaction, episode: Episode, sighting: Sighting
+) -> None:
+    def describe(key: str, from_seq: int, after: datetime, cutoff: datetime) -> NewAlert:
+        count = watching.count_overdue(tx, series_id, from_seq, after, cutoff)
+        text = (
+            f"Outcomes are overdue in {naming(series)}, for at least {_counted(count, 'decision')}. A proof counts "
+            "each as a miss until it comes. Report them, or answer them in the review queue."
+        )
+        return NewAlert(sighting.project, "outcomes_overdue", key, series.category, series.judge, text)
+
+    _backlog(episode, sighting, now, due, partial(watching.first_overdue, tx, series_id), describe)
+
+
+def _unmatched(now: datetime, tx: Transaction, episode: Episode, sighting: Sighting) -> None:
+    def describe(key: str, from_seq: int, after: datetime, cutoff: datetime) -> NewAlert:
+        count = watching.count_unmatched(tx, sighting.project, from_seq, after, cutoff)
+        text = (
+            f"At least {_counted(count, 'outcome')} could not be matched to a decision within an hour. Check that "
+            "the service sends the same refs as the agent, in the same project. GET /v1/outcomes/held lists them."
+        )
+        return NewAlert(sighting.project, "outcomes_unmatched", key, None, None, text)
+
+    _backlog(episode, sighting, now, HELD_TOO_LONG, partial(watching.first_unmatched, tx, sighting.project), describe)
+
+
+def _escapes(
+    series_id: int, series: Series, now: datetime, tx: Transaction, episode: Episode, sighting: Sighting
+) -> None:
+    counts = count_conduct(tx, [series_id], now - ESCAPE_WINDOW).get(series_id, Counts())
+    # Where success is silence for a week, misses come first, and the settled rows alone would look dire.
+    escape = escape_of(counts.auto, counts.auto_settled + counts.auto_provisional, counts.escapes)
+    episode.looked_at = now.timestamp()
+    if episode.has_run_out(now.timestamp()):
+        episode.key = None
+    if is_alarming(escape) or (episode.key and escape.advice == "tighten"):
+        text = f"In {naming(series)}, over the last {ESCAPE_WINDOW.days} days, {escape.text}"
+        episode.go_on(
+            sighting,
+            now.timestamp(),
+            lambda key: NewAlert(sighting.project, "escape_ratio", key, series.category, series.judge, text),
+        )
+    else:
+        episode.end(sighting)
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"

@@ -1,0 +1,109 @@
+"""Posting alerts to HITRATE_ALERT_URL. The URL is a secret, so no message or log holds any part of it."""
+
+import html
+import logging
+from contextvars import ContextVar
+from datetime import timedelta
+from functools import partial
+
+from pydantic import SecretStr
+
+from hitrate.domain.access import DEFAULT_PROJECT
+from hitrate.domain.alerts import Alert
+from hitrate.domain.errors import BadSettings, HitrateError
+from hitrate.ledger.context import Clock, Ledger
+from hitrate.settings import Settings
+from hitrate.store import alerts
+
+log = logging.getLogger(__name__)
+
+GIVE_UP_AFTER = timedelta(days=1)
+_TIMEOUT_SECONDS = 10
+_ATTEMPT_LEASE = timedelta(minutes=1)
+_FIRST_PAUSE_SECONDS, _LONGEST_PAUSE_SECONDS = 2, 900
+
+# httpx logs every URL that it calls.
+_posting = ContextVar("posting", default=False)
+logging.getLogger("httpx").addFilter(lambda _record: not _posting.get())
+
+
+class NotDelivered(HitrateError):
+    code = "not_delivered"
+
+    def __init__(self, reason: str, retry_after_seconds: int = 0) -> None:
+        super().__init__(f"HITRATE_ALERT_URL {reason}.")
+        self.retry_after_seconds = retry_after_seconds
+
+
+def deliver_alerts(ledger: Ledger) -> None:
+    """Post what is owed. An alert comes twice only if a server dies between posting it and noting that."""
+    url = ledger.settings.alert_url
+    while url is not None:
+        now = ledger.clock()
+        with ledger.store.reading() as tx:
+            owed = alerts.first_owed(tx, now)
+        if owed is None:
+            return
+        alert, attempts = owed
+        if not ledger.store.write(
+            partial(alerts.begin_attempt, alert=alert, attempts=attempts, until=now + _ATTEMPT_LEASE)
+        ):
+            continue
+        end = partial(alerts.end_attempt, alert=alert, post_at=None, delivered_at=None)
+        if now - alert.raised_at > GIVE_UP_AFTER:
+            log.warning("Alert %d is more than a day old, and will not be posted", alert.id)
+            ledger.store.write(end)
+            continue
+        try:
+            _post(url, alert)
+        except NotDelivered as error:
+            pause = min(max(_FIRST_PAUSE_SECONDS << attempts, error.retry_after_seconds), _LONGEST_PAUSE_SECONDS)
+            log.warning("Alert %d will be posted again in %d s. %s", alert.id, pause, error)
+            ledger.store.write(partial(end, post_at=ledger.clock() + timedelta(seconds=pause)))
+            return
+        ledger.store.write(partial(end, delivered_at=ledger.clock()))
+
+
+def post_test_alert(settings: Settings, clock: Clock) -> None:
+    """One attempt, with nothing stored."""
+    if settings.alert_url is None:
+        raise BadSettings("HITRATE_ALERT_URL is not set. Set it to a webhook, such as one of Slack's.")
+    alert = Alert(
+        id=0,
+        kind="test",
+        category=None,
+        judge=None,
+        text="This is a test of hitrate's alerts. Real ones will arrive here.",
+        project=DEFAULT_PROJECT,
+        raised_at=clock(),
+        open=False,
+        delivered_at=None,
+    )
+    _post(settings.alert_url, alert)
+
+
+def _message(alert: Alert) -> dict[str, object]:
+    text = alert.text if alert.project == DEFAULT_PROJECT else f"[{alert.project}] {alert.text}"
+    # Slack reads <!channel> and <url|label> even with its formatting turned off.
+    shown = {"text": html.escape(text, quote=False), "mrkdwn": False}
+    return alert.model_dump(mode="json", exclude={"open", "delivered_at"}) | shown
+
+
+def _post(url: SecretStr, alert: Alert) -> None:
+    import httpx
+
+    token = _posting.set(True)
+    try:
+        # The reply's body is never read, and a redirect is not followed.
+        with httpx.stream("POST", url.get_secret_value(), json=_message(alert), timeout=_TIMEOUT_SECONDS) as response:
+            status, wait = response.status_code, response.headers.get("retry-after", "")
+    except (httpx.InvalidURL, httpx.UnsupportedProtocol, UnicodeError):
+        raise NotDelivered("is not a URL that begins with http:// or https://") from None
+    except httpx.TimeoutException:
+        raise NotDelivered(f"did not answer within {_TIMEOUT_SECONDS} s") from None
+    except httpx.HTTPError as error:
+        raise NotDelivered(f"could not be reached ({type(error).__name__})") from None
+    finally:
+        _posting.reset(token)
+    if not 200 <= status < 300:
+        raise NotDelivered(f"answered with status {status}", int(wait[:9]) if wait.isdecimal() else 0)

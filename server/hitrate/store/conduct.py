@@ -1,0 +1,40 @@
+"""Counting actions taken against outcomes."""
+
+from collections.abc import Collection
+from datetime import datetime
+
+from sqlalchemy import and_, func, or_, select
+
+from hitrate.domain.conduct import Counts
+from hitrate.store.bulk import among
+from hitrate.store.database import Transaction
+from hitrate.store.selection import between
+from hitrate.store.tables.decisions import decisions
+from hitrate.store.tables.regrades import regrades
+
+
+def count_conduct(
+    tx: Transaction, series_ids: Collection[int], since: datetime | None, until: datetime | None = None
+) -> dict[int, Counts]:
+    row = decisions.c
+    hit, miss, auto = row.outcome == "hit", row.outcome == "miss", row.action == "auto"
+    applied = and_(row.taken.in_(["auto_applied", "approved"]), ~row.edited)
+    rejected = or_(row.taken == "rejected", row.edited)
+    second_opinion = select(regrades.c.result).where(regrades.c.seq == row.seq).scalar_subquery()
+    counted = (
+        and_(applied, hit),
+        and_(applied, miss),
+        and_(rejected, miss),
+        and_(rejected, hit),
+        and_(row.taken.is_not(None), ~hit, ~miss),
+        and_(row.taken == "auto_applied", ~auto),
+        auto,
+        and_(auto, or_(hit, miss, row.edited)),
+        and_(auto, or_(miss, and_(row.edited, func.coalesce(second_opinion, "") != "hit"))),
+        and_(auto, row.settles_as == "hit", ~row.edited),
+    )
+    # A plain list lets the planner see how much of the table is wanted.
+    wanted = row.series_id.in_(series_ids) if len(series_ids) <= 1000 else among(tx, row.series_id, series_ids)
+    rows = select(row.series_id, *(func.count().filter(condition) for condition in counted))
+    rows = rows.where(wanted, or_(auto, row.taken.is_not(None)), *between(since, until)).group_by(row.series_id)
+    return {series_id: Counts(*counts) for series_id, *counts in tx.execute(rows)}

@@ -1,0 +1,114 @@
+"""Finding the decisions that wait for a reviewer, and keeping reviewers apart."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+from sqlalchemy import ColumnElement, FromClause, Select, and_, any_, delete, exists, func, insert, or_, select
+
+from hitrate.domain.rows import Action, Decision
+from hitrate.store.bulk import among
+from hitrate.store.database import Transaction, is_postgres
+from hitrate.store.decisions import DECISION_COLUMNS
+from hitrate.store.tables.decisions import decisions, details
+from hitrate.store.tables.queue import REVIEWABLE, review_leases, review_skips
+from hitrate.store.tables.regrades import regrades
+from hitrate.store.tables.tallies import series
+
+# Erased decisions that have no ref are in the index, and nobody can review them. This bounds the walk past them.
+_MOST_PASSED = 20_000
+
+
+@dataclass(frozen=True, slots=True)
+class Wanted:
+    series_ids: Collection[int]
+    passed: Collection[int]
+    """The seqs to leave out."""
+    limit: int
+
+
+def least_sure(tx: Transaction, wanted: Wanted, action: Action) -> list[Decision]:
+    """The lowest scores of each series, read from the index, and of those the least likely to be right."""
+    own = decisions.alias("own")
+    keys = (own.c.score, own.c.seq)
+    lowest = select(*keys, own.c.ref).where(REVIEWABLE, own.c.series_id == series.c.id, own.c.action == action)
+    near = lowest.correlate(series).order_by(*keys).limit(wanted.limit + len(wanted.passed) + _MOST_PASSED).subquery()
+    seqs = select(near.c.seq).where(~among(tx, near.c.seq, wanted.passed), _identifiable(near))
+    # SQLite keeps the inner order, and would sort every row again if asked for it.
+    seqs = seqs.order_by(near.c.score, near.c.seq) if is_postgres(tx) else seqs
+    first = seqs.limit(wanted.limit).scalar_subquery()
+    joined = decisions.c.seq == any_(func.array(first)) if is_postgres(tx) else decisions.c.seq.in_(first)
+    chance = func.coalesce(decisions.c.calibrated, decisions.c.confidence, decisions.c.score)
+    rows = select(*DECISION_COLUMNS).join_from(series, decisions, joined)
+    rows = rows.where(among(tx, series.c.id, wanted.series_ids))
+    return _read(tx, rows.order_by(chance, decisions.c.score, decisions.c.seq).limit(wanted.limit))
+
+
+def pending_among(tx: Transaction, wanted: Wanted, seqs: Collection[int]) -> list[Decision]:
+    return _first(tx, wanted, select(*DECISION_COLUMNS).where(REVIEWABLE, among(tx, decisions.c.seq, seqs)))
+
+
+def drawn(tx: Transaction, wanted: Wanted, project: str, seqs: Collection[int] | None = None) -> list[Decision]:
+    """The decisions that wait for a second opinion."""
+    waiting = select(regrades.c.seq).where(regrades.c.project == project, regrades.c.result.is_(None))
+    if seqs is not None:
+        waiting = waiting.where(among(tx, regrades.c.seq, seqs))
+    answerable = (decisions.c.outcome != "pending", decisions.c.choice.is_not(None))
+    return _first(tx, wanted, select(*DECISION_COLUMNS).where(decisions.c.seq.in_(waiting), *answerable))
+
+
+def _first(tx: Transaction, wanted: Wanted, rows: Select[*tuple[Any, ...]]) -> list[Decision]:
+    rows = rows.where(
+        # Adding 0 keeps the planner on the few seqs, and off the index of whole series.
+        among(tx, decisions.c.series_id + 0, wanted.series_ids),
+        ~among(tx, decisions.c.seq, wanted.passed),
+        _identifiable(decisions),
+    )
+    return _read(tx, rows.order_by(decisions.c.seq + 0).limit(wanted.limit))
+
+
+def _identifiable(rows: FromClause) -> ColumnElement[bool]:
+    has_task = select(details.c.task.is_not(None)).where(details.c.seq == rows.c.seq).scalar_subquery()
+    return or_(rows.c.ref.is_not(None), has_task)
+
+
+def _read(tx: Transaction, rows: Select[*tuple[Any, ...]]) -> list[Decision]:
+    return [Decision(*row) for row in tx.execute(rows)]
+
+
+def read_leases(tx: Transaction, project: str, now: datetime) -> dict[int, int]:
+    """For each decision that is claimed, its reviewer."""
+    rows = select(review_leases.c.seq, review_leases.c.reviewer)
+    return {row.seq: row.reviewer for row in tx.execute(rows.where(_current(review_leases, project, now)))}
+
+
+def read_skips(tx: Transaction, project: str, reviewer: int, now: datetime) -> set[int]:
+    rows = select(review_skips.c.seq).where(review_skips.c.reviewer == reviewer, _current(review_skips, project, now))
+    return set(tx.execute(rows).scalars())
+
+
+def _current(table: FromClause, project: str, now: datetime) -> ColumnElement[bool]:
+    return and_(table.c.project == project, table.c.lapses_at > now)
+
+
+def lease(tx: Transaction, project: str, reviewer: int, seq: int, now: datetime, until: datetime) -> None:
+    """A reviewer holds one decision at a time."""
+    ended = or_(review_leases.c.reviewer == reviewer, review_leases.c.seq == seq, review_leases.c.lapses_at <= now)
+    tx.execute(delete(review_leases).where(review_leases.c.project == project, ended))
+    tx.execute(insert(review_leases).values(seq=seq, project=project, reviewer=reviewer, lapses_at=until))
+
+
+def release(tx: Transaction, reviewer: int, seq: int) -> None:
+    tx.execute(delete(review_leases).where(review_leases.c.seq == seq, review_leases.c.reviewer == reviewer))
+
+
+def skip(tx: Transaction, project: str, reviewer: int, seq: int, now: datetime, until: datetime) -> None:
+    tx.execute(delete(review_skips).where(review_skips.c.project == project, review_skips.c.lapses_at <= now))
+    if not tx.scalar(select(exists().where(review_skips.c.reviewer == reviewer, review_skips.c.seq == seq))):
+        tx.execute(insert(review_skips).values(reviewer=reviewer, seq=seq, project=project, lapses_at=until))
+
+
+def unskip(tx: Transaction, reviewer: int, seq: int) -> bool:
+    mine = delete(review_skips).where(review_skips.c.reviewer == reviewer, review_skips.c.seq == seq)
+    return tx.execute(mine).rowcount > 0
