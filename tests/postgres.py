@@ -10,12 +10,12 @@ from pathlib import Path
 import psycopg
 
 
-def free_port():
+def free_port() -> int:
     with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
+        return int(listener.getsockname()[1])
 
 
-def find_binaries():
+def find_binaries() -> Path | None:
     """Debian keeps the server off the PATH."""
     on_path = shutil.which("initdb")
     found = [Path(on_path)] if on_path else sorted(Path("/usr/lib/postgresql").glob("*/bin/initdb"))
@@ -23,7 +23,7 @@ def find_binaries():
 
 
 class Postgres:
-    def __init__(self, *, durable=False, parent=None):
+    def __init__(self, *, durable: bool = False, parent: Path | None = None) -> None:
         self.binaries = find_binaries()
         self.port = free_port()
         self.folder = Path(tempfile.mkdtemp(prefix="hitrate-pg-", dir=parent))
@@ -54,23 +54,24 @@ class Postgres:
             file.write("\n".join(settings) + "\n")
         self.start()
 
-    def run(self, program, *arguments, check=True):
+    def run(self, program: str, *arguments: str | Path, check: bool = True) -> subprocess.CompletedProcess[str]:
+        assert self.binaries, "The Postgres server (initdb) is not installed."
         command = [self.binaries / program, *arguments]
         return subprocess.run(command, user=self.user, cwd=self.folder, check=check, capture_output=True, text=True)
 
-    def start(self):
+    def start(self) -> None:
         self.run("pg_ctl", "start", "-w", "-D", self.data, "-l", self.folder / "log")
 
-    def stop(self, mode="immediate"):
+    def stop(self, mode: str = "immediate") -> None:
         self.run("pg_ctl", "stop", "-w", "-D", self.data, "-m", mode, check=False)
 
-    def close(self):
+    def close(self) -> None:
         self.stop()
         shutil.rmtree(self.folder)
 
-    def url(self, database="postgres"):
+    def url(self, database: str = "postgres") -> str:
         return f"postgresql://postgres@127.0.0.1:{self.port}/{database}"
 
-    def execute(self, statement):
+    def execute(self, statement: str) -> None:
         with psycopg.connect(self.url(), autocommit=True) as connection:
             connection.execute(statement)

@@ -6,7 +6,8 @@ from typing import Literal
 
 from hitrate.domain.answers import Receipts
 from hitrate.domain.errors import HitrateError
-from hitrate.domain.requests import OutcomeRequest, RecordRequest
+from hitrate.domain.fields import Text
+from hitrate.domain.requests import OutcomeRequest, OutcomeRules, RecordRequest
 
 DateOrder = Literal["dmy", "mdy", "ymd"]
 
@@ -42,8 +43,8 @@ class FileRow:
     outcome: OutcomeRequest | None = None
     correct: bool | None = None
     """Where the row has `correct` beside `best`: what `best` must come to."""
-    scoreless: bool = False
-    """Its score is empty, which is a fault unless the ledger has its decision already."""
+    unless_known: HitrateError | None = None
+    """Why the row is no decision, which is no fault if the ledger has its decision already."""
     error: HitrateError | None = None
 
 
@@ -74,6 +75,15 @@ class ImportSummary:
     bad_rows: list[BadRow] = field(default_factory=list)
     """The first of the rejected rows."""
     dry_run: bool = False
+
+
+class CsvRules(OutcomeRules):
+    map: Text | None = None
+    """For CSV: where fields are, such as ref=id,best=gold."""
+    dates: DateOrder | None = None
+    """For CSV: the order of day, month and year in 01/02/26."""
+    missing: Text | None = None
+    """For CSV: text, such as NA, to read as an empty cell."""
 
 
 class CsvReceipts(Receipts):

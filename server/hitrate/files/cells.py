@@ -32,7 +32,7 @@ def text_reader(field: str, options: FileOptions) -> Reader:
         case "options" | "metadata":
             return _json
         case "correct" | "void" | "correction":
-            return _flag
+            return lru_cache(16)(_flag)
         case "decided_at" | "occurred_at" | "settles_at":
             return lru_cache(256)(lambda text: read_time(text.strip(), options.dates))
         case "step":
@@ -41,7 +41,7 @@ def text_reader(field: str, options: FileOptions) -> Reader:
             return lambda text: text.strip().lower()
         case "category" | "judge":
             # An accent typed in two ways must not split a table in two.
-            return lambda text: unicodedata.normalize("NFC", _name(text))
+            return lru_cache(256)(lambda text: unicodedata.normalize("NFC", _name(text)))
         case "task" | "rationale" | "note" | "optionA" | "optionB":
             return unguard
     return _name
@@ -88,7 +88,7 @@ def _score(text: str, percent: bool) -> float:
     else:
         number = text.strip()
         if not percent and not number.endswith("%"):
-            raise ValueError(_NOT_A_SCORE)
+            raise ValueError(f"{_NOT_A_SCORE}, such as 0.85 or 85%")
         try:
             # 70.1 / 100 is not the float nearest to 0.701, and a score on an edge would change bins.
             score = float(Decimal(number.removesuffix("%").replace(",", ".")).scaleb(-2))

@@ -16,6 +16,8 @@ RECORD_FIELDS = tuple(name for name in RecordRequest.model_fields if name not in
 OUTCOME_FIELDS = tuple(name for name in OutcomeRequest.model_fields if name not in KEY_FIELDS)
 RESULT_FIELDS = ("correct", "best", "void")
 _SPACING = re.compile(r"[\s_\-\ufeff]+")
+# A comma divides pairs only where another pair follows, so that a value may hold one.
+_BETWEEN_PAIRS = re.compile(r",(?=[^,=]+=)")
 _NAMES_SHOWN = 30
 
 
@@ -34,13 +36,22 @@ def field_named(name: str) -> str | None:
     return _FIELDS.get(squeeze(name))
 
 
-def require_field(name: str, flag: str) -> str:
-    if (field := field_named(name)) is None:
-        raise Invalid(
-            f"{flag} takes a field before the =, and {name!r} is none. "
-            f"The fields are {', '.join(_FIELDS.values())} and metadata.KEY."
-        )
-    return field
+def read_pairs(given: Iterable[str], flag: str) -> dict[str, str]:
+    """For each field in texts such as `choice=pred,best=gold`, what follows its =."""
+    pairs: dict[str, str] = {}
+    for pair in (pair for text in given for pair in _BETWEEN_PAIRS.split(text)):
+        name, equals, value = pair.partition("=")
+        if not equals:
+            raise Invalid(f"{flag} takes pairs with = between them, and {pair!r} has none.")
+        if (field := field_named(name)) is None:
+            raise Invalid(
+                f"{flag} takes a field before the =, and {name!r} is none. "
+                f"The fields are {', '.join(_FIELDS.values())} and metadata.KEY."
+            )
+        if field in pairs:
+            raise Invalid(f"{flag} names {field} twice.")
+        pairs[field] = value.strip()
+    return pairs
 
 
 def template_parts(template: str) -> list[tuple[str, str | None]]:

@@ -1,12 +1,12 @@
 """Tables of text, as CSV and xlsx both come to be, and where their headers are."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
+from hitrate.domain import limits
 from hitrate.domain.errors import HitrateError, Invalid
 from hitrate.domain.importing import FileOptions, FileRow
-from hitrate.files.cells import plain_number
 from hitrate.files.columns import count_known
 from hitrate.files.mapping import RowReader
 
@@ -35,7 +35,7 @@ def find_header(rows: Callable[[], GridRows], options: FileOptions, *, ragged: b
     candidates = (
         Grid(rows, line, cells, count_known(cells, options), ragged)
         for line, cells in islice(rows(), _HEADER_WITHIN_ROWS)
-        if isinstance(cells, list)
+        if isinstance(cells, list) and len(cells) <= limits.FILE_COLUMNS
     )
     return max(candidates, key=lambda grid: grid.fit, default=Grid(rows, 0, [], 0))
 
@@ -49,7 +49,8 @@ def read_grid(grid: Grid, reader: RowReader) -> Iterator[FileRow]:
             yield FileRow(line, error=cells)
             continue
         joined = "".join(cells)
-        if not joined or joined.isspace():
+        # Files that were joined end to end repeat their header.
+        if not joined or joined.isspace() or cells == grid.headings:
             continue
         if len(cells) != width:
             if grid.ragged:
@@ -62,9 +63,9 @@ def read_grid(grid: Grid, reader: RowReader) -> Iterator[FileRow]:
         yield reader.read(line, cells, len(joined))
 
 
-def grid_scores(grid: Grid, reader: RowReader) -> Iterator[float]:
-    """The scores that are plain numbers."""
-    for line, cells in grid.rows() if reader.score_places else ():
+def grid_cells(grid: Grid, reader: RowReader, fields: Sequence[str]) -> Iterator[str]:
+    """The text of some fields, unread, from all rows."""
+    places = reader.places_of(fields)
+    for line, cells in grid.rows() if places else ():
         if line > grid.header_line and isinstance(cells, list):
-            numbers = (plain_number(cells[place]) for place in reader.score_places if place < len(cells))
-            yield from (number for number in numbers if number is not None)
+            yield from (cells[place].strip() for place in places if place < len(cells))

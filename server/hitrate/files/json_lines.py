@@ -1,14 +1,14 @@
 """JSON Lines: an object a line, whose keys may differ from line to line."""
 
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from functools import lru_cache
 from itertools import islice
 from typing import Any
 
 from hitrate.domain.errors import HitrateError, Invalid
 from hitrate.domain.importing import FileOptions, FileRow
-from hitrate.files.cells import plain_number
 from hitrate.files.columns import wanted_columns
 from hitrate.files.mapping import RowReader
 from hitrate.files.text import TextFile
@@ -31,10 +31,12 @@ class JsonLines:
             return reader
 
         self._reader_for = reader_for
-        first = [value for _, value, _ in islice(self._objects(), _CHECKED_LINES) if isinstance(value, dict)]
-        if not first:
+        first = (value for _, value, _ in islice(self._objects(), _CHECKED_LINES) if isinstance(value, dict))
+        keys = {key: None for value in first for key in value}
+        if not keys:
             raise Invalid("No line is a JSON object. `jq -c` writes one a line, and `jq -c '.[]'` does from an array.")
-        RowReader(list({key: None for value in first for key in value}), options, file_digest, typed=True).check()
+        self._first_lines = RowReader(list(keys), options, file_digest, typed=True)
+        self._first_lines.check()
 
     def rows(self) -> Iterator[FileRow]:
         for line, value, size in self._objects():
@@ -43,22 +45,19 @@ class JsonLines:
                     raise value
                 reader = self._reader_for(tuple(value))
                 row = reader.read(line, list(value.values()), size)
-                if row.record is row.outcome is row.error is None:
+                if not (row.record or row.outcome or row.error):
                     reader.check()
             except HitrateError as error:
                 row = FileRow(line, error=error.with_traceback(None))
             yield row
 
-    def scores(self) -> Iterator[float]:
-        """The scores that are plain numbers."""
-        for _, value, _ in self._objects():
-            try:
-                cells = list(value.values()) if isinstance(value, dict) else []
-                places = self._reader_for(tuple(value)).score_places if isinstance(value, dict) else []
-            except HitrateError:
-                continue
-            numbers = (plain_number(str(cells[place])) for place in places)
-            yield from (number for number in numbers if number is not None)
+    def cells(self, fields: Sequence[str]) -> Iterator[str]:
+        """The text of some fields, unread, from all lines."""
+        for _, value, _ in self._objects() if self._first_lines.places_of(fields) else ():
+            if isinstance(value, dict):
+                with suppress(HitrateError):
+                    cells = list(value.values())
+                    yield from (str(cells[place]).strip() for place in self._reader_for(tuple(value)).places_of(fields))
 
     def _objects(self) -> Iterator[tuple[int, dict[str, Any] | HitrateError, int]]:
         for line, text in enumerate(self._text.lines(), 1):
@@ -67,7 +66,7 @@ class JsonLines:
 
     def _object(self, text: str) -> dict[str, Any] | HitrateError:
         try:
-            value = json.loads(text.removeprefix("\ufeff"))
+            value = json.loads(text)
         except json.JSONDecodeError as error:
             return Invalid(f"The line is not JSON: {error.msg}, at character {error.pos + 1}.")
         except (ValueError, RecursionError):

@@ -1,7 +1,7 @@
 """Turns the cells of a row into the requests that they stand for."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from hitrate.domain.bins import METADATA_PREFIX
@@ -23,10 +23,9 @@ from hitrate.files.columns import (
 Cells = Sequence[Any]
 _Plan = list[tuple[int, str, Reader]]
 
+_KEY, _RECORD, _OUTCOME = range(3)
 _SHOWN_CHARACTERS = 60
 _WHOLE_NUMBER = re.compile(r"(-?\d+)(?:\.0+)?")
-# Bytes that could not be decoded are kept as these, so that they cost their row and not the file.
-_UNDECODED = re.compile("[\udc80-\udcff]")
 
 
 class RowReader:
@@ -53,11 +52,14 @@ class RowReader:
                 self._constants[_group(field)][field] = text_reader(field, options)(text)
             except ValueError as error:
                 raise Invalid(f"--set {field}: {_shown(text)} {error}.") from None
-        self.score_places = [places[field] for field in ("confidence", "separation") if field in places]
+        self._places = places
 
     @property
     def ignored(self) -> list[str]:
         return [name.strip() for place, name in enumerate(self._headings) if place not in self._used and name.strip()]
+
+    def places_of(self, fields: Iterable[str]) -> list[int]:
+        return [self._places[field] for field in fields if field in self._places]
 
     def check(self) -> None:
         check_columns(self._headings, self._fields, self._options)
@@ -66,42 +68,49 @@ class RowReader:
         try:
             return self._read(line, cells, size)
         except HitrateError as error:
-            if any(_UNDECODED.search(cells[place]) for place in self._used if isinstance(cells[place], str)):
-                error = Invalid(
-                    "The text is not UTF-8. Save the file as UTF-8, or name its encoding: --encoding cp1252."
-                )
             return FileRow(line, error=error.with_traceback(None))
 
     def _read(self, line: int, cells: Cells, size: int) -> FileRow:
-        key, record, outcome = self._values(0, cells), self._values(1, cells), self._values(2, cells)
+        key, outcome = self._values(_KEY, cells), self._values(_OUTCOME, cells)
         if self._template:
             key["ref"] = "".join([part(line, cells) for part in self._template])
         row = FileRow(line, size, key.get("job_id"), key.get("ref"))
         has_outcome = "correct" in outcome or "best" in outcome or outcome.get("void")
+        if key and (row.job_id is not None or not self._has_score):
+            parse(Keyed, key)
 
-        if "confidence" in record or "separation" in record or "probabilities" in record:
-            # An exported decision that had no ref is known by its old job id.
-            row.ref = record["ref"] = row.ref or row.job_id or f"{self._file_digest()}:{line}"
-            if self._metadata:
-                self._gather_metadata(record)
-            if "best" in outcome:
-                _fit_best(record, outcome)
-            row.record = parse(RecordRequest, record)
-            if row.job_id is not None:
-                parse(Keyed, key)
-            key = {"ref": row.ref}
-        elif self._has_score:
-            if not (key and has_outcome):
-                raise empty_score()
-            row.scoreless = True
+        if self._has_score:
+            try:
+                row.record = self._record(row, cells, outcome)
+            except HitrateError as error:
+                if row.job_id is None:
+                    raise
+                row.unless_known = error.with_traceback(None)
+            if row.record is not None:
+                row.ref = row.record.ref
+                key = {"ref": row.ref}
+            elif row.unless_known is None:
+                row.unless_known = Invalid("The row has no confidence, separation or probabilities.")
+                if row.job_id is None and not (key and has_outcome):
+                    raise row.unless_known
 
         if has_outcome:
             if "best" in outcome:
                 row.correct = outcome.pop("correct", None)
             row.outcome = parse(OutcomeRequest, outcome | key)
-        elif row.record is None:
-            return FileRow(line)
         return row
+
+    def _record(self, row: FileRow, cells: Cells, outcome: dict[str, Any]) -> RecordRequest | None:
+        record = self._values(_RECORD, cells)
+        if record.keys().isdisjoint(SCORE_FIELDS):
+            return None
+        # An exported decision that had no ref is known by its old job id.
+        record["ref"] = row.ref or row.job_id or f"{self._file_digest()}:{row.line}"
+        if self._metadata:
+            self._gather_metadata(record)
+        if "best" in outcome:
+            _fit_best(record, outcome)
+        return parse(RecordRequest, record)
 
     def _values(self, group: int, cells: Cells) -> dict[str, Any]:
         values = self._constants[group].copy()
@@ -147,12 +156,8 @@ class RowReader:
         return fill
 
 
-def empty_score() -> Invalid:
-    return Invalid("The row has no confidence, separation or probabilities, and is no outcome of a known decision.")
-
-
 def _group(field: str) -> int:
-    return 0 if field in KEY_FIELDS else 2 if field in OUTCOME_FIELDS else 1
+    return _KEY if field in KEY_FIELDS else _OUTCOME if field in OUTCOME_FIELDS else _RECORD
 
 
 def _fit_best(record: dict[str, Any], outcome: dict[str, Any]) -> None:

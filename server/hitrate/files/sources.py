@@ -4,9 +4,9 @@ import hashlib
 import shutil
 import sys
 import tempfile
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, partial
 from itertools import islice
 from pathlib import Path
@@ -15,20 +15,19 @@ from typing import BinaryIO
 from hitrate.domain import limits
 from hitrate.domain.errors import Invalid
 from hitrate.domain.importing import FileOptions, FileRow
+from hitrate.files.cells import plain_number
 from hitrate.files.delimited import csv_grid
-from hitrate.files.grids import Grid, grid_scores, read_grid
+from hitrate.files.grids import Grid, grid_cells, read_grid
 from hitrate.files.json_lines import JsonLines
 from hitrate.files.mapping import RowReader
 from hitrate.files.text import TextFile
+from hitrate.files.times import TIME_FIELDS, order_of
 from hitrate.files.workbooks import workbook_grid
 
 _DIGEST_DIGITS = 16
 _SAMPLED_SCORES = 1_000
-_OTHER_FORMATS = {
-    b"\xd0\xcf\x11\xe0": "an old or password-protected Excel workbook. Save it as xlsx or CSV",
-    b"\x1f\x8b": "compressed. Pipe it in: gzip -dc FILE | hitrate import -",
-    b"PAR1": "Parquet. Save it as CSV or JSON Lines",
-}
+_REMARKS = ("#", "//", "```")
+_ZIP = b"PK\x03\x04"
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,20 +55,15 @@ def open_file(path: Path) -> Iterator[BinaryIO]:
 def open_source(file: BinaryIO, options: FileOptions) -> Iterator[Source]:
     """The format is told from the content. A file whose columns do not fit is refused before its first row."""
     file.seek(0)
-    start = file.read(4)
-    for magic, kind in _OTHER_FORMATS.items():
-        if start.startswith(magic):
-            raise Invalid(f"The file is {kind}.")
     file_digest = cache(partial(_digest, file))
-    if start == b"PK\x03\x04":
+    if file.read(len(_ZIP)) == _ZIP:
         with workbook_grid(file, options) as grid:
             yield _grid_source(grid, options, file_digest)
         return
     with closing(TextFile(file, options.encoding)) as text:
-        first = next((line.strip() for line in text.lines() if line.strip()), "").removeprefix("\ufeff")
+        first = next((line.strip() for line in text.lines() if line.strip() and not line.startswith(_REMARKS)), "")
         if first.startswith(("{", "[{")) or first == "[":
-            lines = JsonLines(text, options, file_digest)
-            _check_scale(lines.scores(), options)
+            lines = JsonLines(text, _fitted(options, JsonLines(text, options, file_digest).cells), file_digest)
             yield Source(lines.rows(), lines.ignored)
         else:
             yield _grid_source(csv_grid(text, options), options, file_digest)
@@ -83,11 +77,18 @@ def open_csv(file: BinaryIO, options: FileOptions) -> Iterator[Source]:
 
 def _grid_source(grid: Grid, options: FileOptions, file_digest: Callable[[], str]) -> Source:
     if not any(heading.strip() for heading in grid.headings):
-        raise Invalid("The file is empty, or has no header near its top.")
+        raise Invalid(f"The file is empty, or its header is past the limit of {limits.FILE_COLUMNS:,} columns.")
     reader = RowReader(grid.headings, options, file_digest)
     reader.check()
-    _check_scale(grid_scores(grid, reader), options)
+    reader = RowReader(grid.headings, _fitted(options, partial(grid_cells, grid, reader)), file_digest)
     return Source(read_grid(grid, reader), reader.ignored)
+
+
+def _fitted(options: FileOptions, cells_of: Callable[[Sequence[str]], Iterator[str]]) -> FileOptions:
+    """The options, with what only the file as a whole can tell."""
+    numbers = map(plain_number, cells_of(("confidence", "separation")))
+    _check_scale((number for number in numbers if number is not None), options)
+    return replace(options, dates=options.dates or order_of(cells_of(TIME_FIELDS)))
 
 
 def _check_scale(scores: Iterator[float], options: FileOptions) -> None:

@@ -17,7 +17,7 @@ class TextFile:
         file.seek(0)
         encoding = encoding or json.detect_encoding(file.read(4))
         try:
-            self._text = io.TextIOWrapper(file, encoding, "surrogateescape", newline="")
+            self._text = io.TextIOWrapper(file, encoding, newline="")
         except (LookupError, ValueError):
             raise Invalid(f"{encoding[:60]!r} is not an encoding. Try utf-8, cp1252 or utf-16.") from None
 
@@ -30,7 +30,10 @@ class TextFile:
                     raise TooLarge(f"A line is past the limit of {LINE_CHARACTERS // limits.MIB} MiB.")
                 yield line
         except UnicodeError:
-            raise Invalid(f"The file is not {self._text.encoding} text. Save it as UTF-8, or use --encoding.") from None
+            raise Invalid(
+                f"The file is not {self._text.encoding} text or an xlsx workbook. Save it as one of those, "
+                "or name its encoding, as in --encoding cp1252."
+            ) from None
 
     def close(self) -> None:
         """Leaves the file itself open."""

@@ -1,18 +1,23 @@
 """Importing the rows of a file, a chunk to a transaction."""
 
+import asyncio
 import secrets
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future
+from io import BytesIO
+from itertools import islice
 from typing import Protocol
 
 from hitrate.domain.access import Caller
 from hitrate.domain.answers import Receipt
 from hitrate.domain.digests import digest
-from hitrate.domain.errors import HitrateError
-from hitrate.domain.importing import BadRow, FileRow, ImportSummary
-from hitrate.domain.limits import MIB
+from hitrate.domain.errors import HitrateError, TooLarge
+from hitrate.domain.importing import BadRow, CsvRules, FileOptions, FileRow, ImportSummary
+from hitrate.domain.limits import CSV_BODY_ROWS, MIB
 from hitrate.domain.requests import OutcomeRules
+from hitrate.files.columns import read_pairs
+from hitrate.files.sources import open_csv
 from hitrate.ledger.context import Ledger
 from hitrate.ledger.importing_rows import Importer, Taken
 from hitrate.ledger.importing_trial import over
@@ -22,6 +27,7 @@ from hitrate.store.spool import sorted_on_disk
 CHUNK_ROWS = 4_000
 _CHUNK_CHARACTERS = 8 * MIB
 _BAD_ROWS_KEPT = 100
+_FIRST = -(2**63)
 
 
 class Watcher(Protocol):
@@ -61,12 +67,12 @@ def import_rows(
     return summary
 
 
-async def record_outcome_rows(
-    ledger: Ledger, caller: Caller, rows: Sequence[FileRow], rules: OutcomeRules
-) -> list[Receipt | HitrateError]:
-    """The rows of a file that was read for its outcomes alone. An error's message begins with its line."""
+async def record_csv_outcomes(
+    ledger: Ledger, caller: Caller, body: bytes, encoding: str | None, rules: CsvRules
+) -> tuple[list[Receipt | HitrateError], list[str]]:
+    """A result for each row, and the columns that were ignored. An error's message begins with its line."""
     caller.require("outcomes")
-    assert not any(row.record for row in rows)
+    rows, ignored = await asyncio.to_thread(_read_csv, body, encoding, rules)
     importer = Importer(ledger, caller, rules)
     results: list[Receipt | HitrateError] = []
     for chunk in _chunks(rows):
@@ -74,16 +80,32 @@ async def record_outcome_rows(
     for row, result in zip(rows, results, strict=True):
         if isinstance(result, HitrateError):
             result.args = (f"Line {row.line}: {result.message}",)
-    return results
+    return results, ignored
+
+
+def _read_csv(body: bytes, encoding: str | None, rules: CsvRules) -> tuple[list[FileRow], list[str]]:
+    options = FileOptions(
+        read_pairs([rules.map] if rules.map else [], "--map"),
+        dates=rules.dates,
+        missing=frozenset([rules.missing] if rules.missing else []),
+        encoding=encoding,
+        outcomes_only=True,
+    )
+    with open_csv(BytesIO(body), options) as source:
+        rows = list(islice(source.rows, CSV_BODY_ROWS + 1))
+    if len(rows) > CSV_BODY_ROWS:
+        raise TooLarge(f"The body is past the limit of {CSV_BODY_ROWS:,} rows. Split it, or use `hitrate import`.")
+    return rows, list(source.ignored)
 
 
 def _random_order() -> Callable[[FileRow], int]:
     """A proof reads rows in the order they were stored, and a file may be sorted with its hits first.
 
-    Rows about one decision share a key, so a correction still follows what it corrects.
+    Rows about one decision share a key, so a correction still follows what it corrects. Those that could
+    not be read come first, in the file's order.
     """
     salt = secrets.token_hex()
-    return lambda row: digest(salt, row.ref or row.job_id or row.line)
+    return lambda row: _FIRST if row.error else digest(salt, row.ref or row.job_id or row.line)
 
 
 def _chunks(rows: Iterable[FileRow]) -> Iterator[list[FileRow]]:
@@ -108,8 +130,7 @@ def _count(summary: ImportSummary, chunk: Sequence[FileRow], taken: Taken) -> li
     statuses = Counter(result.status for result in taken.results if isinstance(result, Receipt))
     for status, count in statuses.items():
         setattr(summary, status, getattr(summary, status) + count)
-    if statuses["skipped"]:
-        summary.blank += sum(row.record is row.outcome is row.error is None for row in chunk)
+    summary.blank += taken.blank
     summary.rows += len(chunk)
     summary.rejected += len(bad_rows)
     summary.decisions += taken.decisions

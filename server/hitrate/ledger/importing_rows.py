@@ -12,13 +12,15 @@ from hitrate.domain.errors import Conflict, HitrateError, Invalid
 from hitrate.domain.importing import FileRow
 from hitrate.domain.outcomes import admit, new_entry, resolve
 from hitrate.domain.requests import OutcomeRequest, OutcomeRules
-from hitrate.files.mapping import empty_score
 from hitrate.ledger.batch import Batch
 from hitrate.ledger.cases import Case
 from hitrate.ledger.context import Ledger
 from hitrate.ledger.outcomes import take_outcome
 from hitrate.ledger.recording import take_record
 from hitrate.ledger.writer import Write
+
+# A spreadsheet saves a number as it shows it, which may be to two decimals.
+_ROUNDING = 0.0051
 
 
 @dataclass(slots=True)
@@ -28,6 +30,7 @@ class Taken:
     results: list[Receipt | HitrateError] = field(default_factory=list)
     decisions: int = 0
     outcomes: int = 0
+    blank: int = 0
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,15 +60,18 @@ class Importer:
             # The row came from this project's own export, so its decision is here already, whoever wrote it.
             if row.ref not in (case.row.ref, row.job_id):
                 raise Invalid("job_id and ref name different decisions. Keep just one.")
-            if record.confidence not in (None, case.row.confidence):
+            if abs((record.confidence or 0) - (case.row.confidence or 0)) > _ROUNDING and record.confidence is not None:
                 raise Conflict("The decision with this job_id has another confidence, and a decision never changes.")
             record = None
             outcome = outcome and outcome.model_copy(update={"job_id": row.job_id, "ref": None})
-        else:
+        elif record or outcome or row.unless_known:
             case = batch.find(None if record else row.job_id, row.ref)
 
-        if row.scoreless and (case is None or case.row.status == "awaited"):
-            raise empty_score()
+        if row.unless_known is not None and (case is None or case.row.status == "awaited"):
+            raise row.unless_known
+        if record is None and outcome is None:
+            taken.blank += 1
+            return Receipt("skipped", row.job_id, row.ref)
         if outcome is not None and (outcome.best is not None or (case is not None and case.row.status == "awaited")):
             self._rehearse(batch, case, row, outcome)
         if record is not None:
@@ -74,7 +80,7 @@ class Importer:
                 case.row.provable = self.provable
                 taken.decisions += 1
         if outcome is None:
-            return Receipt("skipped" if case is None else "stored" if new else "duplicate")
+            return Receipt("stored" if new else "duplicate")
         receipt = take_outcome(batch, self.caller, outcome, self.rules)
         taken.outcomes += receipt.status == "stored"
         if new:

@@ -5,7 +5,7 @@ These go to the driver, since SQLAlchemy's work for each row would cost more tha
 
 from collections.abc import Callable, Collection, Iterable, Sequence
 from datetime import UTC, datetime
-from functools import cache
+from functools import cache, lru_cache
 from operator import attrgetter
 from typing import Any
 
@@ -28,6 +28,7 @@ from hitrate.store.engines import dump_json
 from hitrate.store.tables.base import UtcTime
 
 Values = Sequence[Any]
+_MANY_ROWS = 100
 
 
 def among(
@@ -46,9 +47,17 @@ def among_parameter(postgres: bool, column: ColumnElement[Any], json_array: Bind
 
 def insert_objects(tx: Transaction, table: Table, objects: Sequence[object]) -> None:
     """Insert objects that have an attribute for each column."""
-    if objects:
-        names = tuple(table.c.keys())
-        insert_rows(tx, table, names, map(attrgetter(*names), objects))
+    if not objects:
+        return
+    names = tuple(table.c.keys())
+    rows: Iterable[Values] = map(attrgetter(*names), objects)
+    if len(objects) >= _MANY_ROWS and not is_postgres(tx):
+        # Python's driver binds a None several times slower than a value, so empty columns are left out.
+        nothing = (None,) * len(objects)
+        columns = zip(names, zip(*rows, strict=True), strict=True)
+        filled = {name: values for name, values in columns if values != nothing}
+        names, rows = tuple(filled), zip(*filled.values(), strict=True)
+    insert_rows(tx, table, names, rows)
 
 
 def insert_rows(tx: Transaction, table: Table, names: tuple[str, ...], rows: Iterable[Values]) -> None:
@@ -62,7 +71,7 @@ def insert_rows(tx: Transaction, table: Table, names: tuple[str, ...], rows: Ite
             for row in rows:
                 copy.write_row(row)
     else:
-        cursor.executemany(f"INSERT INTO {with_columns} VALUES ({_marks(names)})", list(rows))
+        cursor.executemany(f"INSERT INTO {with_columns} VALUES ({_marks(names)})", rows)  # type: ignore[arg-type]
 
 
 def update_objects(tx: Transaction, table: Table, names: tuple[str, ...], objects: Sequence[object]) -> None:
@@ -124,11 +133,12 @@ def _postgres_type(table: Table, name: str) -> str:
     return table.c[name].type.compile(dialect).partition(" COLLATE")[0].lower()
 
 
+@lru_cache(64)  # Most times in a batch are its own.
 def _sqlite_time(time: datetime) -> str:
     return time.astimezone(UTC).isoformat(" ", "microseconds").removesuffix("+00:00")
 
 
-@cache
+@lru_cache(256)
 def _converters(table: Table, names: tuple[str, ...], postgres: bool) -> list[tuple[int, Callable[[Any], str]]]:
     kinds: dict[type, Callable[[Any], str]] = (
         {JSON: dump_json} if postgres else {JSON: dump_json, UtcTime: _sqlite_time}

@@ -1,33 +1,67 @@
 """Reporting outcomes."""
 
+import re
+from email.message import Message
 from typing import Annotated
 
 from fastapi import APIRouter, Query, Request, Response
 
 from hitrate.domain.answers import HeldPage, Page, Receipt, Receipts
+from hitrate.domain.errors import Invalid
 from hitrate.domain.fields import parse
+from hitrate.domain.importing import CsvReceipts, CsvRules
 from hitrate.domain.requests import OutcomeRequest, OutcomeRules
 from hitrate.doors.api.bodies import SOME_REJECTED, items_of, read_json, receipts_response
 from hitrate.doors.api.schema import body_of, parameters_of
+from hitrate.doors.errors import json_response
 from hitrate.doors.gate import caller_of, ledger_of
 from hitrate.ledger import outcomes, reading
+from hitrate.ledger.importing import record_csv_outcomes
+from hitrate.ledger.items import summarise
 
 router = APIRouter(prefix="/v1", tags=["outcomes"])
+_BODY = body_of(OutcomeRequest, or_array=True)
+_BODY["requestBody"]["content"]["text/csv"] = {"schema": {"type": "string"}}
+_FLAG = re.compile(r"--(map|dates|missing|encoding)\b ?")
 
 
 @router.post(
     "/outcomes",
-    response_model=Receipt | Receipts,
+    response_model=Receipt | Receipts | CsvReceipts,
     responses=SOME_REJECTED,
-    openapi_extra=body_of(OutcomeRequest, or_array=True) | parameters_of(OutcomeRules),
+    openapi_extra=_BODY | parameters_of(CsvRules),
 )
 async def report_outcomes(request: Request) -> Response:
-    """Report what happened, for one decision or an array. Scope: `outcomes`."""
+    """Report what happened, for one decision, an array or the rows of a CSV. Scope: `outcomes`."""
+    if request.headers.get("content-type", "").lower().startswith("text/csv"):
+        return await _report_csv(request)
     given = request.scope["query_string"]
     rules = parse(OutcomeRules, dict(request.query_params)) if given else outcomes.DEFAULT_RULES
     body = await read_json(request)
     results = await outcomes.record_outcomes(ledger_of(request), caller_of(request), items_of(body), rules)
     return receipts_response(results, alone=not isinstance(body, list))
+
+
+async def _report_csv(request: Request) -> Response:
+    rules = parse(CsvRules, dict(request.query_params))
+    header = Message()
+    header["content-type"] = request.headers["content-type"]
+    try:
+        results, ignored = await record_csv_outcomes(
+            ledger_of(request), caller_of(request), await request.body(), header.get_content_charset(), rules
+        )
+    except Invalid as error:
+        raise _without_flags(error) from None
+    receipts = summarise([_without_flags(result) if isinstance(result, Invalid) else result for result in results])
+    answer = CsvReceipts.model_construct(**dict(receipts), ignored_columns=ignored)
+    return json_response(answer, 422 if answer.rejected else 200)
+
+
+def _without_flags(error: Invalid) -> Invalid:
+    """The readers' advice names the flags of `hitrate import`, which are parameters here."""
+    return Invalid(
+        _FLAG.sub(lambda flag: "text/csv; charset=" if flag[1] == "encoding" else f"?{flag[1]}=", error.message)
+    )
 
 
 @router.get("/outcomes/held")

@@ -11,18 +11,24 @@ from typing import Annotated, BinaryIO
 import typer
 from pydantic import SecretStr
 
-from hitrate.domain.access import DEFAULT_PROJECT
+from hitrate.domain.access import DEFAULT_PROJECT, Caller
+from hitrate.domain.errors import HitrateError, Invalid
+from hitrate.domain.exporting import RestoreSummary
 from hitrate.domain.importing import FileOptions, ImportSummary
 from hitrate.domain.requests import OutcomeRules
 from hitrate.doors.cli.importing_options import with_file_options
-from hitrate.doors.cli.importing_output import Progress, describe
-from hitrate.doors.cli.options import AsJson, Project, opened, operator, with_query
+from hitrate.doors.cli.importing_output import Progress, describe, describe_restore
+from hitrate.doors.cli.options import AsJson, opened, operator, with_query
 from hitrate.doors.cli.output import note, print_json, say
+from hitrate.files.archives import Archive, is_archive
 from hitrate.files.columns import listed
 from hitrate.files.sources import open_file, open_source
+from hitrate.files.text import TextFile
 from hitrate.ledger.context import Ledger
+from hitrate.ledger.exporting import restore_archive
 from hitrate.ledger.importing import import_rows
 from hitrate.ledger.importing_trial import NoJudges
+from hitrate.ledger.learning import catch_up
 from hitrate.ledger.outcomes import DEFAULT_RULES
 from hitrate.settings import Settings
 from hitrate.wiring import open_ledger
@@ -31,6 +37,7 @@ __all__ = ["app", "scratch_ledger", "with_file_options"]
 
 app = typer.Typer()
 _TOKEN_NAME = "import"
+_AS_IT_WAS = "The export of a whole project is restored as it was, so it takes only --project, --dry-run and --json."
 # A chunk is tens of thousands of objects that all die together, and the collector would walk them again and again.
 _OBJECTS_BETWEEN_COLLECTIONS = 500_000
 
@@ -47,19 +54,31 @@ def import_command(
     as_evidence: Annotated[
         bool, typer.Option("--as-evidence", help="Let the rows count toward earning auto, in a random order.")
     ] = False,
-    project: Project = DEFAULT_PROJECT,
+    project: Annotated[
+        str | None, typer.Option("--project", help="The project to work in: default, or the one that an export names.")
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
     """Store a file's decisions and outcomes, or restore an export. Exits 1 if a row is rejected."""
     with open_file(path) as file, opened() as ledger, ExitStack() as stack:
+        if is_archive(file):
+            if as_evidence or query != DEFAULT_RULES:
+                raise Invalid(_AS_IT_WAS)
+            restored = _restore(ledger, project, file, file_options, dry_run)
+            return print_json(restored) if as_json else say(describe_restore(restored))
         scratch = stack.enter_context(_temporary_ledger()) if dry_run else None
-        summary = _import_file(ledger, project, file, file_options, query, as_evidence, scratch)
+        caller = operator(DEFAULT_PROJECT if project is None else project, _TOKEN_NAME)
+        summary = _import_file(ledger, caller, file, file_options, query, as_evidence, scratch)
+        if not dry_run:
+            catch_up(ledger, caller.project)
     if as_json:
         print_json(summary)
     else:
         say(describe(summary))
     if as_evidence and summary.duplicate:
         note("Rows that were there already stay as they were: --as-evidence counts only new decisions.")
+    if summary.held and summary.ignored_columns and not summary.decisions:
+        note("The rows were read as outcomes alone. If they are decisions, add --map confidence=COLUMN.")
     if summary.rejected:
         raise typer.Exit(1)
 
@@ -71,11 +90,18 @@ def scratch_ledger(
     project: str = DEFAULT_PROJECT,
     prepare: Callable[[Ledger], object] | None = None,
 ) -> Iterator[tuple[Ledger, ImportSummary]]:
-    """A temporary ledger that holds the file, whose bad rows have been printed. `prepare` runs while it is empty."""
+    """A temporary ledger that holds the file, whose bad rows have been printed.
+
+    `prepare` runs while it is empty, unless the file is the export of a whole project, which brings its own specs.
+    """
     with open_file(Path(path)) as file, _temporary_ledger() as ledger:
+        if is_archive(file):
+            count = _restore(ledger, project, file, file_options).restored.get("decisions", 0)
+            yield ledger, ImportSummary(rows=count, stored=count, decisions=count)
+            return
         if prepare:
             prepare(ledger)
-        yield ledger, _import_file(ledger, project, file, file_options)
+        yield ledger, _import_file(ledger, operator(project, _TOKEN_NAME), file, file_options)
 
 
 @contextmanager
@@ -88,23 +114,40 @@ def _temporary_ledger() -> Iterator[Ledger]:
 
 def _import_file(
     ledger: Ledger,
-    project: str,
+    caller: Caller,
     file: BinaryIO,
     options: FileOptions,
     rules: OutcomeRules = DEFAULT_RULES,
     as_evidence: bool = False,
     scratch: Ledger | None = None,
 ) -> ImportSummary:
-    caller = operator(project, _TOKEN_NAME)
     size = file.seek(0, os.SEEK_END)
     # Rows in a random order are all read before the first is stored.
     progress = Progress(None if as_evidence else lambda: file.tell() / size)
     with open_source(file, options) as source, closing(progress), _few_collections():
-        summary = import_rows(ledger, caller, source.rows, progress, rules, as_evidence=as_evidence, scratch=scratch)
+        try:
+            summary = import_rows(
+                ledger, caller, source.rows, progress, rules, as_evidence=as_evidence, scratch=scratch
+            )
+        except (HitrateError, KeyboardInterrupt):
+            progress.stopped()
+            raise
     summary.ignored_columns = list(source.ignored)
     if summary.ignored_columns:
         note(f"Ignored columns: {listed(summary.ignored_columns)}.")
     return summary
+
+
+def _restore(
+    ledger: Ledger, project: str | None, file: BinaryIO, options: FileOptions, dry_run: bool = False
+) -> RestoreSummary:
+    if options != FileOptions():
+        raise Invalid(_AS_IT_WAS)
+    size = file.seek(0, os.SEEK_END)
+    with closing(TextFile(file, None)) as text, closing(Progress(lambda: file.tell() / size)) as progress:
+        archive = Archive(text)
+        caller = operator(archive.manifest.project if project is None else project)
+        return restore_archive(ledger, caller, archive.manifest, progress.over(archive.rows()), dry_run=dry_run)
 
 
 @contextmanager

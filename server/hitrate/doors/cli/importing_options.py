@@ -2,7 +2,6 @@
 
 import functools
 import inspect
-import re
 from typing import Annotated, Any
 
 import typer
@@ -10,10 +9,7 @@ import typer
 from hitrate.domain.errors import Invalid
 from hitrate.domain.importing import DateOrder, FileOptions
 from hitrate.doors.cli.options import Command
-from hitrate.files.columns import require_field
-
-# A comma divides pairs only where another pair follows, so that a value may hold one.
-_BETWEEN_PAIRS = re.compile(r",(?=[^,=]+=)")
+from hitrate.files.columns import read_pairs
 
 
 def _flag(name: str, metavar: str | None, text: str) -> Any:
@@ -38,24 +34,16 @@ def _file_options(
     ] = None,
     sheet: Annotated[str | None, _flag("--sheet", "NAME", "The sheet of a workbook.")] = None,
     encoding: Annotated[str | None, _flag("--encoding", "NAME", "If not Unicode, such as cp1252.")] = None,
+    outcomes_only: Annotated[
+        bool, _flag("--outcomes-only", None, "Read only the outcomes, for decisions that are stored already.")
+    ] = False,
 ) -> FileOptions:
-    values = _pairs(constants, "--set")
+    values = read_pairs(constants or (), "--set")
     if not all(values.values()):
         raise Invalid("--set needs a value after the =. To leave a field out, use --map FIELD=.")
     blanks = frozenset(text.strip() for text in missing or ())
-    return FileOptions(_pairs(columns, "--map"), values, ref_template, percent, dates, blanks, sheet, encoding)
-
-
-def _pairs(given: list[str] | None, flag: str) -> dict[str, str]:
-    pairs: dict[str, str] = {}
-    for pair in (pair for text in given or () for pair in _BETWEEN_PAIRS.split(text)):
-        name, equals, value = pair.partition("=")
-        if not equals:
-            raise Invalid(f"{flag} takes pairs with = between them, and {pair!r} has none.")
-        if (field := require_field(name, flag)) in pairs:
-            raise Invalid(f"{flag} names {field} twice.")
-        pairs[field] = value.strip()
-    return pairs
+    places = read_pairs(columns or (), "--map")
+    return FileOptions(places, values, ref_template, percent, dates, blanks, sheet, encoding, outcomes_only)
 
 
 def with_file_options(command: Command) -> Command:

@@ -2,12 +2,17 @@
 
 import sys
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import TypeVar
 
+from hitrate.domain.exporting import RestoreSummary
 from hitrate.domain.importing import BadRow, ImportSummary
 from hitrate.doors.cli.output import note
 
+T = TypeVar("T")
+
 _BAD_ROWS_ON_A_TERMINAL = 20
+_ROWS_BETWEEN_UPDATES = 10_000
 _SECONDS_BETWEEN_LOGGED_LINES = 5
 _CLEAR_LINE = "\r\x1b[K"
 
@@ -19,7 +24,7 @@ class Progress:
         self._share_read = share_read
         self._terminal = sys.stderr.isatty()
         self._started = self._logged = time.monotonic()
-        self._bad_rows = 0
+        self._bad_rows = self._stored = 0
 
     def __call__(self, summary: ImportSummary, bad_rows: Sequence[BadRow]) -> None:
         self._clear()
@@ -27,9 +32,21 @@ class Progress:
             self._bad_rows += 1
             if not self._terminal or self._bad_rows <= _BAD_ROWS_ON_A_TERMINAL:
                 note(f"line {bad.line}: {bad.message}")
-        self.show(summary.rows)
+        self._stored = 0 if summary.dry_run else summary.stored + summary.held
+        self._show(summary.rows)
 
-    def show(self, rows: int) -> None:
+    def over(self, rows: Iterable[T]) -> Iterator[T]:
+        for count, row in enumerate(rows, 1):
+            if count % _ROWS_BETWEEN_UPDATES == 0:
+                self._show(count)
+            yield row
+
+    def stopped(self) -> None:
+        self._clear()
+        if self._stored:
+            note(f"Stopped with {counted(self._stored, 'row')} stored. Importing the same file again adds the rest.")
+
+    def _show(self, rows: int) -> None:
         now = time.monotonic()
         text = f"{rows:,} rows in {now - self._started:.0f} s"
         if self._share_read:
@@ -52,6 +69,16 @@ class Progress:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def describe_restore(summary: RestoreSummary) -> str:
+    if summary.duplicate:
+        return f"The project {summary.project!r} already holds this export. Nothing was changed."
+    verb = "Dry run: would restore" if summary.dry_run else "Restored"
+    lines = [f"  {count:,} in {table}" for table, count in summary.restored.items()]
+    return "\n".join(
+        [f"{verb} the project {summary.project!r}: {counted(sum(summary.restored.values()), 'row')}.", *lines]
+    )
 
 
 def describe(summary: ImportSummary) -> str:

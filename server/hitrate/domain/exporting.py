@@ -1,0 +1,45 @@
+"""What an export covers, and what a restore did."""
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from hitrate.domain.fields import Name, Request, Time
+
+
+class ExportQuery(Request):
+    category: Name | None = None
+    """Only this category."""
+    judge: Name | None = None
+    """Only this judge."""
+    since: Time | None = None
+    """Only decisions made at or after this time."""
+    until: Time | None = None
+    """Only decisions made before this time."""
+
+
+class ArchivedRow(NamedTuple):
+    """A row of a project's table, without what depends on the database that holds it."""
+
+    table: str
+    values: dict[str, Any]
+
+
+@dataclass(frozen=True, slots=True)
+class Manifest:
+    """What a whole archive says of itself."""
+
+    project: str
+    span: int
+    """No `seq` in it is higher."""
+    sha256: str
+    """Of its rows."""
+
+
+@dataclass(slots=True)
+class RestoreSummary:
+    project: str
+    restored: dict[str, int]
+    """How many rows, by table."""
+    duplicate: bool = False
+    """The project already held exactly what the archive does."""
+    dry_run: bool = False
