@@ -1,6 +1,9 @@
 import json
 import logging
+import os
+import shutil
 import socket
+import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
@@ -11,7 +14,8 @@ from sqlalchemy import Engine, event
 from hitrate.ledger.webhook import deliver_alerts
 from hitrate.store.alerts import add_alert
 from tests.doors import http_client, serving
-from tests.support import eventually
+from tests.postgres import free_port
+from tests.support import eventually, require
 
 ALL_AUTO = [{"lo": 0.9, "action": "auto"}]
 SECRET_PATH = "/services/T0/B0/hush"
@@ -116,13 +120,33 @@ def test_misses_that_surface_before_hits_settle_raise_no_alarm(books, clock):
     assert books.alerts("escape_ratio") == []
 
 
-def test_replicas_raise_and_post_each_alert_once(books, open_replica, clock, receiver):
+@pytest.fixture
+def pooled_url(postgres, environment):
+    """The test's database through PgBouncer in transaction mode, with fewer connections than replicas."""
+    program = shutil.which("pgbouncer", path=f"{os.environ['PATH']}{os.pathsep}/usr/sbin")
+    require(program, "PgBouncer")
+    port, config = free_port(), postgres.folder / "pgbouncer.ini"
+    config.write_text(
+        f"[databases]\n* = host=127.0.0.1 port={postgres.port} user=postgres\n[pgbouncer]\nlisten_addr = 127.0.0.1\n"
+        f"listen_port = {port}\nunix_socket_dir =\nauth_type = any\npool_mode = transaction\ndefault_pool_size = 2\n"
+    )
+    with subprocess.Popen([program, config], user=postgres.user, stderr=subprocess.PIPE, text=True) as pooler:
+        try:
+            assert any("process up" in line for line in pooler.stderr)
+            yield environment["HITRATE_DATABASE_URL"].replace(f":{postgres.port}/", f":{port}/")
+        finally:
+            pooler.kill()
+
+
+@pytest.mark.parametrize(("database", "pooled"), [("sqlite", False), ("postgres", False), ("postgres", True)])
+def test_replicas_raise_and_post_each_alert_once(books, open_replica, clock, receiver, request, pooled):
+    route = {"database_url": SecretStr(request.getfixturevalue("pooled_url"))} if pooled else {}
     books.record(judge="new")
     books.record()
     books.settle(["unknown"], correct=True)
     books.watch()
     clock.advance(days=15)
-    replicas = [open_replica(alert_url=SecretStr(receiver.url)) for _ in range(4)]
+    replicas = [open_replica(alert_url=SecretStr(receiver.url), **route) for _ in range(4)]
     with ThreadPoolExecutor(4) as pool:
         list(pool.map(books.watch, replicas))
         list(pool.map(deliver_alerts, replicas))

@@ -29,7 +29,7 @@ HELD_TOO_LONG = timedelta(hours=1)
 ESCAPE_WINDOW = timedelta(days=30)
 # So that a cause which comes and goes raises one alert a day at most.
 _QUIET_SECONDS = 86_400
-# Counting escapes reads a whole series, so a larger one waits longer between counts.
+# Counting escapes reads whole series, so a larger ledger waits longer between counts.
 _ROWS_A_SECOND = 5_000
 
 
@@ -82,16 +82,20 @@ def watch_outcomes(ledger: Ledger) -> None:
         subjects = {key: (digest("overdue", key), digest("escapes", key), traffic_subject(key)) for key in names}
         stored = read_watches(tx, [subject for three in subjects.values() for subject in three])
 
+    pause = sum(n + pending for n, _, pending, _ in totals.values()) // _ROWS_A_SECOND
     for series_id, (project, series) in names.items():
         overdue, escapes, traffic = subjects[series_id]
         n, hits, pending, void = totals[series_id]
-        inputs: list[float] = [n, pending, void, policies[project].version]
-        if Episode(**stored.get(overdue, {})).is_stale(inputs, seconds):
+        episode = Episode(**stored.get(overdue, {}))
+        inputs: list[float] = [policies[project].version, n, pending, void]
+        # Until the oldest decision falls due, no traffic can make anything overdue.
+        asleep = episode.key is None and (episode.wake_at or 0) > seconds and inputs[:1] == episode.inputs[:1]
+        if not asleep and episode.is_stale(inputs, seconds):
             due = policies[project].rules(series.category).outcome_due
             _look(ledger, project, overdue, inputs, now, partial(_overdue, series_id, series, due, now))
         if stored.get(traffic, {}).get("automated"):
             episode, inputs = Episode(**stored.get(escapes, {})), [n, hits, pending]
-            if episode.is_stale(inputs, seconds) and seconds >= episode.looked_at + (n + pending) // _ROWS_A_SECOND:
+            if episode.is_stale(inputs, seconds) and seconds >= episode.looked_at + pause:
                 _look(ledger, project, escapes, inputs, now, partial(_escapes, series_id, series, now))
 
 
