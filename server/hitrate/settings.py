@@ -90,6 +90,13 @@ def load_settings(environment: Mapping[str, str] = os.environ) -> Settings:
         raise BadSettings(f"A {_PREFIX} variable is wrong. {error}") from None
 
 
+def ledger_variables(environment: Mapping[str, str] = os.environ) -> list[str]:
+    """The names of the variables that are set, and that another process needs to use the same ledger and judge."""
+    for_http = {f"{_PREFIX}{name}" for name in ("URL", "TOKEN", "ADMIN_TOKEN")}
+    given = {name for name, value in environment.items() if name.startswith(_PREFIX) and value.strip()}
+    return sorted(given - for_http)
+
+
 def _read_file(name: str | None, environment: Mapping[str, str]) -> _File:
     path = Path(name or "hitrate.toml")
     if name is None and not path.exists():

@@ -10,13 +10,14 @@ from typing import Annotated, Any
 import typer
 
 from hitrate.domain.access import AGENT_SCOPES, DEFAULT_PROJECT, Caller, NewToken
+from hitrate.domain.errors import Invalid
 from hitrate.domain.fields import parse
 from hitrate.doors.cli.options import Project, opened
 from hitrate.doors.cli.output import note
 from hitrate.doors.logs import log_config
 from hitrate.ledger.context import Ledger
 from hitrate.ledger.upkeep import upkeep
-from hitrate.settings import load_settings
+from hitrate.settings import ledger_variables, load_settings
 
 app = typer.Typer()
 
@@ -72,29 +73,45 @@ def config(
 ) -> None:
     """Print the configuration that connects an MCP host to hitrate."""
     if over_stdio:
-        # A host does not start in your shell, so it needs this interpreter's whole path.
-        entry: dict[str, Any] = {"command": sys.executable, "args": ["-m", "hitrate", "stdio"]}
-        advice = "It uses the default ledger and judge. For others, add the HITRATE_ variables under `env`."
+        if url or token:
+            raise Invalid("--stdio opens the database itself, so it takes neither --url nor --token.")
+        names = ledger_variables()
+        entry = _stdio_entry(host, names)
+        advice = f"Start the host with {', '.join(names)} set." if names else "It uses the default ledger and judge."
     else:
         base = (url or load_settings().url or "http://localhost:8000").rstrip("/").removesuffix("/mcp")
+        if not base.lower().startswith(("http://", "https://")):
+            raise Invalid("--url (or HITRATE_URL) must look like http://localhost:8000.")
         entry = _http_entry(host, f"{base}/mcp", token)
         advice = "It holds a token, so don't commit it." if token else "Set HITRATE_TOKEN to the agent's token."
     note(f"Put this in {_FILES[host]}. {advice}")
     if host is Host.CODEX:
         print("[mcp_servers.hitrate]", *(f"{key} = {_toml(value)}" for key, value in entry.items()), sep="\n")
     else:
-        entry = {"type": "stdio", **entry} if over_stdio else entry
         print(json.dumps({"servers" if host is Host.VSCODE else "mcpServers": {"hitrate": entry}}, indent=2))
+
+
+def _stdio_entry(host: Host, variables: list[str]) -> dict[str, Any]:
+    """Hosts pass on few variables unless told to. They go by name, since a value may hold a password or a key."""
+    # A host does not start in your shell, so it needs this interpreter's whole path. It does start
+    # in your project, whose modules would shadow ours without -P.
+    entry: dict[str, Any] = {"command": sys.executable, "args": ["-P", "-m", "hitrate", "stdio"]}
+    if host is Host.CODEX:
+        return entry | {"env_vars": variables}
+    return {"type": "stdio", **entry, "env": {name: _reference(host, name) for name in variables}}
 
 
 def _http_entry(host: Host, url: str, token: str | None) -> dict[str, Any]:
     if host is Host.CODEX and token is None:
         return {"url": url, "bearer_token_env_var": "HITRATE_TOKEN"}
-    variable = "${HITRATE_TOKEN}" if host is Host.CLAUDE_CODE else "${env:HITRATE_TOKEN}"
-    headers = {"Authorization": f"Bearer {token or variable}"}
+    headers = {"Authorization": f"Bearer {token or _reference(host, 'HITRATE_TOKEN')}"}
     if host is Host.CODEX:
         return {"url": url, "http_headers": headers}
     return {"type": "streamableHttp" if host is Host.CLINE else "http", "url": url, "headers": headers}
+
+
+def _reference(host: Host, variable: str) -> str:
+    return f"${{{variable}}}" if host is Host.CLAUDE_CODE else f"${{env:{variable}}}"
 
 
 def _toml(value: object) -> str:

@@ -15,7 +15,6 @@ from mcp import types
 from mcp.server.context import ServerRequestContext
 from mcp.server.lowlevel import Server
 from mcp.shared.exceptions import MCPError
-from pydantic import TypeAdapter
 from pydantic_core import to_json, to_jsonable_python
 
 from hitrate.domain.access import Caller
@@ -23,6 +22,7 @@ from hitrate.domain.answers import Answer, problem_of
 from hitrate.domain.bins import BinQuery
 from hitrate.domain.errors import HitrateError, Internal
 from hitrate.doors.gate import caller_of
+from hitrate.doors.mcp.schemas import input_schema, output_schema
 from hitrate.doors.mcp.tools import TOOLS
 from hitrate.ledger.bins import bin_table
 from hitrate.ledger.context import Ledger
@@ -117,8 +117,8 @@ def _describe(name: str) -> types.Tool:
         name=name,
         title=tool.title,
         description=inspect.getdoc(tool.run),
-        input_schema=tool.takes.model_json_schema(),
-        output_schema=TypeAdapter(tool.gives).json_schema(mode="serialization"),
+        input_schema=input_schema(tool.takes),
+        output_schema=output_schema(tool.gives),
         annotations=types.ToolAnnotations(
             read_only_hint=tool.read_only,
             destructive_hint=False,
