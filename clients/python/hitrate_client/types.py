@@ -1,0 +1,1233 @@
+# Generated from the server's OpenAPI schema by `python -m clients.generate`. Do not edit.
+# ruff: noqa
+# fmt: off
+
+from __future__ import annotations
+
+from datetime import datetime, timedelta
+from typing import Any, Literal, NotRequired, TypedDict
+
+
+class ActionRequest(TypedDict):
+    """What was done with a decision."""
+
+    job_id: NotRequired[str | None]
+    """The id that decide or record returned. Send this or ref."""
+    ref: NotRequired[str | None]
+    """Your own id for the decision, if you gave it one."""
+    taken: Literal["auto_applied", "approved", "edited", "rejected"]
+
+
+class ActionsQuery(TypedDict):
+    category: NotRequired[str | None]
+    """Count only this category."""
+    judge: NotRequired[str | None]
+    """Count only this judge."""
+    since: NotRequired[str | datetime | None]
+    """Count only decisions made at or after this time."""
+    until: NotRequired[str | datetime | None]
+    """Count only decisions made before this time."""
+
+
+class Alert(TypedDict):
+    id: int
+    """Rises within the project, and no lower id appears later."""
+    kind: str
+    category: str | None
+    judge: str | None
+    text: str
+    """Plain text, which holds names that users chose."""
+    project: str
+    raised_at: str
+    open: bool
+    """True for a week, unless the cause ends or an admin dismisses it first."""
+    delivered_at: str | None
+    """When the webhook took it."""
+
+
+class Alerts(TypedDict):
+    alerts: list[Alert]
+    more: bool
+    """Whether the limit left some out."""
+
+
+class AlertsQuery(TypedDict):
+    after: NotRequired[int | None]
+    """Only alerts with a greater id. Send the last id that you have seen."""
+    kind: NotRequired[
+        Literal[
+            "auto_earned", "auto_lost", "new_judge", "outcomes_overdue", "outcomes_unmatched", "escape_ratio", "drift"
+        ]
+        | None
+    ]
+    """Only alerts of this kind."""
+    category: NotRequired[str | None]
+    """Only alerts about this category."""
+    judge: NotRequired[str | None]
+    """Only alerts about this judge."""
+    open: NotRequired[bool]
+    """Only alerts that still need attention."""
+    order: NotRequired[Literal["oldest", "newest"]]
+    """Which come first: oldest or newest."""
+    limit: NotRequired[int]
+    """How many to list at most."""
+
+
+class Bin(TypedDict):
+    lo: float
+    hi: float
+    n: int
+    """Decisions with an outcome."""
+    hits: int
+    pending: int
+    hit_rate: float | None
+    ci_low: float | None
+    """With ci_high, the 95% Wilson interval of the hit rate."""
+    ci_high: float | None
+    mean_confidence: float | None
+    action: Literal["auto", "review", "review_elevated", "refuse"]
+
+
+class BinPolicy(TypedDict):
+    lo: float
+    hi: float
+    action: Literal["auto", "review", "review_elevated", "refuse"]
+    """What a decision with the bin's typical score gets now."""
+    why: str
+    calibrated: float | None
+    """At that score."""
+    state: Literal["unproven", "proven", "lost", "lapsed"]
+    proven: bool
+    pinned: Literal["auto", "review", "review_elevated", "refuse"] | None
+    counted: int
+    """Outcomes that the proof has read since it last started. It stops counting once proven."""
+    misses: int
+    """Of those, the ones that count against it: wrong, void, edited or overdue."""
+    e_value: float
+    threshold: float
+    """The e-value that proves the bin."""
+    progress: float
+    """From 0 to 1: the logarithm of the e-value over that of the threshold."""
+    outcomes_to_go: int | None
+    """About how many more outcomes the proof needs. `null` if it would never finish at the rate so far."""
+    overdue: int
+    """Decisions whose outcome is past due. Each counts as a miss until it comes."""
+    waiting_on: str | None
+    """The job_id of the first decision with no outcome, where the proof has stopped."""
+    lapses_at: str | None
+    """When a proven bin lapses unless another outcome comes."""
+
+
+class BinsQuery(TypedDict):
+    spec: NotRequired[str]
+    """The name of a declared bin spec."""
+    by: NotRequired[str]
+    """What gets a table of its own: any of category, judge, week, month, step and metadata.KEY, or none."""
+    category: NotRequired[str | None]
+    """Count only this category."""
+    judge: NotRequired[str | None]
+    """Count only this judge."""
+    since: NotRequired[str | datetime | None]
+    """Count only decisions made at or after this time."""
+    until: NotRequired[str | datetime | None]
+    """Count only decisions made before this time."""
+    exploratory: NotRequired[bool]
+    """Also count the decisions that the spec excludes because it was declared after their outcomes."""
+
+
+class BrierParts(TypedDict):
+    """brier = reliability − resolution + uncertainty + within_bins, over the spec's bins."""
+
+    reliability: float
+    resolution: float
+    uncertainty: float
+    within_bins: float
+
+
+class CheckQuery(TypedDict):
+    category: NotRequired[str | None]
+    """Check only this category."""
+    judge: NotRequired[str | None]
+    """Check only this judge. Its fingerprint may be left out if it has only one."""
+    min_hit_rate: NotRequired[float | None]
+    """The hit rate must be shown to be at least this."""
+    max_ece: NotRequired[float | None]
+    """The expected calibration error must be at most this."""
+    require_auto: NotRequired[bool]
+    """At least one bin must be proven and get auto."""
+    min_auto_share: NotRequired[float | None]
+    """At least this share of the decisions must lie in bins that are proven and get auto."""
+    against: NotRequired[str | None]
+    """The judge must be shown to be no worse than this one, on the questions that both answered."""
+    margin: NotRequired[float]
+    """With against: how far below the old hit rate still counts as no worse."""
+    min_outcomes: NotRequired[int]
+    """With fewer outcomes or pairs than this, nothing passes."""
+    spec: NotRequired[str]
+    """The bin spec for the hit rate and the ECE."""
+    since: NotRequired[str | datetime | None]
+    """Count only decisions made at or after this time."""
+    until: NotRequired[str | datetime | None]
+    """Count only decisions made before this time."""
+
+
+class CommonScore(TypedDict):
+    score: float
+    share: float
+
+
+class ConformalSet(TypedDict):
+    coverage: float
+    """Over many decisions, at least this share of the sets hold the right option."""
+    options: list[str]
+    """Their ids, likeliest first."""
+
+
+class Confusion(TypedDict):
+    """Choices against right answers, for the decisions with an outcome whose choice is a label."""
+
+    n: int
+    labels: list[str]
+    """The commonest labels, in alphabetical order."""
+    other_labels: int
+    """How many rarer labels share one further row and column, after those of `labels`."""
+    counts: list[list[int]]
+    """A row for each choice, and a column for each right answer."""
+    unknown: list[int]
+    """For each row, the misses whose right answer was not reported."""
+    kappa: float | None
+    """Cohen's, over all labels. `null` if any answer is unknown, or there is only one label."""
+
+
+class Costs(TypedDict):
+    """In any one unit. Acting alone breaks even at an error rate of gain / (gain + loss)."""
+
+    gain: float
+    """What a right decision gains."""
+    loss: float
+    """What a wrong one loses."""
+
+
+class CoveragePoint(TypedDict):
+    """What acting on every score at or above `threshold` would have done."""
+
+    threshold: float
+    n: int
+    coverage: float
+    """The share automated, of the decisions with an outcome."""
+    hit_rate: float
+    error: float
+    error_ci_low: float
+    error_ci_high: float
+
+
+class Curve(TypedDict):
+    """
+    From a score to the chance of being right.
+
+    Isotonic: straight lines between the points (`scores`, `chances`), and level beyond them.
+    The others: sigmoid(`slope` · logit(claim) + `intercept`), where the claim is the confidence, or
+    (1 + separation) / 2. A temperature is 1 / `slope`.
+    """
+
+    kind: Literal["isotonic", "platt", "temperature", "prior"]
+    scale: Literal["separation", "confidence"]
+    scores: list[float]
+    chances: list[float]
+    slope: float
+    intercept: float
+
+
+class DecisionsJobIdQuery(TypedDict):
+    wait_seconds: NotRequired[float]
+    """How long to wait if it is still running."""
+
+
+class DecisionsQuery(TypedDict):
+    limit: NotRequired[int]
+    cursor: NotRequired[str | None]
+    """The `next_cursor` of the page before."""
+    ref: NotRequired[str | None]
+    category: NotRequired[str | None]
+    judge: NotRequired[str | None]
+    status: NotRequired[Literal["running", "done", "failed"] | None]
+    action: NotRequired[Literal["auto", "review", "review_elevated", "refuse"] | None]
+    outcome: NotRequired[Literal["pending", "hit", "miss", "void"] | None]
+    trace: NotRequired[str | None]
+    since: NotRequired[str | datetime | None]
+    """Only decisions made at or after this time."""
+    until: NotRequired[str | datetime | None]
+    """Only decisions made before this time."""
+    order: NotRequired[Literal["newest", "oldest", "highest_score", "lowest_score"]]
+
+
+class DrawRequest(TypedDict):
+    """A random sample of the hits and misses that have not been drawn or regraded."""
+
+    count: NotRequired[int]
+    """How many decisions to draw."""
+    category: NotRequired[str | None]
+    """Only from this category."""
+    judge: NotRequired[str | None]
+    """Only from this judge."""
+    since: NotRequired[str | datetime | None]
+    """Only decisions whose outcome came at or after this time."""
+
+
+class Erasure(TypedDict):
+    erased: int
+    """How many decisions had text removed."""
+
+
+class ErasureRequest(TypedDict):
+    """Which decisions to erase the text of. A decision must match every field that is sent."""
+
+    ref: NotRequired[str | None]
+    job_id: NotRequired[str | None]
+    category: NotRequired[str | None]
+    metadata: NotRequired[dict[str, Any] | None]
+    """Keys and the values that they must have, such as {"user": "u-17"}."""
+    since: NotRequired[str | datetime | None]
+    """Only decisions made at or after this time."""
+    before: NotRequired[str | datetime | None]
+    """Only decisions made before this time."""
+
+
+class Escape(TypedDict):
+    """How often a decision that got `auto` was wrong."""
+
+    automated: int
+    n: int
+    """Of the automated, those that are a hit or a miss, or were edited."""
+    escapes: int
+    """Of the n, the misses, and the edited ones that no regrade has called right."""
+    rate: float | None
+    ci_low: float | None
+    ci_high: float | None
+    one_in: float | None
+    """The ratio is 1 to this. `null` with no escape."""
+    advice: Literal["tighten", "watch", "keep", "may_loosen", "too_few"]
+    text: str
+
+
+class Evidence(TypedDict):
+    """The record of the bin that the decision fell in, when it was made."""
+
+    spec: str
+    lo: float
+    hi: float
+    n: int
+    hit_rate: float | None
+    ci_low: float | None
+    ci_high: float | None
+
+
+class Finding(TypedDict):
+    check: Literal["hit_rate", "ece", "auto", "no_worse", "decisions"]
+    status: Literal["pass", "fail", "insufficient"]
+    category: str | None
+    judge: str | None
+    n: int
+    """The outcomes or pairs behind it."""
+    value: float | None
+    """The hit rate, the ECE, the share in proven bins, or the new judge's hit rate minus the old one's."""
+    ci_low: float | None
+    ci_high: float | None
+    threshold: float | None
+    text: str
+
+
+class Fit(TypedDict):
+    """One version of a series' calibrator."""
+
+    version: int
+    fitted_at: str
+    hits: int
+    misses: int
+    """With `hits`, the series' outcomes at the time."""
+    sample: int
+    """How many of them it was fitted to."""
+    curve: Curve
+    typical_scores: list[float | None]
+    """The sample's median score in each bin of the policy's spec."""
+    conformal_floor: float | None
+    """The least probability that puts an option in the conformal set. `null` where no set can be given."""
+    basis: str
+    """The rules that it was fitted under."""
+
+
+class GraderDisagreement(TypedDict):
+    n: int
+    """Drawn decisions that both reviewers called a hit or a miss."""
+    too_lenient: int
+    """A hit at first, and a miss on the second look."""
+    too_strict: int
+    """A miss at first, and a hit on the second look."""
+    rate: float | None
+    ci_low: float | None
+    ci_high: float | None
+    first_by: str
+    """The name of the token that gave the first outcomes."""
+
+
+class Health(TypedDict):
+    status: Literal["ok"]
+
+
+class HeldOutcome(TypedDict):
+    result: Literal["hit", "miss", "void"] | None
+    """`null` while the entry is held."""
+    correct: bool | None
+    best: str | None
+    void: bool
+    outside_options: bool
+    occurred_at: str | None
+    settles_at: str | None
+    note: str | None
+    correction: bool
+    token_name: str
+    received_at: str
+    retracted_at: str | None
+    problem: str | None
+    """Why a held entry could not join its decision."""
+    ref: str
+
+
+class HeldPage(TypedDict):
+    held: list[HeldOutcome]
+    next_cursor: str | None
+
+
+class Option(TypedDict):
+    """One thing that may be chosen. An option sent as a plain string has its letter as its id."""
+
+    id: str
+    description: str
+
+
+class OutcomeEntry(TypedDict):
+    result: Literal["hit", "miss", "void"] | None
+    """`null` while the entry is held."""
+    correct: bool | None
+    best: str | None
+    void: bool
+    outside_options: bool
+    occurred_at: str | None
+    settles_at: str | None
+    note: str | None
+    correction: bool
+    token_name: str
+    received_at: str
+    retracted_at: str | None
+    problem: str | None
+    """Why a held entry could not join its decision."""
+
+
+class OutcomeRequest(TypedDict):
+    """What happened, as one of correct, best and void."""
+
+    job_id: NotRequired[str | None]
+    """The id that decide or record returned. Send this or ref."""
+    ref: NotRequired[str | None]
+    """Your own id for the decision, if you gave it one."""
+    correct: NotRequired[bool | None]
+    """Whether the choice was right as proposed, before anyone mended it."""
+    best: NotRequired[str | None]
+    """The right answer: an option's id, text or letter."""
+    void: NotRequired[bool | None]
+    """True when nobody will ever know."""
+    occurred_at: NotRequired[str | datetime | None]
+    settles_at: NotRequired[str | datetime | None]
+    """The outcome stays pending until this time, and a later outcome replaces it."""
+    note: NotRequired[str | None]
+    correction: NotRequired[bool]
+    """True to replace an earlier outcome that differs. The earlier one stays in the history."""
+
+
+class OutcomesHeldQuery(TypedDict):
+    limit: NotRequired[int]
+    cursor: NotRequired[str | None]
+    """The `next_cursor` of the page before."""
+
+
+class PeriodDisagreement(TypedDict):
+    n: int
+    """Drawn decisions that both reviewers called a hit or a miss."""
+    too_lenient: int
+    """A hit at first, and a miss on the second look."""
+    too_strict: int
+    """A miss at first, and a hit on the second look."""
+    rate: float | None
+    ci_low: float | None
+    ci_high: float | None
+    start: str
+    """The first day of the week or month in which the first outcomes were given."""
+
+
+class Pin(TypedDict):
+    """A bin's action, fixed by hand."""
+
+    lo: float
+    """The bin's lower edge."""
+    hi: NotRequired[float | None]
+    """Its upper edge, which is filled in if left out."""
+    action: Literal["auto", "review", "review_elevated", "refuse"]
+    judge: NotRequired[str | None]
+    """Pin it for this judge alone. Without it the pin holds for every judge, future ones too."""
+
+
+class PolicyCalibratorsQuery(TypedDict):
+    category: NotRequired[str | None]
+    """Show only this category."""
+    judge: NotRequired[str | None]
+    """Show only this judge."""
+
+
+class PolicyQuery(TypedDict):
+    category: NotRequired[str | None]
+    """Show only this category."""
+    judge: NotRequired[str | None]
+    """Show only this judge."""
+
+
+class PostOutcomesQuery(TypedDict):
+    unmatched: NotRequired[Literal["hold", "skip"]]
+    """What to do with an outcome for an unknown decision."""
+    on_conflict: NotRequired[Literal["reject", "latest"]]
+    """`latest` lets the outcome with the later occurred_at stand."""
+    map: NotRequired[str | None]
+    """For CSV: where fields are, such as ref=id,best=gold."""
+    dates: NotRequired[Literal["dmy", "mdy", "ymd"] | None]
+    """For CSV: the order of day, month and year in 01/02/26."""
+    missing: NotRequired[str | None]
+    """For CSV: text, such as NA, to read as an empty cell."""
+
+
+class Problem(TypedDict):
+    code: str
+    message: str
+
+
+class Quality(TypedDict):
+    """By five-fold cross-validation, so no decision is scored by a curve that saw it."""
+
+    n: int
+    ece_before: float | None
+    """Of the stated confidence. `null` where decisions have none."""
+    ece_after: float
+    brier_before: float | None
+    brier_after: float
+
+
+class QueueItem(TypedDict):
+    """A decision's question. Its choice, score, action, rationale, metadata and any outcome are left out."""
+
+    job_id: str
+    ref: str | None
+    kind: Literal["outcome", "regrade"]
+    """What the answer will be stored as."""
+    category: str
+    decided_at: str
+    task: str | None
+    """`null` where the text was never sent or is erased. The ref then says where to look."""
+    options: list[Option] | None
+    """`null` where the answer is a free label. An erased option has only its id."""
+
+
+class QueueQuery(TypedDict):
+    category: NotRequired[str | None]
+    """Only this category."""
+    judge: NotRequired[str | None]
+    """Only this judge."""
+    part: NotRequired[Literal["elevated", "proofs", "regrades", "rest"] | None]
+    """Only one part of the queue: elevated, proofs, regrades or rest."""
+    limit: NotRequired[int]
+    """How many to list at most."""
+
+
+class Receipt(TypedDict):
+    """What became of one item of a write."""
+
+    status: Literal["stored", "duplicate", "held", "skipped", "rejected"]
+    job_id: str | None
+    ref: str | None
+    outcome: Literal["pending", "hit", "miss", "void"] | None
+    """For an outcome: where the decision now stands."""
+    outside_options: bool | None
+    """For an outcome: whether the right answer was never offered."""
+    action: Literal["auto", "review", "review_elevated", "refuse"] | None
+    """For a recorded decision: what to do with it."""
+    error: Problem | None
+
+
+class Receipts(TypedDict):
+    """The answer to an array: counts by status, and one result for each item, in order."""
+
+    stored: int
+    duplicate: int
+    held: int
+    skipped: int
+    rejected: int
+    results: list[Receipt]
+
+
+class RecordRequest(TypedDict):
+    """A decision made elsewhere, with at least one of confidence, separation and probabilities."""
+
+    optionA: NotRequired[str | None]
+    """The first of two options. Send it with optionB, or send `options` instead."""
+    optionB: NotRequired[str | None]
+    """The second of two options."""
+    options: NotRequired[list[str | Option] | None]
+    """2 to 26 options, each a string or {id, description}."""
+    category: NotRequired[str]
+    """The kind of decision, such as `ticket-routing`. Each has its own record, so reuse the same name."""
+    ref: NotRequired[str | None]
+    """Your own unique id for this decision. It makes a retry safe, and an outcome can name it."""
+    metadata: NotRequired[dict[str, Any] | None]
+    """Any JSON object. Hit rates can be split by its keys."""
+    confidence: NotRequired[float | None]
+    """The probability claimed for the choice, from 0 to 1."""
+    separation: NotRequired[float | None]
+    """How far the choice stands ahead of the runner-up, from 0 to 1."""
+    probabilities: NotRequired[list[float] | None]
+    """One for each option, in order, summing to 1."""
+    judge: NotRequired[str | None]
+    """The model and prompt version that chose. Without it the decision can never earn `auto`."""
+    signal: NotRequired[Literal["logprob", "verbalized", "votes"] | None]
+    """Where the score came from."""
+    task: NotRequired[str | None]
+    """The question that was answered."""
+    choice: NotRequired[str | None]
+    """What was chosen: an option's id, text or letter, or any label when there are no options."""
+    rationale: NotRequired[str | None]
+    decided_at: NotRequired[str | datetime | None]
+    """When it was decided, if not now."""
+    trace: NotRequired[str | None]
+    """An id shared by the steps of one run of an agent."""
+    step: NotRequired[int | None]
+    """This decision's place in its trace."""
+
+
+class RegradeRequest(TypedDict):
+    """A second opinion, as one of correct, best and void. It never changes the outcome."""
+
+    job_id: NotRequired[str | None]
+    """The id that decide or record returned. Send this or ref."""
+    ref: NotRequired[str | None]
+    """Your own id for the decision, if you gave it one."""
+    correct: NotRequired[bool | None]
+    """Whether the choice was right as proposed, before anyone mended it."""
+    best: NotRequired[str | None]
+    """The right answer: an option's id, text or letter."""
+    void: NotRequired[bool | None]
+    """True when the second reviewer cannot tell."""
+
+
+class RegradeView(TypedDict):
+    job_id: str
+    ref: str | None
+    category: str
+    judge: str | None
+    drawn: bool
+    """False where someone chose the decision."""
+    first_result: Literal["hit", "miss", "void"]
+    """The outcome as it stood when it was drawn or regraded."""
+    first_by: str
+    result: Literal["hit", "miss", "void"]
+    token_name: str
+    received_at: str
+
+
+class Regrades(TypedDict):
+    """Only drawn decisions count, since chosen ones are no sample."""
+
+    n: int
+    """Drawn decisions that both reviewers called a hit or a miss."""
+    too_lenient: int
+    """A hit at first, and a miss on the second look."""
+    too_strict: int
+    """A miss at first, and a hit on the second look."""
+    rate: float | None
+    ci_low: float | None
+    ci_high: float | None
+    waiting: int
+    """Drawn, and not yet regraded."""
+    void: int
+    chosen: int
+    periods: list[PeriodDisagreement]
+    graders: list[GraderDisagreement]
+    disagreements: list[RegradeView]
+    """The latest, drawn or chosen, newest first."""
+
+
+class RegradesQuery(TypedDict):
+    category: NotRequired[str | None]
+    """Only this category."""
+    judge: NotRequired[str | None]
+    """Only this judge."""
+    by: NotRequired[Literal["week", "month"]]
+    """The length of a period: week or month."""
+
+
+class ReportQuery(TypedDict):
+    spec: NotRequired[str]
+    """The name of a declared bin spec."""
+    by: NotRequired[str]
+    """What gets a table of its own: any of category, judge, week, month, step and metadata.KEY, or none."""
+    category: NotRequired[str | None]
+    """Count only this category."""
+    judge: NotRequired[str | None]
+    """Count only this judge."""
+    since: NotRequired[str | datetime | None]
+    """Count only decisions made at or after this time."""
+    until: NotRequired[str | datetime | None]
+    """Count only decisions made before this time."""
+    exploratory: NotRequired[bool]
+    """Also count the decisions that the spec excludes because it was declared after their outcomes."""
+
+
+class RestartRequest(TypedDict):
+    """Which proofs to start again. They will read only the decisions that come after."""
+
+    category: str
+    judge: NotRequired[str | None]
+    """Without it, every judge of the category."""
+    lo: NotRequired[float | None]
+    """The lower edge of one bin. Without it, every bin."""
+
+
+class RestartView(TypedDict):
+    category: str
+    judge: str | None
+    scale: Literal["separation", "confidence"]
+    signal: str | None
+    reason: Literal["admin", "lapse"]
+    spec: str | None
+    bin: int | None
+    """The bin's place in that spec, from 0. `null` for every bin."""
+    token_name: str | None
+    restarted_at: str
+
+
+class Rotation(TypedDict):
+    """One pass of a judge over the options in one order."""
+
+    order: list[int]
+    """The options' indexes in the order shown."""
+    probabilities: list[float]
+    """In the caller's order of options."""
+
+
+class SeriesBacktest(TypedDict):
+    category: str
+    judge: str | None
+    scale: Literal["separation", "confidence"]
+    signal: str | None
+    decisions: int
+    historical: int
+    """Of those, the ones that were imported or replayed. They are shuffled and treated as live."""
+    automated: int
+    errors: int
+    """Of the automated, those that were wrong or edited."""
+    unknown: int
+    """Of the automated, those that are pending or void."""
+    share_automated: float | None
+    error_rate: float | None
+    """Over the automated decisions whose outcome is known."""
+    really_automated: int
+    """How many of the decisions did get `auto`."""
+
+
+class SeriesConduct(TypedDict):
+    category: str
+    judge: str | None
+    scale: Literal["separation", "confidence"]
+    signal: str | None
+    applied_right: int
+    applied_wrong: int
+    rejected_rightly: int
+    rejected_wrongly: int
+    unsettled: int
+    """An action was reported, and the outcome is pending or void."""
+    applied_without_auto: int
+    """Reported as `auto_applied`, though the policy had not said `auto`."""
+    escape: Escape
+
+
+class SeriesPolicy(TypedDict):
+    category: str
+    judge: str | None
+    scale: Literal["separation", "confidence"]
+    signal: str | None
+    spec: str
+    max_error: float
+    outcomes: int
+    calibrator: Fit | None
+    """`null` below min_outcomes."""
+    bins: list[BinPolicy]
+
+
+class ShapeWarning(TypedDict):
+    kind: Literal["high", "narrow", "collapsed"]
+    text: str
+
+
+class SpecRequest(TypedDict):
+    """A bin spec to declare. It can never be changed."""
+
+    name: str
+    edges: list[float]
+    """Rising from 0 to 1."""
+    closed: NotRequired[Literal["left", "right"]]
+    """Which end of a bin belongs to it. The outer bins always include 0 and 1."""
+
+
+class SpecView(TypedDict):
+    name: str
+    edges: list[float]
+    closed: Literal["left", "right"]
+    declared_at: str | None
+    """`null` for deciles, which every project starts with."""
+
+
+class Specs(TypedDict):
+    specs: list[SpecView]
+
+
+class Table(TypedDict):
+    category: str | None
+    """`null` where categories are pooled."""
+    judge: str | None
+    """`null` where judges are pooled, or none was named."""
+    scale: Literal["separation", "confidence"]
+    signal: str | None
+    split: dict[str, str | None]
+    """The value of each further split, such as {"metadata.team": "web"}."""
+    n: int
+    """Decisions with an outcome."""
+    hits: int
+    pending: int
+    void: int
+    excluded: int
+    """Decisions left out because the spec was declared after their time."""
+    historical: int
+    """Of the n, those that were imported or replayed."""
+    outside_options: int
+    """Of the misses, those whose right answer was never offered."""
+    hit_rate: float | None
+    ci_low: float | None
+    ci_high: float | None
+    mean_confidence: float | None
+    ece: float | None
+    brier: float | None
+    bins: list[Bin]
+
+
+class TableVerdict(TypedDict):
+    kind: Literal["calibrated", "overconfident", "underconfident", "uneven", "too_few", "no_claim"]
+    """`uneven`: the bins err in ways that the average hides. `no_claim`: there is no confidence to check."""
+    text: str
+    outcomes_needed: int | None
+    """For `too_few`: about how many more outcomes it would take to say, if the rates so far hold."""
+
+
+class Thresholds(TypedDict):
+    """Cuts in `calibrated`. Below the lowest, the action is `refuse`."""
+
+    auto: NotRequired[float]
+    """Above this, a decision is a candidate for `auto`."""
+    review: NotRequired[float]
+    """From this up, `review`."""
+    review_elevated: NotRequired[float]
+    """From this up, `review_elevated`."""
+
+
+class BinTable(TypedDict):
+    spec: str
+    exploratory: bool
+    tables: list[Table]
+
+
+class CalibratorView(TypedDict):
+    category: str
+    judge: str | None
+    scale: Literal["separation", "confidence"]
+    signal: str | None
+    current: Fit
+    points: list[tuple[float, float]]
+    """The current curve, as pairs of a score and its chance, for drawing."""
+    quality: Quality | None
+    earlier: list[Fit]
+    """Newest first."""
+
+
+class Calibrators(TypedDict):
+    calibrators: list[CalibratorView]
+
+
+class Check(TypedDict):
+    status: Literal["pass", "fail", "insufficient"]
+    """`fail` if any finding fails, else `insufficient` if any is, else `pass`."""
+    findings: list[Finding]
+
+
+class ConductReport(TypedDict):
+    applied_right: int
+    applied_wrong: int
+    rejected_rightly: int
+    rejected_wrongly: int
+    unsettled: int
+    """An action was reported, and the outcome is pending or void."""
+    applied_without_auto: int
+    """Reported as `auto_applied`, though the policy had not said `auto`."""
+    escape: Escape
+    series: list[SeriesConduct]
+    """Those that have an action or an `auto`."""
+
+
+class CsvReceipts(TypedDict):
+    """The answer to a CSV body, with one result for each row that is not empty."""
+
+    stored: int
+    duplicate: int
+    held: int
+    skipped: int
+    rejected: int
+    results: list[Receipt]
+    ignored_columns: list[str]
+
+
+class DecideRequest(TypedDict):
+    """A question for the judge."""
+
+    optionA: NotRequired[str | None]
+    """The first of two options. Send it with optionB, or send `options` instead."""
+    optionB: NotRequired[str | None]
+    """The second of two options."""
+    options: NotRequired[list[str | Option] | None]
+    """2 to 26 options, each a string or {id, description}."""
+    category: NotRequired[str]
+    """The kind of decision, such as `ticket-routing`. Each has its own record, so reuse the same name."""
+    ref: NotRequired[str | None]
+    """Your own unique id for this decision. It makes a retry safe, and an outcome can name it."""
+    metadata: NotRequired[dict[str, Any] | None]
+    """Any JSON object. Hit rates can be split by its keys."""
+    task: str
+    """The question, with all the context needed to answer it. The judge sees only this and the options."""
+    rationale: NotRequired[bool]
+    """Set to false to skip the explanation, which is faster and cheaper."""
+
+
+class DryRun(TypedDict):
+    """The rules run over past decisions from a standing start, as if each outcome had come at once."""
+
+    decisions: int
+    historical: int
+    """Of those, the ones that were imported or replayed. They are shuffled and treated as live."""
+    automated: int
+    errors: int
+    """Of the automated, those that were wrong or edited."""
+    unknown: int
+    """Of the automated, those that are pending or void."""
+    share_automated: float | None
+    error_rate: float | None
+    """Over the automated decisions whose outcome is known."""
+    really_automated: int
+    """How many of the decisions did get `auto`."""
+    complete: bool
+    """False if only the latest decisions were used."""
+    series: list[SeriesBacktest]
+
+
+class ErrorBody(TypedDict):
+    error: Problem
+
+
+class Member(TypedDict):
+    """The answer of one judge on a panel."""
+
+    judge: str
+    probabilities: list[float]
+    rotations: list[Rotation]
+
+
+class PolicyRequest(TypedDict):
+    """A change to the policy. A rule that is left out stays as it is, and `null` goes back to the inherited value."""
+
+    spec: NotRequired[str | None]
+    """The bin spec whose bins are proven."""
+    max_error: NotRequired[float | None]
+    """The error rate that a bin must be proven to stay within."""
+    costs: NotRequired[Costs | None]
+    """Derives max_error. Send one or the other."""
+    thresholds: NotRequired[Thresholds | None]
+    min_outcomes: NotRequired[int | None]
+    """Outcomes needed before scores are calibrated."""
+    outcome_due: NotRequired[timedelta | None]
+    """How long a proof waits for an outcome before it counts a miss: `14d`, `6h`, `PT30M`, or a number of seconds."""
+    calibrator: NotRequired[Literal["isotonic", "platt", "temperature", "prior"] | None]
+    base_rate: NotRequired[float | None]
+    """For the `prior` calibrator: the true share of hits. The observed share is used without it."""
+    training_rate: NotRequired[float | None]
+    """For the `prior` calibrator: the share of hits in the judge's rebalanced training data."""
+    coverage: NotRequired[float | None]
+    """The chance that a conformal set holds the right option."""
+    allow_auto: NotRequired[bool | None]
+    """False withholds `auto`, pinned or proven."""
+    pins: NotRequired[list[Pin] | None]
+    """Replaces the whole list."""
+    category: NotRequired[str | None]
+    """Change this category's rules. Without it, the project's rules, which categories inherit."""
+    dry_run: NotRequired[bool]
+    """Store nothing, and show what these rules would have automated."""
+
+
+class Queue(TypedDict):
+    items: list[QueueItem]
+    more: bool
+    """Whether others wait behind these."""
+
+
+class Rules(TypedDict):
+    """The rules in force for a category."""
+
+    spec: str
+    max_error: float
+    costs: Costs | None
+    """What max_error was derived from, if it was."""
+    thresholds: Thresholds
+    min_outcomes: int
+    outcome_due: timedelta
+    calibrator: Literal["isotonic", "platt", "temperature", "prior"]
+    base_rate: float | None
+    training_rate: float
+    coverage: float
+    allow_auto: bool
+    pins: list[Pin]
+
+
+class Shape(TypedDict):
+    """The scores of all the table's decisions, with an outcome or not."""
+
+    n: int
+    min: float
+    p05: float
+    median: float
+    p95: float
+    max: float
+    distinct: int
+    commonest: list[CommonScore]
+    commonest_share: float
+    """The share of scores on the three commonest values."""
+    histogram: list[int]
+    """Counts in equal ranges from 0 to 1, closed on the left."""
+    warnings: list[ShapeWarning]
+
+
+class Judging(TypedDict):
+    """How a verdict came about. It holds no user's text, so erasure leaves it."""
+
+    rotations: list[Rotation]
+    members: list[Member]
+    disagreement: float | None
+    """For a panel, from 0 to 1: how far its members differ. High calls for more information."""
+    doubt: float | None
+    """For a panel, from 0 to 1: the doubt that its members share. High calls for a person."""
+    calls: int
+    input_tokens: int | None
+    output_tokens: int | None
+
+
+class PolicyVersion(TypedDict):
+    spec: str
+    max_error: float
+    costs: Costs | None
+    """What max_error was derived from, if it was."""
+    thresholds: Thresholds
+    min_outcomes: int
+    outcome_due: timedelta
+    calibrator: Literal["isotonic", "platt", "temperature", "prior"]
+    base_rate: float | None
+    training_rate: float
+    coverage: float
+    allow_auto: bool
+    pins: list[Pin]
+    version: int
+    changed_at: str | None
+    changed_by: str | None
+    categories: dict[str, Rules]
+
+
+class PolicyView(TypedDict):
+    """The rules of `category`, or else of the project, and where every bin stands."""
+
+    spec: str
+    max_error: float
+    costs: Costs | None
+    """What max_error was derived from, if it was."""
+    thresholds: Thresholds
+    min_outcomes: int
+    outcome_due: timedelta
+    calibrator: Literal["isotonic", "platt", "temperature", "prior"]
+    base_rate: float | None
+    training_rate: float
+    coverage: float
+    allow_auto: bool
+    pins: list[Pin]
+    version: int
+    """0 until the policy is first changed."""
+    changed_at: str | None
+    changed_by: str | None
+    category: str | None
+    categories: dict[str, Rules]
+    """The categories that have rules of their own."""
+    series: list[SeriesPolicy]
+    restarts: list[RestartView]
+    """The latest, newest first."""
+    dry_run: DryRun | None
+
+
+class ReportTable(TypedDict):
+    category: str | None
+    """`null` where categories are pooled."""
+    judge: str | None
+    """`null` where judges are pooled, or none was named."""
+    scale: Literal["separation", "confidence"]
+    signal: str | None
+    split: dict[str, str | None]
+    """The value of each further split, such as {"metadata.team": "web"}."""
+    n: int
+    """Decisions with an outcome."""
+    hits: int
+    pending: int
+    void: int
+    excluded: int
+    """Decisions left out because the spec was declared after their time."""
+    historical: int
+    """Of the n, those that were imported or replayed."""
+    outside_options: int
+    """Of the misses, those whose right answer was never offered."""
+    hit_rate: float | None
+    ci_low: float | None
+    ci_high: float | None
+    mean_confidence: float | None
+    ece: float | None
+    brier: float | None
+    bins: list[Bin]
+    verdict: TableVerdict
+    gap: float | None
+    """Mean confidence minus hit rate. Above 0 is overconfident."""
+    gap_ci_low: float | None
+    gap_ci_high: float | None
+    ece_ci_low: float | None
+    ece_ci_high: float | None
+    ece_corrected: float | None
+    """The ECE without the part that sampling noise adds."""
+    brier_parts: BrierParts | None
+    log_loss: float | None
+    auroc: float | None
+    """The chance that a hit has a higher score than a miss. `null` without one of each."""
+    auroc_ci_low: float | None
+    auroc_ci_high: float | None
+    spearman: float | None
+    risk_coverage: list[CoveragePoint]
+    """From the highest threshold down. Each point is exact; a long curve lists one for each 1% of coverage."""
+    shape: Shape | None
+    confusion: Confusion | None
+
+
+class Answer(TypedDict):
+    why: str
+    """The reason for the action, for a person."""
+    evidence: Evidence | None
+    conformal_set: ConformalSet | None
+    """`null` without probabilities, or until enough right answers are known."""
+    calibrator_version: int | None
+    job_id: str
+    """Keep this: the outcome is reported against it."""
+    status: Literal["running", "done", "failed"]
+    ref: str | None
+    choice: str | None
+    """The id of the chosen option: its letter, unless it was given one."""
+    option: str | None
+    """The text of the chosen option."""
+    separation: float | None
+    """The top probability minus the runner-up's. A claim, not a measurement: obey `action` instead."""
+    confidence: float | None
+    """The probability claimed for the choice."""
+    probabilities: list[float] | None
+    rationale: str | None
+    category: str
+    judge: str | None
+    signal: str | None
+    action: Literal["auto", "review", "review_elevated", "refuse"]
+    """auto: act alone. review: ask a person. review_elevated: ask, and flag it. refuse: do not act on it."""
+    calibrated: float | None
+    """The chance that the choice is right, fitted to outcomes. `null` until there are enough."""
+    policy_version: int | None
+    judging: Judging | None
+    error: Problem | None
+    """Why the decision failed."""
+
+
+class DecisionView(TypedDict):
+    """A decision with its input and all that happened since."""
+
+    why: str
+    """The reason for the action, for a person."""
+    evidence: Evidence | None
+    conformal_set: ConformalSet | None
+    """`null` without probabilities, or until enough right answers are known."""
+    calibrator_version: int | None
+    job_id: str
+    """Keep this: the outcome is reported against it."""
+    status: Literal["running", "done", "failed"]
+    ref: str | None
+    choice: str | None
+    """The id of the chosen option: its letter, unless it was given one."""
+    option: str | None
+    """The text of the chosen option."""
+    separation: float | None
+    """The top probability minus the runner-up's. A claim, not a measurement: obey `action` instead."""
+    confidence: float | None
+    """The probability claimed for the choice."""
+    probabilities: list[float] | None
+    rationale: str | None
+    category: str
+    judge: str | None
+    signal: str | None
+    action: Literal["auto", "review", "review_elevated", "refuse"]
+    """auto: act alone. review: ask a person. review_elevated: ask, and flag it. refuse: do not act on it."""
+    calibrated: float | None
+    """The chance that the choice is right, fitted to outcomes. `null` until there are enough."""
+    policy_version: int | None
+    judging: Judging | None
+    error: Problem | None
+    """Why the decision failed."""
+    task: str | None
+    options: list[Option] | None
+    metadata: dict[str, Any] | None
+    source: Literal["decide", "record", "import", "replay"]
+    token_name: str
+    decided_at: str
+    received_at: str
+    trace: str | None
+    step: int | None
+    trace_id: str | None
+    latency_ms: int | None
+    erased_at: str | None
+    taken: Literal["auto_applied", "approved", "edited", "rejected"] | None
+    outcome: Literal["pending", "hit", "miss", "void"]
+    history: list[OutcomeEntry]
+
+
+class Report(TypedDict):
+    spec: str
+    exploratory: bool
+    tables: list[ReportTable]
+
+
+class DecisionPage(TypedDict):
+    decisions: list[DecisionView]
+    next_cursor: str | None

@@ -1,0 +1,5 @@
+export { Client } from "./client.ts";
+export { HitrateError, RejectedItems } from "./errors.ts";
+export { assertCheck } from "./testing.ts";
+export type * from "./types.ts";
+export type { ClientOptions } from "./wire.ts";

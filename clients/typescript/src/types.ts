@@ -1,0 +1,2880 @@
+// Generated from the server's OpenAPI schema by `python -m clients.generate`. Do not edit.
+export type paths = Record<string, never>;
+export type webhooks = Record<string, never>;
+export interface components {
+    schemas: {
+        /**
+         * ActionRequest
+         * @description What was done with a decision.
+         */
+        ActionRequest: {
+            /**
+             * Job Id
+             * @description The id that decide or record returned. Send this or ref.
+             * @default null
+             */
+            job_id?: string | null;
+            /**
+             * Ref
+             * @description Your own id for the decision, if you gave it one.
+             * @default null
+             */
+            ref?: string | null;
+            /**
+             * Taken
+             * @enum {string}
+             */
+            taken: "auto_applied" | "approved" | "edited" | "rejected";
+        };
+        ActionsQuery: {
+            /**
+             * Category
+             * @description Count only this category.
+             */
+            category?: string | null;
+            /**
+             * Judge
+             * @description Count only this judge.
+             */
+            judge?: string | null;
+            /**
+             * Since
+             * @description Count only decisions made at or after this time.
+             */
+            since?: (string | Date) | null;
+            /**
+             * Until
+             * @description Count only decisions made before this time.
+             */
+            until?: (string | Date) | null;
+        };
+        /** Alert */
+        Alert: {
+            /**
+             * Id
+             * @description Rises within the project, and no lower id appears later.
+             */
+            id: number;
+            /** Kind */
+            kind: string;
+            /** Category */
+            category: string | null;
+            /** Judge */
+            judge: string | null;
+            /**
+             * Text
+             * @description Plain text, which holds names that users chose.
+             */
+            text: string;
+            /** Project */
+            project: string;
+            /**
+             * Raised At
+             * Format: date-time
+             */
+            raised_at: string;
+            /**
+             * Open
+             * @description True for a week, unless the cause ends or an admin dismisses it first.
+             */
+            open: boolean;
+            /**
+             * Delivered At
+             * @description When the webhook took it.
+             */
+            delivered_at: string | null;
+        };
+        /** Alerts */
+        Alerts: {
+            /** Alerts */
+            alerts: components["schemas"]["Alert"][];
+            /**
+             * More
+             * @description Whether the limit left some out.
+             */
+            more: boolean;
+        };
+        AlertsQuery: {
+            /**
+             * After
+             * @description Only alerts with a greater id. Send the last id that you have seen.
+             */
+            after?: number | null;
+            /**
+             * Kind
+             * @description Only alerts of this kind.
+             */
+            kind?: ("auto_earned" | "auto_lost" | "new_judge" | "outcomes_overdue" | "outcomes_unmatched" | "escape_ratio" | "drift") | null;
+            /**
+             * Category
+             * @description Only alerts about this category.
+             */
+            category?: string | null;
+            /**
+             * Judge
+             * @description Only alerts about this judge.
+             */
+            judge?: string | null;
+            /**
+             * Open
+             * @description Only alerts that still need attention.
+             * @default false
+             */
+            open?: boolean;
+            /**
+             * Order
+             * @description Which come first: oldest or newest.
+             * @default oldest
+             * @enum {string}
+             */
+            order?: "oldest" | "newest";
+            /**
+             * Limit
+             * @description How many to list at most.
+             * @default 100
+             */
+            limit?: number;
+        };
+        /** Answer */
+        Answer: {
+            /**
+             * Why
+             * @description The reason for the action, for a person.
+             */
+            why: string;
+            evidence: components["schemas"]["Evidence"] | null;
+            /** @description `null` without probabilities, or until enough right answers are known. */
+            conformal_set: components["schemas"]["ConformalSet"] | null;
+            /** Calibrator Version */
+            calibrator_version: number | null;
+            /**
+             * Job Id
+             * @description Keep this: the outcome is reported against it.
+             */
+            job_id: string;
+            /**
+             * Status
+             * @enum {string}
+             */
+            status: "running" | "done" | "failed";
+            /** Ref */
+            ref: string | null;
+            /**
+             * Choice
+             * @description The id of the chosen option: its letter, unless it was given one.
+             */
+            choice: string | null;
+            /**
+             * Option
+             * @description The text of the chosen option.
+             */
+            option: string | null;
+            /**
+             * Separation
+             * @description The top probability minus the runner-up's. A claim, not a measurement: obey `action` instead.
+             */
+            separation: number | null;
+            /**
+             * Confidence
+             * @description The probability claimed for the choice.
+             */
+            confidence: number | null;
+            /** Probabilities */
+            probabilities: number[] | null;
+            /** Rationale */
+            rationale: string | null;
+            /** Category */
+            category: string;
+            /** Judge */
+            judge: string | null;
+            /** Signal */
+            signal: string | null;
+            /**
+             * Action
+             * @description auto: act alone. review: ask a person. review_elevated: ask, and flag it. refuse: do not act on it.
+             * @enum {string}
+             */
+            action: "auto" | "review" | "review_elevated" | "refuse";
+            /**
+             * Calibrated
+             * @description The chance that the choice is right, fitted to outcomes. `null` until there are enough.
+             */
+            calibrated: number | null;
+            /** Policy Version */
+            policy_version: number | null;
+            judging: components["schemas"]["Judging"] | null;
+            /** @description Why the decision failed. */
+            error: components["schemas"]["Problem"] | null;
+        };
+        /** Bin */
+        Bin: {
+            /** Lo */
+            lo: number;
+            /** Hi */
+            hi: number;
+            /**
+             * N
+             * @description Decisions with an outcome.
+             */
+            n: number;
+            /** Hits */
+            hits: number;
+            /** Pending */
+            pending: number;
+            /** Hit Rate */
+            hit_rate: number | null;
+            /**
+             * Ci Low
+             * @description With ci_high, the 95% Wilson interval of the hit rate.
+             */
+            ci_low: number | null;
+            /** Ci High */
+            ci_high: number | null;
+            /** Mean Confidence */
+            mean_confidence: number | null;
+            /**
+             * Action
+             * @default review
+             * @enum {string}
+             */
+            action: "auto" | "review" | "review_elevated" | "refuse";
+        };
+        /** BinPolicy */
+        BinPolicy: {
+            /** Lo */
+            lo: number;
+            /** Hi */
+            hi: number;
+            /**
+             * Action
+             * @description What a decision with the bin's typical score gets now.
+             * @enum {string}
+             */
+            action: "auto" | "review" | "review_elevated" | "refuse";
+            /** Why */
+            why: string;
+            /**
+             * Calibrated
+             * @description At that score.
+             */
+            calibrated: number | null;
+            /**
+             * State
+             * @enum {string}
+             */
+            state: "unproven" | "proven" | "lost" | "lapsed";
+            /** Proven */
+            proven: boolean;
+            /** Pinned */
+            pinned: ("auto" | "review" | "review_elevated" | "refuse") | null;
+            /**
+             * Counted
+             * @description Outcomes that the proof has read since it last started. It stops counting once proven.
+             */
+            counted: number;
+            /**
+             * Misses
+             * @description Of those, the ones that count against it: wrong, void, edited or overdue.
+             */
+            misses: number;
+            /** E Value */
+            e_value: number;
+            /**
+             * Threshold
+             * @description The e-value that proves the bin.
+             */
+            threshold: number;
+            /**
+             * Progress
+             * @description From 0 to 1: the logarithm of the e-value over that of the threshold.
+             */
+            progress: number;
+            /**
+             * Outcomes To Go
+             * @description About how many more outcomes the proof needs. `null` if it would never finish at the rate so far.
+             */
+            outcomes_to_go: number | null;
+            /**
+             * Overdue
+             * @description Decisions whose outcome is past due. Each counts as a miss until it comes.
+             */
+            overdue: number;
+            /**
+             * Waiting On
+             * @description The job_id of the first decision with no outcome, where the proof has stopped.
+             */
+            waiting_on: string | null;
+            /**
+             * Lapses At
+             * @description When a proven bin lapses unless another outcome comes.
+             */
+            lapses_at: string | null;
+        };
+        /** BinTable */
+        BinTable: {
+            /** Spec */
+            spec: string;
+            /** Exploratory */
+            exploratory: boolean;
+            /** Tables */
+            tables: components["schemas"]["Table"][];
+        };
+        BinsQuery: {
+            /**
+             * Spec
+             * @description The name of a declared bin spec.
+             * @default deciles
+             */
+            spec?: string;
+            /**
+             * By
+             * @description What gets a table of its own: any of category, judge, week, month, step and metadata.KEY, or none.
+             * @default category,judge
+             */
+            by?: string;
+            /**
+             * Category
+             * @description Count only this category.
+             */
+            category?: string | null;
+            /**
+             * Judge
+             * @description Count only this judge.
+             */
+            judge?: string | null;
+            /**
+             * Since
+             * @description Count only decisions made at or after this time.
+             */
+            since?: (string | Date) | null;
+            /**
+             * Until
+             * @description Count only decisions made before this time.
+             */
+            until?: (string | Date) | null;
+            /**
+             * Exploratory
+             * @description Also count the decisions that the spec excludes because it was declared after their outcomes.
+             * @default false
+             */
+            exploratory?: boolean;
+        };
+        /**
+         * BrierParts
+         * @description brier = reliability − resolution + uncertainty + within_bins, over the spec's bins.
+         */
+        BrierParts: {
+            /** Reliability */
+            reliability: number;
+            /** Resolution */
+            resolution: number;
+            /** Uncertainty */
+            uncertainty: number;
+            /** Within Bins */
+            within_bins: number;
+        };
+        /** CalibratorView */
+        CalibratorView: {
+            /** Category */
+            category: string;
+            /** Judge */
+            judge: string | null;
+            /**
+             * Scale
+             * @enum {string}
+             */
+            scale: "separation" | "confidence";
+            /** Signal */
+            signal: string | null;
+            current: components["schemas"]["Fit"];
+            /**
+             * Points
+             * @description The current curve, as pairs of a score and its chance, for drawing.
+             */
+            points: [
+                number,
+                number
+            ][];
+            quality: components["schemas"]["Quality"] | null;
+            /**
+             * Earlier
+             * @description Newest first.
+             */
+            earlier: components["schemas"]["Fit"][];
+        };
+        /** Calibrators */
+        Calibrators: {
+            /** Calibrators */
+            calibrators: components["schemas"]["CalibratorView"][];
+        };
+        /** Check */
+        Check: {
+            /**
+             * Status
+             * @description `fail` if any finding fails, else `insufficient` if any is, else `pass`.
+             * @enum {string}
+             */
+            status: "pass" | "fail" | "insufficient";
+            /** Findings */
+            findings: components["schemas"]["Finding"][];
+        };
+        CheckQuery: {
+            /**
+             * Category
+             * @description Check only this category.
+             */
+            category?: string | null;
+            /**
+             * Judge
+             * @description Check only this judge. Its fingerprint may be left out if it has only one.
+             */
+            judge?: string | null;
+            /**
+             * Min Hit Rate
+             * @description The hit rate must be shown to be at least this.
+             */
+            min_hit_rate?: number | null;
+            /**
+             * Max Ece
+             * @description The expected calibration error must be at most this.
+             */
+            max_ece?: number | null;
+            /**
+             * Require Auto
+             * @description At least one bin must be proven and get auto.
+             * @default false
+             */
+            require_auto?: boolean;
+            /**
+             * Min Auto Share
+             * @description At least this share of the decisions must lie in bins that are proven and get auto.
+             */
+            min_auto_share?: number | null;
+            /**
+             * Against
+             * @description The judge must be shown to be no worse than this one, on the questions that both answered.
+             */
+            against?: string | null;
+            /**
+             * Margin
+             * @description With against: how far below the old hit rate still counts as no worse.
+             * @default 0.02
+             */
+            margin?: number;
+            /**
+             * Min Outcomes
+             * @description With fewer outcomes or pairs than this, nothing passes.
+             * @default 50
+             */
+            min_outcomes?: number;
+            /**
+             * Spec
+             * @description The bin spec for the hit rate and the ECE.
+             * @default deciles
+             */
+            spec?: string;
+            /**
+             * Since
+             * @description Count only decisions made at or after this time.
+             */
+            since?: (string | Date) | null;
+            /**
+             * Until
+             * @description Count only decisions made before this time.
+             */
+            until?: (string | Date) | null;
+        };
+        /** CommonScore */
+        CommonScore: {
+            /** Score */
+            score: number;
+            /** Share */
+            share: number;
+        };
+        /** ConductReport */
+        ConductReport: {
+            /** Applied Right */
+            applied_right: number;
+            /** Applied Wrong */
+            applied_wrong: number;
+            /** Rejected Rightly */
+            rejected_rightly: number;
+            /** Rejected Wrongly */
+            rejected_wrongly: number;
+            /**
+             * Unsettled
+             * @description An action was reported, and the outcome is pending or void.
+             */
+            unsettled: number;
+            /**
+             * Applied Without Auto
+             * @description Reported as `auto_applied`, though the policy had not said `auto`.
+             */
+            applied_without_auto: number;
+            escape: components["schemas"]["Escape"];
+            /**
+             * Series
+             * @description Those that have an action or an `auto`.
+             */
+            series: components["schemas"]["SeriesConduct"][];
+        };
+        /** ConformalSet */
+        ConformalSet: {
+            /**
+             * Coverage
+             * @description Over many decisions, at least this share of the sets hold the right option.
+             */
+            coverage: number;
+            /**
+             * Options
+             * @description Their ids, likeliest first.
+             */
+            options: string[];
+        };
+        /**
+         * Confusion
+         * @description Choices against right answers, for the decisions with an outcome whose choice is a label.
+         */
+        Confusion: {
+            /** N */
+            n: number;
+            /**
+             * Labels
+             * @description The commonest labels, in alphabetical order.
+             */
+            labels: string[];
+            /**
+             * Other Labels
+             * @description How many rarer labels share one further row and column, after those of `labels`.
+             */
+            other_labels: number;
+            /**
+             * Counts
+             * @description A row for each choice, and a column for each right answer.
+             */
+            counts: number[][];
+            /**
+             * Unknown
+             * @description For each row, the misses whose right answer was not reported.
+             */
+            unknown: number[];
+            /**
+             * Kappa
+             * @description Cohen's, over all labels. `null` if any answer is unknown, or there is only one label.
+             */
+            kappa: number | null;
+        };
+        /**
+         * Costs
+         * @description In any one unit. Acting alone breaks even at an error rate of gain / (gain + loss).
+         */
+        Costs: {
+            /**
+             * Gain
+             * @description What a right decision gains.
+             */
+            gain: number;
+            /**
+             * Loss
+             * @description What a wrong one loses.
+             */
+            loss: number;
+        };
+        /**
+         * CoveragePoint
+         * @description What acting on every score at or above `threshold` would have done.
+         */
+        CoveragePoint: {
+            /** Threshold */
+            threshold: number;
+            /** N */
+            n: number;
+            /**
+             * Coverage
+             * @description The share automated, of the decisions with an outcome.
+             */
+            coverage: number;
+            /** Hit Rate */
+            hit_rate: number;
+            /** Error */
+            error: number;
+            /** Error Ci Low */
+            error_ci_low: number;
+            /** Error Ci High */
+            error_ci_high: number;
+        };
+        /**
+         * CsvReceipts
+         * @description The answer to a CSV body, with one result for each row that is not empty.
+         */
+        CsvReceipts: {
+            /**
+             * Stored
+             * @default 0
+             */
+            stored: number;
+            /**
+             * Duplicate
+             * @default 0
+             */
+            duplicate: number;
+            /**
+             * Held
+             * @default 0
+             */
+            held: number;
+            /**
+             * Skipped
+             * @default 0
+             */
+            skipped: number;
+            /**
+             * Rejected
+             * @default 0
+             */
+            rejected: number;
+            /** Results */
+            results: components["schemas"]["Receipt"][];
+            /** Ignored Columns */
+            ignored_columns: string[];
+        };
+        /**
+         * Curve
+         * @description From a score to the chance of being right.
+         *
+         *     Isotonic: straight lines between the points (`scores`, `chances`), and level beyond them.
+         *     The others: sigmoid(`slope` · logit(claim) + `intercept`), where the claim is the confidence, or
+         *     (1 + separation) / 2. A temperature is 1 / `slope`.
+         */
+        Curve: {
+            /**
+             * Kind
+             * @enum {string}
+             */
+            kind: "isotonic" | "platt" | "temperature" | "prior";
+            /**
+             * Scale
+             * @enum {string}
+             */
+            scale: "separation" | "confidence";
+            /**
+             * Scores
+             * @default []
+             */
+            scores: number[];
+            /**
+             * Chances
+             * @default []
+             */
+            chances: number[];
+            /**
+             * Slope
+             * @default 1
+             */
+            slope: number;
+            /**
+             * Intercept
+             * @default 0
+             */
+            intercept: number;
+        };
+        /**
+         * DecideRequest
+         * @description A question for the judge.
+         */
+        DecideRequest: {
+            /**
+             * Optiona
+             * @description The first of two options. Send it with optionB, or send `options` instead.
+             * @default null
+             */
+            optionA?: string | null;
+            /**
+             * Optionb
+             * @description The second of two options.
+             * @default null
+             */
+            optionB?: string | null;
+            /**
+             * Options
+             * @description 2 to 26 options, each a string or {id, description}.
+             * @default null
+             */
+            options?: (string | components["schemas"]["Option"])[] | null;
+            /**
+             * Category
+             * @description The kind of decision, such as `ticket-routing`. Each has its own record, so reuse the same name.
+             * @default default
+             */
+            category?: string;
+            /**
+             * Ref
+             * @description Your own unique id for this decision. It makes a retry safe, and an outcome can name it.
+             * @default null
+             */
+            ref?: string | null;
+            /**
+             * Metadata
+             * @description Any JSON object. Hit rates can be split by its keys.
+             * @default null
+             */
+            metadata?: {
+                [key: string]: unknown;
+            } | null;
+            /**
+             * Task
+             * @description The question, with all the context needed to answer it. The judge sees only this and the options.
+             */
+            task: string;
+            /**
+             * Rationale
+             * @description Set to false to skip the explanation, which is faster and cheaper.
+             * @default true
+             */
+            rationale?: boolean;
+        };
+        /** DecisionPage */
+        DecisionPage: {
+            /** Decisions */
+            decisions: components["schemas"]["DecisionView"][];
+            /** Next Cursor */
+            next_cursor: string | null;
+        };
+        /**
+         * DecisionView
+         * @description A decision with its input and all that happened since.
+         */
+        DecisionView: {
+            /**
+             * Why
+             * @description The reason for the action, for a person.
+             */
+            why: string;
+            evidence: components["schemas"]["Evidence"] | null;
+            /** @description `null` without probabilities, or until enough right answers are known. */
+            conformal_set: components["schemas"]["ConformalSet"] | null;
+            /** Calibrator Version */
+            calibrator_version: number | null;
+            /**
+             * Job Id
+             * @description Keep this: the outcome is reported against it.
+             */
+            job_id: string;
+            /**
+             * Status
+             * @enum {string}
+             */
+            status: "running" | "done" | "failed";
+            /** Ref */
+            ref: string | null;
+            /**
+             * Choice
+             * @description The id of the chosen option: its letter, unless it was given one.
+             */
+            choice: string | null;
+            /**
+             * Option
+             * @description The text of the chosen option.
+             */
+            option: string | null;
+            /**
+             * Separation
+             * @description The top probability minus the runner-up's. A claim, not a measurement: obey `action` instead.
+             */
+            separation: number | null;
+            /**
+             * Confidence
+             * @description The probability claimed for the choice.
+             */
+            confidence: number | null;
+            /** Probabilities */
+            probabilities: number[] | null;
+            /** Rationale */
+            rationale: string | null;
+            /** Category */
+            category: string;
+            /** Judge */
+            judge: string | null;
+            /** Signal */
+            signal: string | null;
+            /**
+             * Action
+             * @description auto: act alone. review: ask a person. review_elevated: ask, and flag it. refuse: do not act on it.
+             * @enum {string}
+             */
+            action: "auto" | "review" | "review_elevated" | "refuse";
+            /**
+             * Calibrated
+             * @description The chance that the choice is right, fitted to outcomes. `null` until there are enough.
+             */
+            calibrated: number | null;
+            /** Policy Version */
+            policy_version: number | null;
+            judging: components["schemas"]["Judging"] | null;
+            /** @description Why the decision failed. */
+            error: components["schemas"]["Problem"] | null;
+            /** Task */
+            task: string | null;
+            /** Options */
+            options: components["schemas"]["Option"][] | null;
+            /** Metadata */
+            metadata: {
+                [key: string]: unknown;
+            } | null;
+            /**
+             * Source
+             * @enum {string}
+             */
+            source: "decide" | "record" | "import" | "replay";
+            /** Token Name */
+            token_name: string;
+            /**
+             * Decided At
+             * Format: date-time
+             */
+            decided_at: string;
+            /**
+             * Received At
+             * Format: date-time
+             */
+            received_at: string;
+            /** Trace */
+            trace: string | null;
+            /** Step */
+            step: number | null;
+            /** Trace Id */
+            trace_id: string | null;
+            /** Latency Ms */
+            latency_ms: number | null;
+            /** Erased At */
+            erased_at: string | null;
+            /** Taken */
+            taken: ("auto_applied" | "approved" | "edited" | "rejected") | null;
+            /**
+             * Outcome
+             * @enum {string}
+             */
+            outcome: "pending" | "hit" | "miss" | "void";
+            /** History */
+            history: components["schemas"]["OutcomeEntry"][];
+        };
+        DecisionsJobIdQuery: {
+            /**
+             * Wait Seconds
+             * @description How long to wait if it is still running.
+             * @default 0
+             */
+            wait_seconds?: number;
+        };
+        DecisionsQuery: {
+            /**
+             * Limit
+             * @default 100
+             */
+            limit?: number;
+            /**
+             * Cursor
+             * @description The `next_cursor` of the page before.
+             */
+            cursor?: string | null;
+            /** Ref */
+            ref?: string | null;
+            /** Category */
+            category?: string | null;
+            /** Judge */
+            judge?: string | null;
+            /** Status */
+            status?: ("running" | "done" | "failed") | null;
+            /** Action */
+            action?: ("auto" | "review" | "review_elevated" | "refuse") | null;
+            /** Outcome */
+            outcome?: ("pending" | "hit" | "miss" | "void") | null;
+            /** Trace */
+            trace?: string | null;
+            /**
+             * Since
+             * @description Only decisions made at or after this time.
+             */
+            since?: (string | Date) | null;
+            /**
+             * Until
+             * @description Only decisions made before this time.
+             */
+            until?: (string | Date) | null;
+            /**
+             * Order
+             * @default newest
+             * @enum {string}
+             */
+            order?: "newest" | "oldest" | "highest_score" | "lowest_score";
+        };
+        /**
+         * DrawRequest
+         * @description A random sample of the hits and misses that have not been drawn or regraded.
+         */
+        DrawRequest: {
+            /**
+             * Count
+             * @description How many decisions to draw.
+             * @default 20
+             */
+            count?: number;
+            /**
+             * Category
+             * @description Only from this category.
+             * @default null
+             */
+            category?: string | null;
+            /**
+             * Judge
+             * @description Only from this judge.
+             * @default null
+             */
+            judge?: string | null;
+            /**
+             * Since
+             * @description Only decisions whose outcome came at or after this time.
+             * @default null
+             */
+            since?: (string | Date) | null;
+        };
+        /**
+         * DryRun
+         * @description The rules run over past decisions from a standing start, as if each outcome had come at once.
+         */
+        DryRun: {
+            /**
+             * Decisions
+             * @default 0
+             */
+            decisions: number;
+            /**
+             * Historical
+             * @description Of those, the ones that were imported or replayed. They are shuffled and treated as live.
+             * @default 0
+             */
+            historical: number;
+            /**
+             * Automated
+             * @default 0
+             */
+            automated: number;
+            /**
+             * Errors
+             * @description Of the automated, those that were wrong or edited.
+             * @default 0
+             */
+            errors: number;
+            /**
+             * Unknown
+             * @description Of the automated, those that are pending or void.
+             * @default 0
+             */
+            unknown: number;
+            /** Share Automated */
+            share_automated: number | null;
+            /**
+             * Error Rate
+             * @description Over the automated decisions whose outcome is known.
+             */
+            error_rate: number | null;
+            /**
+             * Really Automated
+             * @description How many of the decisions did get `auto`.
+             * @default 0
+             */
+            really_automated: number;
+            /**
+             * Complete
+             * @description False if only the latest decisions were used.
+             */
+            complete: boolean;
+            /** Series */
+            series: components["schemas"]["SeriesBacktest"][];
+        };
+        /** Erasure */
+        Erasure: {
+            /**
+             * Erased
+             * @description How many decisions had text removed.
+             */
+            erased: number;
+        };
+        /**
+         * ErasureRequest
+         * @description Which decisions to erase the text of. A decision must match every field that is sent.
+         */
+        ErasureRequest: {
+            /**
+             * Ref
+             * @default null
+             */
+            ref?: string | null;
+            /**
+             * Job Id
+             * @default null
+             */
+            job_id?: string | null;
+            /**
+             * Category
+             * @default null
+             */
+            category?: string | null;
+            /**
+             * Metadata
+             * @description Keys and the values that they must have, such as {"user": "u-17"}.
+             * @default null
+             */
+            metadata?: {
+                [key: string]: unknown;
+            } | null;
+            /**
+             * Since
+             * @description Only decisions made at or after this time.
+             * @default null
+             */
+            since?: (string | Date) | null;
+            /**
+             * Before
+             * @description Only decisions made before this time.
+             * @default null
+             */
+            before?: (string | Date) | null;
+        };
+        /** ErrorBody */
+        ErrorBody: {
+            error: components["schemas"]["Problem"];
+        };
+        /**
+         * Escape
+         * @description How often a decision that got `auto` was wrong.
+         */
+        Escape: {
+            /** Automated */
+            automated: number;
+            /**
+             * N
+             * @description Of the automated, those that are a hit or a miss, or were edited.
+             */
+            n: number;
+            /**
+             * Escapes
+             * @description Of the n, the misses, and the edited ones that no regrade has called right.
+             */
+            escapes: number;
+            /** Rate */
+            rate: number | null;
+            /** Ci Low */
+            ci_low: number | null;
+            /** Ci High */
+            ci_high: number | null;
+            /**
+             * One In
+             * @description The ratio is 1 to this. `null` with no escape.
+             */
+            one_in: number | null;
+            /**
+             * Advice
+             * @enum {string}
+             */
+            advice: "tighten" | "watch" | "keep" | "may_loosen" | "too_few";
+            /** Text */
+            text: string;
+        };
+        /**
+         * Evidence
+         * @description The record of the bin that the decision fell in, when it was made.
+         */
+        Evidence: {
+            /** Spec */
+            spec: string;
+            /** Lo */
+            lo: number;
+            /** Hi */
+            hi: number;
+            /** N */
+            n: number;
+            /** Hit Rate */
+            hit_rate: number | null;
+            /** Ci Low */
+            ci_low: number | null;
+            /** Ci High */
+            ci_high: number | null;
+        };
+        /** Finding */
+        Finding: {
+            /**
+             * Check
+             * @enum {string}
+             */
+            check: "hit_rate" | "ece" | "auto" | "no_worse" | "decisions";
+            /**
+             * Status
+             * @enum {string}
+             */
+            status: "pass" | "fail" | "insufficient";
+            /** Category */
+            category: string | null;
+            /** Judge */
+            judge: string | null;
+            /**
+             * N
+             * @description The outcomes or pairs behind it.
+             */
+            n: number;
+            /**
+             * Value
+             * @description The hit rate, the ECE, the share in proven bins, or the new judge's hit rate minus the old one's.
+             */
+            value: number | null;
+            /** Ci Low */
+            ci_low: number | null;
+            /** Ci High */
+            ci_high: number | null;
+            /** Threshold */
+            threshold: number | null;
+            /** Text */
+            text: string;
+        };
+        /**
+         * Fit
+         * @description One version of a series' calibrator.
+         */
+        Fit: {
+            /** Version */
+            version: number;
+            /**
+             * Fitted At
+             * Format: date-time
+             */
+            fitted_at: string;
+            /** Hits */
+            hits: number;
+            /**
+             * Misses
+             * @description With `hits`, the series' outcomes at the time.
+             */
+            misses: number;
+            /**
+             * Sample
+             * @description How many of them it was fitted to.
+             */
+            sample: number;
+            curve: components["schemas"]["Curve"];
+            /**
+             * Typical Scores
+             * @description The sample's median score in each bin of the policy's spec.
+             */
+            typical_scores: (number | null)[];
+            /**
+             * Conformal Floor
+             * @description The least probability that puts an option in the conformal set. `null` where no set can be given.
+             */
+            conformal_floor: number | null;
+            /**
+             * Basis
+             * @description The rules that it was fitted under.
+             */
+            basis: string;
+        };
+        /** GraderDisagreement */
+        GraderDisagreement: {
+            /**
+             * N
+             * @description Drawn decisions that both reviewers called a hit or a miss.
+             */
+            n: number;
+            /**
+             * Too Lenient
+             * @description A hit at first, and a miss on the second look.
+             */
+            too_lenient: number;
+            /**
+             * Too Strict
+             * @description A miss at first, and a hit on the second look.
+             */
+            too_strict: number;
+            /** Rate */
+            rate: number | null;
+            /** Ci Low */
+            ci_low: number | null;
+            /** Ci High */
+            ci_high: number | null;
+            /**
+             * First By
+             * @description The name of the token that gave the first outcomes.
+             */
+            first_by: string;
+        };
+        /** Health */
+        Health: {
+            /**
+             * Status
+             * @default ok
+             * @constant
+             */
+            status: "ok";
+        };
+        /** HeldOutcome */
+        HeldOutcome: {
+            /**
+             * Result
+             * @description `null` while the entry is held.
+             */
+            result: ("hit" | "miss" | "void") | null;
+            /** Correct */
+            correct: boolean | null;
+            /** Best */
+            best: string | null;
+            /** Void */
+            void: boolean;
+            /** Outside Options */
+            outside_options: boolean;
+            /** Occurred At */
+            occurred_at: string | null;
+            /** Settles At */
+            settles_at: string | null;
+            /** Note */
+            note: string | null;
+            /** Correction */
+            correction: boolean;
+            /** Token Name */
+            token_name: string;
+            /**
+             * Received At
+             * Format: date-time
+             */
+            received_at: string;
+            /** Retracted At */
+            retracted_at: string | null;
+            /**
+             * Problem
+             * @description Why a held entry could not join its decision.
+             */
+            problem: string | null;
+            /** Ref */
+            ref: string;
+        };
+        /** HeldPage */
+        HeldPage: {
+            /** Held */
+            held: components["schemas"]["HeldOutcome"][];
+            /** Next Cursor */
+            next_cursor: string | null;
+        };
+        /**
+         * Judging
+         * @description How a verdict came about. It holds no user's text, so erasure leaves it.
+         */
+        Judging: {
+            /**
+             * Rotations
+             * @default []
+             */
+            rotations: components["schemas"]["Rotation"][];
+            /**
+             * Members
+             * @default []
+             */
+            members: components["schemas"]["Member"][];
+            /**
+             * Disagreement
+             * @description For a panel, from 0 to 1: how far its members differ. High calls for more information.
+             */
+            disagreement: number | null;
+            /**
+             * Doubt
+             * @description For a panel, from 0 to 1: the doubt that its members share. High calls for a person.
+             */
+            doubt: number | null;
+            /**
+             * Calls
+             * @default 0
+             */
+            calls: number;
+            /** Input Tokens */
+            input_tokens: number | null;
+            /** Output Tokens */
+            output_tokens: number | null;
+        };
+        /**
+         * Member
+         * @description The answer of one judge on a panel.
+         */
+        Member: {
+            /** Judge */
+            judge: string;
+            /** Probabilities */
+            probabilities: number[];
+            /** Rotations */
+            rotations: components["schemas"]["Rotation"][];
+        };
+        /**
+         * Option
+         * @description One thing that may be chosen. An option sent as a plain string has its letter as its id.
+         */
+        Option: {
+            /** Id */
+            id: string;
+            /** Description */
+            description: string;
+        };
+        /** OutcomeEntry */
+        OutcomeEntry: {
+            /**
+             * Result
+             * @description `null` while the entry is held.
+             */
+            result: ("hit" | "miss" | "void") | null;
+            /** Correct */
+            correct: boolean | null;
+            /** Best */
+            best: string | null;
+            /** Void */
+            void: boolean;
+            /** Outside Options */
+            outside_options: boolean;
+            /** Occurred At */
+            occurred_at: string | null;
+            /** Settles At */
+            settles_at: string | null;
+            /** Note */
+            note: string | null;
+            /** Correction */
+            correction: boolean;
+            /** Token Name */
+            token_name: string;
+            /**
+             * Received At
+             * Format: date-time
+             */
+            received_at: string;
+            /** Retracted At */
+            retracted_at: string | null;
+            /**
+             * Problem
+             * @description Why a held entry could not join its decision.
+             */
+            problem: string | null;
+        };
+        /**
+         * OutcomeRequest
+         * @description What happened, as one of correct, best and void.
+         */
+        OutcomeRequest: {
+            /**
+             * Job Id
+             * @description The id that decide or record returned. Send this or ref.
+             * @default null
+             */
+            job_id?: string | null;
+            /**
+             * Ref
+             * @description Your own id for the decision, if you gave it one.
+             * @default null
+             */
+            ref?: string | null;
+            /**
+             * Correct
+             * @description Whether the choice was right as proposed, before anyone mended it.
+             * @default null
+             */
+            correct?: boolean | null;
+            /**
+             * Best
+             * @description The right answer: an option's id, text or letter.
+             * @default null
+             */
+            best?: string | null;
+            /**
+             * Void
+             * @description True when nobody will ever know.
+             * @default null
+             */
+            void?: boolean | null;
+            /**
+             * Occurred At
+             * @default null
+             */
+            occurred_at?: (string | Date) | null;
+            /**
+             * Settles At
+             * @description The outcome stays pending until this time, and a later outcome replaces it.
+             * @default null
+             */
+            settles_at?: (string | Date) | null;
+            /**
+             * Note
+             * @default null
+             */
+            note?: string | null;
+            /**
+             * Correction
+             * @description True to replace an earlier outcome that differs. The earlier one stays in the history.
+             * @default false
+             */
+            correction?: boolean;
+        };
+        OutcomesHeldQuery: {
+            /**
+             * Limit
+             * @default 100
+             */
+            limit?: number;
+            /**
+             * Cursor
+             * @description The `next_cursor` of the page before.
+             */
+            cursor?: string | null;
+        };
+        /** PeriodDisagreement */
+        PeriodDisagreement: {
+            /**
+             * N
+             * @description Drawn decisions that both reviewers called a hit or a miss.
+             */
+            n: number;
+            /**
+             * Too Lenient
+             * @description A hit at first, and a miss on the second look.
+             */
+            too_lenient: number;
+            /**
+             * Too Strict
+             * @description A miss at first, and a hit on the second look.
+             */
+            too_strict: number;
+            /** Rate */
+            rate: number | null;
+            /** Ci Low */
+            ci_low: number | null;
+            /** Ci High */
+            ci_high: number | null;
+            /**
+             * Start
+             * Format: date
+             * @description The first day of the week or month in which the first outcomes were given.
+             */
+            start: string;
+        };
+        /**
+         * Pin
+         * @description A bin's action, fixed by hand.
+         */
+        Pin: {
+            /**
+             * Lo
+             * @description The bin's lower edge.
+             */
+            lo: number;
+            /**
+             * Hi
+             * @description Its upper edge, which is filled in if left out.
+             */
+            hi?: number | null;
+            /**
+             * Action
+             * @enum {string}
+             */
+            action: "auto" | "review" | "review_elevated" | "refuse";
+            /**
+             * Judge
+             * @description Pin it for this judge alone. Without it the pin holds for every judge, future ones too.
+             */
+            judge?: string | null;
+        };
+        PolicyCalibratorsQuery: {
+            /**
+             * Category
+             * @description Show only this category.
+             */
+            category?: string | null;
+            /**
+             * Judge
+             * @description Show only this judge.
+             */
+            judge?: string | null;
+        };
+        PolicyQuery: {
+            /**
+             * Category
+             * @description Show only this category.
+             */
+            category?: string | null;
+            /**
+             * Judge
+             * @description Show only this judge.
+             */
+            judge?: string | null;
+        };
+        /**
+         * PolicyRequest
+         * @description A change to the policy. A rule that is left out stays as it is, and `null` goes back to the inherited value.
+         */
+        PolicyRequest: {
+            /**
+             * Spec
+             * @description The bin spec whose bins are proven.
+             * @default null
+             */
+            spec?: string | null;
+            /**
+             * Max Error
+             * @description The error rate that a bin must be proven to stay within.
+             * @default null
+             */
+            max_error?: number | null;
+            /**
+             * @description Derives max_error. Send one or the other.
+             * @default null
+             */
+            costs?: components["schemas"]["Costs"] | null;
+            /** @default null */
+            thresholds?: components["schemas"]["Thresholds"] | null;
+            /**
+             * Min Outcomes
+             * @description Outcomes needed before scores are calibrated.
+             * @default null
+             */
+            min_outcomes?: number | null;
+            /**
+             * Outcome Due
+             * @description How long a proof waits for an outcome before it counts a miss: `14d`, `6h`, `PT30M`, or a number of seconds.
+             * @default null
+             */
+            outcome_due?: string | null;
+            /**
+             * Calibrator
+             * @default null
+             */
+            calibrator?: ("isotonic" | "platt" | "temperature" | "prior") | null;
+            /**
+             * Base Rate
+             * @description For the `prior` calibrator: the true share of hits. The observed share is used without it.
+             * @default null
+             */
+            base_rate?: number | null;
+            /**
+             * Training Rate
+             * @description For the `prior` calibrator: the share of hits in the judge's rebalanced training data.
+             * @default null
+             */
+            training_rate?: number | null;
+            /**
+             * Coverage
+             * @description The chance that a conformal set holds the right option.
+             * @default null
+             */
+            coverage?: number | null;
+            /**
+             * Allow Auto
+             * @description False withholds `auto`, pinned or proven.
+             * @default null
+             */
+            allow_auto?: boolean | null;
+            /**
+             * Pins
+             * @description Replaces the whole list.
+             * @default null
+             */
+            pins?: components["schemas"]["Pin"][] | null;
+            /**
+             * Category
+             * @description Change this category's rules. Without it, the project's rules, which categories inherit.
+             * @default null
+             */
+            category?: string | null;
+            /**
+             * Dry Run
+             * @description Store nothing, and show what these rules would have automated.
+             * @default false
+             */
+            dry_run?: boolean;
+        };
+        /** PolicyVersion */
+        PolicyVersion: {
+            /**
+             * Spec
+             * @default deciles
+             */
+            spec: string;
+            /**
+             * Max Error
+             * @default 0.05
+             */
+            max_error: number;
+            /** @description What max_error was derived from, if it was. */
+            costs: components["schemas"]["Costs"] | null;
+            /**
+             * @default {
+             *       "auto": 0.85,
+             *       "review": 0.65,
+             *       "review_elevated": 0.45
+             *     }
+             */
+            thresholds: components["schemas"]["Thresholds"];
+            /**
+             * Min Outcomes
+             * @default 50
+             */
+            min_outcomes: number;
+            /**
+             * Outcome Due
+             * Format: duration
+             * @default P14D
+             */
+            outcome_due: string;
+            /**
+             * Calibrator
+             * @default isotonic
+             * @enum {string}
+             */
+            calibrator: "isotonic" | "platt" | "temperature" | "prior";
+            /** Base Rate */
+            base_rate: number | null;
+            /**
+             * Training Rate
+             * @default 0.5
+             */
+            training_rate: number;
+            /**
+             * Coverage
+             * @default 0.9
+             */
+            coverage: number;
+            /**
+             * Allow Auto
+             * @default true
+             */
+            allow_auto: boolean;
+            /**
+             * Pins
+             * @default []
+             */
+            pins: components["schemas"]["Pin"][];
+            /** Version */
+            version: number;
+            /** Changed At */
+            changed_at: string | null;
+            /** Changed By */
+            changed_by: string | null;
+            /** Categories */
+            categories: {
+                [key: string]: components["schemas"]["Rules"];
+            };
+        };
+        /**
+         * PolicyView
+         * @description The rules of `category`, or else of the project, and where every bin stands.
+         */
+        PolicyView: {
+            /**
+             * Spec
+             * @default deciles
+             */
+            spec: string;
+            /**
+             * Max Error
+             * @default 0.05
+             */
+            max_error: number;
+            /** @description What max_error was derived from, if it was. */
+            costs: components["schemas"]["Costs"] | null;
+            /**
+             * @default {
+             *       "auto": 0.85,
+             *       "review": 0.65,
+             *       "review_elevated": 0.45
+             *     }
+             */
+            thresholds: components["schemas"]["Thresholds"];
+            /**
+             * Min Outcomes
+             * @default 50
+             */
+            min_outcomes: number;
+            /**
+             * Outcome Due
+             * Format: duration
+             * @default P14D
+             */
+            outcome_due: string;
+            /**
+             * Calibrator
+             * @default isotonic
+             * @enum {string}
+             */
+            calibrator: "isotonic" | "platt" | "temperature" | "prior";
+            /** Base Rate */
+            base_rate: number | null;
+            /**
+             * Training Rate
+             * @default 0.5
+             */
+            training_rate: number;
+            /**
+             * Coverage
+             * @default 0.9
+             */
+            coverage: number;
+            /**
+             * Allow Auto
+             * @default true
+             */
+            allow_auto: boolean;
+            /**
+             * Pins
+             * @default []
+             */
+            pins: components["schemas"]["Pin"][];
+            /**
+             * Version
+             * @description 0 until the policy is first changed.
+             */
+            version: number;
+            /** Changed At */
+            changed_at: string | null;
+            /** Changed By */
+            changed_by: string | null;
+            /** Category */
+            category: string | null;
+            /**
+             * Categories
+             * @description The categories that have rules of their own.
+             */
+            categories: {
+                [key: string]: components["schemas"]["Rules"];
+            };
+            /** Series */
+            series: components["schemas"]["SeriesPolicy"][];
+            /**
+             * Restarts
+             * @description The latest, newest first.
+             */
+            restarts: components["schemas"]["RestartView"][];
+            dry_run: components["schemas"]["DryRun"] | null;
+        };
+        PostOutcomesQuery: {
+            /**
+             * Unmatched
+             * @description What to do with an outcome for an unknown decision.
+             * @default hold
+             * @enum {string}
+             */
+            unmatched?: "hold" | "skip";
+            /**
+             * On Conflict
+             * @description `latest` lets the outcome with the later occurred_at stand.
+             * @default reject
+             * @enum {string}
+             */
+            on_conflict?: "reject" | "latest";
+            /**
+             * Map
+             * @description For CSV: where fields are, such as ref=id,best=gold.
+             */
+            map?: string | null;
+            /**
+             * Dates
+             * @description For CSV: the order of day, month and year in 01/02/26.
+             */
+            dates?: ("dmy" | "mdy" | "ymd") | null;
+            /**
+             * Missing
+             * @description For CSV: text, such as NA, to read as an empty cell.
+             */
+            missing?: string | null;
+        };
+        /** Problem */
+        Problem: {
+            /** Code */
+            code: string;
+            /** Message */
+            message: string;
+        };
+        /**
+         * Quality
+         * @description By five-fold cross-validation, so no decision is scored by a curve that saw it.
+         */
+        Quality: {
+            /** N */
+            n: number;
+            /**
+             * Ece Before
+             * @description Of the stated confidence. `null` where decisions have none.
+             */
+            ece_before: number | null;
+            /** Ece After */
+            ece_after: number;
+            /** Brier Before */
+            brier_before: number | null;
+            /** Brier After */
+            brier_after: number;
+        };
+        /** Queue */
+        Queue: {
+            /** Items */
+            items: components["schemas"]["QueueItem"][];
+            /**
+             * More
+             * @description Whether others wait behind these.
+             */
+            more: boolean;
+        };
+        /**
+         * QueueItem
+         * @description A decision's question. Its choice, score, action, rationale, metadata and any outcome are left out.
+         */
+        QueueItem: {
+            /** Job Id */
+            job_id: string;
+            /** Ref */
+            ref: string | null;
+            /**
+             * Kind
+             * @description What the answer will be stored as.
+             * @enum {string}
+             */
+            kind: "outcome" | "regrade";
+            /** Category */
+            category: string;
+            /**
+             * Decided At
+             * Format: date-time
+             */
+            decided_at: string;
+            /**
+             * Task
+             * @description `null` where the text was never sent or is erased. The ref then says where to look.
+             */
+            task: string | null;
+            /**
+             * Options
+             * @description `null` where the answer is a free label. An erased option has only its id.
+             */
+            options: components["schemas"]["Option"][] | null;
+        };
+        QueueQuery: {
+            /**
+             * Category
+             * @description Only this category.
+             */
+            category?: string | null;
+            /**
+             * Judge
+             * @description Only this judge.
+             */
+            judge?: string | null;
+            /**
+             * Part
+             * @description Only one part of the queue: elevated, proofs, regrades or rest.
+             */
+            part?: ("elevated" | "proofs" | "regrades" | "rest") | null;
+            /**
+             * Limit
+             * @description How many to list at most.
+             * @default 100
+             */
+            limit?: number;
+        };
+        /**
+         * Receipt
+         * @description What became of one item of a write.
+         */
+        Receipt: {
+            /**
+             * Status
+             * @enum {string}
+             */
+            status: "stored" | "duplicate" | "held" | "skipped" | "rejected";
+            /** Job Id */
+            job_id: string | null;
+            /** Ref */
+            ref: string | null;
+            /**
+             * Outcome
+             * @description For an outcome: where the decision now stands.
+             */
+            outcome: ("pending" | "hit" | "miss" | "void") | null;
+            /**
+             * Outside Options
+             * @description For an outcome: whether the right answer was never offered.
+             */
+            outside_options: boolean | null;
+            /**
+             * Action
+             * @description For a recorded decision: what to do with it.
+             */
+            action: ("auto" | "review" | "review_elevated" | "refuse") | null;
+            error: components["schemas"]["Problem"] | null;
+        };
+        /**
+         * Receipts
+         * @description The answer to an array: counts by status, and one result for each item, in order.
+         */
+        Receipts: {
+            /**
+             * Stored
+             * @default 0
+             */
+            stored: number;
+            /**
+             * Duplicate
+             * @default 0
+             */
+            duplicate: number;
+            /**
+             * Held
+             * @default 0
+             */
+            held: number;
+            /**
+             * Skipped
+             * @default 0
+             */
+            skipped: number;
+            /**
+             * Rejected
+             * @default 0
+             */
+            rejected: number;
+            /** Results */
+            results: components["schemas"]["Receipt"][];
+        };
+        /**
+         * RecordRequest
+         * @description A decision made elsewhere, with at least one of confidence, separation and probabilities.
+         */
+        RecordRequest: {
+            /**
+             * Optiona
+             * @description The first of two options. Send it with optionB, or send `options` instead.
+             * @default null
+             */
+            optionA?: string | null;
+            /**
+             * Optionb
+             * @description The second of two options.
+             * @default null
+             */
+            optionB?: string | null;
+            /**
+             * Options
+             * @description 2 to 26 options, each a string or {id, description}.
+             * @default null
+             */
+            options?: (string | components["schemas"]["Option"])[] | null;
+            /**
+             * Category
+             * @description The kind of decision, such as `ticket-routing`. Each has its own record, so reuse the same name.
+             * @default default
+             */
+            category?: string;
+            /**
+             * Ref
+             * @description Your own unique id for this decision. It makes a retry safe, and an outcome can name it.
+             * @default null
+             */
+            ref?: string | null;
+            /**
+             * Metadata
+             * @description Any JSON object. Hit rates can be split by its keys.
+             * @default null
+             */
+            metadata?: {
+                [key: string]: unknown;
+            } | null;
+            /**
+             * Confidence
+             * @description The probability claimed for the choice, from 0 to 1.
+             * @default null
+             */
+            confidence?: number | null;
+            /**
+             * Separation
+             * @description How far the choice stands ahead of the runner-up, from 0 to 1.
+             * @default null
+             */
+            separation?: number | null;
+            /**
+             * Probabilities
+             * @description One for each option, in order, summing to 1.
+             * @default null
+             */
+            probabilities?: number[] | null;
+            /**
+             * Judge
+             * @description The model and prompt version that chose. Without it the decision can never earn `auto`.
+             * @default null
+             */
+            judge?: string | null;
+            /**
+             * Signal
+             * @description Where the score came from.
+             * @default null
+             */
+            signal?: ("logprob" | "verbalized" | "votes") | null;
+            /**
+             * Task
+             * @description The question that was answered.
+             * @default null
+             */
+            task?: string | null;
+            /**
+             * Choice
+             * @description What was chosen: an option's id, text or letter, or any label when there are no options.
+             * @default null
+             */
+            choice?: string | null;
+            /**
+             * Rationale
+             * @default null
+             */
+            rationale?: string | null;
+            /**
+             * Decided At
+             * @description When it was decided, if not now.
+             * @default null
+             */
+            decided_at?: (string | Date) | null;
+            /**
+             * Trace
+             * @description An id shared by the steps of one run of an agent.
+             * @default null
+             */
+            trace?: string | null;
+            /**
+             * Step
+             * @description This decision's place in its trace.
+             * @default null
+             */
+            step?: number | null;
+        };
+        /**
+         * RegradeRequest
+         * @description A second opinion, as one of correct, best and void. It never changes the outcome.
+         */
+        RegradeRequest: {
+            /**
+             * Job Id
+             * @description The id that decide or record returned. Send this or ref.
+             * @default null
+             */
+            job_id?: string | null;
+            /**
+             * Ref
+             * @description Your own id for the decision, if you gave it one.
+             * @default null
+             */
+            ref?: string | null;
+            /**
+             * Correct
+             * @description Whether the choice was right as proposed, before anyone mended it.
+             * @default null
+             */
+            correct?: boolean | null;
+            /**
+             * Best
+             * @description The right answer: an option's id, text or letter.
+             * @default null
+             */
+            best?: string | null;
+            /**
+             * Void
+             * @description True when the second reviewer cannot tell.
+             * @default null
+             */
+            void?: boolean | null;
+        };
+        /** RegradeView */
+        RegradeView: {
+            /** Job Id */
+            job_id: string;
+            /** Ref */
+            ref: string | null;
+            /** Category */
+            category: string;
+            /** Judge */
+            judge: string | null;
+            /**
+             * Drawn
+             * @description False where someone chose the decision.
+             */
+            drawn: boolean;
+            /**
+             * First Result
+             * @description The outcome as it stood when it was drawn or regraded.
+             * @enum {string}
+             */
+            first_result: "hit" | "miss" | "void";
+            /** First By */
+            first_by: string;
+            /**
+             * Result
+             * @enum {string}
+             */
+            result: "hit" | "miss" | "void";
+            /** Token Name */
+            token_name: string;
+            /**
+             * Received At
+             * Format: date-time
+             */
+            received_at: string;
+        };
+        /**
+         * Regrades
+         * @description Only drawn decisions count, since chosen ones are no sample.
+         */
+        Regrades: {
+            /**
+             * N
+             * @description Drawn decisions that both reviewers called a hit or a miss.
+             */
+            n: number;
+            /**
+             * Too Lenient
+             * @description A hit at first, and a miss on the second look.
+             */
+            too_lenient: number;
+            /**
+             * Too Strict
+             * @description A miss at first, and a hit on the second look.
+             */
+            too_strict: number;
+            /** Rate */
+            rate: number | null;
+            /** Ci Low */
+            ci_low: number | null;
+            /** Ci High */
+            ci_high: number | null;
+            /**
+             * Waiting
+             * @description Drawn, and not yet regraded.
+             */
+            waiting: number;
+            /** Void */
+            void: number;
+            /** Chosen */
+            chosen: number;
+            /** Periods */
+            periods: components["schemas"]["PeriodDisagreement"][];
+            /** Graders */
+            graders: components["schemas"]["GraderDisagreement"][];
+            /**
+             * Disagreements
+             * @description The latest, drawn or chosen, newest first.
+             */
+            disagreements: components["schemas"]["RegradeView"][];
+        };
+        RegradesQuery: {
+            /**
+             * Category
+             * @description Only this category.
+             */
+            category?: string | null;
+            /**
+             * Judge
+             * @description Only this judge.
+             */
+            judge?: string | null;
+            /**
+             * By
+             * @description The length of a period: week or month.
+             * @default week
+             * @enum {string}
+             */
+            by?: "week" | "month";
+        };
+        /** Report */
+        Report: {
+            /** Spec */
+            spec: string;
+            /** Exploratory */
+            exploratory: boolean;
+            /** Tables */
+            tables: components["schemas"]["ReportTable"][];
+        };
+        ReportQuery: {
+            /**
+             * Spec
+             * @description The name of a declared bin spec.
+             * @default deciles
+             */
+            spec?: string;
+            /**
+             * By
+             * @description What gets a table of its own: any of category, judge, week, month, step and metadata.KEY, or none.
+             * @default category,judge
+             */
+            by?: string;
+            /**
+             * Category
+             * @description Count only this category.
+             */
+            category?: string | null;
+            /**
+             * Judge
+             * @description Count only this judge.
+             */
+            judge?: string | null;
+            /**
+             * Since
+             * @description Count only decisions made at or after this time.
+             */
+            since?: (string | Date) | null;
+            /**
+             * Until
+             * @description Count only decisions made before this time.
+             */
+            until?: (string | Date) | null;
+            /**
+             * Exploratory
+             * @description Also count the decisions that the spec excludes because it was declared after their outcomes.
+             * @default false
+             */
+            exploratory?: boolean;
+        };
+        /** ReportTable */
+        ReportTable: {
+            /**
+             * Category
+             * @description `null` where categories are pooled.
+             */
+            category: string | null;
+            /**
+             * Judge
+             * @description `null` where judges are pooled, or none was named.
+             */
+            judge: string | null;
+            /**
+             * Scale
+             * @enum {string}
+             */
+            scale: "separation" | "confidence";
+            /** Signal */
+            signal: string | null;
+            /**
+             * Split
+             * @description The value of each further split, such as {"metadata.team": "web"}.
+             * @default {}
+             */
+            split: {
+                [key: string]: string | null;
+            };
+            /**
+             * N
+             * @description Decisions with an outcome.
+             */
+            n: number;
+            /** Hits */
+            hits: number;
+            /** Pending */
+            pending: number;
+            /** Void */
+            void: number;
+            /**
+             * Excluded
+             * @description Decisions left out because the spec was declared after their time.
+             */
+            excluded: number;
+            /**
+             * Historical
+             * @description Of the n, those that were imported or replayed.
+             */
+            historical: number;
+            /**
+             * Outside Options
+             * @description Of the misses, those whose right answer was never offered.
+             */
+            outside_options: number;
+            /** Hit Rate */
+            hit_rate: number | null;
+            /** Ci Low */
+            ci_low: number | null;
+            /** Ci High */
+            ci_high: number | null;
+            /** Mean Confidence */
+            mean_confidence: number | null;
+            /** Ece */
+            ece: number | null;
+            /** Brier */
+            brier: number | null;
+            /** Bins */
+            bins: components["schemas"]["Bin"][];
+            verdict: components["schemas"]["TableVerdict"];
+            /**
+             * Gap
+             * @description Mean confidence minus hit rate. Above 0 is overconfident.
+             */
+            gap: number | null;
+            /** Gap Ci Low */
+            gap_ci_low: number | null;
+            /** Gap Ci High */
+            gap_ci_high: number | null;
+            /** Ece Ci Low */
+            ece_ci_low: number | null;
+            /** Ece Ci High */
+            ece_ci_high: number | null;
+            /**
+             * Ece Corrected
+             * @description The ECE without the part that sampling noise adds.
+             */
+            ece_corrected: number | null;
+            brier_parts: components["schemas"]["BrierParts"] | null;
+            /** Log Loss */
+            log_loss: number | null;
+            /**
+             * Auroc
+             * @description The chance that a hit has a higher score than a miss. `null` without one of each.
+             */
+            auroc: number | null;
+            /** Auroc Ci Low */
+            auroc_ci_low: number | null;
+            /** Auroc Ci High */
+            auroc_ci_high: number | null;
+            /** Spearman */
+            spearman: number | null;
+            /**
+             * Risk Coverage
+             * @description From the highest threshold down. Each point is exact; a long curve lists one for each 1% of coverage.
+             * @default []
+             */
+            risk_coverage: components["schemas"]["CoveragePoint"][];
+            shape: components["schemas"]["Shape"] | null;
+            confusion: components["schemas"]["Confusion"] | null;
+        };
+        /**
+         * RestartRequest
+         * @description Which proofs to start again. They will read only the decisions that come after.
+         */
+        RestartRequest: {
+            /** Category */
+            category: string;
+            /**
+             * Judge
+             * @description Without it, every judge of the category.
+             * @default null
+             */
+            judge?: string | null;
+            /**
+             * Lo
+             * @description The lower edge of one bin. Without it, every bin.
+             * @default null
+             */
+            lo?: number | null;
+        };
+        /** RestartView */
+        RestartView: {
+            /** Category */
+            category: string;
+            /** Judge */
+            judge: string | null;
+            /**
+             * Scale
+             * @enum {string}
+             */
+            scale: "separation" | "confidence";
+            /** Signal */
+            signal: string | null;
+            /**
+             * Reason
+             * @enum {string}
+             */
+            reason: "admin" | "lapse";
+            /** Spec */
+            spec: string | null;
+            /**
+             * Bin
+             * @description The bin's place in that spec, from 0. `null` for every bin.
+             */
+            bin: number | null;
+            /** Token Name */
+            token_name: string | null;
+            /**
+             * Restarted At
+             * Format: date-time
+             */
+            restarted_at: string;
+        };
+        /**
+         * Rotation
+         * @description One pass of a judge over the options in one order.
+         */
+        Rotation: {
+            /**
+             * Order
+             * @description The options' indexes in the order shown.
+             */
+            order: number[];
+            /**
+             * Probabilities
+             * @description In the caller's order of options.
+             */
+            probabilities: number[];
+        };
+        /**
+         * Rules
+         * @description The rules in force for a category.
+         */
+        Rules: {
+            /**
+             * Spec
+             * @default deciles
+             */
+            spec: string;
+            /**
+             * Max Error
+             * @default 0.05
+             */
+            max_error: number;
+            /** @description What max_error was derived from, if it was. */
+            costs: components["schemas"]["Costs"] | null;
+            /**
+             * @default {
+             *       "auto": 0.85,
+             *       "review": 0.65,
+             *       "review_elevated": 0.45
+             *     }
+             */
+            thresholds: components["schemas"]["Thresholds"];
+            /**
+             * Min Outcomes
+             * @default 50
+             */
+            min_outcomes: number;
+            /**
+             * Outcome Due
+             * Format: duration
+             * @default P14D
+             */
+            outcome_due: string;
+            /**
+             * Calibrator
+             * @default isotonic
+             * @enum {string}
+             */
+            calibrator: "isotonic" | "platt" | "temperature" | "prior";
+            /** Base Rate */
+            base_rate: number | null;
+            /**
+             * Training Rate
+             * @default 0.5
+             */
+            training_rate: number;
+            /**
+             * Coverage
+             * @default 0.9
+             */
+            coverage: number;
+            /**
+             * Allow Auto
+             * @default true
+             */
+            allow_auto: boolean;
+            /**
+             * Pins
+             * @default []
+             */
+            pins: components["schemas"]["Pin"][];
+        };
+        /** SeriesBacktest */
+        SeriesBacktest: {
+            /** Category */
+            category: string;
+            /** Judge */
+            judge: string | null;
+            /**
+             * Scale
+             * @enum {string}
+             */
+            scale: "separation" | "confidence";
+            /** Signal */
+            signal: string | null;
+            /**
+             * Decisions
+             * @default 0
+             */
+            decisions: number;
+            /**
+             * Historical
+             * @description Of those, the ones that were imported or replayed. They are shuffled and treated as live.
+             * @default 0
+             */
+            historical: number;
+            /**
+             * Automated
+             * @default 0
+             */
+            automated: number;
+            /**
+             * Errors
+             * @description Of the automated, those that were wrong or edited.
+             * @default 0
+             */
+            errors: number;
+            /**
+             * Unknown
+             * @description Of the automated, those that are pending or void.
+             * @default 0
+             */
+            unknown: number;
+            /** Share Automated */
+            share_automated: number | null;
+            /**
+             * Error Rate
+             * @description Over the automated decisions whose outcome is known.
+             */
+            error_rate: number | null;
+            /**
+             * Really Automated
+             * @description How many of the decisions did get `auto`.
+             * @default 0
+             */
+            really_automated: number;
+        };
+        /** SeriesConduct */
+        SeriesConduct: {
+            /** Category */
+            category: string;
+            /** Judge */
+            judge: string | null;
+            /**
+             * Scale
+             * @enum {string}
+             */
+            scale: "separation" | "confidence";
+            /** Signal */
+            signal: string | null;
+            /** Applied Right */
+            applied_right: number;
+            /** Applied Wrong */
+            applied_wrong: number;
+            /** Rejected Rightly */
+            rejected_rightly: number;
+            /** Rejected Wrongly */
+            rejected_wrongly: number;
+            /**
+             * Unsettled
+             * @description An action was reported, and the outcome is pending or void.
+             */
+            unsettled: number;
+            /**
+             * Applied Without Auto
+             * @description Reported as `auto_applied`, though the policy had not said `auto`.
+             */
+            applied_without_auto: number;
+            escape: components["schemas"]["Escape"];
+        };
+        /** SeriesPolicy */
+        SeriesPolicy: {
+            /** Category */
+            category: string;
+            /** Judge */
+            judge: string | null;
+            /**
+             * Scale
+             * @enum {string}
+             */
+            scale: "separation" | "confidence";
+            /** Signal */
+            signal: string | null;
+            /** Spec */
+            spec: string;
+            /** Max Error */
+            max_error: number;
+            /** Outcomes */
+            outcomes: number;
+            /** @description `null` below min_outcomes. */
+            calibrator: components["schemas"]["Fit"] | null;
+            /** Bins */
+            bins: components["schemas"]["BinPolicy"][];
+        };
+        /**
+         * Shape
+         * @description The scores of all the table's decisions, with an outcome or not.
+         */
+        Shape: {
+            /** N */
+            n: number;
+            /** Min */
+            min: number;
+            /** P05 */
+            p05: number;
+            /** Median */
+            median: number;
+            /** P95 */
+            p95: number;
+            /** Max */
+            max: number;
+            /** Distinct */
+            distinct: number;
+            /** Commonest */
+            commonest: components["schemas"]["CommonScore"][];
+            /**
+             * Commonest Share
+             * @description The share of scores on the three commonest values.
+             */
+            commonest_share: number;
+            /**
+             * Histogram
+             * @description Counts in equal ranges from 0 to 1, closed on the left.
+             */
+            histogram: number[];
+            /** Warnings */
+            warnings: components["schemas"]["ShapeWarning"][];
+        };
+        /** ShapeWarning */
+        ShapeWarning: {
+            /**
+             * Kind
+             * @enum {string}
+             */
+            kind: "high" | "narrow" | "collapsed";
+            /** Text */
+            text: string;
+        };
+        /**
+         * SpecRequest
+         * @description A bin spec to declare. It can never be changed.
+         */
+        SpecRequest: {
+            /** Name */
+            name: string;
+            /**
+             * Edges
+             * @description Rising from 0 to 1.
+             */
+            edges: number[];
+            /**
+             * Closed
+             * @description Which end of a bin belongs to it. The outer bins always include 0 and 1.
+             * @default left
+             * @enum {string}
+             */
+            closed?: "left" | "right";
+        };
+        /** SpecView */
+        SpecView: {
+            /** Name */
+            name: string;
+            /** Edges */
+            edges: number[];
+            /**
+             * Closed
+             * @enum {string}
+             */
+            closed: "left" | "right";
+            /**
+             * Declared At
+             * @description `null` for deciles, which every project starts with.
+             */
+            declared_at: string | null;
+        };
+        /** Specs */
+        Specs: {
+            /** Specs */
+            specs: components["schemas"]["SpecView"][];
+        };
+        /** Table */
+        Table: {
+            /**
+             * Category
+             * @description `null` where categories are pooled.
+             */
+            category: string | null;
+            /**
+             * Judge
+             * @description `null` where judges are pooled, or none was named.
+             */
+            judge: string | null;
+            /**
+             * Scale
+             * @enum {string}
+             */
+            scale: "separation" | "confidence";
+            /** Signal */
+            signal: string | null;
+            /**
+             * Split
+             * @description The value of each further split, such as {"metadata.team": "web"}.
+             * @default {}
+             */
+            split: {
+                [key: string]: string | null;
+            };
+            /**
+             * N
+             * @description Decisions with an outcome.
+             */
+            n: number;
+            /** Hits */
+            hits: number;
+            /** Pending */
+            pending: number;
+            /** Void */
+            void: number;
+            /**
+             * Excluded
+             * @description Decisions left out because the spec was declared after their time.
+             */
+            excluded: number;
+            /**
+             * Historical
+             * @description Of the n, those that were imported or replayed.
+             */
+            historical: number;
+            /**
+             * Outside Options
+             * @description Of the misses, those whose right answer was never offered.
+             */
+            outside_options: number;
+            /** Hit Rate */
+            hit_rate: number | null;
+            /** Ci Low */
+            ci_low: number | null;
+            /** Ci High */
+            ci_high: number | null;
+            /** Mean Confidence */
+            mean_confidence: number | null;
+            /** Ece */
+            ece: number | null;
+            /** Brier */
+            brier: number | null;
+            /** Bins */
+            bins: components["schemas"]["Bin"][];
+        };
+        /** TableVerdict */
+        TableVerdict: {
+            /**
+             * Kind
+             * @description `uneven`: the bins err in ways that the average hides. `no_claim`: there is no confidence to check.
+             * @enum {string}
+             */
+            kind: "calibrated" | "overconfident" | "underconfident" | "uneven" | "too_few" | "no_claim";
+            /** Text */
+            text: string;
+            /**
+             * Outcomes Needed
+             * @description For `too_few`: about how many more outcomes it would take to say, if the rates so far hold.
+             */
+            outcomes_needed: number | null;
+        };
+        /**
+         * Thresholds
+         * @description Cuts in `calibrated`. Below the lowest, the action is `refuse`.
+         */
+        Thresholds: {
+            /**
+             * Auto
+             * @description Above this, a decision is a candidate for `auto`.
+             * @default 0.85
+             */
+            auto?: number;
+            /**
+             * Review
+             * @description From this up, `review`.
+             * @default 0.65
+             */
+            review?: number;
+            /**
+             * Review Elevated
+             * @description From this up, `review_elevated`.
+             * @default 0.45
+             */
+            review_elevated?: number;
+        };
+    };
+    responses: never;
+    parameters: never;
+    requestBodies: never;
+    headers: never;
+    pathItems: never;
+}
+export type ActionRequest = components['schemas']['ActionRequest'];
+export type ActionsQuery = components['schemas']['ActionsQuery'];
+export type Alert = components['schemas']['Alert'];
+export type Alerts = components['schemas']['Alerts'];
+export type AlertsQuery = components['schemas']['AlertsQuery'];
+export type Answer = components['schemas']['Answer'];
+export type Bin = components['schemas']['Bin'];
+export type BinPolicy = components['schemas']['BinPolicy'];
+export type BinTable = components['schemas']['BinTable'];
+export type BinsQuery = components['schemas']['BinsQuery'];
+export type BrierParts = components['schemas']['BrierParts'];
+export type CalibratorView = components['schemas']['CalibratorView'];
+export type Calibrators = components['schemas']['Calibrators'];
+export type Check = components['schemas']['Check'];
+export type CheckQuery = components['schemas']['CheckQuery'];
+export type CommonScore = components['schemas']['CommonScore'];
+export type ConductReport = components['schemas']['ConductReport'];
+export type ConformalSet = components['schemas']['ConformalSet'];
+export type Confusion = components['schemas']['Confusion'];
+export type Costs = components['schemas']['Costs'];
+export type CoveragePoint = components['schemas']['CoveragePoint'];
+export type CsvReceipts = components['schemas']['CsvReceipts'];
+export type Curve = components['schemas']['Curve'];
+export type DecideRequest = components['schemas']['DecideRequest'];
+export type DecisionPage = components['schemas']['DecisionPage'];
+export type DecisionView = components['schemas']['DecisionView'];
+export type DecisionsJobIdQuery = components['schemas']['DecisionsJobIdQuery'];
+export type DecisionsQuery = components['schemas']['DecisionsQuery'];
+export type DrawRequest = components['schemas']['DrawRequest'];
+export type DryRun = components['schemas']['DryRun'];
+export type Erasure = components['schemas']['Erasure'];
+export type ErasureRequest = components['schemas']['ErasureRequest'];
+export type ErrorBody = components['schemas']['ErrorBody'];
+export type Escape = components['schemas']['Escape'];
+export type Evidence = components['schemas']['Evidence'];
+export type Finding = components['schemas']['Finding'];
+export type Fit = components['schemas']['Fit'];
+export type GraderDisagreement = components['schemas']['GraderDisagreement'];
+export type Health = components['schemas']['Health'];
+export type HeldOutcome = components['schemas']['HeldOutcome'];
+export type HeldPage = components['schemas']['HeldPage'];
+export type Judging = components['schemas']['Judging'];
+export type Member = components['schemas']['Member'];
+export type Option = components['schemas']['Option'];
+export type OutcomeEntry = components['schemas']['OutcomeEntry'];
+export type OutcomeRequest = components['schemas']['OutcomeRequest'];
+export type OutcomesHeldQuery = components['schemas']['OutcomesHeldQuery'];
+export type PeriodDisagreement = components['schemas']['PeriodDisagreement'];
+export type Pin = components['schemas']['Pin'];
+export type PolicyCalibratorsQuery = components['schemas']['PolicyCalibratorsQuery'];
+export type PolicyQuery = components['schemas']['PolicyQuery'];
+export type PolicyRequest = components['schemas']['PolicyRequest'];
+export type PolicyVersion = components['schemas']['PolicyVersion'];
+export type PolicyView = components['schemas']['PolicyView'];
+export type PostOutcomesQuery = components['schemas']['PostOutcomesQuery'];
+export type Problem = components['schemas']['Problem'];
+export type Quality = components['schemas']['Quality'];
+export type Queue = components['schemas']['Queue'];
+export type QueueItem = components['schemas']['QueueItem'];
+export type QueueQuery = components['schemas']['QueueQuery'];
+export type Receipt = components['schemas']['Receipt'];
+export type Receipts = components['schemas']['Receipts'];
+export type RecordRequest = components['schemas']['RecordRequest'];
+export type RegradeRequest = components['schemas']['RegradeRequest'];
+export type RegradeView = components['schemas']['RegradeView'];
+export type Regrades = components['schemas']['Regrades'];
+export type RegradesQuery = components['schemas']['RegradesQuery'];
+export type Report = components['schemas']['Report'];
+export type ReportQuery = components['schemas']['ReportQuery'];
+export type ReportTable = components['schemas']['ReportTable'];
+export type RestartRequest = components['schemas']['RestartRequest'];
+export type RestartView = components['schemas']['RestartView'];
+export type Rotation = components['schemas']['Rotation'];
+export type Rules = components['schemas']['Rules'];
+export type SeriesBacktest = components['schemas']['SeriesBacktest'];
+export type SeriesConduct = components['schemas']['SeriesConduct'];
+export type SeriesPolicy = components['schemas']['SeriesPolicy'];
+export type Shape = components['schemas']['Shape'];
+export type ShapeWarning = components['schemas']['ShapeWarning'];
+export type SpecRequest = components['schemas']['SpecRequest'];
+export type SpecView = components['schemas']['SpecView'];
+export type Specs = components['schemas']['Specs'];
+export type Table = components['schemas']['Table'];
+export type TableVerdict = components['schemas']['TableVerdict'];
+export type Thresholds = components['schemas']['Thresholds'];
+export type $defs = Record<string, never>;
+export type operations = Record<string, never>;
