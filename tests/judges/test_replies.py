@@ -52,6 +52,11 @@ def test_letters_missing_from_the_top_share_what_is_left_over(provider, judge_on
     assert probabilities_read(provider, judge_on, reply, "wxyz") == pytest.approx([0.7, 0.05, 0.2, 0.05])
 
 
+def test_a_letter_missing_from_the_top_never_beats_the_answer(provider, judge_on):
+    reply = provider.completion("A", tokens=[("A", [("A", 0.3), ("The", 0.2), ("Option", 0.1)])])
+    assert probabilities_read(provider, judge_on, reply) == pytest.approx([0.5, 0.5])
+
+
 @pytest.mark.parametrize("before", [["**"], ["The", " answer", " is", " "], ["<think>", "A", "?", "</think>", "\n"]])
 def test_probabilities_are_read_where_the_answer_stands(provider, judge_on, before):
     tokens = [(token, [("A", 0.99)]) for token in before] + [("B", [("B", 0.8), ("A", 0.2)])]

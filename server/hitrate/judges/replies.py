@@ -69,7 +69,8 @@ def read_logprobs(completion: Completion, count: int) -> list[float]:
     if not any(found.values()):
         raise BadReply("no option's letter was among the likeliest tokens")
     left_over = max(0.0, 1 - fsum(probability for _, probability in top))
-    share = left_over / max(1, count - len(found))
+    # Much is left over when a model is torn between phrasings. That must not put an unlisted letter ahead.
+    share = min(left_over / max(1, count - len(found)), max(found.values()))
     return _normalise([found.get(letter, share) for letter in LETTERS[:count]])
 
 
