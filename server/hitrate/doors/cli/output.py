@@ -46,4 +46,4 @@ def new_table(*headings: str) -> Table:
 
 
 def figure(value: float | None, places: int = 3) -> str:
-    return "–" if value is None else f"{value:.{places}f}"
+    return "–" if value is None else f"{value:z.{places}f}"
