@@ -1,7 +1,4 @@
-"""The HTTP API. Each module that has a `router` adds its routes."""
-
-import importlib
-import pkgutil
+"""The HTTP API."""
 
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
@@ -10,14 +7,27 @@ from starlette.exceptions import HTTPException
 from hitrate.domain.answers import Problem
 from hitrate.domain.errors import Invalid
 from hitrate.domain.fields import describe_errors
+from hitrate.doors.api import (
+    alerts,
+    bins,
+    check,
+    decisions,
+    erasures,
+    health,
+    metrics,
+    outcomes,
+    policy,
+    report,
+    reviews,
+)
 from hitrate.doors.api.schema import ERRORS, describe_api
 from hitrate.doors.errors import ErrorBody, error_response, json_response
 
 
 def add_api(app: FastAPI) -> None:
-    for module in pkgutil.iter_modules(__path__):
-        if router := getattr(importlib.import_module(f"{__name__}.{module.name}"), "router", None):
-            app.include_router(router, responses=ERRORS)
+    # Routes are tried in this order, so the busiest come first.
+    for module in (outcomes, decisions, bins, report, policy, reviews, alerts, check, erasures, health, metrics):
+        app.include_router(module.router, responses=ERRORS)
     app.exception_handler(RequestValidationError)(_bad_parameters)
     app.exception_handler(HTTPException)(_no_route)
     describe_api(app)

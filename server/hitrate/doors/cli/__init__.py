@@ -1,7 +1,5 @@
-"""The command line. Each module that has an `app` adds its commands."""
+"""The command line."""
 
-import importlib
-import pkgutil
 import sys
 from importlib.metadata import version
 from typing import Annotated
@@ -9,7 +7,32 @@ from typing import Annotated
 import typer
 
 from hitrate.domain.errors import HitrateError
+from hitrate.doors.cli import (
+    alerts,
+    bins,
+    check,
+    demo,
+    exporting,
+    hosts,
+    importing,
+    judges,
+    policy,
+    replay,
+    report,
+    reviews,
+    serve,
+    tokens,
+    upkeep,
+)
 from hitrate.doors.cli.output import complain
+
+# In the order of the help. Each imports the web server, NumPy and the like only when a command needs them.
+_MODULES = (
+    *(demo, serve, hosts),
+    *(bins, report, importing, exporting),
+    *(policy, reviews, alerts, check, replay, judges),
+    *(tokens, upkeep),
+)
 
 
 def _show_version(wanted: bool) -> None:
@@ -26,9 +49,8 @@ def _root(
 
 def build_cli() -> typer.Typer:
     cli = typer.Typer(callback=_root, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-    for module in pkgutil.iter_modules(__path__):
-        if app := getattr(importlib.import_module(f"{__name__}.{module.name}"), "app", None):
-            cli.add_typer(app)
+    for module in _MODULES:
+        cli.add_typer(module.app)
     return cli
 
 
