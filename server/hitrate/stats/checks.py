@@ -127,8 +127,8 @@ def check_no_worse(pairs: Pairs, category: str | None, new: str, old: str, query
         passes=low >= -margin and pairs.n >= query.min_outcomes, fails=low < -margin and highest < 0
     )
     finding.text = (
-        f"On {pairs.n:,} shared questions it was right on {pairs.wins:,} that {old} missed, and missed "
-        f"{pairs.losses:,} that that one got right. The difference in hit rate is {finding.value:+.3f} "
+        f"On {pairs.n:,} shared questions it alone was right on {pairs.wins:,}, and {old} alone on "
+        f"{pairs.losses:,}. The difference in hit rate is {finding.value:+.3f} "
         f"({low:+.3f} to {high:+.3f}), and must be shown to be at least {-margin:g}.{_too_few(pairs.n, query)}"
     )
     if pairs.unanswerable:

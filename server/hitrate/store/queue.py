@@ -30,6 +30,9 @@ class Wanted:
 
 def least_sure(tx: Transaction, wanted: Wanted, action: Action) -> list[Decision]:
     """The lowest scores of each series, read from the index, and of those the least likely to be right."""
+    if is_postgres(tx):
+        # The planner takes every series to be of average size, and would sort the largest rather than walk its index.
+        tx.exec_driver_sql("SET LOCAL enable_sort = off")
     own = decisions.alias("own")
     keys = (own.c.score, own.c.seq)
     lowest = select(*keys, own.c.ref).where(REVIEWABLE, own.c.series_id == series.c.id, own.c.action == action)

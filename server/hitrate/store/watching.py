@@ -2,15 +2,15 @@
 
 from collections.abc import Collection
 from datetime import datetime
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from sqlalchemy import BigInteger, ColumnElement, and_, cast, func, literal_column, or_, select, union
+from sqlalchemy import BigInteger, ColumnElement, Select, and_, cast, func, literal_column, or_, select, tuple_, union
 
 from hitrate.domain.access import DEFAULT_PROJECT
 from hitrate.domain.rows import HISTORICAL_SOURCES, Series
 from hitrate.domain.specs import DECILES, Spec
 from hitrate.store.bulk import among
-from hitrate.store.database import Transaction
+from hitrate.store.database import Transaction, is_postgres
 from hitrate.store.selection import bin_index
 from hitrate.store.tables.decisions import decisions, jobs, outcomes
 from hitrate.store.tables.tallies import series, tallies
@@ -81,20 +81,30 @@ def _owed(after: datetime) -> ColumnElement[bool]:
     return and_(*waits, decisions.c.received_at > after)
 
 
+def _series_from(
+    tx: Transaction, series_id: int, from_seq: int, *columns: ColumnElement[Any]
+) -> Select[*tuple[Any, ...]]:
+    place = (decisions.c.series_id, decisions.c.seq)
+    rows = select(*columns).order_by(*place)
+    if not is_postgres(tx):
+        return rows.where(decisions.c.series_id == series_id, decisions.c.seq >= from_seq)
+    # Given an equality, Postgres may walk the whole ledger by seq, in search of a series that has gone quiet.
+    return rows.where(tuple_(*place) >= (series_id, from_seq), decisions.c.series_id <= series_id)
+
+
 def first_overdue(tx: Transaction, series_id: int, from_seq: int, after: datetime, cutoff: datetime) -> Late:
     """Among the decisions that came after `after`. One is late if it came by `cutoff` and has no outcome."""
-    own = select(decisions.c.seq, decisions.c.received_at).where(decisions.c.series_id == series_id)
-    first = own.where(decisions.c.seq >= from_seq, or_(decisions.c.received_at > cutoff, _owed(after)))
-    if row := tx.execute(first.order_by(decisions.c.seq).limit(1)).first():
+    rows = _series_from(tx, series_id, from_seq, decisions.c.seq, decisions.c.received_at)
+    if row := tx.execute(rows.where(or_(decisions.c.received_at > cutoff, _owed(after))).limit(1)).first():
         return Late(*row)
-    return Late(tx.scalar(own.with_only_columns(func.max(decisions.c.seq))) or 0, None)
+    newest_first = rows.order_by(None).order_by(decisions.c.series_id.desc(), decisions.c.seq.desc())
+    return Late(tx.scalar(newest_first.limit(1)) or from_seq, None)
 
 
 def count_overdue(tx: Transaction, series_id: int, from_seq: int, after: datetime, cutoff: datetime) -> int:
     """Among the next `MOST_COUNTED` decisions."""
     late = and_(_owed(after), decisions.c.received_at <= cutoff).label("late")
-    rows = select(late).where(decisions.c.series_id == series_id, decisions.c.seq >= from_seq)
-    some = rows.order_by(decisions.c.seq).limit(MOST_COUNTED).subquery()
+    some = _series_from(tx, series_id, from_seq, late).limit(MOST_COUNTED).subquery()
     return tx.execute(select(func.count()).where(some.c.late)).scalar_one()
 
 

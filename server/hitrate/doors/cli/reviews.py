@@ -70,7 +70,7 @@ def _options(item: QueueItem) -> list[str]:
 def _print_items(items: Sequence[QueueItem]) -> None:
     for item in items:
         parts = (item.job_id, item.ref, item.category, "regrade" if item.kind == "regrade" else None)
-        console().print(_one_line("  ".join(filter(None, parts))), style="bold")
+        console().print("  ".join(map(_one_line, filter(None, parts))), style="bold")
         say(f"  {_one_line(item.task or '(no text is kept)')}")
         for option in _options(item):
             say(f"    {_one_line(option)}")
