@@ -22,11 +22,12 @@ def changed(policy: Policy, request: PolicyRequest, specs: Mapping[str, Spec]) -
             raise Invalid(f"This is past the limit of {MOST_CATEGORIES:,} categories with rules of their own.")
         policy = replace(policy, category_rules=categories)
 
-    for name in [category] if category else [None, *policy.category_rules]:
-        _check(policy.rules(name), specs, "" if name == category else f" in the category {name!r}")
+    _check(policy.rules(category), specs, "")
     if request.pins:
         upper_edges = dict(specs[policy.rules(category).spec].bins)
         own["pins"] = [pin | {"hi": upper_edges[pin["lo"]]} for pin in own["pins"]]
+    for name in () if category else policy.category_rules:
+        _check(policy.rules(name), specs, f" in the category {name!r}")
     return policy
 
 

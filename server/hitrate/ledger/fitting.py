@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Collection
-from datetime import timedelta
+from datetime import datetime, timedelta
 from operator import attrgetter
 
 from hitrate.domain.calibration import SAMPLE_OUTCOMES, Fit, Sampled
@@ -16,21 +16,23 @@ from hitrate.store.database import Transaction
 from hitrate.store.evidence import answered_rows, sampled_rows
 from hitrate.store.standings import last_fit_version
 
-PAUSE = timedelta(seconds=3)
-"""Between refits for a change too small to be urgent."""
-_URGENT_SHARE = 0.02
+_PAUSE = timedelta(seconds=3)
+_LONGEST_PAUSE = timedelta(minutes=1)
+_LARGE_SHARE = 0.02
 _CONFORMAL_OUTCOMES = 1_000
 _MOST_CHECKPOINTS = 100
 
 
-def change_since(fit: Fit, tally: Tally) -> int:
-    return abs(tally.hits - fit.hits) + abs(tally.n - tally.hits - fit.misses)
-
-
-def is_urgent(fit: Fit | None, tally: Tally, rules: Rules) -> bool:
+def next_refit(fit: Fit | None, tally: Tally, rules: Rules, now: datetime, *, busy: bool) -> datetime | None:
+    """When the curve should be fitted again. `None` if it is up to date."""
     if fit is None or fit.basis != rules.fit_basis or fit.outcomes < rules.min_outcomes:
-        return True
-    return change_since(fit, tally) >= max(1, int(_URGENT_SHARE * fit.sample))
+        return now
+    change = abs(tally.hits - fit.hits) + abs(tally.n - tally.hits - fit.misses)
+    if not change:
+        return None
+    if busy:
+        return min(now + _PAUSE, fit.fitted_at + _LONGEST_PAUSE)
+    return now if change >= int(_LARGE_SHARE * fit.sample) else fit.fitted_at + _PAUSE
 
 
 def read_sample(tx: Transaction, series_id: int, unsaved: Collection[Checkpoint] = ()) -> list[Sampled]:

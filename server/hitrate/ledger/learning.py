@@ -21,7 +21,7 @@ _STEP_SECONDS = 0.5
 _TURN_SECONDS = 2
 _GLANCE_SECONDS = 0.25
 _RETRY_SECONDS = 0.02
-_SMALL_REFITS_A_STEP = 8
+_ROWS_FITTED_A_STEP = 10_000
 
 
 def learn(ledger: Ledger) -> None:
@@ -54,6 +54,7 @@ def catch_up(ledger: Ledger, project: str, patience: float = _GLANCE_SECONDS) ->
 def _work(ledger: Ledger, project: str, owed: Sequence[Owed], seconds: float, *, insist: bool) -> None:
     """Without `insist`, the work is left to any other replica that is at it."""
     deadline = time.monotonic() + seconds
+    rows_to_fit = math.inf if seconds >= PATIENCE_SECONDS else _ROWS_FITTED_A_STEP
     series_ids = {one.series_id for one in owed}
     unmarked = [(one.series_id, 0) for one in owed if not one.marked]
     with suppress(TimeoutError):
@@ -61,7 +62,7 @@ def _work(ledger: Ledger, project: str, owed: Sequence[Owed], seconds: float, *,
             ledger.writer.submit(Write(project, lambda batch: mark_changes(batch.tx, unmarked))).result(_left(deadline))
         while series_ids and time.monotonic() < deadline and ledger.learning.acquire(timeout=_left(deadline)):
             try:
-                lesson = Lesson(project, ledger.clock(), math.inf if insist else _SMALL_REFITS_A_STEP)
+                lesson = Lesson(project, ledger.clock(), rows_to_fit)
                 taken = _step(ledger, lesson, series_ids, deadline)
             finally:
                 ledger.learning.release()

@@ -31,8 +31,8 @@ _MARKS_AT_ONCE = 20_000
 class Lesson:
     project: str
     now: datetime
-    small_refits: float
-    """How many more refits may be spent on changes that are not urgent."""
+    rows_to_fit: float
+    """Once refits have used this up, those that can wait do, so that they slow neither proofs nor writes."""
     unfinished: set[int] = field(default_factory=set)
     """The series that need another step."""
     _marks: list[int] = field(default_factory=list)
@@ -94,17 +94,13 @@ class Lesson:
         if tally.n < sweep.rules.min_outcomes:
             standing.fit = None
             return None
-        if standing.fit is not None and not fitting.is_urgent(standing.fit, tally, sweep.rules):
-            if not fitting.change_since(standing.fit, tally):
-                return None
-            if not urgent and self.now < standing.fit.fitted_at + fitting.PAUSE:
-                return standing.fit.fitted_at + fitting.PAUSE
-            if not urgent and self.small_refits < 1:
-                return self.now + fitting.PAUSE
-            self.small_refits -= 1
+        refit_at = fitting.next_refit(standing.fit, tally, sweep.rules, self.now, busy=self.rows_to_fit <= 0)
+        if refit_at is None or (refit_at > self.now and not urgent):
+            return refit_at
         standing.fit = fitting.refit(sweep, tally)
         if standing.fit is not None:
             self._fits.append((series_id, standing.fit))
+            self.rows_to_fit -= standing.fit.sample
         return None
 
     def keep(self, tx: Transaction) -> bool:

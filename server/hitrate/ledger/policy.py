@@ -32,7 +32,7 @@ def get_policy(ledger: Ledger, caller: Caller, query: PolicyQuery) -> PolicyView
     return PolicyView(
         **dict(version_view(policy, query.category)),
         category=query.category,
-        series=[_series_view(one, routers[key]) for key, one in series.items()],
+        series=[series_view(one, routers[key]) for key, one in series.items()],
         restarts=[RestartView.model_validate(series[one.series_id]._asdict() | asdict(one)) for one in restarts],
     )
 
@@ -70,7 +70,7 @@ def version_view(policy: Policy, category: str | None) -> PolicyVersion:
     )
 
 
-def _series_view(series: Series, router: Router) -> SeriesPolicy:
+def series_view(series: Series, router: Router) -> SeriesPolicy:
     return SeriesPolicy(
         **series._asdict(),
         spec=router.spec.name,

@@ -24,6 +24,7 @@ from hitrate.domain.standing import (
     Learnt,
     Leg,
     Proof,
+    ProofRow,
     Restart,
     Running,
     Span,
@@ -162,8 +163,9 @@ class Sweep:
             # A row that joined late may turn the later askings of its question into repeats.
             later += [(seq, seq) for seq in evidence.later_askings(tx, series_id, (old.first_seq, last_seq))]
         if self.series.judge is not None:
-            held = [row for row in running if found.judged_here and span[0] <= row.seq <= span[1]]
-            rows = sorted([*evidence.proof_rows(tx, series_id, span), *held], key=attrgetter("seq"))
+            rows: list[ProofRow | Running] = [*evidence.proof_rows(tx, series_id, span)]
+            rows += [row for row in running if found.judged_here and span[0] <= row.seq <= span[1]]
+            rows.sort(key=attrgetter("seq"))
             new.legs, new.due_at = read_legs(rows, _entering(before), self._bins, self.rules, self.spec, self.now)
         return new
 

@@ -44,18 +44,16 @@ def weigh(rows: Sequence[Sampled]) -> Sample:
 
 def fit_curve(sample: Sample, scale: Scale, rules: Rules) -> Curve:
     """The curve that `rules` ask for. The sample must not be empty."""
-    size = len(sample.scores)
     if rules.calibrator == "prior":
         observed = float((sample.hits @ sample.weights + 0.5) / (sample.weights.sum() + 1))
         return prior_correction(scale, rules.base_rate or observed, rules.training_rate)
     if rules.calibrator == "temperature":
         return temperature_scaling(sample, scale)
-    if rules.calibrator == "platt" or size < ISOTONIC_FROM:
+    if rules.calibrator == "platt" or len(sample.scores) < ISOTONIC_FROM:
         return platt_scaling(sample, scale)
-    curve = isotonic_regression(sample, scale)
-    # No record, however clean, is certainty.
-    curve.chances = np.clip(curve.chances, 1 / (size + 2), (size + 1) / (size + 2)).tolist()
-    return curve
+    # Half a hit at the bottom and half a miss at the top. Else one row at either end would make a chance of 0 or 1.
+    ends = ([sample.scores.min(), sample.scores.max()], [1, 0], [sample.weights.mean() / 2] * 2)
+    return isotonic_regression(Sample(*map(np.append, sample, ends)), scale)
 
 
 def isotonic_regression(sample: Sample, scale: Scale) -> Curve:

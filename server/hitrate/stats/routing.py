@@ -31,7 +31,8 @@ class Route(NamedTuple):
 
 
 def percent(share: float) -> str:
-    return f"{share * 100:.3g}%"
+    """With enough figures that nothing short of certainty shows as 100%."""
+    return f"{share * 100:.3g}%" if share < 0.9995 else f"{share * 100:.6g}%"
 
 
 @dataclass(slots=True)
@@ -75,7 +76,7 @@ class Router:
     def route_bin(self, index: int) -> Route:
         """For a decision with the bin's typical score."""
         fit, edges = self.fit, self.spec.edges
-        typical = fit and fit.typical_scores[index]
+        typical = fit.typical_scores[index] if fit else None
         return self.route((edges[index] + edges[index + 1]) / 2 if typical is None else typical, index)
 
     def actions_in(self, spec: Spec) -> list[set[Action]]:
@@ -104,9 +105,8 @@ class Router:
             doubtful: Action = "review_elevated" if calibrated >= cuts.review_elevated else "refuse"
             action = "review" if calibrated >= cuts.review else doubtful
             reason = _ADVICE[action]
-        return Route(
-            action, f"Scores like this are right about {percent(calibrated)} of the time. {reason}", calibrated
-        )
+        rate = "over 99.9%" if calibrated > 0.999 else f"about {calibrated:.1%}"
+        return Route(action, f"Scores like this are right {rate} of the time. {reason}", calibrated)
 
     def _barred(self, tie: bool) -> str | None:
         return _NO_JUDGE if self.judge is None else _TIE if tie else None if self.rules.allow_auto else _WITHHELD
@@ -138,14 +138,14 @@ class Router:
             "lost": ["This bin lost auto when its misses rose, and its proof began again."],
             "lapsed": [f"This bin's proof lapsed after {LAPSE.days} days with no outcome, and began again."],
         }.get(self.state(index), [])
-        so_far = f"{misses:,} against it in {hits + misses:,} so far"
+        so_far = f"{misses:,} of {hits + misses:,} against it so far"
         if (to_go := outcomes_to_go(self.prover, hits, misses)) is None:
             sentences.append(
-                f"With {so_far}, outcomes will not prove that {claim}. Void and edited ones count as misses; "
-                "if the cause is past, an admin can restart the proof."
+                f"Outcomes cannot prove that {claim} unless misses become rarer: it has {so_far}. "
+                "Void and edited ones count as misses. If a cause has been mended, an admin can restart the proof."
             )
         elif hits + misses:
-            sentences.append(f"About {to_go:,} more outcomes would prove that {claim}, with {so_far}.")
+            sentences.append(f"Outcomes still needed to prove that {claim}: about {to_go:,}, with {so_far}.")
         else:
             sentences.append(
                 f"About {to_go:,} outcomes would prove that {claim}. Imported ones count only with --as-evidence."

@@ -1,0 +1,1 @@
+"""How the policy behaves, on simulated streams and on real answers."""

@@ -1,0 +1,16 @@
+"""python -m benchmarks.policy {proofs,failures,replay,speed} --help"""
+
+import argparse
+
+from benchmarks.policy import failures, proofs, replay, speed
+
+parser = argparse.ArgumentParser(prog="python -m benchmarks.policy")
+commands = parser.add_subparsers(required=True)
+for name, module in {"proofs": proofs, "failures": failures, "replay": replay, "speed": speed}.items():
+    command = commands.add_parser(name, help=module.__doc__, description=module.__doc__)
+    command.add_argument("--seed", type=int, default=1)
+    module.add_arguments(command)
+    command.set_defaults(run=module.run)
+
+arguments = parser.parse_args()
+arguments.run(arguments)

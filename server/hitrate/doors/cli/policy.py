@@ -1,0 +1,136 @@
+"""`hitrate policy`: show it, change it, restart proofs, and look at the calibrators."""
+
+from typing import Annotated, Any
+
+import typer
+
+from hitrate.domain.access import DEFAULT_PROJECT
+from hitrate.domain.errors import Invalid
+from hitrate.domain.fields import parse
+from hitrate.domain.policy import PolicyQuery, PolicyRequest, RestartRequest, RuleChanges
+from hitrate.domain.policy_views import PolicyView
+from hitrate.doors.cli.options import AsJson, Project, opened, operator, with_query
+from hitrate.doors.cli.output import print_json, say
+from hitrate.doors.cli.policy_output import print_calibrators, print_dry_run, print_policy, print_rules
+from hitrate.ledger.calibrators import list_calibrators
+from hitrate.ledger.policy import get_policy
+from hitrate.ledger.policy_changes import put_policy, restart_proofs
+
+app = typer.Typer()
+policy_app = typer.Typer()
+app.add_typer(policy_app, name="policy")
+
+
+@policy_app.callback(invoke_without_command=True)
+@with_query(PolicyQuery)
+def show(
+    *, context: typer.Context, query: PolicyQuery, project: Project = DEFAULT_PROJECT, as_json: AsJson = False
+) -> None:
+    """Show the rules, and how far each bin is from auto."""
+    if context.invoked_subcommand is not None:
+        if query.model_fields_set or as_json or project != DEFAULT_PROJECT:
+            raise Invalid(f"Put the flags after `hitrate policy {context.invoked_subcommand}`.")
+        return
+    with opened() as ledger:
+        view = get_policy(ledger, operator(project), query)
+    (print_json if as_json else print_policy)(view)
+
+
+def _text(description: str) -> Any:
+    return typer.Option(help=description)
+
+
+@policy_app.command("set")
+def set_rules(
+    category: Annotated[str | None, _text("Change this category's rules, and not the project's.")] = None,
+    spec: Annotated[str | None, _text("The bin spec whose bins are proven.")] = None,
+    max_error: Annotated[float | None, _text("The error rate that a bin must be proven to stay within.")] = None,
+    gain: Annotated[float | None, _text("What a right decision gains. With --loss, derives max_error.")] = None,
+    loss: Annotated[float | None, _text("What a wrong decision loses.")] = None,
+    auto_above: Annotated[float | None, _text("The calibrated chance above which auto is considered.")] = None,
+    review_from: Annotated[float | None, _text("The least calibrated chance that gets review.")] = None,
+    review_elevated_from: Annotated[float | None, _text("The least that is not refused.")] = None,
+    min_outcomes: Annotated[int | None, _text("Outcomes needed before scores are calibrated.")] = None,
+    outcome_due: Annotated[str | None, _text("When a missing outcome counts as a miss, such as 14d or 6h.")] = None,
+    calibrator: Annotated[str | None, _text("isotonic, platt, temperature or prior.")] = None,
+    base_rate: Annotated[float | None, _text("For prior: the true share of hits.")] = None,
+    training_rate: Annotated[float | None, _text("For prior: the share of hits in training.")] = None,
+    coverage: Annotated[float | None, _text("The chance that a conformal set holds the right option.")] = None,
+    allow_auto: Annotated[bool | None, _text("Whether auto may be given at all.")] = None,
+    pin: Annotated[list[str] | None, _text("LO=ACTION or LO=ACTION@JUDGE. Repeat it; it replaces all pins.")] = None,
+    reset: Annotated[list[str] | None, _text("A rule, such as pins, to put back to its inherited value.")] = None,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Show what the rules would have automated.")] = False,
+    project: Project = DEFAULT_PROJECT,
+    as_json: AsJson = False,
+) -> None:
+    """Change some rules, and leave the rest as they are."""
+    changes = _given(
+        spec=spec,
+        max_error=max_error,
+        costs=_given(gain=gain, loss=loss) or None,
+        thresholds=_given(auto=auto_above, review=review_from, review_elevated=review_elevated_from) or None,
+        min_outcomes=min_outcomes,
+        outcome_due=outcome_due,
+        calibrator=calibrator,
+        base_rate=base_rate,
+        training_rate=training_rate,
+        coverage=coverage,
+        allow_auto=allow_auto,
+        pins=[_pin(text) for text in pin] if pin else None,
+    )
+    for name in (name.replace("-", "_") for name in reset or ()):
+        if name not in RuleChanges.model_fields:
+            raise Invalid(f"--reset takes one of {', '.join(RuleChanges.model_fields)}.")
+        changes.setdefault(name, None)
+    if not changes and not dry_run:
+        raise Invalid("Name a rule to change, such as --max-error 0.02. `hitrate policy set --help` lists them.")
+    request = parse(PolicyRequest, {**changes, "category": category, "dry_run": dry_run})
+    with opened() as ledger:
+        view = put_policy(ledger, operator(project), request)
+    (print_json if as_json else _print_change)(view)
+
+
+def _print_change(view: PolicyView) -> None:
+    print_rules(view)
+    if view.dry_run is not None:
+        print_dry_run(view.dry_run)
+
+
+def _given(**values: object) -> dict[str, object]:
+    return {name: value for name, value in values.items() if value is not None}
+
+
+def _pin(text: str) -> dict[str, object]:
+    lo, _, rest = text.partition("=")
+    action, _, judge = rest.partition("@")
+    try:
+        return _given(lo=float(lo), action=action, judge=judge or None)
+    except ValueError:
+        raise Invalid("--pin takes a bin's lower edge and an action, such as 0.9=review.") from None
+
+
+@policy_app.command()
+def restart(
+    category: Annotated[str, typer.Option(help="The category whose proofs start again.")],
+    judge: Annotated[str | None, _text("Only this judge's.")] = None,
+    lo: Annotated[float | None, _text("Only the bin with this lower edge.")] = None,
+    project: Project = DEFAULT_PROJECT,
+    as_json: AsJson = False,
+) -> None:
+    """Start proofs again from the next decision, say after a week of trial calls."""
+    request = parse(RestartRequest, {"category": category, "judge": judge, "lo": lo})
+    with opened() as ledger:
+        view = restart_proofs(ledger, operator(project), request)
+    if as_json:
+        print_json(view)
+    else:
+        say(f"Restarted in {len(view.series):,} series. These proofs will read only the decisions to come.")
+
+
+@policy_app.command()
+@with_query(PolicyQuery)
+def calibrators(*, query: PolicyQuery, project: Project = DEFAULT_PROJECT, as_json: AsJson = False) -> None:
+    """Show each fitted curve and its quality out of sample. --json exports them, with earlier versions."""
+    with opened() as ledger:
+        result = list_calibrators(ledger, operator(project), query)
+    (print_json if as_json else print_calibrators)(result)

@@ -1,0 +1,114 @@
+"""The policy, in the terminal."""
+
+from datetime import timedelta
+
+from hitrate.domain.policy import Rules
+from hitrate.domain.policy_views import Backtest, BinPolicy, Calibrators, DryRun, PolicyView, SeriesName, SeriesPolicy
+from hitrate.doors.cli.output import console, figure, new_table, plain, say
+
+_RESTARTS_SHOWN = 5
+
+
+def print_rules(view: PolicyView) -> None:
+    name = "Proposed policy" if view.dry_run else f"Policy version {view.version}"
+    heading = name if view.category is None else f"{name}, for {view.category}"
+    console().print(plain(heading), style="bold")
+    own = _described(view)
+    for line in own:
+        say(f"  {line}")
+    for category, rules in view.categories.items() if view.category is None else ():
+        say(f"  {category}: {'; '.join(line for line in _described(rules) if line not in own) or 'as above'}")
+
+
+def _described(rules: Rules) -> list[str]:
+    cuts, costs = rules.thresholds, rules.costs
+    derived = f", from a gain of {costs.gain:,g} and a loss of {costs.loss:,g}" if costs else ""
+    prior = f" (base rate {rules.base_rate or 'as observed'}, in training {rules.training_rate:g})"
+    pins = (f"{pin.lo:g}={pin.action}" + (f"@{pin.judge}" if pin.judge else "") for pin in rules.pins)
+    return [
+        f"max_error {rules.max_error:.3g}{derived}, proven in the bins of {rules.spec}",
+        f"auto above {cuts.auto:g} once proven" if rules.allow_auto else "auto is off",
+        f"review from {cuts.review:g}, review_elevated from {cuts.review_elevated:g}, refuse below",
+        f"{rules.calibrator} calibrator{prior * (rules.calibrator == 'prior')} from {rules.min_outcomes:,} outcomes",
+        f"outcomes due in {_length(rules.outcome_due)}",
+        f"conformal coverage {rules.coverage:g}",
+        f"pins: {', '.join(pins) or 'none'}",
+    ]
+
+
+def _length(time: timedelta) -> str:
+    seconds = time.total_seconds()
+    units = [(size, unit) for size, unit in ((86_400, "d"), (3_600, "h"), (60, "m")) if seconds % size == 0]
+    size, unit = units[0] if units else (1, "s")
+    return f"{seconds / size:.10g}{unit}"
+
+
+def print_policy(view: PolicyView) -> None:
+    print_rules(view)
+    for series in view.series:
+        say()
+        _print_series(series)
+    if not view.series:
+        say("\nNo decisions match, so there is nothing to prove yet.")
+    if view.restarts:
+        say()
+    for restart in view.restarts[:_RESTARTS_SHOWN]:
+        cause = "Lapsed" if restart.reason == "lapse" else f"Restarted by {restart.token_name}"
+        say(f"{cause} at {restart.restarted_at:%Y-%m-%d %H:%M} UTC: {_title(restart)}")
+
+
+def _print_series(series: SeriesPolicy) -> None:
+    console().print(plain(f"{_title(series)}, {series.outcomes:,} outcomes"), style="bold")
+    typical = series.calibrator.typical_scores if series.calibrator else [None] * len(series.bins)
+    used = [one for one, score in zip(series.bins, typical, strict=True) if score is not None or _has_news(one)]
+    rows = new_table(series.scale, ">calibrated", "action", "state", ">counted", ">misses", ">to go", ">overdue")
+    for one in used:
+        to_go = "–" if one.outcomes_to_go is None else f"{one.outcomes_to_go:,}"
+        state = f"{one.state}, pinned" if one.pinned else one.state
+        counts = (f"{one.counted:,}", f"{one.misses:,}", to_go, f"{one.overdue:,}")
+        rows.add_row(f"{one.lo:g}–{one.hi:g}", figure(one.calibrated), one.action, state, *counts)
+    if used:
+        console().print(rows)
+    # The highest bin is the one nearest to auto.
+    top = (used or series.bins)[-1]
+    say(f"{top.lo:g}–{top.hi:g}: {top.why}" if used else top.why)
+
+
+def _has_news(one: BinPolicy) -> bool:
+    return bool(one.counted or one.waiting_on or one.pinned or one.state != "unproven")
+
+
+def _title(series: SeriesName) -> str:
+    measure = f"{series.scale}, {series.signal}" if series.signal else series.scale
+    return f"{series.category} · {series.judge or 'no judge'} ({measure})"
+
+
+def print_dry_run(result: DryRun) -> None:
+    which = "" if result.complete else "latest "
+    say(f"\nNothing was changed. Over the {which}{result.decisions:,} decisions, from a standing start:")
+    rows = new_table("series", ">decisions", ">automated", ">share", ">errors", ">error rate", ">unknown")
+    named: list[tuple[str, Backtest]] = [(_title(one), one) for one in result.series if one.automated]
+    for name, one in [*named, ("All", result)]:
+        automated = (f"{one.decisions:,}", f"{one.automated:,}", figure(one.share_automated))
+        rows.add_row(plain(name), *automated, f"{one.errors:,}", figure(one.error_rate), f"{one.unknown:,}")
+    console().print(rows)
+    say(f"{result.really_automated:,} did get auto.")
+    if result.historical:
+        say(f"{result.historical:,} were imported or replayed, and are treated as live traffic in random order.")
+
+
+def print_calibrators(result: Calibrators) -> None:
+    if not result.calibrators:
+        say("No series has enough outcomes to be calibrated.")
+    for view in result.calibrators:
+        fit, quality = view.current, view.quality
+        console().print(plain(_title(view)), style="bold")
+        say(f"Version {fit.version}: {fit.curve.kind}, fitted to {fit.sample:,} of {fit.outcomes:,} outcomes")
+        if quality is not None:
+            ece = f"ECE {figure(quality.ece_before)} to {figure(quality.ece_after)}"
+            say(f"Out of sample: {ece}, Brier {figure(quality.brier_before)} to {figure(quality.brier_after)}")
+        scores = [step / 10 for step in range(11)]
+        rows = new_table(view.scale, *(f">{score:g}" for score in scores))
+        rows.add_row("calibrated", *(figure(fit.curve.at(score), 2) for score in scores))
+        console().print(rows)
+        say()

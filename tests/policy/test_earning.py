@@ -1,0 +1,232 @@
+"""Which rows a proof reads. Most of these are ways in which a simpler rule promotes a bad judge."""
+
+import asyncio
+import random
+import threading
+from dataclasses import replace
+
+import pytest
+
+from hitrate.domain.erasure import ErasureRequest
+from hitrate.domain.regrades import RegradeRequest
+from hitrate.domain.requests import DecideRequest
+from hitrate.domain.specs import SpecRequest
+from hitrate.ledger.deciding import decide, get_result
+from hitrate.ledger.erasing import erase
+from hitrate.ledger.policy import awaited_by_proofs
+from hitrate.ledger.regrades import regrade
+from hitrate.ledger.specs import declare_spec
+from tests.policy.traffic import TO_PROVE, Traffic, every
+from tests.support import eventually
+
+sqlite_only = pytest.mark.parametrize("database", ["sqlite"])
+
+
+def test_auto_is_earned_by_outcomes_and_by_nothing_else(traffic):
+    traffic.settle([True] * 12, confidence=1.0)
+    traffic.settle([True] * 37)
+    early = traffic.ask(confidence=1.0, ref="early")
+    assert (early.action, early.calibrated, early.policy_version) == ("review", None, 0)
+    assert early.why == "49 of the 50 outcomes needed to calibrate"
+    assert (early.evidence.lo, early.evidence.hi, early.evidence.n, early.evidence.hit_rate) == (0.9, 1, 49, 1)
+
+    traffic.report(["early"], correct=True)
+    traffic.settle([True] * (TO_PROVE - 51))
+    almost = traffic.ask(ref="last")
+    assert (almost.action, almost.calibrated > 0.99) == ("review", True)
+    one = traffic.bin()
+    assert (one.state, one.counted, one.outcomes_to_go, one.waiting_on) == ("unproven", 138, 1, almost.job_id)
+    assert almost.job_id in one.why
+    assert traffic.turns() == []
+
+    traffic.report(["last"], correct=True)
+    answer = traffic.ask()
+    assert answer.action == "auto"
+    assert "proven that this bin errs at most 5%" in answer.why
+    one = traffic.bin()
+    assert (one.state, one.outcomes_to_go, one.progress, one.waiting_on) == ("proven", 0, 1, None)
+    assert one.e_value >= one.threshold == 200
+    assert traffic.turns() == ["auto_earned"]
+
+
+@sqlite_only
+@pytest.mark.parametrize(("tenths", "action"), [(9, "review"), (7, "review"), (5, "review_elevated"), (3, "refuse")])
+def test_the_action_follows_the_hit_rate_and_not_the_claim(traffic, tenths, action):
+    traffic.settle([place % 10 < tenths for place in range(300)], confidence=0.99)
+    answer = traffic.ask(confidence=0.99)
+    assert (answer.action, answer.calibrated) == (action, pytest.approx(tenths / 10, abs=0.01))
+
+
+@sqlite_only
+def test_a_score_needs_its_own_calibration_even_in_a_proven_bin(traffic):
+    traffic.settle([True] * 600, confidence=0.99)
+    for _ in range(10):
+        traffic.settle(every(10, 10), confidence=0.91)
+        traffic.settle([True] * 30, confidence=0.99)
+    assert traffic.bin().proven
+    assert traffic.ask(confidence=0.99).action == "auto"
+    assert "Auto needs 95%" in (low := traffic.ask(confidence=0.91)).why
+    assert low.action == "review"
+
+
+@sqlite_only
+def test_evidence_is_kept_apart(traffic, admin):
+    traffic.prove()
+    assert traffic.ask().action == "auto"
+    for other in ({"category": "x"}, {"judge": "v2"}, {"signal": "votes"}, {"separation": 0.95}):
+        assert (answer := traffic.ask(**other)).action == "review"
+        assert answer.calibrated is None
+    staging = Traffic(traffic.ledger, replace(admin, project="staging"))
+    assert (staging.ask().calibrated, staging.turns()) == (None, [])
+    staging.put(allow_auto=False)
+    assert traffic.ask().action == "auto"
+
+
+@sqlite_only
+def test_a_tie_or_a_nameless_judge_never_gets_auto_even_when_pinned(traffic):
+    traffic.prove(judge=None)
+    traffic.prove(separation=0.05)
+    assert traffic.ask(separation=0.05).action == "auto"
+    for pins in ([], [{"lo": 0, "action": "auto"}, {"lo": 0.9, "action": "auto"}]):
+        traffic.put(pins=pins)
+        nameless, tie = traffic.ask(judge=None), traffic.ask(probabilities=[0.5, 0.5])
+        assert (nameless.action, tie.action) == ("review", "review")
+        assert "names no judge" in nameless.why
+        assert "tie" in tie.why
+    assert traffic.turns() == ["auto_earned"]
+
+
+def test_each_bin_is_proven_on_its_own_rows(traffic):
+    traffic.settle([True] * 500)
+    traffic.settle([True] * 20, confidence=0.85)
+    assert (traffic.bin(9).proven, traffic.bin(8).proven, traffic.bin(8).counted) == (True, False, 20)
+    assert traffic.ask(confidence=0.85).action == "review"
+
+
+def test_hits_that_come_at_once_prove_nothing_while_the_misses_take_five_days(traffic, clock):
+    chance, waiting = random.Random(1), []
+    for _ in range(8):
+        results = [chance.random() < 0.85 or None for _ in range(100)]
+        waiting.append([ref for ref, hit in zip(traffic.settle(results), results, strict=True) if not hit])
+        assert not traffic.bin().proven
+        clock.advance(days=1)
+        if len(waiting) > 5:
+            traffic.report(waiting[-6], correct=False)
+    assert (traffic.ask().action, traffic.turns()) == ("review", [])
+    with traffic.ledger.store.reading() as tx:
+        assert awaited_by_proofs(tx, "default") == [traffic.bin().waiting_on]
+
+
+def test_a_spec_declared_on_live_traffic_is_not_proven_by_the_hits_that_were_slow(traffic, admin):
+    refs = traffic.record(400)
+    traffic.report(refs[9::10], correct=False)
+    declare_spec(traffic.ledger, admin, SpecRequest(name="halves", edges=[0, 0.5, 1]))
+    traffic.put(spec="halves")
+    traffic.report([ref for place, ref in enumerate(refs) if place % 10 != 9], correct=True)
+    assert (traffic.bin(1).counted, traffic.bin(1).threshold) == (0, 40)
+    traffic.prove()
+    assert traffic.bin(1).proven
+
+
+def test_a_missing_outcome_is_a_miss_from_when_it_is_due_until_it_comes(traffic, clock):
+    results = [hit or None for hit in every(10, 400)]
+    silent = [ref for ref, hit in zip(traffic.settle(results), results, strict=True) if not hit]
+    clock.advance(days=13, hours=23)
+    assert (traffic.bin().counted, traffic.bin().overdue) == (9, 0)
+
+    clock.advance(hours=1)
+    one = traffic.bin()
+    assert (one.counted, one.misses, one.overdue, one.waiting_on, one.outcomes_to_go) == (400, 40, 40, None, None)
+    assert "report the 40 missing" in one.why
+
+    traffic.report(silent, correct=True)
+    assert (traffic.bin().proven, traffic.bin().overdue) == (True, 0)
+
+
+def test_a_later_settles_at_puts_off_the_due_date_and_a_later_decided_at_does_not(traffic, clock):
+    traffic.report(traffic.record(TO_PROVE), correct=True, settles_at=clock.after(days=20))
+    traffic.record(1, confidence=0.55, decided_at=clock.after(days=100))
+    clock.advance(days=19)
+    assert (traffic.bin().counted, traffic.bin().overdue, traffic.bin(5).overdue) == (0, 0, 1)
+    clock.advance(days=1)
+    assert traffic.bin().proven
+
+
+@pytest.mark.parametrize("hidden_as", ["void", "edited"])
+def test_a_miss_cannot_be_hidden_by_voiding_or_mending_it(traffic, hidden_as):
+    refs = traffic.record(400)
+    hidden = refs[6::7]
+    if hidden_as == "void":
+        traffic.report(hidden, void=True)
+    else:
+        traffic.act(hidden, "edited")
+        traffic.act(hidden, "approved")
+        traffic.report(hidden, correct=True)
+    traffic.report(set(refs) - set(hidden), correct=True)
+    answer = traffic.ask()
+    assert (answer.action, answer.evidence.hit_rate, traffic.bin().misses) == ("review", 1, len(hidden))
+    assert "Void and edited ones count as misses" in answer.why
+
+
+def test_an_edit_is_forgiven_when_a_regrade_says_that_the_original_was_right(traffic, admin):
+    refs = traffic.settle([True] * TO_PROVE)
+    traffic.act(refs[:1], "edited")
+    assert (traffic.bin().proven, traffic.bin().misses) == (False, 1)
+    regrade(traffic.ledger, replace(admin, name="second"), RegradeRequest(ref=refs[0], correct=True))
+    assert traffic.bin().proven
+
+
+def test_a_question_counts_once_however_its_options_are_ordered(traffic):
+    traffic.settle(
+        [True] * 700, task=lambda place: f"Question {place % 35}", options=lambda place: ["a", "b"][:: (-1) ** place]
+    )
+    one = traffic.bin()
+    assert (one.proven, one.counted) == (False, 35)
+    assert "leaves out 665 repeated" in one.why
+
+
+def test_a_correction_works_the_proof_out_again(traffic):
+    refs = traffic.prove()
+    traffic.report(refs[:3], correct=False, correction=True)
+    assert (traffic.ask().action, traffic.bin().misses) == ("review", 3)
+    traffic.report(refs[:3], correct=True, correction=True)
+    assert traffic.ask().action == "auto"
+    assert traffic.turns() == ["auto_earned", "auto_lost", "auto_earned"]
+
+
+def test_erasure_leaves_proofs_as_they_were(traffic, admin):
+    traffic.settle([True] * 300, task=lambda place: f"Question {place % 100}", options=["a", "b"])
+    traffic.prove(confidence=0.85, task=lambda place: f"Other {place}", options=["a", "b"])
+    before = traffic.policy()
+    assert erase(traffic.ledger, admin, ErasureRequest(category="default")).erased == 300 + TO_PROVE
+    assert traffic.policy() == before
+    assert (traffic.bin(9).counted, traffic.bin(8).proven) == (100, True)
+
+
+def test_a_proof_waits_for_a_decision_that_the_judge_is_still_making(traffic, ledger, admin, judge):
+    release = threading.Event()
+    judge.answers(lambda question: [0.98, 0.02] if question.task != "Slow" or release.wait(30) else None)
+
+    def request(task):
+        return decide(ledger, admin, DecideRequest(task=task, options=["a", "b"], ref=task))
+
+    async def ask_all():
+        ledger.wait_seconds = 0
+        slow = await request("Slow")
+        ledger.wait_seconds = 30
+        for start in range(0, 40, 10):
+            await asyncio.gather(*(request(f"q{number}") for number in range(start, start + 10)))
+        return slow
+
+    traffic.put(max_error=0.3)
+    try:
+        slow = asyncio.run(ask_all())
+        traffic.report([f"q{number}" for number in range(40)], correct=True)
+        assert (traffic.bin().proven, traffic.bin().waiting_on) == (False, slow.job_id)
+    finally:
+        release.set()
+    eventually(lambda: asyncio.run(get_result(ledger, admin, slow.job_id)).status == "done")
+    assert (traffic.bin().counted, traffic.bin().waiting_on) == (0, slow.job_id)
+    traffic.report(["Slow"], correct=True)
+    assert traffic.bin().proven
+    assert traffic.turns() == ["auto_earned"]
