@@ -79,7 +79,7 @@ def measure(database: str, url: str, path: Path, rows: int) -> Cost:
     for name, cost in (("import", loaded), ("report", reported)):
         print(
             f"{database:8} {rows:>9,} rows  {name}: {cost.seconds:6.1f} s ({cost.cpu_seconds:.1f} s of CPU), "
-            f"{rows / cost.seconds:,.0f} rows/s, {cost.megabytes:.0f} MB"
+            f"{rows / cost.seconds:,.0f} rows/s, {cost.megabytes:.0f} MB, load {os.getloadavg()[0]:.1f}"
         )
     for name, seconds in floors(url, path) if database == "postgres" else ():
         print(f"{'':24} {name}: {seconds:.2f} s, so import has {seconds / loaded.seconds:.3f} of its rate")

@@ -1,11 +1,17 @@
+import asyncio
 import json
+from contextlib import nullcontext
+from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 
 import pytest
 
-from hitrate.domain.exporting import ArchivedRow
+from hitrate.domain.errors import Conflict
+from hitrate.domain.exporting import ArchivedRow, Manifest
 from hitrate.files.archives import archive_lines
+from hitrate.ledger.exporting import restore_archive
+from hitrate.ledger.recording import record_decision
 from hitrate.store.archive import ARCHIVED, LEFT_OUT
 from hitrate.store.tables import metadata
 from tests.fakes import Clock
@@ -133,3 +139,22 @@ def test_a_restore_needs_an_empty_project_and_leaves_it_ready_for_writes(cli, ap
     assert cli("import", "more.csv", "--project", "copy").status == 0
     assert [line.split(",")[1] for line in cli("export", "--project", "copy").out.splitlines()[1:]] == list("abcd")
     assert api.table()["hits"] == 2
+
+
+@pytest.mark.parametrize("database", ["postgres"])
+@pytest.mark.parametrize("busy", ["default", "copy"])
+def test_writes_go_on_during_a_restore_which_gives_way_to_any_in_its_project(cli, ledger, admin, archive, busy):
+    head, *rows, _ = map(json.loads, archive.splitlines())
+
+    def with_a_write_midway():
+        for place, row in enumerate(rows):
+            if place == 2:
+                asyncio.run(record_decision(ledger, replace(admin, project=busy), {"confidence": 1, "category": "new"}))
+            yield ArchivedRow(*row.values())
+
+    with pytest.raises(Conflict) if busy == "copy" else nullcontext():
+        restore_archive(ledger, replace(admin, project="copy"), Manifest("", head["span"], ""), with_a_write_midway())
+    decisions = {
+        project: len(cli("export", "--project", project).out.splitlines()) - 1 for project in ("default", "copy")
+    }
+    assert decisions == ({"default": 3, "copy": 1} if busy == "copy" else {"default": 4, "copy": 3})

@@ -100,6 +100,11 @@ def test_the_mapping_flags_fit_another_file(load, http):
     ]
 
 
+def test_an_answer_that_was_never_offered_is_pointed_out(cli):
+    Path("rows.csv").write_text("optionA,optionB,choice,confidence,best\nkeep,drop,A,1,kepe\nkeep,drop,A,1,drop\n")
+    assert "1 stored as a miss because best is none of the options" in cli("import", "rows.csv").out
+
+
 def test_outcomes_and_decisions_may_come_in_separate_files_in_either_order(load, api):
     assert load("ref,correct\na,1\n")[1]["held"] == 1
     assert load("ref,confidence\na,0.9\nb,0.9\n")[1]["decisions"] == 2

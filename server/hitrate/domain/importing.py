@@ -71,6 +71,8 @@ class ImportSummary:
     """How many new outcomes the stored rows held."""
     blank: int = 0
     """Of the skipped rows, those whose outcome was not filled in."""
+    outside_options: int = 0
+    """Of the new outcomes, those whose `best` was never offered, which are misses."""
     ignored_columns: list[str] = field(default_factory=list)
     bad_rows: list[BadRow] = field(default_factory=list)
     """The first of the rejected rows."""

@@ -131,6 +131,7 @@ def _count(summary: ImportSummary, chunk: Sequence[FileRow], taken: Taken) -> li
     for status, count in statuses.items():
         setattr(summary, status, getattr(summary, status) + count)
     summary.blank += taken.blank
+    summary.outside_options += taken.outside_options
     summary.rows += len(chunk)
     summary.rejected += len(bad_rows)
     summary.decisions += taken.decisions

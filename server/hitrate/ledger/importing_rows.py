@@ -31,6 +31,7 @@ class Taken:
     decisions: int = 0
     outcomes: int = 0
     blank: int = 0
+    outside_options: int = 0
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,7 +61,7 @@ class Importer:
             # The row came from this project's own export, so its decision is here already, whoever wrote it.
             if row.ref not in (case.row.ref, row.job_id):
                 raise Invalid("job_id and ref name different decisions. Keep just one.")
-            if abs((record.confidence or 0) - (case.row.confidence or 0)) > _ROUNDING and record.confidence is not None:
+            if record.confidence is not None and abs(record.confidence - (case.row.confidence or 0)) > _ROUNDING:
                 raise Conflict("The decision with this job_id has another confidence, and a decision never changes.")
             record = None
             outcome = outcome and outcome.model_copy(update={"job_id": row.job_id, "ref": None})
@@ -82,7 +83,9 @@ class Importer:
         if outcome is None:
             return Receipt("stored" if new else "duplicate")
         receipt = take_outcome(batch, self.caller, outcome, self.rules)
-        taken.outcomes += receipt.status == "stored"
+        if receipt.status == "stored":
+            taken.outcomes += 1
+            taken.outside_options += bool(receipt.outside_options)
         if new:
             receipt.status = "stored"
         return receipt

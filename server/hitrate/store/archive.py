@@ -26,6 +26,7 @@ LEFT_OUT = {
     "changes": "A restore marks every series as changed.",
     "checkpoints": "The proofs are worked out again from the rows and the restarts.",
     "tokens": "An archive must not let anyone in.",
+    "sign_ins": "They belong to tokens.",
     "allowances": "They last a minute.",
     "review_leases": "They lapse.",
     "review_skips": "They lapse.",
@@ -70,7 +71,8 @@ class ProjectRows:
         series_ids: dict[int, int] = {}
         for name in ARCHIVED:
             table = metadata.tables[name]
-            names = [column.name for column in kept_columns(table)]
+            # SQLAlchemy's names are a subclass of str, which Pydantic writes fifty times slower.
+            names = [str(column.name) for column in kept_columns(table)]
             seqs, series_key = seq_columns(table), series_column(table)
             for row in stream(self._tx, rows_of(table, self._project).order_by(*table.primary_key)):
                 values = {key: value for key, value in zip(names, row, strict=True) if value is not None}

@@ -85,6 +85,7 @@ def describe(summary: ImportSummary) -> str:
     new = f"{counted(summary.decisions, 'decision')} and {counted(summary.outcomes, 'outcome')}"
     verb = "Dry run: would store" if summary.dry_run else "Stored"
     others = {
+        "stored as a miss because best is none of the options": summary.outside_options,
         "duplicate (already there)": summary.duplicate,
         "held (no decision has the ref yet)": summary.held,
         "skipped (the outcome is blank)": summary.blank,
