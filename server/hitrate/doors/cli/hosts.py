@@ -97,7 +97,8 @@ def _stdio_entry(host: Host, variables: list[str]) -> dict[str, Any]:
     # in your project, whose modules would shadow ours without -P.
     entry: dict[str, Any] = {"command": sys.executable, "args": ["-P", "-m", "hitrate", "stdio"]}
     if host is Host.CODEX:
-        return entry | {"env_vars": variables}
+        # A first start on a busy machine can outlast the 10 seconds that Codex allows.
+        return entry | {"env_vars": variables, "startup_timeout_sec": 60}
     return {"type": "stdio", **entry, "env": {name: _reference(host, name) for name in variables}}
 
 
