@@ -549,15 +549,12 @@ class Receipt(TypedDict):
     """What became of one item of a write."""
 
     status: Literal["stored", "duplicate", "held", "skipped", "rejected"]
-    job_id: str | None
-    ref: str | None
-    outcome: Literal["pending", "hit", "miss", "void"] | None
-    """For an outcome: where the decision now stands."""
-    outside_options: bool | None
-    """For an outcome: whether the right answer was never offered."""
-    action: Literal["auto", "review", "review_elevated", "refuse"] | None
-    """For a recorded decision: what to do with it."""
-    error: Problem | None
+    job_id: NotRequired[str | None]
+    ref: NotRequired[str | None]
+    outcome: NotRequired[Literal["pending", "hit", "miss", "void"] | None]
+    outside_options: NotRequired[bool | None]
+    action: NotRequired[Literal["auto", "review", "review_elevated", "refuse"] | None]
+    error: NotRequired[Problem | None]
 
 
 class Receipts(TypedDict):

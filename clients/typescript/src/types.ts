@@ -1888,25 +1888,16 @@ export interface components {
              */
             status: "stored" | "duplicate" | "held" | "skipped" | "rejected";
             /** Job Id */
-            job_id: string | null;
+            job_id?: string | null;
             /** Ref */
-            ref: string | null;
-            /**
-             * Outcome
-             * @description For an outcome: where the decision now stands.
-             */
-            outcome: ("pending" | "hit" | "miss" | "void") | null;
-            /**
-             * Outside Options
-             * @description For an outcome: whether the right answer was never offered.
-             */
-            outside_options: boolean | null;
-            /**
-             * Action
-             * @description For a recorded decision: what to do with it.
-             */
-            action: ("auto" | "review" | "review_elevated" | "refuse") | null;
-            error: components["schemas"]["Problem"] | null;
+            ref?: string | null;
+            /** Outcome */
+            outcome?: ("pending" | "hit" | "miss" | "void") | null;
+            /** Outside Options */
+            outside_options?: boolean | null;
+            /** Action */
+            action?: ("auto" | "review" | "review_elevated" | "refuse") | null;
+            error?: components["schemas"]["Problem"] | null;
         };
         /**
          * Receipts
