@@ -1,0 +1,75 @@
+import json
+import os
+import re
+import shutil
+import subprocess
+
+import pytest
+import typer
+
+from hitrate.doors.cli import build_cli
+from hitrate.settings import Settings
+from tests.support import ADMIN_TOKEN, ROOT, code_blocks, require
+
+PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), *ROOT.glob("examples/*.md"), *ROOT.glob("clients/*/*.md")])
+sqlite_only = pytest.mark.parametrize("database", ["sqlite"])
+
+
+def text_of(page):
+    return (ROOT / page).read_text(encoding="utf-8")
+
+
+def anchors_of(page):
+    headings = re.findall(r"^#+ (.*)", text_of(page), re.M)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+def test_every_link_leads_somewhere():
+    broken = []
+    for page in PAGES:
+        for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", text_of(page)):
+            target = page.parent / path if path else page
+            if not target.exists() or (anchor and anchor not in anchors_of(target)):
+                broken.append(f"{page.name}: {path}#{anchor}")
+    assert broken == []
+
+
+def test_the_readme_lists_every_page():
+    assert [page.name for page in ROOT.glob("docs/*.md") if f"(docs/{page.name}" not in text_of("README.md")] == []
+
+
+@sqlite_only
+def test_the_routes_in_the_docs_are_those_served(http):
+    paths = http.get("/openapi.json").json()["paths"]
+    served = {f"{method.upper()} {path}" for path, methods in paths.items() for method in methods}
+    assert set(re.findall(r"`((?:GET|POST|PUT|DELETE) /[^`]*)`", text_of("docs/http.md"))) == served
+
+
+def test_the_docs_name_every_command_and_setting():
+    named = set(re.findall(r"`(\w+)`", text_of("docs/cli.md")))
+    variables = {f"HITRATE_{name.upper()}" for name in list(Settings.model_fields)[:-3]}
+    assert {*typer.main.get_command(build_cli()).commands, *variables} <= named
+
+
+def test_every_command_in_the_docs_has_the_flags_shown():
+    root = typer.main.get_command(build_cli())
+    shown = [block for page in PAGES for block in code_blocks(page, "sh")]
+    lines = re.findall(r"(?:^|[ /])hitrate ([a-z][^#|>&\n]*)", "\n".join(shown).replace("\\\n", " "), re.M)
+    assert len(lines) > 30
+    for line in (line for line in lines if not line.startswith("http")):
+        first, *words = line.split()
+        command = root.commands[first]
+        command = getattr(command, "commands", {}).get((words and words[0]) or "", command)
+        known = {flag for parameter in command.params for flag in (*parameter.opts, *parameter.secondary_opts)}
+        assert {word.partition("=")[0] for word in words if word.startswith("--")} <= known, line
+
+
+@sqlite_only
+def test_the_http_examples_join_an_outcome(url):
+    require(shutil.which("curl"), "curl")
+    script = "\n".join(code_blocks("docs/http.md", "sh")).replace("curl -s", r"curl -s -w '\n' --fail")
+    variables = {"PATH": os.environ["PATH"], "HITRATE_URL": url, "HITRATE_TOKEN": ADMIN_TOKEN}
+    output = subprocess.run(["sh", "-ec", script], env=variables, capture_output=True, text=True, check=True).stdout
+    decision, outcome, bins, array = map(json.loads, output.splitlines())
+    assert (decision["action"], outcome["outcome"], bins["tables"][0]["n"]) == ("review", "miss", 1)
+    assert (array["duplicate"], array["held"]) == (1, 1)
