@@ -13,7 +13,6 @@ from hitrate.domain.requests import DecideRequest
 from hitrate.domain.specs import SpecRequest
 from hitrate.ledger.deciding import decide, get_result
 from hitrate.ledger.erasing import erase
-from hitrate.ledger.policy import awaited_by_proofs
 from hitrate.ledger.regrades import regrade
 from hitrate.ledger.specs import declare_spec
 from tests.policy.traffic import TO_PROVE, Traffic, every
@@ -113,8 +112,8 @@ def test_hits_that_come_at_once_prove_nothing_while_the_misses_take_five_days(tr
         if len(waiting) > 5:
             traffic.report(waiting[-6], correct=False)
     assert (traffic.ask().action, traffic.turns()) == ("review", [])
-    with traffic.ledger.store.reading() as tx:
-        assert awaited_by_proofs(tx, "default") == [traffic.bin().waiting_on]
+    awaited = asyncio.run(get_result(traffic.ledger, traffic.caller, traffic.bin().waiting_on))
+    assert awaited.ref == waiting[3][0]
 
 
 def test_a_spec_declared_on_live_traffic_is_not_proven_by_the_hits_that_were_slow(traffic, admin):

@@ -48,13 +48,6 @@ def get_version(ledger: Ledger, caller: Caller, version: int) -> PolicyVersion:
     return version_view(policy, None)
 
 
-def awaited_by_proofs(tx: Transaction, project: str) -> list[str]:
-    """The job ids of the decisions at which proofs have stopped. Call `catch_up` first."""
-    routers = read_routers(tx, project, list_series(tx, project), read_specs(tx, project), counted=False).by_series
-    job_ids = (router.bin(index).proof.waiting_on for router in routers.values() for index in range(router.bins))
-    return list(dict.fromkeys(filter(None, job_ids)))
-
-
 def sorted_series(tx: Transaction, project: str, query: PolicyQuery) -> dict[int, Series]:
     series = list_series(tx, project, query.category, query.judge)
     return dict(sorted(series.items(), key=lambda item: [part or "" for part in item[1]]))

@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, Double, Executable, and_, bindparam, case, cast, exists, extract, func, select
 
-from hitrate.domain.calibration import Answered, Sampled
+from hitrate.domain.calibration import SAMPLE_OUTCOMES, Answered, Sampled
 from hitrate.domain.rows import HISTORICAL_SOURCES
-from hitrate.domain.standing import PastRow, ProofRow, Running, Span
+from hitrate.domain.standing import ENDLESS, PastRow, ProofRow, Running, Span
 from hitrate.store.database import Transaction, is_postgres
 from hitrate.store.tables.decisions import decisions, details, jobs
 from hitrate.store.tables.regrades import regrades
@@ -41,21 +41,25 @@ _PROOF_ROWS = (
     .where(_IN_SPAN, _row.provable)
     .order_by(_row.seq)
 )
-_run = (
-    select(_row.seq, _SETTLED.label("settled"), _LIVE.label("live"), (_row.source == "decide").label("asked"))
-    .where(_IN_SPAN)
-    .order_by(_row.seq)
-    .limit(bindparam("most"))
-    .subquery()
-    .c
-)
-_SURVEY = select(
-    func.count(),
-    func.coalesce(func.max(_run.seq), 0),
-    func.count().filter(_run.settled, _run.live),
-    func.count().filter(_run.settled, ~_run.live),
-    func.count().filter(_run.asked),
-)
+
+
+@cache
+def _survey(to_the_end_on_postgres: bool) -> Executable:
+    rows = select(_row.seq, _SETTLED.label("settled"), _LIVE.label("live"), (_row.source == "decide").label("asked"))
+    if to_the_end_on_postgres:
+        # Given `series_id = x`, the planner may walk the primary key: past every row since, if the series has ended.
+        in_series = _row.series_id.between(bindparam("series_id"), bindparam("series_id"))
+        rows = rows.where(in_series, _row.seq >= bindparam("first")).order_by(_row.series_id, _row.seq)
+    else:
+        rows = rows.where(_IN_SPAN).order_by(_row.seq)
+    run = rows.limit(bindparam("most")).subquery().c
+    return select(
+        func.count(),
+        func.coalesce(func.max(run.seq), 0),
+        func.count().filter(run.settled, run.live),
+        func.count().filter(run.settled, ~run.live),
+        func.count().filter(run.asked),
+    )
 
 
 def _span(series_id: int, span: Span) -> dict[str, int]:
@@ -72,7 +76,10 @@ class Survey(NamedTuple):
 
 def survey(tx: Transaction, series_id: int, span: Span, most: int) -> Survey:
     """Counts over the first `most` decisions of the span."""
-    return Survey(*tx.execute(_SURVEY, _span(series_id, span) | {"most": most}).one())
+    if to_the_end := span[1] == ENDLESS and is_postgres(tx):
+        # With statistics from before an import, it would sort all the rest of the series to find the first few.
+        tx.exec_driver_sql("SET LOCAL enable_sort = off")
+    return Survey(*tx.execute(_survey(to_the_end), _span(series_id, span) | {"most": most}).one())
 
 
 def proof_rows(tx: Transaction, series_id: int, span: Span) -> list[ProofRow]:
@@ -106,6 +113,8 @@ def _sampled(postgres: bool, live: bool) -> Executable:
 
 def sampled_rows(tx: Transaction, series_id: int, span: Span, *, live: bool, stride: int = 1) -> list[Sampled]:
     """About one in `stride` of the live, or else the historical, decisions that are a hit or a miss."""
+    if span[1] == ENDLESS:
+        span = span[0], survey(tx, series_id, span, SAMPLE_OUTCOMES).last_seq
     rows = tx.execute(_sampled(is_postgres(tx), live), _span(series_id, span) | {"stride": stride})
     return list(map(Sampled._make, rows.all()))
 
