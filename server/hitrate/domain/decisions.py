@@ -77,7 +77,7 @@ def take_verdict(row: Decision, details: Details, options: Sequence[Option], ver
     _set_choice(row, options, choice.index)
     _set_scores(row, choice.confidence, choice.separation)
     details.probabilities = verdict.probabilities
-    details.rationale = verdict.rationale and _storable(verdict.rationale)
+    details.rationale = verdict.rationale and storable(verdict.rationale)
     details.judging = verdict.judging.model_dump()
 
 
@@ -170,6 +170,6 @@ def _stored(options: Sequence[Option]) -> list[dict[str, str]] | None:
     return [{"id": option.id, "description": option.description} for option in options] or None
 
 
-def _storable(text: str) -> str:
+def storable(text: str) -> str:
     """A model can emit what no request may hold, and that must not cost its decision."""
     return text.encode(errors="replace").decode().replace("\0", "\ufffd")

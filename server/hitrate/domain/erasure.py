@@ -7,7 +7,9 @@ from typing import Self
 
 from pydantic import model_validator
 
+from hitrate.domain.decisions import options_of
 from hitrate.domain.fields import Metadata, Name, Reply, Request, Time
+from hitrate.domain.outcomes import place_held
 from hitrate.domain.rows import Decision, Details, Entry
 
 
@@ -43,6 +45,8 @@ def blank(row: Decision, details: Details | None, history: Sequence[Entry], now:
     """
     ids = [option["id"] for option in details.options] if details and details.options else []
     for entry in history:
+        if entry.result is None:
+            place_held(entry, options_of(details))
         entry.note = None
         if ids or entry.result is None:
             entry.best = None

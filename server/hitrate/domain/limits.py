@@ -4,6 +4,8 @@ MIB = 1024 * 1024
 
 MCP_REQUEST_BYTES = 4 * MIB
 HTTP_REQUEST_BYTES = 32 * MIB
+# Parsed, a value takes up to 30 times the room of its JSON.
+JSON_VALUES = 2_000_000
 ARRAY_ITEMS = 10_000
 CSV_BODY_ROWS = 100_000
 FILE_COLUMNS = 16_384
@@ -13,6 +15,8 @@ NOTE_CHARACTERS = 16_384
 METADATA_BYTES = 16 * 1024
 METADATA_LEVELS = 8
 OPTIONS = 26
+# Each outcome is compared with all that came before it, while other writes wait.
+HISTORY_ENTRIES = 200
 BINS = 100
 # Every write keeps the tallies of every spec, so their number bounds the cost of a write.
 SPECS = 50

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import datetime
+from operator import attrgetter
 from typing import Literal
 
 from hitrate.domain.decisions import as_label, label_of, letter_index
@@ -10,6 +11,8 @@ from hitrate.domain.errors import Conflict, Invalid
 from hitrate.domain.question import Option, find_option, fold
 from hitrate.domain.requests import OutcomeRequest, OutcomeRules
 from hitrate.domain.rows import Decision, Entry
+
+_ERASED_WHILE_HELD = "best was erased before its decision came. Send the outcome again."
 
 
 def new_entry(row: Decision, request: OutcomeRequest, token_name: str, now: datetime) -> Entry:
@@ -42,18 +45,41 @@ def resolve(entry: Entry, row: Decision, options: Sequence[Option]) -> None:
             entry.best_index = 1 - row.choice_index
             entry.best_label = label_of(options, entry.best_index) if options else None
     elif entry.best is None:
-        raise Invalid("best was erased before its decision came. Send the outcome again.")
+        if entry.best_index is None and not entry.outside_options:
+            raise Invalid(entry.problem or _ERASED_WHILE_HELD)
+        entry.result = "hit" if entry.best_index == row.choice_index else "miss"
+        entry.best_label = None if entry.best_index is None else label_of(options, entry.best_index)
     elif row.choice is None:
         raise Invalid("best cannot be compared, since the decision names no choice. Send correct instead.")
     elif options:
-        index = entry.best_index = find_option(options, entry.best, "best")
-        if index is None and not any(option.description for option in options):
-            raise Invalid("best cannot be compared, since the options' text is not kept. Send an id or a letter.")
+        index = entry.best_index = _find_best(options, entry.best)
         entry.result = "hit" if index == row.choice_index else "miss"
         entry.best_label = as_label(entry.best) if index is None else label_of(options, index)
         entry.outside_options = index is None
     else:
         _resolve_label(entry, entry.best, row, row.choice)
+
+
+def _find_best(options: Sequence[Option], best: str) -> int | None:
+    index = find_option(options, best, "best")
+    if index is None and not any(option.description for option in options):
+        raise Invalid("best cannot be compared, since the options' text is not kept. Send an id or a letter.")
+    return index
+
+
+def place_held(entry: Entry, options: Sequence[Option]) -> None:
+    """A held `best` is about to be erased. Note which option it names, or else let it make way for a resend."""
+    if entry.best is None or entry.problem is not None:
+        return
+    if not options:
+        entry.problem = _ERASED_WHILE_HELD
+        return
+    try:
+        entry.best_index = _find_best(options, entry.best)
+    except Invalid as error:
+        entry.problem = error.message
+    else:
+        entry.outside_options = entry.best_index is None
 
 
 def _resolve_label(entry: Entry, best: str, row: Decision, choice: str) -> None:
@@ -69,6 +95,12 @@ def _resolve_label(entry: Entry, best: str, row: Decision, choice: str) -> None:
 
 def standing(history: Sequence[Entry]) -> list[Entry]:
     return [entry for entry in history if entry.retracted_at is None and entry.problem is None]
+
+
+def was_sent(entry: Entry, history: Sequence[Entry]) -> bool:
+    """Whether this very `best` stands in the history, where its text may be gone."""
+    sent = attrgetter("text_digest", "correction", "occurred_at", "settles_at")
+    return any(sent(old) == sent(entry) for old in standing(history))
 
 
 def admit(entry: Entry, history: Sequence[Entry], rules: OutcomeRules) -> Literal["new", "duplicate", "skipped"]:

@@ -11,7 +11,7 @@ from dataclasses import replace
 from datetime import datetime, timedelta
 
 from hitrate.domain.answers import Answer, answer_fields
-from hitrate.domain.decisions import check_verdict, question_of, take_verdict
+from hitrate.domain.decisions import check_verdict, question_of, storable, take_verdict
 from hitrate.domain.erasure import blank
 from hitrate.domain.errors import HitrateError, JudgeFailed, Overloaded, TryLater
 from hitrate.domain.question import Question
@@ -169,7 +169,7 @@ class JobRunner:
             if question is not None and isinstance(result, Verdict):
                 # The caller is owed the text even where the ledger does not keep it.
                 options = [option.model_dump() for option in question.options]
-                shown = replace(shown, options=options, rationale=shown.rationale or result.rationale)
+                shown = replace(shown, options=options, rationale=result.rationale and storable(result.rationale))
             return Answer.model_validate(answer_fields(case.row, shown))
         return None
 

@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 
+from hitrate.domain import limits
 from hitrate.domain.access import Caller
 from hitrate.domain.answers import Receipt
 from hitrate.domain.decisions import awaited
-from hitrate.domain.errors import Conflict, HitrateError, NotDecided, UnknownDecision
-from hitrate.domain.outcomes import admit, new_entry, resolve, show_current, standing
+from hitrate.domain.errors import Conflict, HitrateError, Invalid, NotDecided, TooLarge, UnknownDecision
+from hitrate.domain.outcomes import admit, new_entry, resolve, show_current, standing, was_sent
 from hitrate.domain.requests import OutcomeRequest, OutcomeRules
 from hitrate.ledger.batch import Batch
 from hitrate.ledger.cases import Case
@@ -41,12 +42,19 @@ def take_outcome(batch: Batch, caller: Caller, request: OutcomeRequest, rules: O
     entry = new_entry(row, request, caller.name, batch.now)
     if row.status == "done":
         needs_options = request.best is not None or (request.correct is False and row.option_count == 2)
-        resolve(entry, row, batch.options(case) if needs_options else ())
+        try:
+            resolve(entry, row, batch.options(case) if needs_options else ())
+        except Invalid:
+            if not was_sent(entry, case.history):
+                raise
+            return Receipt("duplicate", row.job_id, row.ref, row.outcome)
     elif row.status != "awaited":
         raise NotDecided(row.status)
 
     verdict = admit(entry, case.history, rules)
     if verdict == "new":
+        if len(case.history) >= limits.HISTORY_ENTRIES:
+            raise TooLarge(f"This decision is at the limit of {limits.HISTORY_ENTRIES} outcomes in its history.")
         case.history.append(entry)
         row.entries += 1
         case.changed = True
