@@ -29,7 +29,7 @@ _PAGE_CHARACTERS = 16_000_000
 
 
 def check_health(ledger: Ledger) -> None:
-    with ledger.store.reading() as tx:
+    with ledger.store.glancing() as tx:
         ping(tx)
 
 

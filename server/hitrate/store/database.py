@@ -1,6 +1,7 @@
 """Transactions, locks, and the translation of drivers' errors into ours."""
 
 import sqlite3
+import threading
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from typing import TypeVar
@@ -9,20 +10,25 @@ from sqlalchemy import Connection, exc
 
 from hitrate.domain.digests import digest
 from hitrate.domain.errors import DatabaseUnavailable, Overloaded
-from hitrate.store.engines import LOCK_WAIT_SECONDS, open_engine
+from hitrate.store.engines import CONNECTION_WAIT_SECONDS, CONNECTIONS, LOCK_WAIT_SECONDS, open_engine
 
 Transaction = Connection
 T = TypeVar("T")
 
 _RACE_ATTEMPTS = 20
+_KEPT_FROM_READS = 4
+_BUSY = "Every database connection is busy."
 # Unique violation, serialization failure, deadlock.
 _RACES = ("23505", "40001", "40P01")
-# Connection, read-only standby, login, no such database, resources, locks, shutdown, I/O.
-_OUTAGES = ("08", "25006", "28", "3D", "42501", "53", "55", "57", "58")
+# Connection, read-only standby, left idle, login, no such database, resources, locks, shutdown, I/O.
+_OUTAGES = ("08", "25006", "25P03", "28", "3D", "42501", "53", "55", "57", "58")
 _LOCAL = "SET LOCAL TIME ZONE 'UTC'; SET LOCAL jit = off"
 _POSTGRES_READ = f"BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; {_LOCAL}"
 _POSTGRES_WRITE = (
     f"BEGIN ISOLATION LEVEL READ COMMITTED; {_LOCAL}; SET LOCAL lock_timeout = '{LOCK_WAIT_SECONDS}s'; "
+    # A server that freezes or drops off the network would otherwise keep its locks for hours.
+    "SET LOCAL idle_in_transaction_session_timeout = '30s'; "
+    "SET LOCAL tcp_keepalives_idle = 10; SET LOCAL tcp_keepalives_interval = 2; "
     "SELECT set_config('synchronous_commit', 'on', true) WHERE current_setting('synchronous_commit') = 'off'"
 )
 
@@ -38,6 +44,7 @@ class Store:
     def __init__(self, url: str) -> None:
         self._engine = open_engine(url)
         self._postgres = self._engine.dialect.name == "postgresql"
+        self._readers = threading.Semaphore(CONNECTIONS - _KEPT_FROM_READS)
 
     @property
     def name(self) -> str:
@@ -51,8 +58,19 @@ class Store:
     def is_postgres(self) -> bool:
         return self._postgres
 
-    def reading(self) -> AbstractContextManager[Transaction]:
-        """One snapshot, which blocks no writer."""
+    @contextmanager
+    def reading(self) -> Iterator[Transaction]:
+        """One snapshot, which blocks no writer. However many run, they leave some connections for writes."""
+        if not self._readers.acquire(timeout=CONNECTION_WAIT_SECONDS):
+            raise Overloaded(_BUSY)
+        try:
+            with self.glancing() as tx:
+                yield tx
+        finally:
+            self._readers.release()
+
+    def glancing(self) -> AbstractContextManager[Transaction]:
+        """As `reading`, for a look at one row that must not queue behind long reads."""
         return self._transaction(_POSTGRES_READ if self._postgres else "BEGIN")
 
     def writing(self) -> AbstractContextManager[Transaction]:
@@ -80,7 +98,7 @@ class Store:
                 yield tx
                 tx.commit()
         except exc.TimeoutError as error:
-            raise Overloaded("Every database connection is busy.") from error
+            raise Overloaded(_BUSY) from error
         except (exc.DBAPIError, self._engine.dialect.loaded_dbapi.Error) as error:
             cause = getattr(error, "orig", error)
             if getattr(cause, "sqlstate", None) in _RACES:

@@ -12,6 +12,8 @@ from tenacity import retry, retry_if_exception, stop_after_delay, wait_random
 from hitrate.domain.errors import BadSettings
 
 LOCK_WAIT_SECONDS = 20
+CONNECTIONS = 16
+CONNECTION_WAIT_SECONDS = 5
 _EXPECTED = "HITRATE_DATABASE_URL must look like sqlite:///path/hitrate.db or postgresql://user:password@host/name."
 _POSTGRES_DEFAULTS = {
     "connect_timeout": "5",
@@ -49,9 +51,9 @@ def _create(url: URL, connect_args: dict[str, object]) -> Engine:
         connect_args=connect_args,
         isolation_level="AUTOCOMMIT",  # The store sends its own BEGIN, to say what kind it needs.
         pool_pre_ping=True,
-        pool_size=8,
-        max_overflow=8,
-        pool_timeout=5,
+        pool_size=CONNECTIONS // 2,
+        max_overflow=CONNECTIONS // 2,
+        pool_timeout=CONNECTION_WAIT_SECONDS,
         hide_parameters=True,  # Users' text stays out of tracebacks, and so out of logs.
         json_serializer=dump_json,
     )
