@@ -108,6 +108,7 @@ _COMPLAINTS = {
     "score": _NOT_A_SCORE,
 }
 _COMPLAINTS_SHOWN = 5
+_COMPLAINTS_READ = 1_000
 
 
 def _describe(detail: ErrorDetails) -> str:
@@ -133,4 +134,6 @@ def parse(model: type[Model], value: object) -> Model:
     try:
         return model.model_validate(value)
     except ValidationError as error:
+        if error.error_count() > _COMPLAINTS_READ:
+            raise Invalid(f"The input has {error.error_count():,} fields that are unknown or malformed.") from None
         raise Invalid(describe_errors(error.errors(include_url=False, include_input=False))) from None

@@ -1,13 +1,15 @@
 """Reading a request's body, and answering one item or an array."""
 
 import json
+import re
 from collections.abc import Sequence
 from typing import Any
 
 from fastapi import Request, Response
 
+from hitrate.domain import limits
 from hitrate.domain.answers import Receipt, Receipts
-from hitrate.domain.errors import HitrateError, Invalid
+from hitrate.domain.errors import HitrateError, Invalid, TooLarge
 from hitrate.domain.fields import Model, parse
 from hitrate.doors.errors import ErrorBody, json_response
 from hitrate.ledger.items import only, summarise
@@ -15,12 +17,27 @@ from hitrate.ledger.items import only, summarise
 SOME_REJECTED: dict[int | str, dict[str, Any]] = {
     422: {"model": Receipts | ErrorBody, "description": "Malformed. In an array, the other items are stored."}
 }
+_STRING = re.compile(rb'"(?:[^"\\]++|\\.)*+"?', re.DOTALL)
+
+
+def _count_values(body: bytes) -> int:
+    """Every value but the outermost follows a comma or an opening bracket."""
+    return 1 + body.count(b",") + body.count(b"[") + body.count(b"{")
+
+
+def _check_values(body: bytes) -> None:
+    most = limits.JSON_VALUES
+    # Punctuation in strings does not count. A value may be two strings, with its key.
+    if _count_values(body) > most and _count_values(_STRING.sub(b"", body, count=2 * most)) > most:
+        raise TooLarge(f"The body is past the limit of {most:,} values of JSON. Send it in parts.")
 
 
 async def read_json(request: Request) -> Any:
+    body = await request.body()
+    _check_values(body)
     # Python's parser lets NaN and broken text through, to be refused item by item with the field named.
     try:
-        return json.loads(await request.body())
+        return json.loads(body)
     except RecursionError:
         raise Invalid("The body is nested too deeply.") from None
     except ValueError as error:
