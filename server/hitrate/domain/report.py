@@ -12,6 +12,14 @@ MOST_LABELS = 2_000
 """A series with more different labels than this is answering in free text, and has no confusion matrix."""
 
 Finding = Literal["calibrated", "overconfident", "underconfident", "uneven", "too_few", "no_claim"]
+VERDICT_WORDS: dict[Finding, str] = {
+    "calibrated": "Calibrated",
+    "overconfident": "Overconfident",
+    "underconfident": "Underconfident",
+    "uneven": "Uneven",
+    "too_few": "Too early",
+    "no_claim": "No confidence",
+}
 
 
 class TableVerdict(Reply):
@@ -23,7 +31,7 @@ class TableVerdict(Reply):
 
     @property
     def word(self) -> str:
-        return {"too_few": "Too early", "no_claim": "No confidence"}.get(self.kind, self.kind.capitalize())
+        return VERDICT_WORDS[self.kind]
 
 
 class BrierParts(Reply):

@@ -1,4 +1,4 @@
-"""The one ASGI application: MCP and the HTTP API behind the gate."""
+"""The one ASGI application: MCP, the HTTP API and the dashboard behind the gate."""
 
 import asyncio
 import gc
@@ -15,6 +15,8 @@ from hitrate.doors.api import add_api
 from hitrate.doors.gate import Gate
 from hitrate.doors.mcp.server import build_server
 from hitrate.doors.monitoring import Monitoring
+from hitrate.doors.web.pages import add_pages
+from hitrate.doors.web.responses import error_page
 from hitrate.ledger.context import Ledger
 from hitrate.ledger.upkeep import upkeep
 from hitrate.settings import load_settings
@@ -55,7 +57,8 @@ def create_app(ledger: Ledger, resources: ExitStack | None = None) -> FastAPI:
     # A mount would answer POST /mcp with a redirect.
     app.router.routes.append(Route("/mcp", StreamableHTTPASGIApp(sessions)))
     add_api(app)
-    app.add_middleware(Gate, ledger=ledger)
+    add_pages(app)
+    app.add_middleware(Gate, ledger=ledger, error_page=error_page)
     app.add_middleware(Monitoring)
     return app
 

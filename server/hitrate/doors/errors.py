@@ -36,8 +36,11 @@ def json_response(value: object, status: int = 200) -> Response:
 
 def error_response(error: errors.HitrateError) -> Response:
     response = json_response(ErrorBody(error=problem_of(error)), status_of(error))
-    if isinstance(error, errors.TryLater):
-        response.headers["retry-after"] = str(error.retry_after_seconds)
-    elif isinstance(error, errors.Unauthorized):
-        response.headers["www-authenticate"] = 'Bearer realm="hitrate"'
+    response.headers.update(error_headers(error))
     return response
+
+
+def error_headers(error: errors.HitrateError) -> dict[str, str]:
+    if isinstance(error, errors.TryLater):
+        return {"retry-after": str(error.retry_after_seconds)}
+    return {"www-authenticate": 'Bearer realm="hitrate"'} if isinstance(error, errors.Unauthorized) else {}

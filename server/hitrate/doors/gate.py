@@ -2,8 +2,10 @@
 
 import asyncio
 import logging
+from collections.abc import Callable
 
 from starlette.requests import ClientDisconnect, HTTPConnection
+from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from hitrate.domain import limits
@@ -23,6 +25,10 @@ _REQUESTS_AT_ONCE = 2_000
 _BYTES_AT_ONCE = 4 * limits.HTTP_REQUEST_BYTES
 
 
+def is_page(path: str) -> bool:
+    return not path.startswith((*_BEARER_ONLY, "/healthz"))
+
+
 def ledger_of(request: HTTPConnection) -> Ledger:
     ledger: Ledger = request.scope["hitrate.ledger"]
     return ledger
@@ -40,8 +46,8 @@ async def identify(ledger: Ledger, secret: str) -> Caller:
 
 
 class Gate:
-    def __init__(self, app: ASGIApp, ledger: Ledger) -> None:
-        self._app, self._ledger = app, ledger
+    def __init__(self, app: ASGIApp, ledger: Ledger, error_page: Callable[[Scope, HitrateError], Response]) -> None:
+        self._app, self._ledger, self._error_page = app, ledger, error_page
         self._requests = self._bytes = 0
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -80,7 +86,8 @@ class Gate:
             if not isinstance(error, HitrateError):
                 log.exception("A request failed")
                 error = Internal()
-            await error_response(error)(scope, receive, send)
+            response = self._error_page(scope, error) if is_page(path) else error_response(error)
+            await response(scope, receive, send)
         finally:
             self._requests -= 1
             self._bytes -= received

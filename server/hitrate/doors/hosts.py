@@ -29,6 +29,11 @@ def check_host_and_origin(host: str, origin: str | None, allowed: tuple[str, ...
         )
 
 
+def is_local_neighbour(host: str, origin: str) -> bool:
+    """Whether `origin` is another server on this machine. The API lets those in, since they need a token to get far."""
+    return _name(origin) in _LOOPBACK and origin.lower().partition("://")[2] != host.lower()
+
+
 def _name(url: str) -> str:
     try:
         return urlsplit(url).hostname or ""

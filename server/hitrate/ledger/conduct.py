@@ -20,10 +20,12 @@ def report_conduct(ledger: Ledger, caller: Caller, query: ConductQuery) -> Condu
         counts = count_conduct(tx, series.keys(), query.since, query.until)
     ordered = sorted(counts, key=lambda series_id: [part or "" for part in series[series_id]])
     return ConductReport(
-        **_fields(Counts(*map(sum, zip(*counts.values(), strict=True)))),
-        series=[SeriesConduct(**series[series_id]._asdict(), **_fields(counts[series_id])) for series_id in ordered],
+        **conduct_fields(Counts(*map(sum, zip(*counts.values(), strict=True)))),
+        series=[
+            SeriesConduct(**series[series_id]._asdict(), **conduct_fields(counts[series_id])) for series_id in ordered
+        ],
     )
 
 
-def _fields(counts: Counts) -> dict[str, Any]:
+def conduct_fields(counts: Counts) -> dict[str, Any]:
     return counts._asdict() | {"escape": escape_of(counts.auto, counts.auto_settled, counts.escapes)}

@@ -49,7 +49,7 @@ def report(ledger: Ledger, caller: Caller, query: BinQuery) -> Report:
     # Imported here so that a server that makes no report never loads NumPy.
     from hitrate.ledger.report_rows import complete_tables, scan_rows
 
-    with _turn():
+    with report_turn():
         catch_up(ledger, caller.project)
         with ledger.store.reading() as tx:
             counted = count_tables(tx, caller.project, query)
@@ -61,7 +61,7 @@ def report(ledger: Ledger, caller: Caller, query: BinQuery) -> Report:
 
 
 @contextmanager
-def _turn() -> Iterator[None]:
+def report_turn() -> Iterator[None]:
     if not _TURNS.acquire(timeout=_TURN_WAIT_SECONDS):
         raise Overloaded("Other reports are being made.", 5)
     try:

@@ -12,7 +12,7 @@ from hitrate.store import tokens
 from hitrate.store.database import Transaction, lock
 
 _BELIEVED_SECONDS = 1.0
-_ADMIN = Caller(DEFAULT_PROJECT, "admin", frozenset(SCOPES))
+ADMIN = Caller(DEFAULT_PROJECT, "admin", frozenset(SCOPES))
 _FIRST_TOKENS = (
     NewToken(name="agent", scopes=list(AGENT_SCOPES)),
     NewToken(name="service", scopes=["outcomes"]),
@@ -35,9 +35,9 @@ def authenticate(ledger: Ledger, secret: str) -> Caller:
     secret_hash, until = hash_secret(secret), time.monotonic() + _BELIEVED_SECONDS
     admin = ledger.settings.admin_token
     if admin is not None and hmac.compare_digest(secret_hash, hash_secret(admin.get_secret_value())):
-        caller = _ADMIN
+        caller = ADMIN
     else:
-        with ledger.store.reading() as tx:
+        with ledger.store.glancing() as tx:
             token = tokens.find_live_token(tx, secret_hash)
         if token is None:
             raise Unauthorized

@@ -83,6 +83,12 @@ def risk_coverage(hits: Scores, misses: Scores) -> list[CoveragePoint]:
     return [_point(*row, n) for row in zip(thresholds.tolist(), taken.tolist(), wrong.tolist(), strict=True)]
 
 
+def coverage_at(hits: Scores, misses: Scores, threshold: float) -> CoveragePoint | None:
+    """The point of the risk-coverage curve at any threshold; `None` if no score reaches it. Both arrays are sorted."""
+    right, wrong = (len(scores) - int(scores.searchsorted(threshold)) for scores in (hits, misses))
+    return _point(threshold, right + wrong, wrong, len(hits) + len(misses)) if right + wrong else None
+
+
 def _point(threshold: float, taken: int, wrong: int, n: int) -> CoveragePoint:
     low, high = wilson_interval(wrong, taken)
     assert low is not None

@@ -14,7 +14,11 @@ from hitrate.store.tables.regrades import regrades
 
 
 def count_conduct(
-    tx: Transaction, series_ids: Collection[int], since: datetime | None, until: datetime | None = None
+    tx: Transaction,
+    series_ids: Collection[int],
+    since: datetime | None,
+    until: datetime | None = None,
+    after_seq: int = 0,
 ) -> dict[int, Counts]:
     row = decisions.c
     hit, miss, auto = row.outcome == "hit", row.outcome == "miss", row.action == "auto"
@@ -37,4 +41,5 @@ def count_conduct(
     wanted = row.series_id.in_(series_ids) if len(series_ids) <= 1000 else among(tx, row.series_id, series_ids)
     rows = select(row.series_id, *(func.count().filter(condition) for condition in counted))
     rows = rows.where(wanted, or_(auto, row.taken.is_not(None)), *between(since, until)).group_by(row.series_id)
+    rows = rows.where(row.seq > after_seq) if after_seq else rows
     return {series_id: Counts(*counts) for series_id, *counts in tx.execute(rows)}

@@ -13,7 +13,7 @@ from hitrate.domain.queue import QueueItem, QueueQuery
 from hitrate.domain.regrades import Disagreement, DrawRequest, RegradeQuery, RegradeRequest
 from hitrate.doors.cli.options import AsJson, Project, opened, operator, with_query
 from hitrate.doors.cli.output import console, figure, new_table, note, plain, print_json, say
-from hitrate.files.safe_csv import csv_text
+from hitrate.files.queue_csv import option_lines, queue_csv
 from hitrate.ledger.queue import list_queue
 from hitrate.ledger.regrades import draw_regrades, regrade, retract_regrade, summarise_regrades
 
@@ -21,7 +21,6 @@ app = typer.Typer()
 regrade_app = typer.Typer(help="Take second opinions, and see how often they disagree.", no_args_is_help=True)
 app.add_typer(regrade_app, name="regrade")
 
-_HEADINGS = ("job_id", "ref", "category", "task", "options", "best")
 _SHOWN_CHARACTERS = 300
 
 
@@ -54,8 +53,7 @@ def queue(
 
 
 def _print_csv(items: Sequence[QueueItem]) -> None:
-    rows = ((item.job_id, item.ref, item.category, item.task, "\n".join(_options(item)), None) for item in items)
-    pieces = csv_text(_HEADINGS, rows)
+    pieces = queue_csv(items)
     if sys.stdout.isatty():
         return say("".join(pieces).replace("\r\n", "\n"))
     # Excel reads a file as UTF-8 only if it begins with this mark.
@@ -63,16 +61,12 @@ def _print_csv(items: Sequence[QueueItem]) -> None:
     sys.stdout.buffer.writelines(piece.encode() for piece in pieces)
 
 
-def _options(item: QueueItem) -> list[str]:
-    return [f"{option.id}: {option.description}".removesuffix(": ") for option in item.options or ()]
-
-
 def _print_items(items: Sequence[QueueItem]) -> None:
     for item in items:
         parts = (item.job_id, item.ref, item.category, "regrade" if item.kind == "regrade" else None)
         console().print("  ".join(map(_one_line, filter(None, parts))), style="bold")
         say(f"  {_one_line(item.task or '(no text is kept)')}")
-        for option in _options(item):
+        for option in option_lines(item):
             say(f"    {_one_line(option)}")
 
 

@@ -3,15 +3,14 @@
 import base64
 import hashlib
 from dataclasses import dataclass
-from importlib.resources import files
 from itertools import groupby
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from hitrate.domain.bins import BinQuery
-from hitrate.domain.report import THIN_BELOW, Report, ReportTable, names_within_category
+from hitrate.domain.report import Report, ReportTable, names_within_category
 from hitrate.doors.web import charts
+from hitrate.doors.web.templating import static_text, templates
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,25 +32,21 @@ class Group:
 
 def report_page(report: Report, query: BinQuery, source: str, rejected: int = 0) -> str:
     """`source` names the file or project that the report is of, and `rejected` counts the file's bad rows."""
-    environment = Environment(
-        loader=PackageLoader(__package__),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    static = files(__package__) / "static"
-    css = "".join((static / name).read_text("utf-8") for name in ("charts.css", "standalone.css"))
-    return environment.get_template("standalone.html").render(
-        report=report,
-        source=source,
-        rejected=rejected,
-        filters=query.model_dump(mode="json", include={"category", "judge", "since", "until"}, exclude_none=True),
-        groups=[_group(category, list(tables)) for category, tables in groupby(report.tables, lambda t: t.category)],
-        charts=charts,
-        thin_below=THIN_BELOW,
-        css=Markup(css),
-        css_digest=base64.b64encode(hashlib.sha256(css.encode()).digest()).decode(),
+    css = "".join(map(static_text, ("charts.css", "base.css", "standalone.css")))
+    return (
+        templates()
+        .get_template("standalone.html")
+        .render(
+            report=report,
+            source=source,
+            rejected=rejected,
+            filters=query.model_dump(mode="json", include={"category", "judge", "since", "until"}, exclude_none=True),
+            groups=[
+                _group(category, list(tables)) for category, tables in groupby(report.tables, lambda t: t.category)
+            ],
+            css=Markup(css),
+            css_digest=base64.b64encode(hashlib.sha256(css.encode()).digest()).decode(),
+        )
     )
 
 

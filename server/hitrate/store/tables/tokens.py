@@ -16,6 +16,15 @@ tokens = Table(
     Column("revoked_at", UtcTime),
 )
 
+# A browser that has signed in to the dashboard. ledger/sign_ins.py explains the digest.
+sign_ins = Table(
+    "sign_ins",
+    metadata,
+    Column("digest", Key, primary_key=True),
+    Column("token_id", BigInteger, nullable=False),
+    Column("ends_at", UtcTime, nullable=False),
+)
+
 allowances = Table(
     "allowances",
     metadata,

@@ -5,11 +5,13 @@ from dataclasses import dataclass
 
 from markupsafe import Markup
 
-from hitrate.domain.bins import Table
+from hitrate.domain.bins import Bin, Table
+from hitrate.domain.profile import Period
 from hitrate.domain.report import THIN_BELOW
 
 MOST_OVERLAID = 4
 """charts.css has a colour for this many series."""
+SIZE = (400, 380)
 FIFTHS = [(i / 5, f"{i / 5:g}") for i in range(6)]
 Ticks = Sequence[tuple[float, str]]
 
@@ -23,9 +25,9 @@ def element(name: str, classes: str = "", /, *children: str, **attributes: str |
     return Markup("<{0}{1}>{2}</{0}>").format(name, written, Markup().join(children))
 
 
-def svg(classes: str, width: int, height: int, title: str, *children: str) -> Markup:
+def svg(classes: str, width: int, height: int, title: str, *children: str, role: str = "img") -> Markup:
     box = f"0 0 {width} {height}"
-    return element("svg", f"chart {classes}", tip(title), *children, viewBox=box, role="img", aria_label=title)
+    return element("svg", f"chart {classes}", tip(title), *children, viewBox=box, role=role, aria_label=title)
 
 
 def tip(text: str) -> Markup:
@@ -105,6 +107,14 @@ def series_classes(index: int, table: Table, exploratory: bool) -> str:
 
 def thin_class(n: int) -> str:
     return " thin" if n < THIN_BELOW else ""
+
+
+def summary(counted: Bin | Table | Period) -> str:
+    if counted.hit_rate is None:
+        return "has no outcomes yet"
+    claim = "" if counted.mean_confidence is None else f"claims {counted.mean_confidence:.2f}, "
+    interval = f"{counted.ci_low:.2f} to {counted.ci_high:.2f}"
+    return f"{claim}is right {counted.hit_rate:.2f} of the time ({interval}), {counted.hits:,} of {counted.n:,}"
 
 
 def chart_key(*, historical: bool = False, exploratory: bool = False) -> Markup:

@@ -4,16 +4,18 @@ from collections.abc import Sequence
 
 from markupsafe import Markup
 
-from hitrate.domain.bins import Bin, Table
+from hitrate.domain.bins import Table
 from hitrate.domain.report import THIN_BELOW
 from hitrate.doors.web.charts.canvas import (
     FIFTHS,
+    SIZE,
     Plot,
     element,
     evidence_notes,
     label,
     marker,
     series_classes,
+    summary,
     svg,
     thin_class,
     tip,
@@ -24,11 +26,12 @@ _ROOM_FOR_A_COUNT = 24
 
 
 def reliability_diagram(
-    *tables: Table, names: Sequence[str] = (), exploratory: bool = False, small: bool = False
+    *tables: Table, names: Sequence[str] = (), links: Sequence[str] = (), exploratory: bool = False, small: bool = False
 ) -> Markup:
     """Each bin's hit rate with its interval, above a strip of counts.
 
     Tables are overlaid in the colours `series-0` onward, and must share a scale. `names` are for tooltips.
+    `links` has an address for each bin of the first table.
     """
     on_confidence = tables[0].scale == "confidence"
     most = max(one.n for table in tables for one in table.bins) or 1
@@ -37,7 +40,7 @@ def reliability_diagram(
         size, plot, strip = (180, 176), Plot(22, 8, 150, 126), Plot(22, 142, 150, 14, most)
         parts = [plot.y_axis(_HALVES), strip.x_axis(_HALVES)]
     else:
-        size, plot, strip = (400, 380), Plot(36, 28, 350, 252), Plot(36, 308, 350, 32, most)
+        size, plot, strip = SIZE, Plot(36, 28, 350, 252), Plot(36, 308, 350, 32, most)
         parts = [
             plot.heading("Hit rate", " · ".join(notes)),
             plot.y_axis(FIFTHS),
@@ -52,15 +55,15 @@ def reliability_diagram(
         counts = _counts(strip, table, index, len(tables), labelled=not small and len(tables) == 1)
         rates = _rates(plot, table, name, 2.8 if small else 4, shaded=len(tables) == 1)
         parts.append(element("g", series_classes(index, table, exploratory), *counts, *rates))
+    parts += _links(plot, strip, tables[0], links)
     if not any(table.n for table in tables):
         parts.append(plot.empty("No outcomes yet"))
     summaries = [
-        f"{name} {_summary(table)}".strip() for name, table in zip([*names, *[""] * len(tables)], tables, strict=False)
+        f"{name} {summary(table)}".strip() for name, table in zip([*names, *[""] * len(tables)], tables, strict=False)
     ]
     title = f"Reliability diagram{''.join(f', {note}' for note in notes)}: {'; '.join(summaries)}"
-    return svg(
-        "chart-reliability" + " chart-small" * small + " chart-overlaid" * (len(tables) > 1), *size, title, *parts
-    )
+    classes = "chart-reliability" + " chart-small" * small + " chart-overlaid" * (len(tables) > 1)
+    return svg(classes, *size, title, *parts, role="group" if links else "img")
 
 
 def claim_bar(table: Table, *, exploratory: bool = False) -> Markup:
@@ -77,7 +80,7 @@ def claim_bar(table: Table, *, exploratory: bool = False) -> Markup:
         f"chart-claim-bar {series_classes(0, table, exploratory)}{thin_class(table.n)}",
         200,
         20,
-        _summary(table),
+        summary(table),
         *parts,
     )
 
@@ -91,7 +94,7 @@ def _rates(plot: Plot, table: Table, name: str, radius: float, *, shaded: bool) 
             continue
         claim = one.mean_confidence
         x = claim if on_confidence and claim is not None else (one.lo + one.hi) / 2
-        parts = [tip(f"{name}{table.scale} {one.lo:g}–{one.hi:g} {_summary(one)}")]
+        parts = [tip(f"{name}{table.scale} {one.lo:g}–{one.hi:g} {summary(one)}")]
         if not on_confidence and claim is not None:
             # A separation is no probability, so the diagonal would mislead. Each bin shows its own claim.
             reach = (one.hi - one.lo) * 0.3
@@ -106,6 +109,17 @@ def _rates(plot: Plot, table: Table, name: str, radius: float, *, shaded: bool) 
         if shaded and on_confidence:
             marks.insert(0, plot.area("chart-band", *trend, *((x, x) for x, _ in (trend[-1], trend[0]))))
     return marks
+
+
+def _links(plot: Plot, strip: Plot, table: Table, links: Sequence[str]) -> list[Markup]:
+    columns = []
+    for one, href in zip(table.bins, links, strict=False):
+        if one.n + one.pending:
+            box = {"x": plot.x(one.lo), "y": plot.top, "width": plot.x(one.hi) - plot.x(one.lo)}
+            text = f"{table.scale} {one.lo:g}–{one.hi:g} {summary(one)}"
+            column = element("rect", "chart-column", tip(text), **box, height=strip.y(0) - plot.top, rx=3)
+            columns.append(element("a", "", column, href=href, aria_label=text))
+    return columns
 
 
 def _counts(strip: Plot, table: Table, index: int, among: int, *, labelled: bool) -> list[Markup]:
@@ -125,11 +139,3 @@ def _short(count: int) -> str:
     if count >= 999_500:
         return f"{count / 1e6:.3g}M"
     return f"{count / 1e3:.3g}k" if count >= 10_000 else f"{count:,}"
-
-
-def _summary(counted: Bin | Table) -> str:
-    if counted.hit_rate is None:
-        return "has no outcomes yet"
-    claim = "" if counted.mean_confidence is None else f"claims {counted.mean_confidence:.2f}, "
-    interval = f"{counted.ci_low:.2f} to {counted.ci_high:.2f}"
-    return f"{claim}is right {counted.hit_rate:.2f} of the time ({interval}), {counted.hits:,} of {counted.n:,}"

@@ -8,6 +8,7 @@ from markupsafe import Markup
 from hitrate.domain.report import THIN_BELOW, CoveragePoint, ReportTable
 from hitrate.doors.web.charts.canvas import (
     FIFTHS,
+    SIZE,
     Plot,
     Ticks,
     element,
@@ -19,7 +20,6 @@ from hitrate.doors.web.charts.canvas import (
     tip,
 )
 
-_SIZE = (400, 380)
 _MOST_MARKED = 25
 
 
@@ -37,7 +37,7 @@ def score_histogram(table: ReportTable, *, exploratory: bool = False) -> Markup:
     summary = f"{shape.n:,} from {shape.min:.2f} to {shape.max:.2f}, median {shape.median:.2f}" if shape else "none"
     return svg(
         "chart-histogram",
-        *_SIZE,
+        *SIZE,
         f"Histogram of scores: {summary}",
         plot.heading("Share of decisions", " · ".join(evidence_notes([table], exploratory))),
         plot.y_axis(ticks),
@@ -46,7 +46,9 @@ def score_histogram(table: ReportTable, *, exploratory: bool = False) -> Markup:
     )
 
 
-def risk_coverage_chart(*tables: ReportTable, names: Sequence[str] = (), exploratory: bool = False) -> Markup:
+def risk_coverage_chart(
+    *tables: ReportTable, names: Sequence[str] = (), exploratory: bool = False, tried: CoveragePoint | None = None
+) -> Markup:
     """The error among the decisions at or above each threshold, against their share. Tables are overlaid."""
     points = [point for table in tables for point in table.risk_coverage]
     # The wide intervals of the first few decisions would flatten the rest, so they run off the top.
@@ -59,10 +61,14 @@ def risk_coverage_chart(*tables: ReportTable, names: Sequence[str] = (), explora
         )
         for index, table in enumerate(tables)
     ]
+    if tried is not None:
+        x, y = tried.coverage, min(tried.error, plot.y_max)
+        ring = element("circle", "chart-tried", cx=plot.x(x), cy=plot.y(y), r=6)
+        curves += [plot.line("chart-level", (0, y), (x, y), (x, 0)), ring]
     ends = [f"{table.risk_coverage[-1].error:.1%} with all automated" for table in tables if table.risk_coverage]
     return svg(
         "chart-risk" + " chart-overlaid" * (len(tables) > 1),
-        *_SIZE,
+        *SIZE,
         f"Error against the share automated: {'; '.join(ends) or 'no outcomes yet'}",
         plot.heading("Error among those automated", " · ".join(evidence_notes(tables, exploratory))),
         plot.y_axis(ticks),

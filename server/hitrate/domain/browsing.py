@@ -1,0 +1,103 @@
+"""Browsing decisions, a bounded stretch of the ledger at a time."""
+
+from datetime import datetime
+from typing import Annotated, Literal, NamedTuple, Self
+
+from pydantic import Field
+
+from hitrate.domain import limits
+from hitrate.domain.errors import Invalid
+from hitrate.domain.fields import Name, Reply, Request, Time
+from hitrate.domain.rows import Action, Outcome, Scale, Source
+from hitrate.domain.specs import DECILES
+
+EXCERPT_CHARACTERS = 160
+
+
+class BrowseQuery(Request):
+    find: Name | None = None
+    """A ref or a job_id."""
+    category: Name | None = None
+    judge: Name | None = None
+    scale: Scale | None = None
+    signal: Name | None = None
+    """With `scale`, the four name one series, so a judge or a signal that is left out must be absent."""
+    spec: Name = DECILES.name
+    bin: Annotated[int, Field(ge=0, lt=limits.BINS)] | None = None
+    """The bin's place in the spec, from 0. As in its table, what the spec excludes is left out unless `exploratory`."""
+    exploratory: bool = False
+    outcome: Literal[Outcome, "running", "failed"] | None = None
+    action: Action | None = None
+    trace: Name | None = None
+    since: Time | None = None
+    until: Time | None = None
+    order: Literal["newest", "misses"] = "newest"
+    """`misses`: the misses first, and in each part the highest scores first."""
+    limit: Annotated[int, Field(ge=1, le=limits.PAGE_ROWS)] = 50
+    cursor: Name | None = None
+
+
+class Place(NamedTuple):
+    """A row's place in the order. Both orders descend."""
+
+    miss: int
+    score: float
+    seq: int
+
+
+class Cursor(NamedTuple):
+    top: int
+    """The last seq of the stretch."""
+    after: Place | None = None
+
+    def __str__(self) -> str:
+        return "_".join(map(repr, (self.top, *(self.after or ()))))
+
+    @classmethod
+    def read(cls, text: str) -> Self:
+        try:
+            top, *place = text.split("_")
+            miss, score, seq = place or (0, 0, 0)
+            if 0 <= int(top) < 2**63 and 0 <= int(seq) < 2**63 and int(miss) in (0, 1) and -1 <= float(score) <= 1:
+                return cls(int(top), Place(int(miss), float(score), int(seq)) if place else None)
+        except ValueError:
+            pass
+        raise Invalid("cursor must come from the link to a next page.")
+
+
+class Line(Reply):
+    """A decision, short enough for a list."""
+
+    job_id: str
+    ref: str | None
+    decided_at: datetime
+    category: str
+    judge: str | None
+    status: Literal["running", "done", "failed"]
+    source: Source
+    scale: Scale | None
+    score: float | None
+    confidence: float | None
+    action: Action
+    outcome: Outcome
+    choice: str | None
+    """Its label where it has one. This and the task are cut a character past EXCERPT_CHARACTERS."""
+    task: str | None
+
+
+class Names(Reply):
+    """What a project's filters can be set to."""
+
+    categories: list[str]
+    judges: list[str]
+    specs: list[str]
+
+
+class Browsed(Reply):
+    lines: list[Line]
+    next_cursor: str | None
+    """Only `None` means the end: a short page may have stopped searching."""
+    in_stretches: bool
+    """Whether there were too many decisions to put in order at once."""
+    edges: tuple[float, float] | None
+    """Of the bin that was asked for."""

@@ -1,0 +1,70 @@
+"""The overview, and alerts."""
+
+from fastapi import APIRouter, Response
+
+from hitrate.domain.alerts import AlertId, AlertQuery
+from hitrate.domain.fields import Request, parse
+from hitrate.domain.overview import TABLES_A_PAGE, OverviewQuery, Workload
+from hitrate.doors.web.responses import csv_file, page, see_other
+from hitrate.doors.web.visits import Form, Visitor
+from hitrate.files.safe_csv import csv_text
+from hitrate.ledger.alerts import dismiss_alert, list_alerts
+from hitrate.ledger.browsing import list_names
+from hitrate.ledger.overview import overview
+
+router = APIRouter()
+
+_OPEN_ALERTS_READ = 100
+_COLUMNS = (
+    *("category", "judge", "scale", "signal", "n", "hits", "void", "excluded", "historical"),
+    *("hit_rate", "ci_low", "ci_high", "mean_confidence", "gap", "ece", "brier"),
+)
+
+
+class Dismissal(Request):
+    id: AlertId
+
+
+@router.get("/")
+def show_overview(visit: Visitor) -> Response:
+    query = visit.query(OverviewQuery)
+    found, names = overview(visit.ledger, visit.caller, query), list_names(visit.ledger, visit.caller)
+    wanted = AlertQuery(open=True, order="newest", category=query.category, judge=query.judge, limit=_OPEN_ALERTS_READ)
+    end = query.page * TABLES_A_PAGE
+    return page(
+        visit,
+        "overview" if names.categories else "empty",
+        names=names,
+        query=query,
+        overview=found,
+        shown=found.tables[end - TABLES_A_PAGE : end],
+        more=len(found.tables) > end,
+        alerts=list_alerts(visit.ledger, visit.caller, wanted),
+    )
+
+
+@router.get("/overview.csv")
+def download_overview(visit: Visitor) -> Response:
+    query = visit.query(OverviewQuery)
+    rows = (
+        [
+            *(getattr(one.table, name) for name in _COLUMNS),
+            *(getattr(one, name) for name in Workload.model_fields),
+            *(one.table.verdict.kind, query.spec, query.exploratory),
+        ]
+        for one in overview(visit.ledger, visit.caller, query).tables
+    )
+    return csv_file("overview", csv_text([*_COLUMNS, *Workload.model_fields, "verdict", "spec", "exploratory"], rows))
+
+
+@router.get("/alerts")
+def show_alerts(visit: Visitor) -> Response:
+    query = visit.query(AlertQuery)
+    newest_first = query.model_copy(update={"order": "newest"})
+    return page(visit, "alerts", query=query, alerts=list_alerts(visit.ledger, visit.caller, newest_first))
+
+
+@router.post("/alerts")
+def dismiss(visit: Visitor, form: Form) -> Response:
+    dismiss_alert(visit.ledger, visit.caller, parse(Dismissal, form).id)
+    return see_other("/alerts")

@@ -1,0 +1,49 @@
+"""Signing in with a token, and out."""
+
+import re
+from typing import Annotated
+
+from fastapi import APIRouter, Depends, Request, Response
+
+from hitrate.domain.errors import Unauthorized
+from hitrate.doors.gate import ledger_of
+from hitrate.doors.web.responses import see_other, sign_in_page
+from hitrate.doors.web.visits import COOKIE, Form, Visitor, read_form
+from hitrate.ledger import sign_ins
+
+router = APIRouter()
+
+# A browser reads //host and /\host as another site, and drops tabs and newlines before it looks.
+_OWN_PATH = re.compile(r"/(?![/\\])[!-~]*")
+
+
+@router.get("/sign-in")
+def show_form() -> Response:
+    return sign_in_page("/", status=200)
+
+
+@router.post("/sign-in")
+def sign_in(request: Request, form: Annotated[dict[str, str], Depends(read_form)]) -> Response:
+    then = form["then"] if _OWN_PATH.fullmatch(form.get("then", "")) else "/"
+    try:
+        ticket = sign_ins.sign_in(ledger_of(request), form.get("token", "").strip())
+    except Unauthorized:
+        return sign_in_page(then, "That is not a token of this server, or it has been revoked.")
+    response = see_other(then)
+    seconds = int(sign_ins.LIFETIME.total_seconds())
+    # Lax, so that a link in an alert opens its page.
+    response.set_cookie(COOKIE, ticket, seconds, httponly=True, samesite="lax", secure=_over_https(request))
+    return response
+
+
+@router.post("/sign-out")
+def sign_out(visit: Visitor, _form: Form) -> Response:
+    sign_ins.sign_out(visit.ledger, visit.ticket)
+    response = see_other("/sign-in")
+    response.delete_cookie(COOKIE, httponly=True, secure=_over_https(visit.request))
+    return response
+
+
+def _over_https(request: Request) -> bool:
+    """A browser names its scheme in the Origin of a form, whatever a proxy passes on."""
+    return any(request.headers.get(name, "").lower().startswith("https") for name in ("origin", "x-forwarded-proto"))

@@ -1,0 +1,68 @@
+"""Pages, downloads, redirects and errors, each with the headers that keep it private."""
+
+from collections.abc import Iterable, Sequence
+from http import HTTPStatus
+
+from pydantic import BaseModel
+from starlette.requests import Request
+from starlette.responses import HTMLResponse, RedirectResponse, Response
+from starlette.types import Scope
+
+from hitrate.domain.errors import HitrateError, Unauthorized
+from hitrate.doors.errors import error_headers, status_of
+from hitrate.doors.web.templating import templates
+from hitrate.doors.web.visits import Visit
+from hitrate.files.safe_csv import csv_text
+
+_HEADERS = {
+    "content-security-policy": (
+        "default-src 'none'; style-src 'self'; script-src 'self'; img-src 'self'; "
+        "form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+    ),
+    "cache-control": "no-store",
+    # With `no-referrer`, a browser would send our own forms with the origin `null`.
+    "referrer-policy": "same-origin",
+    "x-content-type-options": "nosniff",
+    "cross-origin-resource-policy": "same-origin",
+}
+
+
+def page(visit: Visit | None, name: str, status: int = 200, /, **values: object) -> Response:
+    return HTMLResponse(templates().get_template(f"{name}.html").render(visit=visit, **values), status, _HEADERS)
+
+
+def see_other(url: str) -> Response:
+    return RedirectResponse(url, 303, _HEADERS)
+
+
+def download(name: str, content: str | bytes, media_type: str) -> Response:
+    return Response(content, 200, _HEADERS | {"content-disposition": f'attachment; filename="{name}"'}, media_type)
+
+
+def csv_file(name: str, pieces: Iterable[str]) -> Response:
+    # Excel reads a file as UTF-8 only if it begins with this mark.
+    return download(f"{name}.csv", "".join(pieces).encode("utf-8-sig"), "text/csv")
+
+
+def csv_of(name: str, model: type[BaseModel], rows: Sequence[BaseModel], *left_out: str) -> Response:
+    headings = [field for field in model.model_fields if field not in left_out]
+    return csv_file(name, csv_text(headings, ([getattr(row, field) for field in headings] for row in rows)))
+
+
+def sign_in_page(then: str, problem: str | None = None, status: int = 401) -> Response:
+    response = page(None, "sign_in", status, then=then, problem=problem)
+    response.headers.update(error_headers(Unauthorized()) if status == 401 else {})
+    return response
+
+
+def problem_page(scope: Scope, status: int, message: str) -> Response:
+    return page(scope.get("hitrate.visit"), "error", status, heading=HTTPStatus(status).phrase, message=message)
+
+
+def error_page(scope: Scope, error: HitrateError) -> Response:
+    if isinstance(error, Unauthorized):
+        url = Request(scope).url
+        return sign_in_page(f"{url.path}?{url.query}".removesuffix("?") if scope["method"] == "GET" else "/")
+    response = problem_page(scope, status_of(error), error.message)
+    response.headers.update(error_headers(error))
+    return response

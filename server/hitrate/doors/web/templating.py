@@ -1,0 +1,87 @@
+"""The templates, which the dashboard and the stand-alone report share. They escape every value."""
+
+import re
+from collections.abc import Mapping
+from datetime import datetime
+from functools import cache
+from importlib.resources import files
+from urllib.parse import urlencode
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup, escape
+from pydantic import BaseModel
+
+from hitrate.domain.browsing import EXCERPT_CHARACTERS
+from hitrate.domain.digests import digest
+from hitrate.domain.fields import compact_json
+from hitrate.domain.question import LETTERS
+from hitrate.domain.report import THIN_BELOW, VERDICT_WORDS
+from hitrate.doors.web import charts
+
+
+@cache
+def templates() -> Environment:
+    environment = Environment(
+        loader=PackageLoader(__package__),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
+    environment.globals.update(
+        charts=charts,
+        link=link,
+        parameters=parameters,
+        static=static_link,
+        letters=LETTERS,
+        thin_below=THIN_BELOW,
+        verdict_words=VERDICT_WORDS,
+    )
+    environment.filters.update(share=share, time=time, excerpt=excerpt, prose=prose, json=compact_json)
+    return environment
+
+
+def static_text(name: str) -> str:
+    return (files(__package__) / "static" / name).read_text("utf-8")
+
+
+@cache
+def static_link(name: str) -> str:
+    """The link changes with the file, so no browser keeps an old one."""
+    return f"/static/{name}?v={abs(digest(static_text(name))):x}"
+
+
+def parameters(*sources: BaseModel | Mapping[str, object], **changes: object) -> dict[str, object]:
+    """A query's values with changes. Defaults are left out, and so is whatever is `None` or false."""
+    values: dict[str, object] = {}
+    for source in sources:
+        values |= source.model_dump(mode="json", exclude_defaults=True) if isinstance(source, BaseModel) else source
+    kept = {name: value for name, value in (values | changes).items() if value is not None and value is not False}
+    return {name: "true" if value is True else value for name, value in kept.items()}
+
+
+def link(path: str, *sources: BaseModel | Mapping[str, object], **changes: object) -> str:
+    return f"{path}?{urlencode(parameters(*sources, **changes))}".removesuffix("?")
+
+
+def share(value: float | None) -> str:
+    """Only none shows as 0%, and only all as 100%."""
+    if value is None:
+        return "–"
+    if value in (0, 1):
+        return f"{value:.0%}"
+    return "<0.1%" if value < 0.001 else ">99.9%" if value > 0.999 else f"{value:.1%}"
+
+
+def time(value: datetime) -> Markup:
+    return Markup('<time datetime="{0}" title="{0}">{1:%Y-%m-%d %H:%M}</time>').format(value.isoformat(), value)
+
+
+def excerpt(text: str) -> str:
+    return text if len(text) <= EXCERPT_CHARACTERS else f"{text[:EXCERPT_CHARACTERS]}…"
+
+
+def prose(text: str) -> Markup:
+    """Escaped, with whatever stands between backticks set as code."""
+    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", escape(text)))

@@ -1,0 +1,121 @@
+"""One judge in one category. The tallies give its table, and the rows give the rest."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import nullcontext
+
+from hitrate.domain.access import Caller
+from hitrate.domain.bins import Bin, BinQuery, Table
+from hitrate.domain.conduct import Conduct
+from hitrate.domain.errors import NotFound
+from hitrate.domain.policy_views import BinPolicy, SeriesPolicy
+from hitrate.domain.profile import BinLine, Measured, Outlook, Profile, ProfileQuery
+from hitrate.domain.rows import Series
+from hitrate.domain.tallies import Cell, Tally
+from hitrate.ledger.bins import Counted, count_tables
+from hitrate.ledger.conduct import conduct_fields
+from hitrate.ledger.context import Ledger
+from hitrate.ledger.learning import catch_up
+from hitrate.ledger.policy import series_view
+from hitrate.ledger.report import assess_counted, report_turn
+from hitrate.ledger.routing import read_routers
+from hitrate.stats.tables import build_tables, table_key
+from hitrate.stats.timeline import timeline_of
+from hitrate.store.browsing import seq_before_latest
+from hitrate.store.conduct import count_conduct
+from hitrate.store.database import Transaction
+from hitrate.store.series import list_series
+from hitrate.store.specs import read_specs
+from hitrate.store.timeline import count_hours
+
+LATEST = 100_000
+"""How many of a judge's decisions are read, unless the query asks for every row or for a span of time."""
+
+
+def profile(ledger: Ledger, caller: Caller, query: ProfileQuery) -> Profile:
+    caller.require("read")
+    project = caller.project
+    catch_up(ledger, project)
+    with report_turn() if _reads_all(query) else nullcontext(), ledger.store.reading() as tx:
+        specs, in_category = read_specs(tx, project), list_series(tx, project, query.category)
+        series_id, series = _find(in_category, query.judge, query.scale, query.signal)
+        own, cut, after_seq = _measure(tx, project, series_id, series, query)
+        beside = None
+        if query.beside is not None:
+            beside, _, _ = _measure(tx, project, *_find(in_category, query.beside, series.scale, series.signal), query)
+        routers = read_routers(tx, project, {series_id: series}, specs, ledger.clock())
+        hours = count_hours(tx, series_id, after_seq, query.since, query.until)
+        conduct = count_conduct(tx, [series_id], query.since, query.until, cut).get(series_id)
+    policy = series_view(series, routers.by_series[series_id])
+    return Profile(
+        **dict(own),
+        series=series,
+        lines=list(_lines(own.table, policy, query.spec)),
+        policy=policy,
+        timeline=timeline_of(hours),
+        conduct=Conduct(**conduct_fields(conduct)) if conduct else None,
+        beside=beside,
+        other_judges=sorted({one.judge for one in in_category.values() if one.judge and one.judge != series.judge}),
+        specs=list(specs),
+    )
+
+
+def _reads_all(query: ProfileQuery) -> bool:
+    return query.every_row or query.since is not None or query.until is not None
+
+
+def _find(among: Mapping[int, Series], judge: str | None, scale: str | None, signal: str | None) -> tuple[int, Series]:
+    """Of the judge's series, the one that is most like the scale and signal."""
+    own = [(series_id, one) for series_id, one in among.items() if one.judge == judge]
+    if not own:
+        whose = "that name no judge" if judge is None else f"by the judge {judge!r}"
+        raise NotFound(f"That category has no decisions {whose}. The overview lists those that there are.")
+    return min(own, key=lambda item: (item[1].scale != scale, item[1].signal != signal, item[0]))
+
+
+def _measure(
+    tx: Transaction, project: str, series_id: int, series: Series, query: ProfileQuery
+) -> tuple[Measured, int, int]:
+    """Also the seq after which the latest decisions lie, and that after which the spec counts them too."""
+    # Imported here so that a server whose judges nobody looks at never loads NumPy.
+    from hitrate.ledger.report_rows import complete_tables
+    from hitrate.stats.ranking import coverage_at
+    from hitrate.store.scan import Scan
+
+    wanted = BinQuery(**query.model_dump(include=set(BinQuery.model_fields)) | {"judge": series.judge})
+    key = table_key(series, (), wanted)
+    counted = count_tables(tx, project, wanted)
+    # A span of time with no decisions has a table too: an empty one.
+    nothing = [(key, Cell(series_id, wanted.spec, 0, False), Tally())]
+    whole = counted.tables.get(key) or build_tables(nothing, counted.spec, wanted)[key]
+    tables = assess_counted(Counted(counted.spec, counted.series, {key: whole}, counted.counts), wanted)
+
+    cut = 0 if _reads_all(query) else seq_before_latest(tx, [series_id], LATEST)
+    first = 0 if query.exploratory else counted.spec.after_seq
+    scan = Scan(tx, {series_id: series}, wanted, max(cut, first), lambda *_: key)
+    hits, misses = scan.rows[key].scores["hit"].sorted(), scan.rows[key].scores["miss"].sorted()
+    [rows] = complete_tables(tables, scan)
+    measured = Measured(
+        table=tables[key],
+        rows=rows.model_copy(update={"n": len(hits) + len(misses)}),
+        latest=LATEST if cut > first else None,
+        at_threshold=None if query.threshold is None else coverage_at(hits, misses, query.threshold),
+    )
+    return measured, cut, max(cut, first)
+
+
+def _lines(table: Table, policy: SeriesPolicy, spec: str) -> Iterator[BinLine]:
+    for index, one in enumerate(table.bins):
+        proof = policy.bins[index] if policy.spec == spec else None
+        yield BinLine(bin=one, proof=proof, outlook=_outlook(one, proof, policy) if proof else "empty")
+
+
+def _outlook(one: Bin, proof: BinPolicy, policy: SeriesPolicy) -> Outlook:
+    if proof.proven:
+        return "proven"
+    if not one.n + one.pending:
+        return "empty"
+    if policy.judge is None:
+        return "no_judge"
+    if proof.calibrated is not None and proof.calibrated < 1 - policy.max_error:
+        return "too_low"
+    return "too_many_misses" if proof.outcomes_to_go is None else "proving"

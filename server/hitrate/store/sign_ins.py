@@ -1,0 +1,30 @@
+"""The browsers that are signed in."""
+
+from datetime import datetime
+
+from sqlalchemy import delete, exists, insert, or_, select
+
+from hitrate.store.database import Transaction
+from hitrate.store.tables.tokens import sign_ins, tokens
+
+_MOST_FOR_A_TOKEN = 1_000
+
+
+def insert_sign_in(tx: Transaction, digest: str, token_id: int, now: datetime, ends_at: datetime) -> None:
+    """Those that have ended go, and so do a token's oldest, so that no caller can fill the table."""
+    own = select(sign_ins.c.digest).where(sign_ins.c.token_id == token_id)
+    oldest = own.order_by(sign_ins.c.ends_at.desc()).offset(_MOST_FOR_A_TOKEN - 1)
+    tx.execute(delete(sign_ins).where(or_(sign_ins.c.ends_at <= now, sign_ins.c.digest.in_(oldest))))
+    tx.execute(insert(sign_ins).values(digest=digest, token_id=token_id, ends_at=ends_at))
+
+
+def is_signed_in(tx: Transaction, digest: str, now: datetime) -> bool:
+    return tx.execute(select(exists().where(sign_ins.c.digest == digest, sign_ins.c.ends_at > now))).scalar_one()
+
+
+def delete_sign_in(tx: Transaction, digest: str) -> None:
+    tx.execute(delete(sign_ins).where(sign_ins.c.digest == digest))
+
+
+def find_secret_hash(tx: Transaction, token_id: int) -> str | None:
+    return tx.execute(select(tokens.c.secret_hash).where(tokens.c.id == token_id)).scalar()
