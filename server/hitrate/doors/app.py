@@ -67,7 +67,11 @@ def served_app() -> FastAPI:
     """The application of one uvicorn worker, from the environment."""
     resources = ExitStack()
     app = create_app(resources.enter_context(open_ledger(load_settings())), resources)
-    # Collections that walk everything imported would otherwise set the slowest requests' time.
+    calm_the_collector()
+    return app
+
+
+def calm_the_collector() -> None:
+    """Collections that walk everything imported would otherwise set the slowest requests' time."""
     gc.freeze()
     gc.set_threshold(50_000, 20, 100)
-    return app
