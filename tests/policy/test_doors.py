@@ -158,3 +158,36 @@ def test_a_mistyped_command_is_told_why(cli):
     ]:
         ran = cli("policy", *arguments)
         assert (ran.status, cause in ran.err) == (1, True)
+
+
+@sqlite_only
+def test_a_parameter_in_the_url_is_never_ignored(http):
+    assert http.put("/v1/policy?dry_run=true", json={"max_error": 0.4}).json()["dry_run"]["decisions"] == 0
+    for method, path, body in [
+        ("PUT", "/v1/policy?category=refunds", {"max_error": 0.4}),
+        ("POST", "/v1/policy/restarts?judge=v1", {"category": "default"}),
+        ("POST", "/v1/erasures?dry_run=true", {"category": "default"}),
+        ("POST", "/v1/decisions?category=refunds", {"confidence": 0.9}),
+        ("POST", "/v1/actions?taken=edited", {"ref": "a", "taken": "approved"}),
+    ]:
+        response = http.request(method, path, json=body)
+        assert (response.status_code, "in the JSON body" in response.text) == (422, True), path
+    view = http.get("/v1/policy").json()
+    assert (view["version"], view["series"]) == (0, [])
+
+
+@sqlite_only
+def test_a_rule_in_another_shape_is_shown_the_right_one(http):
+    for rules, shown in [
+        ({"pins": {"0.9": "review"}}, '[{"lo": 0.9, "action": "review"}]'),
+        ({"pins": [{"bin": 9, "action": "auto"}]}, '[{"lo": 0.9, "action": "review"}]'),
+        ({"thresholds": [0.85, 0.65, 0.45]}, '{"auto": 0.85, "review": 0.65, "review_elevated": 0.45}'),
+        ({"gain": 200, "loss": 2000}, '{"gain": 200, "loss": 2000}'),
+        ({"restart": True}, "POST /v1/policy/restarts"),
+        ({"outcome_due_days": 7}, "min_outcomes, outcome_due, calibrator"),
+        ({"outcome_due": 14}, "14d or 14s"),
+    ]:
+        assert shown in http.put("/v1/policy", json=rules).json()["error"]["message"]
+    assert http.put("/v1/policy", json={"outcome_due": 3600}).json()["outcome_due"] == "PT1H"
+    refused = http.post("/v1/policy/restarts", json={"category": "default", "bin": 9})
+    assert "category, judge, lo" in refused.json()["error"]["message"]

@@ -25,6 +25,7 @@ LAPSE = timedelta(days=30)
 """A proof lapses after this long with no outcome."""
 LEAST_MAX_ERROR = 1e-6
 _LONGEST_DUE = timedelta(days=3650)
+_MOST_LIKE_DAYS = 365
 _SECONDS = {"seconds": 1, "minutes": 60, "hours": 3_600, "days": 86_400, "weeks": 604_800}
 _MOST_PINS = 10 * limits.BINS
 
@@ -36,6 +37,8 @@ def _check_open(value: float) -> float:
 
 
 def _read_due(value: object, read: ValidatorFunctionWrapHandler) -> object:
+    if isinstance(value, int | float) and not isinstance(value, bool) and 0 < value <= _MOST_LIKE_DAYS:
+        raise ValueError(f"could be days or seconds. Give its unit, as in {value:g}d or {value:g}s")
     if isinstance(value, str) and (short := re.fullmatch(r"\s*(\d{1,9}(?:\.\d+)?)\s*([a-zA-Z]+)\s*", value)):
         units = [seconds for unit, seconds in _SECONDS.items() if unit.startswith(short[2].lower())]
         value = float(short[1]) * units[0] if units else value
@@ -105,7 +108,7 @@ class RuleChanges(Request):
     min_outcomes: Annotated[int, Field(strict=True, ge=1, le=10**9)] | None = None
     """Outcomes needed before scores are calibrated."""
     outcome_due: Due | None = None
-    """How long a proof waits for an outcome before it counts a miss: `14d`, `6h`, `PT30M`, or a number of seconds."""
+    """How long a proof waits for an outcome before it counts a miss: `14d`, `6h`, `90s` or `PT30M`."""
     calibrator: CalibratorKind | None = None
     base_rate: Share | None = None
     """For the `prior` calibrator: the true share of hits. The observed share is used without it."""

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any
 
 from fastapi import Request, Response
@@ -32,7 +32,11 @@ def _check_values(body: bytes) -> None:
         raise TooLarge(f"The body is past the limit of {most:,} values of JSON. Send it in parts.")
 
 
-async def read_json(request: Request) -> Any:
+async def read_json(request: Request, parameters: Collection[str] = ()) -> Any:
+    """`parameters` are those that the route reads from its URL. Any other would be ignored, so it is refused."""
+    if request.scope["query_string"] and (stray := [name for name in request.query_params if name not in parameters]):
+        name = stray[0][: limits.NAME_CHARACTERS]
+        raise Invalid(f"{name!r} is not a parameter of this URL. Fields go in the JSON body.")
     body = await request.body()
     _check_values(body)
     # Python's parser lets NaN and broken text through, to be refused item by item with the field named.

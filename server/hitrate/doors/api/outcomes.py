@@ -37,7 +37,7 @@ async def report_outcomes(request: Request) -> Response:
         return await _report_csv(request)
     given = request.scope["query_string"]
     rules = parse(OutcomeRules, dict(request.query_params)) if given else outcomes.DEFAULT_RULES
-    body = await read_json(request)
+    body = await read_json(request, OutcomeRules.model_fields)
     results = await outcomes.record_outcomes(ledger_of(request), caller_of(request), items_of(body), rules)
     return receipts_response(results, alone=not isinstance(body, list))
 

@@ -5,15 +5,37 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query, Request, Response
 
+from hitrate.domain.errors import Invalid
+from hitrate.domain.fields import Model, parse
 from hitrate.domain.policy import PolicyQuery, PolicyRequest, RestartRequest
 from hitrate.domain.policy_views import Calibrators, PolicyVersion, PolicyView
-from hitrate.doors.api.bodies import read_model
+from hitrate.doors.api.bodies import read_json
 from hitrate.doors.api.schema import body_of
 from hitrate.doors.errors import json_response
 from hitrate.doors.gate import caller_of, ledger_of
 from hitrate.ledger import calibrators, policy, policy_changes
 
 router = APIRouter(prefix="/v1/policy", tags=["policy"])
+
+_COSTS = 'Write costs as "costs": {"gain": 200, "loss": 2000}.'
+# By a word of the complaint.
+_ADVICE = {
+    "pins": 'Write pins as [{"lo": 0.9, "action": "review"}], where lo is the lower edge of a bin.',
+    "thresholds": 'Write thresholds as {"auto": 0.85, "review": 0.65, "review_elevated": 0.45}, or some of those.',
+    "cost": _COSTS,
+    "gain": _COSTS,
+    "restart": 'To restart a proof, POST /v1/policy/restarts with {"category": "NAME"}.',
+}
+
+
+def _parse_with_advice(model: type[Model], body: object) -> Model:
+    try:
+        return parse(model, body)
+    except Invalid as error:
+        advice = dict.fromkeys(text for word, text in _ADVICE.items() if word in error.message)
+        if not advice and isinstance(body, dict) and body.keys() - model.model_fields.keys():
+            advice = {f"The fields are {', '.join(model.model_fields)}.": None}
+        raise Invalid(" ".join([error.message, *advice])) from None
 
 
 @router.get("", response_model=PolicyView)
@@ -23,9 +45,10 @@ def get_policy(request: Request, query: Annotated[PolicyQuery, Query()]) -> Resp
 
 
 @router.put("", response_model=PolicyView, openapi_extra=body_of(PolicyRequest))
-async def put_policy(request: Request) -> Response:
+async def put_policy(request: Request, dry_run: bool = False) -> Response:
     """Change some rules, or with `dry_run` see what they would have automated. Scope: `admin`."""
-    change = await read_model(request, PolicyRequest)
+    change = _parse_with_advice(PolicyRequest, await read_json(request, ["dry_run"]))
+    change = change.model_copy(update={"dry_run": dry_run or change.dry_run})
     view = await asyncio.to_thread(policy_changes.put_policy, ledger_of(request), caller_of(request), change)
     return json_response(view)
 
@@ -33,7 +56,7 @@ async def put_policy(request: Request) -> Response:
 @router.post("/restarts", response_model=PolicyView, openapi_extra=body_of(RestartRequest))
 async def restart_proofs(request: Request) -> Response:
     """Start proofs again, from the next decision on. The restart is recorded. Scope: `admin`."""
-    restart = await read_model(request, RestartRequest)
+    restart = _parse_with_advice(RestartRequest, await read_json(request))
     view = await asyncio.to_thread(policy_changes.restart_proofs, ledger_of(request), caller_of(request), restart)
     return json_response(view)
 
