@@ -229,3 +229,26 @@ def test_a_proof_waits_for_a_decision_that_the_judge_is_still_making(traffic, le
     traffic.report(["Slow"], correct=True)
     assert traffic.bin().proven
     assert traffic.turns() == ["auto_earned"]
+
+
+@sqlite_only
+def test_why_claims_no_record_for_scores_that_have_none(traffic):
+    traffic.prove()
+    assert traffic.ask().why.startswith("Scores like this are right about 99.3% of the time.")
+    assert traffic.ask(confidence=0.05).why.startswith("This bin has no recent outcome, and the other bins suggest")
+
+
+@sqlite_only
+def test_why_says_that_one_missing_outcome_holds_up_the_rest(traffic):
+    traffic.settle([None] + [True] * 300)
+    why = traffic.ask().why
+    assert f"waiting for the outcome of {traffic.bin().waiting_on}" in why
+    assert "already reported count only once" in why
+
+
+@sqlite_only
+def test_the_alert_of_a_proof_says_when_too_few_outcomes_still_withhold_auto(traffic):
+    traffic.put(min_outcomes=500)
+    traffic.prove()
+    assert traffic.ask().action == "review"
+    assert "Nothing is automated until the 500 outcomes" in traffic.alerts()[0][1]

@@ -3,7 +3,9 @@
 import pytest
 
 from hitrate.domain.errors import Invalid, NotFound
+from hitrate.domain.specs import SpecRequest
 from hitrate.ledger.learning import learn
+from hitrate.ledger.specs import declare_spec
 from tests.policy.traffic import TO_PROVE, every
 
 sqlite_only = pytest.mark.parametrize("database", ["sqlite"])
@@ -119,3 +121,18 @@ def test_a_stricter_max_error_takes_auto_away_at_once_and_a_harmless_change_does
     answer = traffic.ask(learnt=False)
     assert (answer.action, answer.policy_version) == ("review", 2)
     assert traffic.turns() == ["auto_earned", "auto_lost"]
+
+
+@sqlite_only
+@pytest.mark.parametrize("ended_by", ["restart", "lapse"])
+def test_another_spec_does_not_bring_back_the_rows_of_an_ended_proof(traffic, admin, clock, ended_by):
+    declare_spec(traffic.ledger, admin, SpecRequest(name="thirds", edges=[0, 0.5, 0.9, 1]))
+    traffic.prove()
+    if ended_by == "restart":
+        traffic.restart(lo=0.9)
+    else:
+        clock.advance(days=31)
+    traffic.prove(confidence=0.85)
+    traffic.settle([True])
+    traffic.put(spec="thirds")
+    assert (traffic.bin(2).proven, traffic.bin(2).counted, traffic.bin(1).proven) == (False, 1, True)

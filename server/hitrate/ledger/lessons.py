@@ -67,7 +67,7 @@ class Lesson:
             touched = [(mark.from_seq, mark.to_seq) for mark in own if mark.to_seq]
             if due_at is not None and due_at <= self.now:
                 touched += due_spans(tx, series_id, self.now)
-            sweep = Sweep(tx, self.project, series[series_id], rules, specs[rules.spec], self.now, learnt)
+            sweep = Sweep(tx, self.project, series[series_id], rules, specs, self.now, learnt)
             sweep.run(touched, restarts[series_id], deadline)
             self._marks += [mark.id for mark in own]
             self._learnt.append(learnt)
@@ -82,10 +82,10 @@ class Lesson:
         learnt, standing = sweep.learnt, sweep.learnt.standing
         proven = [edges for edges, one in zip(sweep.spec.bins, standing.bins, strict=True) if one.proof.proven]
         turned = sorted(set(proven) ^ set(standing.announced))
-        self._alerts += [(sweep.series, *_announcement(sweep, edges, edges in proven)) for edges in turned]
         standing.announced = proven
         times = [self._calibrate(sweep, urgent=bool(turned)), *(one.lapses_at for one in standing.bins)]
         learnt.wake_at = min(filter(None, times), default=None)
+        self._alerts += [(sweep.series, *_announcement(sweep, edges, edges in proven)) for edges in turned]
 
     def _calibrate(self, sweep: Sweep, *, urgent: bool) -> datetime | None:
         """Returns when to come back, if a refit is put off."""
@@ -132,6 +132,8 @@ def _announcement(sweep: Sweep, edges: tuple[float, float], earned: bool) -> tup
     if one is not None and earned:
         outcomes = one.proof.hits + one.proof.misses
         withheld = "" if rules.allow_auto else " allow_auto is off, so nothing is automated yet."
+        if sweep.learnt.standing.fit is None and rules.allow_auto and not pinned:
+            withheld = f" Nothing is automated until the {rules.min_outcomes:,} outcomes that calibration needs."
         proof = f"{outcomes:,} outcomes prove that it errs at most {percent(rules.max_error)}"
         return "auto_earned", f"{name} has earned auto: {proof}.{withheld}{pin}"
     if one is None:

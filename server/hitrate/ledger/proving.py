@@ -7,7 +7,7 @@ through the later ones, by their counts where those suffice, until it makes no m
 
 import time
 from bisect import bisect_left
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import cached_property
@@ -50,7 +50,7 @@ class Sweep:
     project: str
     series: Series
     rules: Rules
-    spec: Spec
+    specs: Mapping[str, Spec]
     now: datetime
     learnt: Learnt
     checkpoints: dict[int, Checkpoint] = field(default_factory=dict)
@@ -72,6 +72,10 @@ class Sweep:
         self.learnt.backlog = Backlog(cursor=resume or 1, spans=joined(later)) if later else None
 
     @property
+    def spec(self) -> Spec:
+        return self.specs[self.rules.spec]
+
+    @property
     def _bins(self) -> list[BinStanding]:
         return self.learnt.standing.bins
 
@@ -81,8 +85,10 @@ class Sweep:
         epoch = max((one.epoch for one in standing.bins), default=0) + 1
         same_rules = standing.basis == self.rules.proof_basis
         bins, spans = [], [] if same_rules else [(1, ENDLESS)]
-        for index in range(len(self.spec.bins)):
-            own = [one for one in restarts if one.bin is None or (one.spec, one.bin) == (self.spec.name, index)]
+        ranges = [(0, 1) if one.bin is None else self.specs[one.spec or ""].bins[one.bin] for one in restarts]
+        for index, (lo, hi) in enumerate(self.spec.bins):
+            # By overlap, so that changing the spec does not bring back rows that a restart or a lapse put aside.
+            own = [one for one, (start, end) in zip(restarts, ranges, strict=True) if start < hi and lo < end]
             last = max(own, key=lambda one: one.after_seq, default=None)
             after_seq = max(self.spec.after_seq, last.after_seq if last else 0)
             if same_rules and standing.bins[index].after_seq == after_seq:

@@ -106,7 +106,11 @@ class Router:
             action = "review" if calibrated >= cuts.review else doubtful
             reason = _ADVICE[action]
         rate = "over 99.9%" if calibrated > 0.999 else f"about {calibrated:.1%}"
-        return Route(action, f"Scores like this are right {rate} of the time. {reason}", calibrated)
+        if fit and fit.typical_scores and fit.typical_scores[index] is None:
+            record = f"This bin has no recent outcome, and the other bins suggest that it is right {rate} of the time."
+        else:
+            record = f"Scores like this are right {rate} of the time."
+        return Route(action, f"{record} {reason}", calibrated)
 
     def _barred(self, tie: bool) -> str | None:
         return _NO_JUDGE if self.judge is None else _TIE if tie else None if self.rules.allow_auto else _WITHHELD
@@ -124,7 +128,7 @@ class Router:
         if barred := self._barred(tie):
             return "review", barred
         if calibrated < 1 - max_error:
-            return "review", f"Auto needs {percent(1 - max_error)}, so have a person review it."
+            return "review", f"Auto needs {percent(1 - max_error)} and this falls short, so have a person review it."
         if self.state(index) != "proven":
             return "review", self._unproven(index)
         if self.behind:
@@ -155,5 +159,8 @@ class Router:
         if one.repeats:
             sentences.append(f"A question counts once, which leaves out {one.repeats:,} repeated.")
         if one.proof.waiting_on:
-            sentences.append(f"The proof is waiting for the outcome of {one.proof.waiting_on}.")
+            sentences.append(
+                f"The proof reads in order, and is waiting for the outcome of {one.proof.waiting_on}. "
+                "Later ones that are already reported count only once that has settled or is overdue."
+            )
         return " ".join(sentences)
