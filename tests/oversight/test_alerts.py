@@ -11,6 +11,7 @@ import pytest
 from pydantic import SecretStr
 from sqlalchemy import Engine, event
 
+from hitrate.ledger.learning import learn
 from hitrate.ledger.webhook import deliver_alerts
 from hitrate.store.alerts import add_alert
 from tests.doors import http_client, serving
@@ -58,6 +59,37 @@ def test_a_judge_that_follows_another_is_news_once(books):
     books.record(judge="new", separation=0.5)
     [alert] = books.alerts()
     assert (alert.kind, alert.category, alert.judge) == ("new_judge", "default", "new")
+
+
+def test_an_old_judge_on_a_new_scale_is_no_new_judge(books):
+    books.record()
+    books.record(judge="new")
+    books.record(separation=0.5)
+    assert [alert.judge for alert in books.alerts()] == ["new"]
+
+
+def test_decisions_that_were_recorded_late_alert_when_the_proof_finds_them_overdue(books, clock):
+    books.record()
+    assert books.alerts() == []
+    refs = books.record(3, decided_at=clock.after(days=-15))
+    learn(books.ledger)
+    [alert] = books.alerts(open=True)
+    assert (alert.kind, "3 decisions" in alert.text) == ("outcomes_overdue", True)
+    books.settle(refs[:1], correct=True)
+    learn(books.ledger)
+    assert books.alerts(open=True) == [alert]
+    clock.advance(days=8)
+    assert (len(books.alerts()), books.alerts(open=True)) == (1, [])
+    books.settle(refs[1:], correct=True)
+    learn(books.ledger)
+    books.watch()
+
+    refs = books.record(decided_at=clock.after(days=-15))
+    learn(books.ledger)
+    assert len(books.alerts(open=True)) == 1
+    books.settle(refs, correct=True)
+    learn(books.ledger)
+    assert books.alerts(open=True) == []
 
 
 def test_overdue_outcomes_alert_with_no_traffic_and_close_when_they_come(books, clock):

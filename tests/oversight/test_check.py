@@ -51,6 +51,20 @@ def test_auto_must_be_proven_and_a_pin_proves_nothing(books):
     assert [checked(books, category="proven", min_auto_share=least).status for least in (0.75, 0.8)] == ["pass", "fail"]
 
 
+@ONLY_SQLITE
+def test_auto_fails_where_the_record_rules_it_out_and_not_for_one_early_miss(books):
+    books.record(5, category="unlucky", correct=lambda place: place > 0)
+    books.record(1, category="unlucky")
+    books.record(100, category="unlucky", correct=True)
+    books.record(300, category="bad", correct=lambda place: place % 2 == 0)
+    books.record(1, category="bad", confidence=0.85, correct=True)
+    books.record(10, category="nameless", judge=None, correct=True)
+    books.set_policy(category="withheld", allow_auto=False)
+    books.record(60, category="withheld", correct=True)
+    statuses = {finding.category: finding.status for finding in checked(books, require_auto=True).findings}
+    assert statuses == {"unlucky": "insufficient", "bad": "fail", "nameless": "fail", "withheld": "fail"}
+
+
 def test_judges_are_compared_on_the_questions_that_they_share(books):
     answer(books, "old", 300, lambda place: place >= 30)
     answer(books, "old", 100, False)

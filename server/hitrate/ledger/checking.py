@@ -76,16 +76,17 @@ def _tables(ledger: Ledger, caller: Caller, query: CheckQuery, judge: str | None
 def _automation(ledger: Ledger, caller: Caller, query: CheckQuery, judge: str | None) -> Iterator[Finding]:
     if not query.asks_of_auto:
         return
-    policies = get_policy(ledger, caller, PolicyQuery(category=query.category, judge=judge)).series
-    for spec in sorted({policy.spec for policy in policies}):
+    view = get_policy(ledger, caller, PolicyQuery(category=query.category, judge=judge))
+    for spec in sorted({policy.spec for policy in view.series}):
         wanted = BinQuery(
             spec=spec, category=query.category, judge=judge, since=query.since, until=query.until, exploratory=True
         )
         tables = {(t.category, t.judge, t.scale, t.signal): t for t in bin_table(ledger, caller, wanted).tables}
-        for policy in policies:
+        for policy in view.series:
             table = tables.get((policy.category, policy.judge, policy.scale, policy.signal))
             if policy.spec == spec and table is not None:
-                yield check_auto(policy, [one.n + one.pending for one in table.bins], query)
+                rules = view.categories.get(policy.category, view)
+                yield check_auto(policy, rules, [one.n + one.pending for one in table.bins], query)
 
 
 def _comparison(

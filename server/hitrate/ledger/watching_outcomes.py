@@ -3,7 +3,7 @@
 Each is an episode: one alert when it begins, closed when it ends, and another after a week if it goes on.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass, field
 from datetime import UTC, datetime, timedelta
 from functools import partial
@@ -22,6 +22,7 @@ from hitrate.store import watching
 from hitrate.store.conduct import count_conduct
 from hitrate.store.database import Transaction
 from hitrate.store.policies import read_policy
+from hitrate.store.standings import read_standings
 from hitrate.store.watches import read_watch, read_watches
 from hitrate.store.watching import Late
 
@@ -48,6 +49,8 @@ class Episode:
     from_seq: int = 0
     told_until: float = 0
     """What came by then was in an alert that has run its week, and raises no other."""
+    told_overdue: int = 0
+    """Likewise, how many of the decisions that the proofs find overdue."""
 
     def is_stale(self, inputs: list[float], now: float) -> bool:
         return inputs != self.inputs or (self.wake_at is not None and self.wake_at <= now)
@@ -81,22 +84,33 @@ def watch_outcomes(ledger: Ledger) -> None:
         policies = {project: read_policy(tx, project) for project in {project for project, _ in names.values()}}
         subjects = {key: (digest("overdue", key), digest("escapes", key), traffic_subject(key)) for key in names}
         stored = read_watches(tx, [subject for three in subjects.values() for subject in three])
+        in_proofs = _overdue_in_proofs(tx, {key: project for key, (project, _) in names.items() if totals[key][2]})
 
     pause = sum(n + pending for n, _, pending, _ in totals.values()) // _ROWS_A_SECOND
     for series_id, (project, series) in names.items():
         overdue, escapes, traffic = subjects[series_id]
         n, hits, pending, void = totals[series_id]
         episode = Episode(**stored.get(overdue, {}))
-        inputs: list[float] = [policies[project].version, n, pending, void]
-        # Until the oldest decision falls due, no traffic can make anything overdue.
-        asleep = episode.key is None and (episode.wake_at or 0) > seconds and inputs[:1] == episode.inputs[:1]
+        late = in_proofs.get(series_id, 0)
+        inputs: list[float] = [policies[project].version, late, n, pending, void]
+        # Until the oldest decision falls due, only one that was recorded late can be overdue.
+        asleep = episode.key is None and (episode.wake_at or 0) > seconds and inputs[:2] == episode.inputs[:2]
         if not asleep and episode.is_stale(inputs, seconds):
             due = policies[project].rules(series.category).outcome_due
-            _look(ledger, project, overdue, inputs, now, partial(_overdue, series_id, series, due, now))
+            _look(ledger, project, overdue, inputs, now, partial(_overdue, series_id, series, due, late, now))
         if stored.get(traffic, {}).get("automated"):
             episode, inputs = Episode(**stored.get(escapes, {})), [n, hits, pending]
             if episode.is_stale(inputs, seconds) and seconds >= episode.looked_at + pause:
                 _look(ledger, project, escapes, inputs, now, partial(_escapes, series_id, series, now))
+
+
+def _overdue_in_proofs(tx: Transaction, projects: Mapping[int, str]) -> dict[int, int]:
+    """The proofs go by `decided_at`, which a cursor over the order of arrival cannot."""
+    counts = {}
+    for project in set(projects.values()):
+        found = read_standings(tx, project, [key for key, own in projects.items() if own == project]).by_series
+        counts |= {key: sum(one.overdue for one in standing.bins) for key, (standing, _) in found.items()}
+    return counts
 
 
 def watch_held_outcomes(ledger: Ledger) -> None:
@@ -125,6 +139,8 @@ def _backlog(
     grace: timedelta,
     first: Callable[[int, datetime, datetime], Late],
     describe: Callable[[str, int, datetime, datetime], NewAlert],
+    *,
+    others_late: bool = False,
 ) -> None:
     """Follows the oldest thing that has waited longer than `grace`. The cursor passes each row once."""
     if episode.has_run_out(now.timestamp()):
@@ -132,7 +148,7 @@ def _backlog(
     after, cutoff = datetime.fromtimestamp(episode.told_until, UTC), now - grace
     late = first(episode.from_seq, after, cutoff)
     episode.from_seq = late.seq
-    if late.received_at is not None and late.received_at <= cutoff:
+    if others_late or (late.received_at is not None and late.received_at <= cutoff):
         episode.go_on(sighting, now.timestamp(), lambda key: describe(key, late.seq, after, cutoff))
     else:
         episode.end(sighting)
@@ -140,17 +156,29 @@ def _backlog(
 
 
 def _overdue(
-    series_id: int, series: Series, due: timedelta, now: datetime, tx: Transaction, episode: Episode, sighting: Sighting
+    series_id: int,
+    series: Series,
+    due: timedelta,
+    in_proofs: int,
+    now: datetime,
+    tx: Transaction,
+    episode: Episode,
+    sighting: Sighting,
 ) -> None:
+    episode.told_overdue = in_proofs if episode.has_run_out(now.timestamp()) else min(episode.told_overdue, in_proofs)
+    untold = in_proofs - episode.told_overdue
+
     def describe(key: str, from_seq: int, after: datetime, cutoff: datetime) -> NewAlert:
-        count = watching.count_overdue(tx, series_id, from_seq, after, cutoff)
+        count = max(untold, watching.count_overdue(tx, series_id, from_seq, after, cutoff))
         text = (
             f"Outcomes are overdue in {naming(series)}, for at least {_counted(count, 'decision')}. A proof counts "
             "each as a miss until it comes. Report them, or answer them in the review queue."
         )
         return NewAlert(sighting.project, "outcomes_overdue", key, series.category, series.judge, text)
 
-    _backlog(episode, sighting, now, due, partial(watching.first_overdue, tx, series_id), describe)
+    _backlog(
+        episode, sighting, now, due, partial(watching.first_overdue, tx, series_id), describe, others_late=untold > 0
+    )
 
 
 def _unmatched(now: datetime, tx: Transaction, episode: Episode, sighting: Sighting) -> None:

@@ -87,10 +87,11 @@ def _follow(tx: Transaction, traffic: Sequence[Traffic], sighting: Sighting, now
 def _new_judge(tx: Transaction, project: str, series_id: int, series: Series) -> Iterator[NewAlert]:
     """A category's first judge replaces nothing, so it is no news."""
     before = sorted(list_series(tx, project, series.category).items())
-    earlier = [one.judge for key, one in before if key < series_id and one.judge not in (None, series.judge)]
-    if series.judge and earlier:
+    earlier = [one.judge for key, one in before if key < series_id and one.judge]
+    if series.judge and earlier and earlier[0] != series.judge:
+        last = next(judge for judge in reversed(earlier) if judge != series.judge)
         text = (
-            f'"{series.category}" has a new judge, {series.judge}, after {earlier[-1]}. It must earn auto on a record '
+            f'"{series.category}" has a new judge, {series.judge}, after {last}. It must earn auto on a record '
             "of its own. If nobody changed the model or its settings, the provider may have."
         )
         yield NewAlert(project, "new_judge", f"new judge {series[:2]}", series.category, series.judge, text)

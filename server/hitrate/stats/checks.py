@@ -5,7 +5,8 @@ from collections.abc import Sequence
 
 from hitrate.domain.bins import Table
 from hitrate.domain.checks import CheckQuery, Finding, Pairs, Status
-from hitrate.domain.policy_views import SeriesPolicy
+from hitrate.domain.policy import Rules
+from hitrate.domain.policy_views import BinPolicy, SeriesPolicy
 from hitrate.stats.paired import paired_interval
 
 _OPEN = ("unproven", "lapsed")
@@ -71,11 +72,19 @@ def _unmeasured(check: str, table: Table, threshold: float, text: str) -> Findin
     return Finding.model_validate(fields | {"category": table.category, "judge": table.judge, "n": 0})
 
 
-def check_auto(policy: SeriesPolicy, decisions: Sequence[int], query: CheckQuery) -> Finding:
+def _may_earn_auto(one: BinPolicy, rules: Rules, query: CheckQuery) -> bool:
+    """The rate so far rules a proof out only once it rests on enough outcomes."""
+    if not rules.allow_auto or one.pinned not in (None, "auto"):
+        return False
+    provable = one.outcomes_to_go is not None or one.counted < query.min_outcomes
+    return one.calibrated is None or (one.state in _OPEN and provable and one.calibrated > rules.thresholds.auto)
+
+
+def check_auto(policy: SeriesPolicy, rules: Rules, decisions: Sequence[int], query: CheckQuery) -> Finding:
     """`decisions` counts each bin's. A pin proves nothing, and a proof that is under way is too little evidence."""
     earned = [one.proven and one.action == "auto" for one in policy.bins]
     hopeful = [
-        has or policy.calibrator is None or (one.state in _OPEN and one.outcomes_to_go is not None and count > 0)
+        has or (policy.judge is not None and count > 0 and _may_earn_auto(one, rules, query))
         for has, one, count in zip(earned, policy.bins, decisions, strict=True)
     ]
     least = query.min_auto_share or 0
