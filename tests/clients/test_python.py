@@ -35,7 +35,7 @@ def test_every_method_reaches_its_route(client, clock):
     assert client.report(since=clock.now + timedelta(seconds=1))["tables"] == []
     assert client.check(min_hit_rate=0.5)["status"] == "insufficient"
     assert client.list_alerts(kind="auto_lost")["alerts"] == []
-    assert client.set_policy(max_error=0.1)["version"] == 1
+    assert client.set_policy(max_error=0.1, outcome_due=timedelta(seconds=90))["outcome_due"] == "PT1M30S"
     assert client.get_policy()["max_error"] == 0.1
     assert client.declare_spec(name="halves", edges=[0, 0.5, 1])["closed"] == "left"
     assert {spec["name"] for spec in client.list_specs()["specs"]} == {"deciles", "halves"}

@@ -9,7 +9,7 @@ import random
 import time
 from collections.abc import Generator, Mapping
 from dataclasses import dataclass
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 from email.utils import mktime_tz, parsedate_tz
 from typing import Any, TypeAlias, TypeVar
 
@@ -58,6 +58,8 @@ def encode(value: object) -> bytes:
 
 
 def _plain(value: object) -> str:
+    if isinstance(value, timedelta):
+        return f"{value.total_seconds():f}s"
     if not isinstance(value, date):
         raise TypeError(f"A {type(value).__name__} cannot be sent as JSON.")
     if isinstance(value, datetime) and value.utcoffset() is None:

@@ -508,6 +508,10 @@ class Problem(TypedDict):
     message: str
 
 
+class PutPolicyQuery(TypedDict):
+    dry_run: NotRequired[bool]
+
+
 class Quality(TypedDict):
     """By five-fold cross-validation, so no decision is scored by a curve that saw it."""
 
@@ -962,7 +966,7 @@ class PolicyRequest(TypedDict):
     min_outcomes: NotRequired[int | None]
     """Outcomes needed before scores are calibrated."""
     outcome_due: NotRequired[timedelta | None]
-    """How long a proof waits for an outcome before it counts a miss: `14d`, `6h`, `PT30M`, or a number of seconds."""
+    """How long a proof waits for an outcome before it counts a miss: `14d`, `6h`, `90s` or `PT30M`."""
     calibrator: NotRequired[Literal["isotonic", "platt", "temperature", "prior"] | None]
     base_rate: NotRequired[float | None]
     """For the `prior` calibrator: the true share of hits. The observed share is used without it."""

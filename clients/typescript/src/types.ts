@@ -1539,7 +1539,7 @@ export interface components {
             min_outcomes?: number | null;
             /**
              * Outcome Due
-             * @description How long a proof waits for an outcome before it counts a miss: `14d`, `6h`, `PT30M`, or a number of seconds.
+             * @description How long a proof waits for an outcome before it counts a miss: `14d`, `6h`, `90s` or `PT30M`.
              * @default null
              */
             outcome_due?: string | null;
@@ -1791,6 +1791,13 @@ export interface components {
             code: string;
             /** Message */
             message: string;
+        };
+        PutPolicyQuery: {
+            /**
+             * Dry Run
+             * @default false
+             */
+            dry_run?: boolean;
         };
         /**
          * Quality
@@ -2838,6 +2845,7 @@ export type PolicyVersion = components['schemas']['PolicyVersion'];
 export type PolicyView = components['schemas']['PolicyView'];
 export type PostOutcomesQuery = components['schemas']['PostOutcomesQuery'];
 export type Problem = components['schemas']['Problem'];
+export type PutPolicyQuery = components['schemas']['PutPolicyQuery'];
 export type Quality = components['schemas']['Quality'];
 export type Queue = components['schemas']['Queue'];
 export type QueueItem = components['schemas']['QueueItem'];
