@@ -48,6 +48,13 @@ def _read_due(value: object, read: ValidatorFunctionWrapHandler) -> object:
     raise ValueError("must be a length of time, such as 14d, 6h or PT30M")
 
 
+def write_due(time: timedelta) -> str:
+    """In the largest unit that fits, as `outcome_due` takes it."""
+    seconds = time.total_seconds()
+    unit = next((unit for unit in ("days", "hours", "minutes") if seconds % _SECONDS[unit] == 0), "seconds")
+    return f"{seconds / _SECONDS[unit]:.15g}{unit[0]}"
+
+
 def _check_due(value: timedelta) -> timedelta:
     if not timedelta(seconds=1) <= value <= _LONGEST_DUE:
         raise ValueError(f"must be from 1 second to {_LONGEST_DUE.days:,} days")

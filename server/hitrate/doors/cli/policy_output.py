@@ -1,8 +1,6 @@
 """The policy, in the terminal."""
 
-from datetime import timedelta
-
-from hitrate.domain.policy import Rules
+from hitrate.domain.policy import Rules, write_due
 from hitrate.domain.policy_views import Backtest, BinPolicy, Calibrators, DryRun, PolicyView, SeriesName, SeriesPolicy
 from hitrate.doors.cli.output import console, figure, new_table, plain, say
 
@@ -30,17 +28,10 @@ def _described(rules: Rules) -> list[str]:
         f"auto above {cuts.auto:g} once proven" if rules.allow_auto else "auto is off",
         f"review from {cuts.review:g}, review_elevated from {cuts.review_elevated:g}, refuse below",
         f"{rules.calibrator} calibrator{prior * (rules.calibrator == 'prior')} from {rules.min_outcomes:,} outcomes",
-        f"outcomes due in {_length(rules.outcome_due)}",
+        f"outcomes due in {write_due(rules.outcome_due)}",
         f"conformal coverage {rules.coverage:g}",
         f"pins: {', '.join(pins) or 'none'}",
     ]
-
-
-def _length(time: timedelta) -> str:
-    seconds = time.total_seconds()
-    units = [(size, unit) for size, unit in ((86_400, "d"), (3_600, "h"), (60, "m")) if seconds % size == 0]
-    size, unit = units[0] if units else (1, "s")
-    return f"{seconds / size:.10g}{unit}"
 
 
 def print_policy(view: PolicyView) -> None:

@@ -1,11 +1,10 @@
 """The policy's rules as the fields of a form, and back."""
 
 from collections.abc import Mapping
-from datetime import timedelta
 from itertools import count, takewhile
 from typing import Any
 
-from hitrate.domain.policy import Costs, Rules, Thresholds
+from hitrate.domain.policy import Costs, Rules, Thresholds, write_due
 
 _WORDS = ("spec", "calibrator", "outcome_due")
 _NUMBERS = ("max_error", "min_outcomes", "coverage", "base_rate", "training_rate")
@@ -15,7 +14,7 @@ _PIN_PARTS = ("lo", "action", "judge")
 def fields_of(rules: Rules) -> dict[str, str]:
     values: dict[str, object] = {name: getattr(rules, name) for name in (*_WORDS, *_NUMBERS)} | dict(rules.thresholds)
     values |= {name: rules.costs and getattr(rules.costs, name) for name in Costs.model_fields}
-    values |= {"outcome_due": _length(rules.outcome_due), "allow_auto": "yes" if rules.allow_auto else "no"}
+    values |= {"outcome_due": write_due(rules.outcome_due), "allow_auto": "yes" if rules.allow_auto else "no"}
     for index, pin in enumerate(rules.pins):
         values |= {f"pin_{index}_{part}": getattr(pin, part) for part in _PIN_PARTS}
     return {name: _text(value) for name, value in values.items()}
@@ -57,12 +56,6 @@ def pin_rows(fields: Mapping[str, str]) -> list[dict[str, str]]:
 
 def _pins(fields: Mapping[str, str]) -> list[dict[str, object]]:
     return [{**row, "lo": number(row["lo"]), "judge": row["judge"] or None} for row in pin_rows(fields)]
-
-
-def _length(time: timedelta) -> str:
-    seconds = time.total_seconds()
-    size, unit = next((one for one in ((86_400, "d"), (3_600, "h"), (60, "m")) if seconds % one[0] == 0), (1, "s"))
-    return f"{_text(seconds / size)}{unit}"
 
 
 def _text(value: object) -> str:
