@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Sequence
 from http import HTTPStatus
+from urllib.parse import quote
 
 from pydantic import BaseModel
-from starlette.requests import Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 from starlette.types import Scope
 
@@ -61,8 +61,8 @@ def problem_page(scope: Scope, status: int, message: str) -> Response:
 
 def error_page(scope: Scope, error: HitrateError) -> Response:
     if isinstance(error, Unauthorized):
-        url = Request(scope).url
-        return sign_in_page(f"{url.path}?{url.query}".removesuffix("?") if scope["method"] == "GET" else "/")
+        asked = f"{quote(scope['path'])}?{scope['query_string'].decode('latin-1')}".removesuffix("?")
+        return sign_in_page(asked if scope["method"] == "GET" else "/")
     response = problem_page(scope, status_of(error), error.message)
     response.headers.update(error_headers(error))
     return response

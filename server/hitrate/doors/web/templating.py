@@ -1,6 +1,7 @@
 """The templates, which the dashboard and the stand-alone report share. They escape every value."""
 
 import re
+import shlex
 from collections.abc import Mapping
 from datetime import datetime
 from functools import cache
@@ -38,7 +39,9 @@ def templates() -> Environment:
         thin_below=THIN_BELOW,
         verdict_words=VERDICT_WORDS,
     )
-    environment.filters.update(share=share, time=time, excerpt=excerpt, prose=prose, json=compact_json)
+    environment.filters.update(
+        share=share, time=time, excerpt=excerpt, prose=prose, json=compact_json, shell=shlex.quote
+    )
     return environment
 
 
@@ -84,4 +87,4 @@ def excerpt(text: str) -> str:
 
 def prose(text: str) -> Markup:
     """Escaped, with whatever stands between backticks set as code."""
-    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", escape(text)))
+    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", str(escape(text))))

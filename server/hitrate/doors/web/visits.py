@@ -33,9 +33,18 @@ class Visit:
         """What each form must send back. Only a page shown to this browser holds it."""
         return hmac.new(self.ticket.encode(), b"form", "sha256").hexdigest() if self.ticket else ""
 
+    @property
+    def origin(self) -> str:
+        return f"{'https' if over_https(self.request) else 'http'}://{self.request.headers['host']}"
+
     def query(self, model: type[Model]) -> Model:
         """A filter that was left blank is not set."""
         return parse(model, {name: value for name, value in self.request.query_params.items() if value})
+
+
+def over_https(request: Request) -> bool:
+    """A browser names its scheme in the Origin of a form, whatever a proxy passes on."""
+    return any(request.headers.get(name, "").lower().startswith("https") for name in ("origin", "x-forwarded-proto"))
 
 
 async def _visit(request: Request) -> Visit:

@@ -1,6 +1,6 @@
 """What the charts share: elements, axes, and the marks for each kind of evidence."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 
 from markupsafe import Markup
@@ -117,16 +117,20 @@ def summary(counted: Bin | Table | Period) -> str:
     return f"{claim}is right {counted.hit_rate:.2f} of the time ({interval}), {counted.hits:,} of {counted.n:,}"
 
 
-def chart_key(*, historical: bool = False, exploratory: bool = False) -> Markup:
-    """An HTML list that explains the marks."""
+def chart_key(*, historical: bool = False, exploratory: bool = False, scales: Collection[str] = ()) -> Markup:
+    """An HTML list that explains the marks. With `scales`, only those of reliability diagrams on those scales."""
     whisker = element("line", "chart-interval", x1=12, x2=12, y1=1, y2=17)
     dot, line = marker(12, 9, 4, historical=historical), element("line", "chart-line", x1=0, x2=24, y1=9, y2=9)
     entries = [
         ("", whisker + dot, "Hit rate and its 95% interval"),
         ("thin", whisker + dot, f"Thin: under {THIN_BELOW} outcomes"),
-        ("", element("line", "chart-claim", x1=12, x2=12, y1=3, y2=15), "Claimed"),
-        ("", element("line", "chart-ideal", x1=3, x2=21, y1=17, y2=1), "Perfect calibration"),
     ]
+    if not scales:
+        entries.append(("", element("line", "chart-claim", x1=12, x2=12, y1=3, y2=15), "Claimed"))
+    elif "separation" in scales:
+        entries.append(("", element("line", "chart-claim", x1=4, x2=20, y1=9, y2=9), "Claimed"))
+    if not scales or "confidence" in scales:
+        entries.append(("", element("line", "chart-ideal", x1=3, x2=21, y1=17, y2=1), "Perfect calibration"))
     if historical:
         entries.append(("historical", dot, "Diamonds: historical (imported or replayed)"))
     if exploratory:

@@ -8,7 +8,7 @@ from fastapi import APIRouter, Depends, Request, Response
 from hitrate.domain.errors import Unauthorized
 from hitrate.doors.gate import ledger_of
 from hitrate.doors.web.responses import see_other, sign_in_page
-from hitrate.doors.web.visits import COOKIE, Form, Visitor, read_form
+from hitrate.doors.web.visits import COOKIE, Form, Visitor, over_https, read_form
 from hitrate.ledger import sign_ins
 
 router = APIRouter()
@@ -32,7 +32,7 @@ def sign_in(request: Request, form: Annotated[dict[str, str], Depends(read_form)
     response = see_other(then)
     seconds = int(sign_ins.LIFETIME.total_seconds())
     # Lax, so that a link in an alert opens its page.
-    response.set_cookie(COOKIE, ticket, seconds, httponly=True, samesite="lax", secure=_over_https(request))
+    response.set_cookie(COOKIE, ticket, seconds, httponly=True, samesite="lax", secure=over_https(request))
     return response
 
 
@@ -40,10 +40,5 @@ def sign_in(request: Request, form: Annotated[dict[str, str], Depends(read_form)
 def sign_out(visit: Visitor, _form: Form) -> Response:
     sign_ins.sign_out(visit.ledger, visit.ticket)
     response = see_other("/sign-in")
-    response.delete_cookie(COOKIE, httponly=True, secure=_over_https(visit.request))
+    response.delete_cookie(COOKIE, httponly=True, secure=over_https(visit.request))
     return response
-
-
-def _over_https(request: Request) -> bool:
-    """A browser names its scheme in the Origin of a form, whatever a proxy passes on."""
-    return any(request.headers.get(name, "").lower().startswith("https") for name in ("origin", "x-forwarded-proto"))
