@@ -106,7 +106,7 @@ def watch_outcomes(ledger: Ledger) -> None:
 
 def _overdue_in_proofs(tx: Transaction, projects: Mapping[int, str]) -> dict[int, int]:
     """The proofs go by `decided_at`, which a cursor over the order of arrival cannot."""
-    counts = {}
+    counts: dict[int, int] = {}
     for project in set(projects.values()):
         found = read_standings(tx, project, [key for key, own in projects.items() if own == project]).by_series
         counts |= {key: sum(one.overdue for one in standing.bins) for key, (standing, _) in found.items()}
