@@ -35,3 +35,12 @@ def test_a_database_that_is_down_gives_503_and_acknowledges_nothing(own_postgres
     assert judge.questions == []
     table = api.table()
     assert (table["n"], table["pending"]) == (0, 1)
+
+
+def test_connections_that_died_while_idle_fail_no_request(own_postgres, api):
+    api.record(ref="before", confidence=0.9)
+    own_postgres.execute(
+        "SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity WHERE application_name = 'hitrate'"
+    )
+    api.report_outcome(ref="before", correct=True)
+    assert api.table()["n"] == 1

@@ -6,6 +6,7 @@ order of addition; integers give one result on every path, and can be compared w
 """
 
 from collections.abc import Iterable
+from operator import sub
 from typing import NamedTuple
 
 from hitrate.domain.rows import HISTORICAL_SOURCES, Decision
@@ -42,8 +43,8 @@ class Tally(NamedTuple):
     def squared_error_units(self) -> int:
         return (self.squared_error_high << HALF_BITS) + self.squared_error_low
 
-    def negated(self) -> "Tally":
-        return Tally(*(-count for count in self))
+    def minus(self, other: "Tally") -> "Tally":
+        return Tally._make(map(sub, self, other))
 
 
 class Cell(NamedTuple):

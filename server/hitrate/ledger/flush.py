@@ -12,6 +12,7 @@ from hitrate.ledger.cases import Case
 from hitrate.ledger.routing import route
 from hitrate.settings import Settings
 from hitrate.store import decisions, jobs, outcomes, tallies
+from hitrate.store.bulk import together
 from hitrate.store.series import ensure_series
 from hitrate.store.specs import read_specs
 
@@ -35,8 +36,9 @@ def flush(batch: Batch, slot: int, settings: Settings) -> None:
         route(batch, decided, specs)
 
     textless = {name for name, category in settings.categories.items() if not category.store_text}
-    _store_rows(batch, cases, textless)
-    _store_tallies(batch, slot, cases, specs)
+    with together(tx):
+        _store_rows(batch, cases, textless)
+        _store_tallies(batch, slot, cases, specs)
 
 
 def _store_rows(batch: Batch, cases: Sequence[Case], textless: set[str]) -> None:
@@ -91,6 +93,6 @@ def _store_tallies(batch: Batch, slot: int, cases: Sequence[Case], specs: Mappin
             added[cell].append(tally)
             if case.counted is not None:
                 removed[cell].append(case.counted)
-    deltas = {Cell(*cell): total([*parts, total(removed[cell]).negated()]) for cell, parts in added.items()}
+    deltas = {Cell(*cell): total(parts).minus(total(removed[cell])) for cell, parts in added.items()}
     tallies.add_tallies(batch.tx, slot, deltas)
     tallies.mark_changes(batch.tx, touched)

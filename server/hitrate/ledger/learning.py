@@ -12,6 +12,7 @@ from hitrate.ledger.lessons import Lesson
 from hitrate.ledger.outcomes import settle_due
 from hitrate.ledger.writer import Write
 from hitrate.store.database import try_lock
+from hitrate.store.decisions import due_to_settle
 from hitrate.store.standings import Owed, list_owed
 from hitrate.store.tallies import mark_changes
 
@@ -41,9 +42,12 @@ def catch_up(ledger: Ledger, project: str, patience: float = _GLANCE_SECONDS) ->
     A command does all that is owed. A server's chore will do that anyway, so there a request helps
     for only `patience` seconds, and a glance does not join a long catch-up at all.
     """
-    settle_due(ledger)
     with ledger.store.reading() as tx:
-        owed = list_owed(tx, ledger.clock(), project)
+        due, owed = due_to_settle(tx, ledger.clock(), 1), list_owed(tx, ledger.clock(), project)
+    if due:
+        settle_due(ledger)
+        with ledger.store.reading() as tx:
+            owed = list_owed(tx, ledger.clock(), project)
     if owed and not ledger.kept_up:
         _work(ledger, project, owed, math.inf, insist=True)
     elif owed and (patience > _GLANCE_SECONDS or not any(one.behind for one in owed)):

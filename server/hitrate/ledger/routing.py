@@ -40,6 +40,7 @@ def read_routers(
     now: datetime | None = None,
     *,
     counted: bool = True,
+    only_hits: bool = False,
 ) -> Routers:
     """Two indexed reads, or one if not `counted`, when a reason may give a wrong count of outcomes."""
     version, standings = read_standings(tx, project, series.keys())
@@ -51,7 +52,8 @@ def read_routers(
         specs = read_specs(tx, project)
     tallies: dict[Cell, Tally] = {}
     for name in used if counted else ():
-        tallies |= read_tallies(tx, [key for key, one in series.items() if rules[one.category].spec == name], name)
+        series_ids = [key for key, one in series.items() if rules[one.category].spec == name]
+        tallies |= read_tallies(tx, series_ids, name, only_hits=only_hits)
     outcomes: Counter[int] = Counter()
     for cell, tally in tallies.items():
         outcomes[cell.series_id] += tally.n
@@ -71,7 +73,7 @@ def route(batch: Batch, cases: Sequence[Case], specs: Mapping[str, Spec]) -> Non
     if not live:
         return
     series = {case.row.series_id or 0: case.row.series for case in live}
-    policy, routers, tallies = read_routers(batch.tx, batch.project, series, specs, batch.now)
+    policy, routers, tallies = read_routers(batch.tx, batch.project, series, specs, batch.now, only_hits=True)
     routes: dict[tuple[int, float, bool], Route] = {}
     evidence: dict[tuple[int, int], dict[str, Any]] = {}
     for case in live:

@@ -33,7 +33,7 @@ def verify_spec(ledger: Ledger, project: str, name: str, *, repair: bool) -> Spe
     counted = {cell: total(parts[cell]) for cell in parts.keys() | stored.keys()}
     wrong = sum(tally != stored.get(cell, Tally()) for cell, tally in counted.items())
     if repair and (wrong or not spec.tallied):
-        repairs = {cell: total([tally, written.get(cell, Tally()).negated()]) for cell, tally in counted.items()}
+        repairs = {cell: tally.minus(written.get(cell, Tally())) for cell, tally in counted.items()}
         with ledger.store.writing() as tx:
             set_repairs(tx, series_ids, name, repairs)
             mark_tallied(tx, project, name)

@@ -3,9 +3,11 @@
 These go to the driver, since SQLAlchemy's work for each row would cost more than the database's.
 """
 
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from datetime import UTC, datetime
 from functools import cache, lru_cache
+from itertools import chain, islice
 from operator import attrgetter
 from typing import Any
 
@@ -29,6 +31,7 @@ from hitrate.store.tables.base import UtcTime
 
 Values = Sequence[Any]
 _MANY_ROWS = 100
+_HELD = "held statements"
 
 
 def among(
@@ -39,95 +42,138 @@ def among(
 
 
 def among_parameter(postgres: bool, column: ColumnElement[Any], json_array: BindParameter[str]) -> ColumnElement[bool]:
+    """For a statement that is built once, which matters on a busy path: building one costs more than running it."""
     if not postgres:
         return column.in_(select(func.json_each(json_array).table_valued("value").c.value))
     value = func.json_array_elements_text(cast(json_array, JSON)).table_valued("value").c.value
     return column.in_(select(cast(value, BigInteger) if column.type.python_type is int else value))
 
 
+@contextmanager
+def together(tx: Transaction) -> Iterator[None]:
+    """Send the writes that this module makes meanwhile in one statement, at the end.
+
+    A round trip costs more than a few rows do. None of the writes may depend on another, or change the same row.
+    """
+    held: list[tuple[str, str]] = []
+    tx.info[_HELD] = held
+    try:
+        yield
+    finally:
+        # A connection that was lost has no info left.
+        if not tx.invalidated:
+            del tx.info[_HELD]
+    if held:
+        statements, values = zip(*held, strict=True)
+        parts = ", ".join(f"part_{index} AS ({statement})" for index, statement in enumerate(statements))
+        tx.connection.cursor().execute(f"WITH {parts} SELECT", values)
+
+
 def insert_objects(tx: Transaction, table: Table, objects: Sequence[object]) -> None:
     """Insert objects that have an attribute for each column."""
     if not objects:
         return
-    names = tuple(table.c.keys())
-    rows: Iterable[Values] = map(attrgetter(*names), objects)
-    if len(objects) >= _MANY_ROWS and not is_postgres(tx):
-        # Python's driver binds a None several times slower than a value, so empty columns are left out.
-        nothing = (None,) * len(objects)
-        columns = zip(names, zip(*rows, strict=True), strict=True)
-        filled = {name: values for name, values in columns if values != nothing}
-        names, rows = tuple(filled), zip(*filled.values(), strict=True)
-    insert_rows(tx, table, names, rows)
+    names = _names(table)
+    # Each column costs Postgres's planner and SQLite's driver their time, so those that are empty are left out.
+    nothing = (None,) * len(objects)
+    columns = zip(names, zip(*map(attrgetter(*names), objects), strict=True), strict=True)
+    filled = {name: values for name, values in columns if values != nothing}
+    insert_rows(tx, table, tuple(filled), zip(*filled.values(), strict=True))
 
 
 def insert_rows(tx: Transaction, table: Table, names: tuple[str, ...], rows: Iterable[Values]) -> None:
-    postgres = is_postgres(tx)
-    rows = _converted(table, names, rows, postgres)
-    with_columns = f"{table.name} ({_listed(names)})"
-    cursor = tx.connection.cursor()
-    if postgres:
-        with cursor.copy(f"COPY {with_columns} FROM STDIN (FORMAT BINARY)") as copy:
-            copy.set_types(_copy_types(table, names))
-            for row in rows:
-                copy.write_row(row)
-    else:
-        cursor.executemany(f"INSERT INTO {with_columns} VALUES ({_marks(names)})", rows)  # type: ignore[arg-type]
+    rows = iter(rows)
+    first = list(islice(rows, _MANY_ROWS))
+    if len(first) < _MANY_ROWS or not is_postgres(tx):
+        return _execute(tx, _insert(table, names, is_postgres(tx)), table, names, chain(first, rows))
+    with tx.connection.cursor().copy(f"COPY {table.name} ({_listed(names)}) FROM STDIN (FORMAT BINARY)") as copy:
+        copy.set_types(_sent_types(table, names))
+        for row in _converted(table, names, chain(first, rows), postgres=True):
+            copy.write_row(row)
 
 
 def update_objects(tx: Transaction, table: Table, names: tuple[str, ...], objects: Sequence[object]) -> None:
     """Set the columns `names` of the rows whose primary keys the objects hold."""
-    if not objects:
-        return
-    keys = tuple(table.primary_key.columns.keys())
-    rows = map(attrgetter(*names, *keys), objects)
-    if is_postgres(tx):
-        changes = ", ".join(f'"{name}" = sent."{name}"' for name in names)
-        match = " AND ".join(f'{table.name}."{key}" = sent."{key}"' for key in keys)
-        statement = f"UPDATE {table.name} SET {changes} FROM {_sent(table, names + keys)} WHERE {match}"
-    else:
-        changes = ", ".join(f'"{name}" = ?' for name in names)
-        statement = f"UPDATE {table.name} SET {changes} WHERE " + " AND ".join(f'"{key}" = ?' for key in keys)
-    _execute(tx, statement, table, names + keys, rows)
+    if objects:
+        sent = names + _keys(table)
+        _execute(tx, _update(table, names, is_postgres(tx)), table, sent, map(attrgetter(*sent), objects))
 
 
 def add_rows(tx: Transaction, table: Table, rows: Iterable[Values]) -> None:
     """Insert whole rows; where the primary key is taken, add the other columns to those stored."""
-    names, keys = tuple(table.c.keys()), table.primary_key.columns.keys()
-    source = f"SELECT * FROM {_sent(table, names)}" if is_postgres(tx) else f"VALUES ({_marks(names)})"
-    sums = ", ".join(f'"{name}" = {table.name}."{name}" + excluded."{name}"' for name in names if name not in keys)
-    on_conflict = f"ON CONFLICT ({_listed(keys)}) DO UPDATE SET {sums}"
-    statement = f"INSERT INTO {table.name} ({_listed(names)}) {source} {on_conflict}"
-    _execute(tx, statement, table, names, rows)
+    _execute(tx, _add(table, is_postgres(tx)), table, _names(table), rows)
 
 
 def _execute(tx: Transaction, statement: str, table: Table, names: tuple[str, ...], rows: Iterable[Values]) -> None:
-    cursor = tx.connection.cursor()
-    if is_postgres(tx):
-        cursor.execute(statement, [dump_json([dict(zip(names, row, strict=True)) for row in rows])])
+    rows = _converted(table, names, rows, is_postgres(tx))
+    if not is_postgres(tx):
+        tx.connection.cursor().executemany(statement, rows)  # type: ignore[arg-type]
+        return
+    # SQLAlchemy's names are a subclass of str, which Pydantic takes fifty times as long to write.
+    keys = [str(name) for name in names]
+    sent = dump_json([dict(zip(keys, row, strict=True)) for row in rows])
+    if _HELD in tx.info:
+        tx.info[_HELD].append((statement, sent))
     else:
-        cursor.executemany(statement, list(_converted(table, names, rows, postgres=False)))
+        tx.connection.cursor().execute(statement, [sent])
+
+
+@lru_cache(256)
+def _insert(table: Table, names: tuple[str, ...], postgres: bool) -> str:
+    if not postgres:
+        return f"INSERT INTO {table.name} ({_listed(names)}) VALUES ({', '.join('?' * len(names))})"
+    values = ", ".join(_sent_value(table, name) for name in names)
+    return f"INSERT INTO {table.name} ({_listed(names)}) SELECT {values} FROM {_sent(table, names)}"
+
+
+@cache
+def _update(table: Table, names: tuple[str, ...], postgres: bool) -> str:
+    keys = _keys(table)
+    if not postgres:
+        changes = ", ".join(f'"{name}" = ?' for name in names)
+        return f"UPDATE {table.name} SET {changes} WHERE " + " AND ".join(f'"{key}" = ?' for key in keys)
+    changes = ", ".join(f'"{name}" = {_sent_value(table, name)}' for name in names)
+    match = " AND ".join(f'{table.name}."{key}" = sent."{key}"' for key in keys)
+    return f"UPDATE {table.name} SET {changes} FROM {_sent(table, names + keys)} WHERE {match}"
+
+
+@cache
+def _add(table: Table, postgres: bool) -> str:
+    names, keys = _names(table), _keys(table)
+    sums = ", ".join(f'"{name}" = {table.name}."{name}" + excluded."{name}"' for name in names if name not in keys)
+    return f"{_insert(table, names, postgres)} ON CONFLICT ({_listed(keys)}) DO UPDATE SET {sums}"
+
+
+@cache
+def _names(table: Table) -> tuple[str, ...]:
+    return tuple(map(str, table.c.keys()))
+
+
+@cache
+def _keys(table: Table) -> tuple[str, ...]:
+    return tuple(map(str, table.primary_key.columns.keys()))
 
 
 def _listed(names: Iterable[str]) -> str:
     return ", ".join(f'"{name}"' for name in names)
 
 
-def _marks(names: Sequence[str]) -> str:
-    return ", ".join("?" * len(names))
-
-
-@cache
 def _sent(table: Table, names: tuple[str, ...]) -> str:
-    columns = ", ".join(f'"{name}" {_postgres_type(table, name)}' for name in names)
+    columns = ", ".join(f'"{name}" {kind}' for name, kind in zip(names, _sent_types(table, names), strict=True))
     return f"json_to_recordset(%s::json) AS sent({columns})"
 
 
-@cache
-def _copy_types(table: Table, names: tuple[str, ...]) -> list[str]:
+def _sent_value(table: Table, name: str) -> str:
+    return f'sent."{name}"' + ("::json" if _postgres_type(table, name) == "json" else "")
+
+
+@lru_cache(256)
+def _sent_types(table: Table, names: tuple[str, ...]) -> list[str]:
     # JSON is sent already written out, and its binary form is that of text.
     return [_postgres_type(table, name).replace("json", "text") for name in names]
 
 
+@cache
 def _postgres_type(table: Table, name: str) -> str:
     dialect = postgresql.dialect()  # type: ignore[no-untyped-call]
     return table.c[name].type.compile(dialect).partition(" COLLATE")[0].lower()

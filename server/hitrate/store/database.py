@@ -94,7 +94,7 @@ class Store:
     def _transaction(self, begin: str) -> Iterator[Transaction]:
         try:
             with self._engine.connect() as tx:
-                tx.exec_driver_sql(begin)
+                _begin(tx, begin)
                 yield tx
                 tx.commit()
         except exc.TimeoutError as error:
@@ -107,6 +107,17 @@ class Store:
                 reason = str(cause).strip().splitlines()[0].rstrip(".")
                 raise DatabaseUnavailable(f"The database is unavailable: {reason}.", 5) from error
             raise
+
+
+def _begin(tx: Transaction, begin: str) -> None:
+    """A connection may have died in the pool. Finding that out here spares a ping before every transaction."""
+    try:
+        tx.exec_driver_sql(begin)
+    except exc.DBAPIError as error:
+        if not error.connection_invalidated:
+            raise
+        tx.rollback()
+        tx.exec_driver_sql(begin)
 
 
 def _is_outage(error: Exception) -> bool:

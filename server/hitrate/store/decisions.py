@@ -96,9 +96,14 @@ def delete_placeholders(tx: Transaction, seqs: Collection[int]) -> None:
         tx.execute(delete(decisions).where(among(tx, decisions.c.seq, seqs), decisions.c.status == "awaited"))
 
 
+_DUE = (
+    select(decisions.c.project, decisions.c.job_id)
+    .where(decisions.c.settles_as.is_not(None), decisions.c.settles_at <= bindparam("now"))
+    .order_by(decisions.c.settles_at)
+    .limit(bindparam("limit"))
+)
+
+
 def due_to_settle(tx: Transaction, now: datetime, limit: int) -> list[tuple[str, str]]:
     """The project and job id of decisions whose provisional outcome has reached its time."""
-    query = select(decisions.c.project, decisions.c.job_id).where(
-        decisions.c.settles_as.is_not(None), decisions.c.settles_at <= now
-    )
-    return [(row.project, row.job_id) for row in tx.execute(query.order_by(decisions.c.settles_at).limit(limit))]
+    return [(row.project, row.job_id) for row in tx.execute(_DUE, {"now": now, "limit": limit})]

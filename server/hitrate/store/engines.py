@@ -50,7 +50,6 @@ def _create(url: URL, connect_args: dict[str, object]) -> Engine:
         url,
         connect_args=connect_args,
         isolation_level="AUTOCOMMIT",  # The store sends its own BEGIN, to say what kind it needs.
-        pool_pre_ping=True,
         pool_size=CONNECTIONS // 2,
         max_overflow=CONNECTIONS // 2,
         pool_timeout=CONNECTION_WAIT_SECONDS,

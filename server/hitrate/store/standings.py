@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from datetime import datetime
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from sqlalchemy import Executable, Text, bindparam, delete, exists, func, insert, or_, select, update
@@ -40,10 +40,15 @@ def _with_version(postgres: bool) -> Executable:
     return select(*columns).select_from(latest.outerjoin(standings, wanted))
 
 
+@lru_cache(512)
+def _parsed(standing: str) -> Standing:
+    return Standing.model_validate_json(standing)
+
+
 def read_standings(tx: Transaction, project: str, series_ids: Collection[int]) -> Standings:
-    """All that routing needs of the policy, in one statement."""
+    """All that routing needs of the policy, in one statement. The standings are shared, so change none."""
     rows = tx.execute(_with_version(is_postgres(tx)), {"project": project, "ids": dump_json(list(series_ids))}).all()
-    found = {row.series_id: (Standing.model_validate_json(row.standing), row.due_at) for row in rows if row.standing}
+    found = {series_id: (_parsed(standing), due_at) for _, series_id, standing, due_at in rows if standing}
     return Standings(rows[0].version or 0, found)
 
 

@@ -2,13 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
+from functools import cache
 
-from sqlalchemy import BigInteger, cast, delete, func, select
+from sqlalchemy import BigInteger, Executable, Text, bindparam, cast, delete, func, select
 
 from hitrate.domain.standing import Span, joined
 from hitrate.domain.tallies import Cell, Tally
-from hitrate.store.bulk import add_rows, among, insert_rows
+from hitrate.store.bulk import add_rows, among, among_parameter, insert_rows
 from hitrate.store.database import Transaction, is_postgres, lock, lock_key
+from hitrate.store.engines import dump_json
 from hitrate.store.tables.tallies import changes, tallies
 
 _MARK_GAP = 500
@@ -38,13 +40,22 @@ def add_tallies(tx: Transaction, slot: int, deltas: Mapping[Cell, Tally]) -> Non
         add_rows(tx, tallies, rows)
 
 
-def read_tallies(tx: Transaction, series_ids: Collection[int], spec: str, *, repairs: bool = True) -> dict[Cell, Tally]:
+@cache
+def _sums(postgres: bool, names: tuple[str, ...], repairs: bool) -> Executable:
     keys = [tallies.c[name] for name in Cell._fields]
-    query = select(*keys, *(cast(func.sum(tallies.c[name]), BigInteger) for name in Tally._fields))
-    query = query.where(among(tx, tallies.c.series_id, series_ids), tallies.c.spec == spec)
-    if not repairs:
-        query = query.where(tallies.c.slot != _REPAIR_SLOT)
-    return {Cell(*row[:4]): Tally(*row[4:]) for row in tx.execute(query.group_by(*keys)).all()}
+    query = select(*keys, *(cast(func.sum(tallies.c[name]), BigInteger) for name in names))
+    wanted = among_parameter(postgres, tallies.c.series_id, bindparam("ids", type_=Text))
+    query = query.where(wanted, tallies.c.spec == bindparam("spec"))
+    return (query if repairs else query.where(tallies.c.slot != _REPAIR_SLOT)).group_by(*keys)
+
+
+def read_tallies(
+    tx: Transaction, series_ids: Collection[int], spec: str, *, repairs: bool = True, only_hits: bool = False
+) -> dict[Cell, Tally]:
+    """With `only_hits`, all but `n` and `hits` are left at 0."""
+    query = _sums(is_postgres(tx), ("n", "hits") if only_hits else Tally._fields, repairs)
+    rows = tx.execute(query, {"ids": dump_json(list(series_ids)), "spec": spec}).all()
+    return {Cell._make(row[:4]): Tally(*row[4:]) for row in rows}
 
 
 def set_repairs(tx: Transaction, series_ids: Collection[int], spec: str, repairs: Mapping[Cell, Tally]) -> None:

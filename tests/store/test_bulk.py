@@ -1,0 +1,41 @@
+from dataclasses import replace
+from datetime import UTC, datetime
+
+import pytest
+
+from hitrate.domain.decisions import awaited
+from hitrate.domain.rows import Details
+from hitrate.store.bulk import together
+from hitrate.store.decisions import find_decisions, find_details, insert_decisions, insert_details
+
+AWKWARD = "%s ? ' \" \\ \\u0000 \n \U0001f3af"
+
+
+@pytest.mark.parametrize("count", [1, 3, 150])
+def test_a_few_rows_and_many_are_stored_to_the_last_bit(ledger, admin, count):
+    seqs = range(1, count + 1)
+    row = awaited(admin, "", datetime(1, 1, 2, 3, 4, 5, 6, UTC))
+    row = replace(row, request_digest=-(2**63), confidence=5e-324, score=0.1 + 0.2)
+    rows = [replace(row, seq=n, job_id=str(n), ref=f"{AWKWARD}{n}", step=n % 2 or None) for n in seqs]
+    details = [Details(n, AWKWARD, metadata={"z": 10**30, AWKWARD: [1.0, None]}, error={"code": "\0"}) for n in seqs]
+    with ledger.store.writing() as tx, together(tx):
+        insert_decisions(tx, rows)
+        insert_details(tx, details)
+    with ledger.store.reading() as tx:
+        found = find_decisions(tx, admin.project, "job_id", [one.job_id for one in rows])
+        assert {one.seq: one for one in found} == {one.seq: one for one in rows}
+        assert find_details(tx, seqs) == {one.seq: one for one in details}
+
+
+def test_writes_held_by_a_transaction_that_fails_never_reach_the_next(ledger):
+    def fail():
+        with ledger.store.writing() as tx, together(tx):
+            insert_details(tx, [Details(1, "lost")])
+            raise KeyError
+
+    with pytest.raises(KeyError):
+        fail()
+    with ledger.store.writing() as tx:
+        insert_details(tx, [Details(2, "kept")])
+    with ledger.store.reading() as tx:
+        assert find_details(tx, [1, 2]) == {2: Details(2, "kept")}
