@@ -43,7 +43,9 @@ def test_an_array_needs_refs(http):
     assert (body["results"][1]["status"], body["results"][1]["action"]) == ("stored", "review")
 
 
-def test_the_list_filters_orders_and_pages_without_gaps(api, http):
+@pytest.mark.parametrize("few", [0, 100])
+def test_the_list_filters_orders_and_pages_without_gaps(api, http, monkeypatch, few):
+    monkeypatch.setattr("hitrate.store.listing._FEW_DECISIONS", few)
     scores = [0.5, 0.9, 0.5, 0.1, 0.5]
     items = [{"ref": str(i), "confidence": s, "category": "odd" if i % 2 else "even"} for i, s in enumerate(scores)]
     http.post("/v1/decisions", json=items).raise_for_status()

@@ -10,7 +10,7 @@ from hitrate.domain.browsing import EXCERPT_CHARACTERS, BrowseQuery, Line, Place
 from hitrate.domain.specs import Spec
 from hitrate.store.bulk import among
 from hitrate.store.database import Transaction
-from hitrate.store.selection import between, bin_index
+from hitrate.store.selection import between, bin_index, in_series
 from hitrate.store.tables.decisions import decisions, details
 from hitrate.store.tables.tallies import series
 
@@ -65,9 +65,7 @@ def _conditions(tx: Transaction, search: Search) -> list[ColumnElement[bool]]:
     row, query, series_ids = decisions.c, search.query, search.series_ids
     conditions = [row.project == search.project, row.status != "awaited", *between(query.since, query.until)]
     if series_ids is not None:
-        # A plain list lets the planner see how much of the table is wanted.
-        listed = len(series_ids) <= 1000
-        conditions.append(row.series_id.in_(series_ids) if listed else among(tx, row.series_id, series_ids))
+        conditions.append(in_series(tx, series_ids))
     else:
         conditions += [row[name] == value for name in ("category", "judge") if (value := getattr(query, name))]
     if query.find is not None:

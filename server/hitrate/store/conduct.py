@@ -6,9 +6,8 @@ from datetime import datetime
 from sqlalchemy import and_, func, or_, select
 
 from hitrate.domain.conduct import Counts
-from hitrate.store.bulk import among
 from hitrate.store.database import Transaction
-from hitrate.store.selection import between
+from hitrate.store.selection import between, in_series
 from hitrate.store.tables.decisions import decisions
 from hitrate.store.tables.regrades import regrades
 
@@ -37,8 +36,7 @@ def count_conduct(
         and_(auto, or_(miss, and_(row.edited, func.coalesce(second_opinion, "") != "hit"))),
         and_(auto, row.settles_as == "hit", ~row.edited),
     )
-    # A plain list lets the planner see how much of the table is wanted.
-    wanted = row.series_id.in_(series_ids) if len(series_ids) <= 1000 else among(tx, row.series_id, series_ids)
+    wanted = in_series(tx, series_ids)
     rows = select(row.series_id, *(func.count().filter(condition) for condition in counted))
     rows = rows.where(wanted, or_(auto, row.taken.is_not(None)), *between(since, until)).group_by(row.series_id)
     rows = rows.where(row.seq > after_seq) if after_seq else rows

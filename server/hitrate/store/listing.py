@@ -2,16 +2,20 @@
 
 from typing import Any
 
-from sqlalchemy import ColumnElement, func, select, tuple_
+from sqlalchemy import ColumnElement, func, select, tuple_, union_all
 
 from hitrate.domain.answers import DecisionQuery
 from hitrate.domain.rows import Decision
+from hitrate.domain.specs import DECILES
 from hitrate.store.database import Transaction
 from hitrate.store.decisions import DECISION_COLUMNS
-from hitrate.store.selection import between
+from hitrate.store.selection import between, in_series
+from hitrate.store.series import list_series
 from hitrate.store.tables.decisions import decisions
+from hitrate.store.tallies import read_tallies
 
 _FILTERS = ("ref", "category", "judge", "status", "action", "outcome", "trace")
+_FEW_DECISIONS = 20_000
 
 
 def list_decisions(
@@ -26,6 +30,8 @@ def list_decisions(
     conditions += [decisions.c[name] == value for name in _FILTERS if (value := getattr(query, name)) is not None]
     if query.outcome is not None:
         conditions.append(decisions.c.status == "done")
+    if query.ref is None:
+        conditions += _shortcut(tx, project, query)
 
     descending = query.order in ("newest", "highest_score")
     keys: list[ColumnElement[Any]] = [decisions.c.seq]
@@ -36,5 +42,22 @@ def list_decisions(
         place.insert(0, last if after is None or after.score is None else after.score)
     if after is not None:
         conditions.append(tuple_(*keys) < tuple(place) if descending else tuple_(*keys) > tuple(place))
-    ordered = select(*DECISION_COLUMNS).where(*conditions).order_by(*(k.desc() if descending else k for k in keys))
-    return [Decision(*row) for row in tx.execute(ordered.limit(limit))]
+    order = [key.desc() if descending else key for key in keys]
+    # Sorting whole rows would take several times as long.
+    seqs = tx.execute(select(decisions.c.seq).where(*conditions).order_by(*order).limit(limit)).scalars().all()
+    rows = select(*DECISION_COLUMNS).where(decisions.c.seq.in_(seqs)).order_by(*order)
+    return [Decision(*row) for row in tx.execute(rows)]
+
+
+def _shortcut(tx: Transaction, project: str, query: DecisionQuery) -> list[ColumnElement[bool]]:
+    """Where few decisions can match, find them by their series. Else the search would pass every other row."""
+    undone = query.status in ("running", "failed")
+    series_ids = () if undone else list_series(tx, project, query.category, query.judge).keys()
+    if sum(tally.decisions for tally in read_tallies(tx, series_ids, DECILES.name).values()) > _FEW_DECISIONS:
+        return []
+    seqs = select(decisions.c.seq).correlate(None)
+    return [
+        decisions.c.seq.in_(
+            union_all(seqs.where(in_series(tx, series_ids)), seqs.where(decisions.c.series_id.is_(None)))
+        )
+    ]

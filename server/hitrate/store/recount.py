@@ -11,7 +11,7 @@ from hitrate.domain.rows import HISTORICAL_SOURCES
 from hitrate.domain.specs import Spec
 from hitrate.domain.tallies import HALF_BITS, Cell, Tally
 from hitrate.store.database import Transaction, is_postgres
-from hitrate.store.selection import bin_index, select_decisions
+from hitrate.store.selection import bin_index, group_by_hashing, select_decisions
 from hitrate.store.tables.decisions import decisions
 
 _HALF = literal(float(1 << HALF_BITS), Double)
@@ -43,6 +43,7 @@ def recount(
     confidence, squared_error, *keys = rows.c
     sums = [func.sum(half) for value in (confidence, squared_error) for half in _halves(tx, value)]
     groups = select(func.count(), func.count(confidence), *sums, *keys).group_by(*keys)
+    group_by_hashing(tx)
     found = tx.execute(groups.limit(_MOST_SPLIT_GROUPS + 1) if query.row_splits else groups).all()
     if query.row_splits and len(found) > _MOST_SPLIT_GROUPS:
         raise TooManyTables

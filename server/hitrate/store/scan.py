@@ -34,7 +34,7 @@ from hitrate.domain.report import MOST_LABELS
 from hitrate.domain.rows import Outcome, Series
 from hitrate.store.bulk import among
 from hitrate.store.database import Transaction, is_postgres
-from hitrate.store.selection import select_decisions
+from hitrate.store.selection import group_by_hashing, select_decisions
 from hitrate.store.tables.decisions import decisions
 
 Key = TypeVar("Key", bound=Hashable)
@@ -90,10 +90,8 @@ class Scan(Generic[Key]):
         self._codes: dict[str, int] = {}
         self._labels: dict[int, set[str | None]] = defaultdict(set)
         self._free_text: set[int] = set()
-        if is_postgres(tx):
-            # The planner takes nearly every time for a week of its own, and would sort the rows.
-            tx.exec_driver_sql("SET LOCAL enable_sort = off")
-        else:
+        group_by_hashing(tx)
+        if not is_postgres(tx):
             sqlite: Any = tx.connection.driver_connection
             sqlite.create_function("double_bits", 1, _double_bits, deterministic=True)
         last_seq = tx.execute(select(func.max(decisions.c.seq))).scalar() or 0
@@ -154,8 +152,9 @@ def _groups(
         decisions.c.outcome,
         labels[0].label("choice"),
         labels[1].label("answer"),
+        span=(first, last),
     )
-    score, confidence, *keys = rows.where(decisions.c.seq.between(first, last)).subquery().c
+    score, confidence, *keys = rows.subquery().c
     separations = any(one.scale == "separation" for one in series.values())
     confidences = _pack(tx, confidence) if separations else null()
     return select(func.count(), _pack(tx, score), confidences, *keys).group_by(*keys)

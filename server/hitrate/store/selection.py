@@ -8,6 +8,7 @@ from sqlalchemy import ColumnElement, Select, Text, case, cast, func, literal, l
 
 from hitrate.domain.bins import METADATA_PREFIX, BinQuery
 from hitrate.domain.specs import Spec
+from hitrate.domain.standing import Span
 from hitrate.store.bulk import among
 from hitrate.store.database import Transaction, is_postgres
 from hitrate.store.tables.decisions import decisions, details
@@ -16,6 +17,12 @@ from hitrate.store.tables.decisions import decisions, details
 def between(since: datetime | None, until: datetime | None) -> list[ColumnElement[bool]]:
     conditions = [] if since is None else [decisions.c.decided_at >= since]
     return conditions if until is None else [*conditions, decisions.c.decided_at < until]
+
+
+def in_series(tx: Transaction, series_ids: Collection[int]) -> ColumnElement[bool]:
+    # A plain list lets the planner see how much of the table is wanted.
+    column = decisions.c.series_id
+    return column.in_(series_ids) if len(series_ids) <= 1000 else among(tx, column, series_ids)
 
 
 def metadata_value(tx: Transaction, key: str) -> ColumnElement[Any]:
@@ -54,14 +61,25 @@ def bin_index(spec: Spec) -> ColumnElement[Any]:
 
 
 def select_decisions(
-    tx: Transaction, series_ids: Collection[int], query: BinQuery, *columns: ColumnElement[Any]
+    tx: Transaction,
+    series_ids: Collection[int],
+    query: BinQuery,
+    *columns: ColumnElement[Any],
+    span: Span | None = None,
 ) -> Select[*tuple[Any, ...]]:
     """`columns`, then the value of each of the query's `row_splits`, for the decisions that it covers."""
     splits = [split_value(tx, split).label(f"split_{index}") for index, split in enumerate(query.row_splits)]
     rows = select(*columns, *splits).select_from(decisions)
+    joined = details.c.seq == decisions.c.seq
+    if span is not None:
+        # Postgres does not carry a range across a join, and would read all the details for each span.
+        rows, joined = rows.where(decisions.c.seq.between(*span)), joined & details.c.seq.between(*span)
     if any(split.startswith(METADATA_PREFIX) for split in query.row_splits):
-        rows = rows.outerjoin(details, details.c.seq == decisions.c.seq)
-    # A plain list lets the planner see how much of the table is wanted.
-    listed = len(series_ids) <= 1000
-    wanted = decisions.c.series_id.in_(series_ids) if listed else among(tx, decisions.c.series_id, series_ids)
-    return rows.where(wanted, *between(query.since, query.until))
+        rows = rows.outerjoin(details, joined)
+    return rows.where(in_series(tx, series_ids), *between(query.since, query.until))
+
+
+def group_by_hashing(tx: Transaction) -> None:
+    """Postgres's planner takes nearly every row for a bin or a week of its own, and would sort them all."""
+    if is_postgres(tx):
+        tx.exec_driver_sql("SET LOCAL enable_sort = off")

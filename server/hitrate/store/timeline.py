@@ -7,7 +7,7 @@ from sqlalchemy import ColumnElement, func, select
 
 from hitrate.domain.profile import HourCount
 from hitrate.store.database import Transaction, is_postgres
-from hitrate.store.selection import between
+from hitrate.store.selection import between, group_by_hashing
 from hitrate.store.tables.decisions import decisions
 
 
@@ -15,9 +15,7 @@ def count_hours(
     tx: Transaction, series_id: int, after_seq: int, since: datetime | None, until: datetime | None
 ) -> list[HourCount]:
     row, postgres = decisions.c, is_postgres(tx)
-    if postgres:
-        # The planner takes nearly every time for an hour of its own, and would sort the rows.
-        tx.exec_driver_sql("SET LOCAL enable_sort = off")
+    group_by_hashing(tx)
     start: ColumnElement[Any] = (
         func.date_trunc("hour", row.decided_at) if postgres else func.substr(row.decided_at, 1, 13)
     )
