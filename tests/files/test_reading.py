@@ -120,7 +120,7 @@ def test_json_lines_may_nest_and_differ_and_one_bad_line_spares_the_rest():
         ("confidence,Confidence\n1,1\n", "could both be confidence"),
         ('[{"confidence": 1}]', "jq -c"),
         (workbook(Data=SHEET)[:-200], "not a whole xlsx"),
-        ("confidence" + "," * 20_000, "Decisions need a column"),
+        ("confidence" + "," * 20_000, "limit of 16,384 columns"),
     ],
     ids=range(6),
 )

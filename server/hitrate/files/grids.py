@@ -33,9 +33,9 @@ class Grid:
 def find_header(rows: Callable[[], GridRows], options: FileOptions, *, ragged: bool = False) -> Grid:
     """The header is the row that names the most fields, so a title or notes may stand above it."""
     candidates = (
-        Grid(rows, line, cells, count_known(cells, options), ragged)
+        Grid(rows, line, cells, count_known(cells[: limits.FILE_COLUMNS], options), ragged)
         for line, cells in islice(rows(), _HEADER_WITHIN_ROWS)
-        if isinstance(cells, list) and len(cells) <= limits.FILE_COLUMNS
+        if isinstance(cells, list)
     )
     return max(candidates, key=lambda grid: grid.fit, default=Grid(rows, 0, [], 0))
 

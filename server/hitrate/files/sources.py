@@ -76,8 +76,10 @@ def open_csv(file: BinaryIO, options: FileOptions) -> Iterator[Source]:
 
 
 def _grid_source(grid: Grid, options: FileOptions, file_digest: Callable[[], str]) -> Source:
+    if len(grid.headings) > limits.FILE_COLUMNS:
+        raise Invalid(f"The header is past the limit of {limits.FILE_COLUMNS:,} columns.")
     if not any(heading.strip() for heading in grid.headings):
-        raise Invalid(f"The file is empty, or its header is past the limit of {limits.FILE_COLUMNS:,} columns.")
+        raise Invalid("The file is empty.")
     reader = RowReader(grid.headings, options, file_digest)
     reader.check()
     reader = RowReader(grid.headings, _fitted(options, partial(grid_cells, grid, reader)), file_digest)
