@@ -1,10 +1,12 @@
 import json
 import re
+import time
+from concurrent.futures import ThreadPoolExecutor
 
 import httpx
 import pytest
 
-from hitrate.ledger.tokens import create_first_tokens
+from hitrate.ledger.tokens import authenticate, create_first_tokens
 from tests.doors import Refused, http_client, serving
 from tests.support import ADMIN_TOKEN
 
@@ -82,6 +84,26 @@ def test_a_token_is_printed_alone_stored_hashed_and_dead_once_revoked(cli, url, 
         assert client.get("/v1/bins").status_code == 200
         assert cli("token", "revoke", "ci").status == 0
         assert client.get("/v1/bins").status_code == 401
+
+
+@pytest.mark.parametrize("database", ["sqlite"])
+def test_requests_that_come_together_share_one_look_at_their_token(http, new_token, monkeypatch):
+    looks = []
+
+    def slowly(ledger, secret):
+        looks.append(secret)
+        time.sleep(0.2)
+        return authenticate(ledger, secret)
+
+    def status(secret):
+        return http.get("/v1/specs", headers={"authorization": f"Bearer {secret}"}).status_code
+
+    monkeypatch.setattr("hitrate.doors.gate.authenticate", slowly)
+    monkeypatch.setattr("hitrate.ledger.tokens._BELIEVED_SECONDS", 60)
+    reader = new_token("read")
+    with ThreadPoolExecutor(8) as pool:
+        assert list(pool.map(status, [reader, "wrong"] * 4)) == [200, 401] * 4
+    assert looks.count(reader) == 1
 
 
 def test_the_first_tokens_are_made_once(open_replica):

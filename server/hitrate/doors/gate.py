@@ -41,14 +41,11 @@ def caller_of(request: HTTPConnection) -> Caller:
     return caller
 
 
-async def identify(ledger: Ledger, secret: str) -> Caller:
-    return remembered_caller(ledger, secret) or await asyncio.to_thread(authenticate, ledger, secret)
-
-
 class Gate:
     def __init__(self, app: ASGIApp, ledger: Ledger, error_page: Callable[[Scope, HitrateError], Response]) -> None:
         self._app, self._ledger, self._error_page = app, ledger, error_page
         self._requests = self._bytes = 0
+        self._lookups: dict[str, asyncio.Task[Caller]] = {}
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -104,11 +101,25 @@ class Gate:
             raise Overloaded("The server has as many requests open as it can take.")
         kind, _, secret = headers.get(b"authorization", b"").decode("latin-1").partition(" ")
         if kind.lower() == "bearer":
-            scope["hitrate.caller"] = await identify(self._ledger, secret.strip())
+            scope["hitrate.caller"] = await self._identify(secret.strip())
         elif scope["path"].startswith(_BEARER_ONLY):
             raise Unauthorized
         declared = int(headers.get(b"content-length", 0))
         self._check_size(declared, limit, declared)
+
+    async def _identify(self, secret: str) -> Caller:
+        """Requests share one look at the database. It counts for a latecomer only while it is still believed."""
+        if caller := remembered_caller(self._ledger, secret):
+            return caller
+        if under_way := self._lookups.get(secret):
+            await asyncio.shield(under_way)
+            return remembered_caller(self._ledger, secret) or await self._look_up(secret)
+        lookup = self._lookups[secret] = asyncio.create_task(self._look_up(secret))
+        lookup.add_done_callback(lambda _: self._lookups.pop(secret))
+        return await asyncio.shield(lookup)
+
+    async def _look_up(self, secret: str) -> Caller:
+        return await asyncio.to_thread(authenticate, self._ledger, secret)
 
     def _check_size(self, size: int, limit: int, to_come: int) -> None:
         if size > limit:

@@ -74,7 +74,8 @@ def route(batch: Batch, cases: Sequence[Case], specs: Mapping[str, Spec]) -> Non
         return
     series = {case.row.series_id or 0: case.row.series for case in live}
     policy, routers, tallies = read_routers(batch.tx, batch.project, series, specs, batch.now, only_hits=True)
-    routes: dict[tuple[int, float, bool], Route] = {}
+    fits = {series_id: router.fit for series_id, router in routers.items()}
+    routes: dict[tuple[int, float | None, int, bool], Route] = {}
     evidence: dict[tuple[int, int], dict[str, Any]] = {}
     for case in live:
         row = case.row
@@ -82,17 +83,17 @@ def route(batch: Batch, cases: Sequence[Case], specs: Mapping[str, Spec]) -> Non
         series_id, score, tie = row.series_id, row.score, _is_tie(row, details)
         assert series_id is not None
         assert score is not None
-        router = routers[series_id]
-        index = router.spec.bin_of(score)
-        if (series_id, score, tie) not in routes:
-            routes[series_id, score, tie] = router.route(score, index, tie=tie)
+        router, fit = routers[series_id], fits[series_id]
+        index, calibrated = router.spec.bin_of(score), fit.curve.at(score) if fit else None
+        if (key := (series_id, calibrated, index, tie)) not in routes:
+            routes[key] = router.route_calibrated(calibrated, index, tie)
         if (series_id, index) not in evidence:
             tally = tallies.get(Cell(series_id, router.spec.name, index, False), Tally())
             evidence[series_id, index] = _evidence(router.spec, index, tally)
-        row.action, why, row.calibrated = routes[series_id, score, tie]
+        row.action, why, row.calibrated = routes[key]
         row.policy_version = policy.version
         details.routing = {"why": why, "evidence": evidence[series_id, index]}
-        if row.calibrated is not None and (fit := router.standing.fit):
+        if fit:
             details.routing["calibrator_version"] = fit.version
             if details.probabilities and fit.conformal_floor is not None:
                 ids = [option["id"] for option in details.options or ()] or LETTERS

@@ -1,7 +1,6 @@
 """Noticing that a stream of decisions has changed, from counts alone."""
 
 import math
-from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from statistics import NormalDist
@@ -67,7 +66,7 @@ class Stream:
 
 
 def _added(first: Histogram, second: Histogram) -> dict[str, int]:
-    return dict(Counter(first) + Counter(second))
+    return {**first, **{cell: first.get(cell, 0) + count for cell, count in second.items() if count}}
 
 
 def differs(before: Histogram, after: Histogram, *, ordered: bool) -> bool:

@@ -88,8 +88,11 @@ class Router:
         return [set(own[bisect_right(edges, lo) - 1 : bisect_left(edges, hi)]) for lo, hi in spec.bins]
 
     def route(self, score: float, index: int, *, tie: bool = False) -> Route:
+        fit = self.fit
+        return self.route_calibrated(fit.curve.at(score) if fit else None, index, tie)
+
+    def route_calibrated(self, calibrated: float | None, index: int, tie: bool) -> Route:
         fit, rules = self.fit, self.rules
-        calibrated = fit.curve.at(score) if fit else None
         if rules.pins and (pinned := rules.pinned(self.spec.edges[index], self.judge)):
             return Route(*self._pinned(pinned, index, tie), calibrated)
         if calibrated is None:
