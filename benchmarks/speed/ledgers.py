@@ -5,13 +5,14 @@ from itertools import product
 
 from sqlalchemy import insert, text
 
+from hitrate.domain.specs import DECILES
 from hitrate.ledger.learning import catch_up
 from hitrate.ledger.verifying import verify
 from hitrate.ledger.watching_traffic import watch_traffic
 from hitrate.settings import load_settings
 from hitrate.store.policies import last_seq
 from hitrate.store.tables.tallies import series
-from hitrate.store.tallies import mark_changes
+from hitrate.store.tallies import mark_changes, read_tallies
 from hitrate.wiring import open_ledger
 
 CATEGORIES, JUDGES = 5, 3
@@ -69,7 +70,7 @@ def build(url: str, rows: int) -> None:
     with open_ledger(load_settings({"HITRATE_DATABASE_URL": url})) as ledger:
         store, pairs = ledger.store, list(product(range(CATEGORIES), range(JUDGES)))
         with store.reading() as tx:
-            present = last_seq(tx)
+            present, tallied = last_seq(tx), bool(read_tallies(tx, [1], DECILES.name))
         words = (_POSTGRES if store.is_postgres else _SQLITE) | {"series": len(pairs), "judges": JUDGES}
         times = {"start": datetime.now(UTC).timestamp() - DAYS * 86_400, "gap": DAYS * 86_400 / rows}
         for first in range(present + 1, rows + 1, _STEP):
@@ -83,7 +84,7 @@ def build(url: str, rows: int) -> None:
                     tx.execute(text((_DRAWN + statement).format_map(words)), span | times)
                 if store.is_postgres:
                     tx.execute(text("SELECT setval('decisions_seq_seq', :last)"), span)
-        if present < rows:
+        if present < rows or not tallied:
             with store.writing() as tx:
                 if store.is_postgres:
                     tx.exec_driver_sql("ANALYZE")

@@ -8,7 +8,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager, suppress
+from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -59,7 +59,7 @@ class Server:
         self._log.close()
 
 
-def hitrate(database_url: str) -> closing[Server]:
+def hitrate(database_url: str) -> AbstractContextManager[Server]:
     """`hitrate serve` with its default settings, and a token that is kept in the database."""
     environment, port = {"HITRATE_DATABASE_URL": database_url}, free_port()
     create = [*HITRATE, "token", "create", "benchmark", "--scope", "admin"]
@@ -67,7 +67,7 @@ def hitrate(database_url: str) -> closing[Server]:
     return closing(Server([*HITRATE, "serve", "--port", str(port)], port, environment, token))
 
 
-def baselines(database_url: str) -> closing[Server]:
+def baselines(database_url: str) -> AbstractContextManager[Server]:
     port = free_port()
     command = [sys.executable, "-m", "benchmarks.speed.baselines", str(port)]
     return closing(Server(command, port, {"HITRATE_DATABASE_URL": database_url}))
