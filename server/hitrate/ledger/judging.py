@@ -34,12 +34,12 @@ def pull_models(config: JudgesConfig, reference: str | None) -> Iterator[tuple[s
 
 def _view(judges: Judges, reference: str) -> JudgeView:
     plan, config = judges.plan(reference), judges.config
+    problem, downloads = None, []
     try:
         judges.get(reference).check()
     except JudgeUnavailable as error:
-        problem, downloads = error.message, []
+        problem = error.message
     else:
-        problem = None
         downloads = [each.model for each in plan.models if each.provider == "local" and not files.find(each.model)]
     return JudgeView(
         reference=reference,

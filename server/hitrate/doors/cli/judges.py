@@ -62,7 +62,7 @@ def pull(
 
 def _print_judge(view: JudgeView) -> None:
     say(view.reference + " (default)" * view.default)
-    facts = {
+    facts: dict[str, list[str]] = {
         "Models": view.models if view.models != [view.reference] else [],
         "Categories": view.categories,
         "Signal": [view.signal or "the best that it supports"],
