@@ -83,11 +83,12 @@ class Rig:
         _lose(self.link, b"COMMIT\0", 10)
 
     def fill_the_disk(self, _random, memory):
-        with (self.disk / "ballast").open("wb") as ballast:
+        with (self.disk / "ballast").open("wb", buffering=0) as ballast:
 
             def top_up():
                 with suppress(OSError):
-                    os.posix_fallocate(ballast.fileno(), 0, _size(ballast) + shutil.disk_usage(self.disk).free)
+                    while True:
+                        ballast.write(bytes(2**20))
 
             _until_refused(memory, top_up)
         (self.disk / "ballast").unlink()
@@ -118,10 +119,6 @@ class Rig:
         for number, server in enumerate(self.servers):
             item = {"ref": f"{ref}-{number}", "confidence": 0.5}
             eventually(lambda: takes(server, item), 120)  # noqa: B023
-
-
-def _size(file):
-    return os.fstat(file.fileno()).st_size
 
 
 def _lose(proxy, marker, count):

@@ -9,6 +9,7 @@ from statistics import median
 
 import pytest
 
+from hitrate.ledger.verifying import verify
 from hitrate.settings import load_settings
 from hitrate.wiring import open_ledger
 from tests.postgres import find_binaries
@@ -48,7 +49,7 @@ def test_no_acknowledged_write_is_lost_or_doubled(database, judge_variables):
         problems = audit(ledger, memory)
         logs = "".join(server.output() for server in rig.servers)
 
-        print(f"\n{database}, seed {SEED}; " + ("a tmpfs" if rig.disk.is_mount() else "mounting was refused"))
+        print(f"\n{database}, seed {SEED}; " + ("a tmpfs" if rig.disk.is_mount() else "no tmpfs could be mounted"))
         for name, seconds in sorted(recoveries.items()):
             print(f"{len(seconds):7} {name}: recovered in {median(seconds):.1f} s, at worst {max(seconds):.1f} s")
         totals = {"writes acknowledged": len(memory.acknowledged), "jobs taken over": logs.count("Taking over job")}
@@ -68,9 +69,9 @@ def test_the_audit_finds_each_kind_of_damage(ledger, url):
     assert audit(ledger, memory) == []
     entry = "token_name, received_at, correct, void, note, correction, result, outside_options"
     damages = {
+        "changed": "UPDATE decisions SET job_id = job_id || 'x'",
         "miscounted": "UPDATE tallies SET hits = hits + 1",
         "doubled": f"INSERT INTO outcomes (seq, position, {entry}) SELECT seq, 9, {entry} FROM outcomes LIMIT 1",
-        "changed": "UPDATE decisions SET job_id = job_id || 'x'",
         "lost": "DELETE FROM actions",
         "never sent": "UPDATE outcomes SET note = 'made up'",
     }
@@ -78,3 +79,4 @@ def test_the_audit_finds_each_kind_of_damage(ledger, url):
         assert not any(problem.startswith(kind) for problem in audit(ledger, memory))
         ledger.store.write(lambda tx: tx.exec_driver_sql(statement))  # noqa: B023
         assert any(problem.startswith(kind) for problem in audit(ledger, memory))
+    verify(ledger, None, repair=True)
