@@ -160,3 +160,12 @@ def test_a_retracted_outcome_stays_in_the_history_and_counts_for_nothing(api, le
     assert counts(api) == (0, 0, 1, 0)
     assert send(api, correct=False) == "stored"
     assert [entry["retracted_at"] is not None for entry in api.get_result(job_id)["history"]] == [True, False]
+
+
+def test_best_is_matched_in_options_too_long_to_hold_for_a_whole_array(api, http, monkeypatch):
+    monkeypatch.setattr("hitrate.ledger.batch._OPTION_CHARACTERS_HELD", 600)
+    for ref, other in {"short": "drop", "long": "drop " * 100, "missed": "drop " * 100}.items():
+        api.record(ref=ref, options=["keep", other], choice="keep", confidence=0.9)
+    sent = [{"ref": "short", "best": "keep"}, {"ref": "long", "best": "keep"}, {"ref": "missed", "best": "drop " * 100}]
+    results = http.post("/v1/outcomes", json=sent).json()["results"]
+    assert [(one["outcome"], one["outside_options"]) for one in results] == [("hit", False)] * 2 + [("miss", False)]

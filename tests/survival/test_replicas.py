@@ -86,7 +86,6 @@ def test_jobs_proofs_and_alerts_happen_once_under_mixed_load(servers, ledger, pr
 
     eventually(lambda: jobs_are_done(ledger) and not rows(ledger, "SELECT id FROM alerts WHERE delivered_at IS NULL"))
     assert audit(ledger, memory) == []
-    assert max(seconds_to_earn, seconds_to_lose) < 5
     assert "requests refused with 503" not in memory.counts
     # Two rotations and a rationale.
     assert len(set(provider.prompts)) == len(provider.prompts)

@@ -3,6 +3,7 @@
 import asyncio
 import gc
 from collections.abc import AsyncIterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, asynccontextmanager
 from importlib.metadata import version
 
@@ -22,6 +23,9 @@ from hitrate.ledger.upkeep import upkeep
 from hitrate.settings import load_settings
 from hitrate.wiring import open_ledger
 
+# asyncio's own pool has six threads on two cores, and six slow reads would hold up every token's look-up.
+_THREADS = 64
+
 
 def create_app(ledger: Ledger, resources: ExitStack | None = None) -> FastAPI:
     """`resources` are closed when the application stops."""
@@ -36,6 +40,7 @@ def create_app(ledger: Ledger, resources: ExitStack | None = None) -> FastAPI:
 
     @asynccontextmanager
     async def lifespan(_app: FastAPI) -> AsyncIterator[None]:
+        asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(_THREADS))
         stack = resources or ExitStack()
         try:
             stack.enter_context(upkeep(ledger))

@@ -21,6 +21,8 @@ from hitrate.store.database import Transaction
 from hitrate.store.decisions import find_decisions, find_details, find_options
 from hitrate.store.outcomes import find_actions, find_histories
 
+_OPTION_CHARACTERS_HELD = 32_000_000
+
 
 class Batch:
     def __init__(
@@ -90,11 +92,15 @@ class Batch:
     def options(self, case: Case) -> tuple[Option, ...]:
         if case.details is not None or not case.row.option_count:
             return options_of(case.details)
-        return options_of(Details(options=self._stored_options.get(case.row.seq)))
+        seq = case.row.seq
+        found = self._short_options if seq in self._short_options else find_options(self.tx, [seq])
+        return options_of(Details(options=found.get(seq)))
 
     @cached_property
-    def _stored_options(self) -> dict[int, list[dict[str, str]] | None]:
-        return find_options(self.tx, [case.row.seq for case in self.cases if case.row.option_count])
+    def _short_options(self) -> dict[int, list[dict[str, str]] | None]:
+        """Long ones are read one at a time, since 10,000 decisions may hold a megabyte each."""
+        seqs = [case.row.seq for case in self.cases if case.row.option_count]
+        return find_options(self.tx, seqs, _OPTION_CHARACTERS_HELD // len(seqs))
 
     @cached_property
     def actions_taken(self) -> set[tuple[str, Taken]]:

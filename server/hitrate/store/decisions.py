@@ -6,7 +6,7 @@ from datetime import datetime
 from functools import cache
 from typing import Any, Literal
 
-from sqlalchemy import Executable, Text, bindparam, delete, func, select
+from sqlalchemy import Executable, Text, bindparam, cast, delete, func, select
 
 from hitrate.domain.rows import Decision, Details
 from hitrate.store.bulk import among, among_parameter, insert_objects, update_objects
@@ -54,9 +54,11 @@ def find_details(tx: Transaction, seqs: Collection[int]) -> dict[int, Details]:
     return {row.seq: Details(*row) for row in rows}
 
 
-def find_options(tx: Transaction, seqs: Collection[int]) -> dict[int, Any]:
-    rows = tx.execute(select(details.c.seq, details.c.options).where(among(tx, details.c.seq, seqs)))
-    return {row.seq: row.options for row in rows}
+def find_options(tx: Transaction, seqs: Collection[int], most_characters: int | None = None) -> dict[int, Any]:
+    query = select(details.c.seq, details.c.options).where(among(tx, details.c.seq, seqs))
+    if most_characters is not None:
+        query = query.where(func.coalesce(func.length(cast(details.c.options, Text)), 0) <= most_characters)
+    return {row.seq: row.options for row in tx.execute(query)}
 
 
 def take_seqs(tx: Transaction, count: int) -> Sequence[int]:
