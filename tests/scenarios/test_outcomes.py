@@ -1,6 +1,6 @@
 import pytest
 
-from hitrate.ledger.outcomes import retract_outcome
+from hitrate.ledger.queue import undo_review
 from tests.doors import Refused
 
 
@@ -156,7 +156,7 @@ def test_unmatched_outcomes_can_be_skipped_rather_than_held(http):
 def test_a_retracted_outcome_stays_in_the_history_and_counts_for_nothing(api, ledger, admin):
     job_id = api.decide(ref="r")["job_id"]
     send(api, correct=True)
-    retract_outcome(ledger, admin, job_id)
+    undo_review(ledger, admin, job_id)
     assert counts(api) == (0, 0, 1, 0)
     assert send(api, correct=False) == "stored"
     assert [entry["retracted_at"] is not None for entry in api.get_result(job_id)["history"]] == [True, False]

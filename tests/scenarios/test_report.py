@@ -7,10 +7,10 @@ import pytest
 from sklearn.metrics import log_loss, roc_auc_score
 
 from hitrate.domain import limits
-from hitrate.domain.bins import BinQuery
+from hitrate.domain.overview import OverviewQuery
 from hitrate.ledger import report_rows
 from hitrate.ledger.learning import catch_up
-from hitrate.ledger.report import assess_tables
+from hitrate.ledger.overview import overview
 from hitrate.store import recount, scan
 from tests.doors import http_client
 from tests.scenarios.test_bins import fill
@@ -158,7 +158,8 @@ def test_rows_from_before_a_spec_count_only_when_exploring(http):
 def test_the_tallies_alone_reach_the_verdict_of_the_report(http, ledger, admin):
     fill(http, [(0.8 + i % 2 / 10, i % 3 == 0) for i in range(60)])
     catch_up(ledger, "default", patience=30)
-    [cheap], full = assess_tables(ledger, admin, BinQuery()).tables, table(http)
+    [line] = overview(ledger, admin, OverviewQuery()).tables
+    cheap, full = line.table, table(http)
     assert cheap.model_dump(exclude={"verdict"}).items() <= full.items()
     assert cheap.verdict.kind == full["verdict"]["kind"] == "overconfident"
 

@@ -69,12 +69,6 @@ def names_within_category(tables: Sequence[Table]) -> list[str]:
     return names
 
 
-class Assessment(Reply):
-    spec: str
-    exploratory: bool
-    tables: list[AssessedTable]
-
-
 class CoveragePoint(Reply):
     """What acting on every score at or above `threshold` would have done."""
 

@@ -65,19 +65,6 @@ def take_outcome(batch: Batch, caller: Caller, request: OutcomeRequest, rules: O
     return Receipt("stored" if verdict == "new" else verdict, row.job_id, row.ref, row.outcome, entry.outside_options)
 
 
-def retract_outcome(ledger: Ledger, caller: Caller, job_id: str) -> None:
-    """Undo the caller's own last entry. It stays in the history, marked, and the one before it stands again."""
-    caller.require("outcomes")
-
-    def apply(batch: Batch) -> None:
-        case = batch.find(job_id, None)
-        if case is None:
-            raise UnknownDecision(job_id)
-        retract_last(batch, caller, case)
-
-    ledger.writer.run(Write(caller.project, apply, [job_id]))
-
-
 def retract_last(batch: Batch, caller: Caller, case: Case) -> None:
     entries = standing(case.history)
     if case.row.status != "done" or not entries or entries[-1].token_name != caller.name:

@@ -9,7 +9,7 @@ from hitrate.domain import limits
 from hitrate.domain.access import Caller
 from hitrate.domain.bins import BinQuery
 from hitrate.domain.errors import Overloaded, TooManyTables
-from hitrate.domain.report import AssessedTable, Assessment, Report
+from hitrate.domain.report import AssessedTable, Report
 from hitrate.domain.tallies import Tally, total
 from hitrate.ledger.bins import Counted, count_tables
 from hitrate.ledger.context import Ledger
@@ -20,16 +20,6 @@ from hitrate.stats.tables import TableKey
 # A report holds its scores in memory, which all of a process's ledgers share.
 _TURNS = threading.BoundedSemaphore(2)
 _TURN_WAIT_SECONDS = 15
-
-
-def assess_tables(ledger: Ledger, caller: Caller, query: BinQuery) -> Assessment:
-    """The bin tables with their verdicts, at the cost of `bin_table`. A report reaches the same kind of verdict."""
-    caller.require("read")
-    catch_up(ledger, caller.project)
-    with ledger.store.reading() as tx:
-        counted = count_tables(tx, caller.project, query)
-    tables = list(assess_counted(counted, query).values())
-    return Assessment(spec=counted.spec.name, exploratory=query.exploratory, tables=tables)
 
 
 def assess_counted(counted: Counted, query: BinQuery) -> dict[TableKey, AssessedTable]:

@@ -33,8 +33,6 @@ from hitrate.ledger.outcomes import DEFAULT_RULES
 from hitrate.settings import Settings
 from hitrate.wiring import open_ledger
 
-__all__ = ["app", "scratch_ledger", "with_file_options"]
-
 app = typer.Typer()
 _TOKEN_NAME = "import"
 _AS_IT_WAS = "The export of a whole project is restored as it was, so it takes only --project, --dry-run and --json."
