@@ -61,7 +61,6 @@ def upgrade() -> None:
         "watches",
         sa.Column("subject_digest", sa.BigInteger(), nullable=False),
         sa.Column("project", sa.Text().with_variant(sa.Text(collation="C"), "postgresql"), nullable=False),
-        sa.Column("after_seq", sa.BigInteger(), nullable=True),
         sa.Column("state", sa.JSON(none_as_null=True), nullable=False),
         sa.PrimaryKeyConstraint("subject_digest", "project", name=op.f("pk_watches")),
     )

@@ -10,6 +10,5 @@ watches = Table(
     Column("subject_digest", BigInteger, primary_key=True),
     # A watcher's own place in the whole ledger is kept under '', which is no project's name.
     Column("project", Key, primary_key=True),
-    Column("after_seq", BigInteger),
     Column("state", Json, nullable=False),
 )
