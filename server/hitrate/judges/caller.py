@@ -14,6 +14,7 @@ from tenacity import (
 )
 
 from hitrate.domain.errors import JudgeFailed
+from hitrate.domain.phrases import counted
 from hitrate.judges.chat import Ask, BadReply, ChatModel, Completion, Transient
 from hitrate.judges.meter import Meter
 
@@ -63,7 +64,7 @@ class Caller:
         try:
             return retrying(attempt)
         except Transient as error:
-            tries = "1 attempt" if made == 1 else f"{made} attempts"
+            tries = counted(made, "attempt")
             wait = error.retry_after_seconds
             advice = f" It asks for a wait of {wait:.0f} s." if wait else ""
             raise JudgeFailed(f"{self._name} gave no answer in {tries}: {error}.{advice}") from error

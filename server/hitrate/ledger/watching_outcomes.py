@@ -13,6 +13,7 @@ from pydantic import TypeAdapter
 from hitrate.domain.alerts import OPEN_FOR
 from hitrate.domain.conduct import Counts
 from hitrate.domain.digests import digest
+from hitrate.domain.phrases import counted
 from hitrate.domain.rows import Series
 from hitrate.ledger.context import Ledger
 from hitrate.ledger.watching import NewAlert, Sighting, naming, store_sighting
@@ -171,7 +172,7 @@ def _overdue(
     def describe(key: str, from_seq: int, after: datetime, cutoff: datetime) -> NewAlert:
         count = max(untold, watching.count_overdue(tx, series_id, from_seq, after, cutoff))
         text = (
-            f"Outcomes are overdue in {naming(series)}, for at least {_counted(count, 'decision')}. A proof counts "
+            f"Outcomes are overdue in {naming(series)}, for at least {counted(count, 'decision')}. A proof counts "
             "each as a miss until it comes. Report them, or answer them in the review queue."
         )
         return NewAlert(sighting.project, "outcomes_overdue", key, series.category, series.judge, text)
@@ -185,7 +186,7 @@ def _unmatched(now: datetime, tx: Transaction, episode: Episode, sighting: Sight
     def describe(key: str, from_seq: int, after: datetime, cutoff: datetime) -> NewAlert:
         count = watching.count_unmatched(tx, sighting.project, from_seq, after, cutoff)
         text = (
-            f"At least {_counted(count, 'outcome')} could not be matched to a decision within an hour. Check that "
+            f"At least {counted(count, 'outcome')} could not be matched to a decision within an hour. Check that "
             "the service sends the same refs as the agent, in the same project. GET /v1/outcomes/held lists them."
         )
         return NewAlert(sighting.project, "outcomes_unmatched", key, None, None, text)
@@ -211,7 +212,3 @@ def _escapes(
         )
     else:
         episode.end(sighting)
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"

@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 
 from hitrate.domain.bins import Table
+from hitrate.domain.phrases import counted
 from hitrate.domain.report import AssessedTable, Finding, TableVerdict
 from hitrate.domain.tallies import Tally, total
 from hitrate.stats.intervals import wilson_interval
@@ -70,7 +71,7 @@ def _verdict(table: Table, bins: Sequence[Claims], whole: Claims) -> TableVerdic
     kind, needed = _finding(bins, whole), None
     if kind == "too_few":
         needed = _outcomes_needed(bins, whole)
-        text = f"Too early to say: {facts}. It would take about {needed:,} more outcome{'s' * (needed > 1)}."
+        text = f"Too early to say: {facts}. It would take about {counted(needed, 'more outcome')}."
     elif kind == "uneven":
         text = f"Uneven: {facts}, but its bins are off by {table.ece:.2f} on average."
     else:

@@ -7,6 +7,7 @@ from typing import TypeVar
 
 from hitrate.domain.exporting import RestoreSummary
 from hitrate.domain.importing import BadRow, ImportSummary
+from hitrate.domain.phrases import counted
 from hitrate.doors.cli.output import note
 
 T = TypeVar("T")
@@ -65,10 +66,6 @@ class Progress:
     def _clear(self) -> None:
         if self._terminal:
             print(_CLEAR_LINE, end="", file=sys.stderr, flush=True)
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def describe_restore(summary: RestoreSummary) -> str:

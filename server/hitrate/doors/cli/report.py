@@ -9,6 +9,7 @@ from hitrate.domain.access import DEFAULT_PROJECT, Caller
 from hitrate.domain.bins import BinQuery
 from hitrate.domain.errors import Invalid, UnknownSpec
 from hitrate.domain.importing import FileOptions
+from hitrate.domain.phrases import counted
 from hitrate.domain.report import Report
 from hitrate.domain.specs import DECILES, SpecRequest
 from hitrate.doors.cli.importing import scratch_ledger
@@ -64,7 +65,7 @@ def report_command(
     if html:
         _write_page(html, result, query, source, rejected)
     if rejected:
-        note(f"The report leaves out {rejected:,} rejected row{'s' * (rejected > 1)}.")
+        note(f"The report leaves out {counted(rejected, 'rejected row')}.")
         raise typer.Exit(1)
 
 

@@ -8,6 +8,7 @@ from hitrate.domain.access import DEFAULT_PROJECT
 from hitrate.domain.erasure import ErasureRequest
 from hitrate.domain.errors import Invalid
 from hitrate.domain.fields import parse
+from hitrate.domain.phrases import counted
 from hitrate.doors.cli.options import AsJson, Project, opened, operator
 from hitrate.doors.cli.output import print_json, say
 from hitrate.doors.cli.tokens import AnyProject
@@ -74,4 +75,4 @@ def erase(
     if as_json:
         print_json(result)
     else:
-        say(f"Erased the text of {result.erased:,} {'decision' if result.erased == 1 else 'decisions'}.")
+        say(f"Erased the text of {counted(result.erased, 'decision')}.")
