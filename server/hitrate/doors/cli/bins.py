@@ -6,12 +6,12 @@ import typer
 from rich.console import RenderableType
 
 from hitrate.domain.access import DEFAULT_PROJECT
-from hitrate.domain.bins import Bin, BinQuery, BinTable, Table
+from hitrate.domain.bins import BinQuery, BinTable, Table
 from hitrate.domain.errors import Invalid
 from hitrate.domain.fields import parse
 from hitrate.domain.specs import SpecRequest
 from hitrate.doors.cli.options import AsJson, Project, opened, operator, with_query
-from hitrate.doors.cli.output import console, figure, new_table, plain, print_json, say
+from hitrate.doors.cli.output import console, figure, interval, new_table, plain, print_json, say
 from hitrate.ledger.bins import bin_table
 from hitrate.ledger.specs import declare_spec, list_specs
 
@@ -49,7 +49,7 @@ def bin_rows(table: Table) -> RenderableType:
     rows = new_table(table.scale, ">n", ">hits", ">pending", ">claimed", ">hit rate", "95% interval", "action")
     for one in table.bins:
         counts = (f"{count:,}" for count in (one.n, one.hits, one.pending))
-        rates = (figure(one.mean_confidence), figure(one.hit_rate), _interval(one))
+        rates = (figure(one.mean_confidence), figure(one.hit_rate), interval(one.ci_low, one.ci_high, 2))
         rows.add_row(f"{one.lo:g}–{one.hi:g}", *counts, *rates, one.action, style=None if one.n else "dim")
     return rows
 
@@ -78,14 +78,10 @@ def counts_of(table: Table) -> str:
 def _summary(table: Table) -> str:
     line = counts_of(table)
     if table.n:
-        line += f"\nHit rate {figure(table.hit_rate)} ({_interval(table)})"
+        line += f"\nHit rate {figure(table.hit_rate)} ({interval(table.ci_low, table.ci_high, 2)})"
     if table.ece is not None:
         line += f", claimed {figure(table.mean_confidence)}, ECE {figure(table.ece)}, Brier {figure(table.brier)}"
     return line
-
-
-def _interval(counted: Bin | Table) -> str:
-    return "" if counted.hit_rate is None else f"{figure(counted.ci_low, 2)} to {figure(counted.ci_high, 2)}"
 
 
 @spec_app.command()

@@ -47,3 +47,7 @@ def new_table(*headings: str) -> Table:
 
 def figure(value: float | None, places: int = 3) -> str:
     return "–" if value is None else f"{value:z.{places}f}"
+
+
+def interval(low: float | None, high: float | None, places: int = 3) -> str:
+    return "" if low is None else f"{figure(low, places)} to {figure(high, places)}"

@@ -6,7 +6,7 @@ from itertools import groupby
 
 from hitrate.domain.report import Confusion, Report, ReportTable, Shape, names_within_category
 from hitrate.doors.cli.bins import EXPLORATORY_NOTICE, bin_rows, counts_of, title_of
-from hitrate.doors.cli.output import console, figure, new_table, plain, say
+from hitrate.doors.cli.output import console, figure, interval, new_table, plain, say
 
 _MOST_IN_FULL = 3
 _WIDEST_PROSE = 120
@@ -64,7 +64,7 @@ def _print_details(table: ReportTable) -> None:
     if table.risk_coverage:
         rows = new_table("at or above", ">n", ">automated", ">hit rate", ">error", "95% interval")
         for point in table.coverage_steps():
-            rates = (figure(point.hit_rate), figure(point.error), _interval(point.error_ci_low, point.error_ci_high))
+            rates = (figure(point.hit_rate), figure(point.error), interval(point.error_ci_low, point.error_ci_high))
             rows.add_row(f"{point.threshold:.6g}", f"{point.n:,}", f"{point.coverage:.1%}", *rates)
         say()
         console().print(rows)
@@ -74,19 +74,19 @@ def _print_details(table: ReportTable) -> None:
 
 def _print_figures(table: ReportTable) -> None:
     lines = [
-        ("Hit rate", table.hit_rate, _interval(table.ci_low, table.ci_high)),
+        ("Hit rate", table.hit_rate, interval(table.ci_low, table.ci_high)),
         ("Claimed", table.mean_confidence, ""),
-        ("Gap", table.gap, _interval(table.gap_ci_low, table.gap_ci_high)),
-        ("ECE", table.ece, _interval(table.ece_ci_low, table.ece_ci_high)),
+        ("Gap", table.gap, interval(table.gap_ci_low, table.gap_ci_high)),
+        ("ECE", table.ece, interval(table.ece_ci_low, table.ece_ci_high)),
         ("  without noise", table.ece_corrected, ""),
         ("Brier score", table.brier, ""),
         *((f"  {name.replace('_', ' ')}", value, "") for name, value in table.brier_parts or ()),
         ("Log loss", table.log_loss, ""),
-        ("AUROC", table.auroc, _interval(table.auroc_ci_low, table.auroc_ci_high)),
+        ("AUROC", table.auroc, interval(table.auroc_ci_low, table.auroc_ci_high)),
         ("Spearman", table.spearman, ""),
     ]
-    for name, value, interval in lines:
-        say(f"  {name:<16}{figure(value):>7}" + (interval and f"  ({interval})"))
+    for name, value, bounds in lines:
+        say(f"  {name:<16}{figure(value):>7}" + (bounds and f"  ({bounds})"))
 
 
 def _describe_shape(shape: Shape) -> str:
@@ -120,7 +120,3 @@ def _print_confusion(matrix: Confusion) -> None:
         for count, choice, answer_index in sorted(mistakes, key=lambda cell: -cell[0])[:_MISTAKES_SHOWN]:
             rows.add_row(names[choice], answers[answer_index], f"{count:,}")
     terminal.print(rows)
-
-
-def _interval(low: float | None, high: float | None) -> str:
-    return "" if low is None else f"{figure(low)} to {figure(high)}"

@@ -12,7 +12,7 @@ from hitrate.domain.fields import parse
 from hitrate.domain.queue import QueueItem, QueueQuery
 from hitrate.domain.regrades import Disagreement, DrawRequest, RegradeQuery, RegradeRequest
 from hitrate.doors.cli.options import AsJson, Project, opened, operator, with_query
-from hitrate.doors.cli.output import console, figure, new_table, note, plain, print_json, say
+from hitrate.doors.cli.output import console, figure, interval, new_table, note, plain, print_json, say
 from hitrate.files.queue_csv import option_lines, queue_csv
 from hitrate.ledger.queue import list_queue
 from hitrate.ledger.regrades import draw_regrades, regrade, retract_regrade, summarise_regrades
@@ -139,6 +139,6 @@ def _print_rates(heading: str, rates: Sequence[tuple[str, Disagreement]]) -> Non
     rows = new_table(heading, ">regraded", ">too lenient", ">too strict", ">disagree", "95% interval")
     for name, one in rates:
         counts = (f"{count:,}" for count in (one.n, one.too_lenient, one.too_strict))
-        rows.add_row(plain(name), *counts, figure(one.rate), f"{figure(one.ci_low, 2)} to {figure(one.ci_high, 2)}")
+        rows.add_row(plain(name), *counts, figure(one.rate), interval(one.ci_low, one.ci_high, 2))
     console().print(rows)
     say()
