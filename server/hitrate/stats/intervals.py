@@ -3,7 +3,7 @@
 import math
 from statistics import NormalDist
 
-_Z = NormalDist().inv_cdf(0.975)
+Z = NormalDist().inv_cdf(0.975)
 
 
 def wilson_interval(hits: int, n: int) -> tuple[float, float] | tuple[None, None]:
@@ -15,7 +15,7 @@ def wilson_interval(hits: int, n: int) -> tuple[float, float] | tuple[None, None
     """
     if n == 0:
         return None, None
-    centre = hits + _Z**2 / 2
-    spread = _Z * math.sqrt(hits * (n - hits) / n + _Z**2 / 4)
-    low, high = (centre - spread) / (n + _Z**2), (centre + spread) / (n + _Z**2)
+    centre = hits + Z**2 / 2
+    spread = Z * math.sqrt(hits * (n - hits) / n + Z**2 / 4)
+    low, high = (centre - spread) / (n + Z**2), (centre + spread) / (n + Z**2)
     return 0.0 if hits == 0 else low, 1.0 if hits == n else high

@@ -1,9 +1,9 @@
 """Two judges on the same questions."""
 
 import math
-from statistics import NormalDist
 
-_Z = NormalDist().inv_cdf(0.975)
+from hitrate.stats.intervals import Z
+
 _HALVINGS = 50
 
 
@@ -19,7 +19,7 @@ def paired_interval(wins: float, losses: float, n: float) -> tuple[float, float]
         linear = (2 * n - wins + losses) * difference - wins - losses
         spread = difference * (1 - difference)
         loss = (math.sqrt(max(0, linear**2 + 8 * n * losses * spread)) - linear) / (4 * n)
-        return (wins - losses - n * difference) ** 2 <= _Z**2 * n * (2 * loss + spread)
+        return (wins - losses - n * difference) ** 2 <= Z**2 * n * (2 * loss + spread)
 
     def edge(outside: float) -> float:
         inside = (wins - losses) / n

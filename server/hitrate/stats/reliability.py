@@ -6,13 +6,12 @@ outcomes are independent. docs/statistics.md has the reasoning, and the coverage
 
 import math
 from collections.abc import Sequence
-from statistics import NormalDist
 from typing import NamedTuple
 
 from hitrate.domain.report import BrierParts
 from hitrate.domain.tallies import UNIT, Tally
+from hitrate.stats.intervals import Z
 
-Z = NormalDist().inv_cdf(0.975)
 _MEAN_ABSOLUTE_NORMAL = math.sqrt(2 / math.pi)
 # In standard errors: past this, a bin's gap is taken to have the sign that it shows.
 _CLEAR_SIGN = 3.5
