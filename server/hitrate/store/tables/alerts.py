@@ -1,10 +1,8 @@
 """Alerts, and how far the delivery of each has got."""
 
-from sqlalchemy import BigInteger, Column, Index, Integer, Table, Text, UniqueConstraint, text
+from sqlalchemy import BigInteger, Column, Integer, Table, Text, UniqueConstraint
 
-from hitrate.store.tables.base import Key, UtcTime, metadata
-
-_OWED = text("post_at IS NOT NULL")
+from hitrate.store.tables.base import Key, UtcTime, metadata, partial_index
 
 alerts = Table(
     "alerts",
@@ -24,5 +22,5 @@ alerts = Table(
     Column("attempts", Integer, nullable=False),
     Column("delivered_at", UtcTime),
     UniqueConstraint("key_digest", "project"),
-    Index("ix_alerts_owed", "post_at", postgresql_where=_OWED, sqlite_where=_OWED),
+    partial_index("ix_alerts_owed", "post_at", where="post_at IS NOT NULL"),
 )

@@ -1,8 +1,9 @@
 """Column types that behave the same on SQLite and Postgres."""
 
 from datetime import UTC, datetime
+from typing import Any
 
-from sqlalchemy import JSON, BigInteger, DateTime, Dialect, Integer, MetaData, Text, TypeDecorator
+from sqlalchemy import JSON, BigInteger, Column, DateTime, Dialect, Index, Integer, MetaData, Text, TypeDecorator, text
 
 metadata = MetaData(
     naming_convention={
@@ -33,3 +34,7 @@ Serial = BigInteger().with_variant(Integer(), "sqlite")
 Key = Text().with_variant(Text(collation="C"), "postgresql")
 # Not jsonb, which reorders keys and rewrites numbers.
 Json = JSON(none_as_null=True)
+
+
+def partial_index(name: str, *columns: str | Column[Any], where: str) -> Index:
+    return Index(name, *columns, postgresql_where=text(where), sqlite_where=text(where))

@@ -15,15 +15,9 @@ from sqlalchemy import (
     Table,
     Text,
     UniqueConstraint,
-    text,
 )
 
-from hitrate.store.tables.base import Json, Key, Serial, UtcTime, metadata
-
-
-def _partial_index(name: str, *columns: str, where: str) -> Index:
-    return Index(name, *columns, postgresql_where=text(where), sqlite_where=text(where))
-
+from hitrate.store.tables.base import Json, Key, Serial, UtcTime, metadata, partial_index
 
 decisions = Table(
     "decisions",
@@ -71,7 +65,7 @@ decisions = Table(
     UniqueConstraint("job_id", "project"),
     UniqueConstraint("ref", "project"),
     Index(None, "series_id", "seq"),
-    _partial_index("ix_decisions_unsettled", "settles_at", where="settles_as IS NOT NULL"),
+    partial_index("ix_decisions_unsettled", "settles_at", where="settles_as IS NOT NULL"),
 )
 
 details = Table(
@@ -112,7 +106,7 @@ outcomes = Table(
     Column("outside_options", Boolean, nullable=False),
     Column("problem", Text),
     Column("retracted_at", UtcTime),
-    _partial_index("ix_outcomes_held", "seq", "position", where="result IS NULL"),
+    partial_index("ix_outcomes_held", "seq", "position", where="result IS NULL"),
 )
 
 actions = Table(

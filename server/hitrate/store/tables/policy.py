@@ -1,12 +1,9 @@
 """The policy: its versions and restarts, and what it has learnt. domain/standing.py explains the latter."""
 
-from sqlalchemy import BigInteger, Column, Index, Integer, Table, Text, text
+from sqlalchemy import BigInteger, Column, Integer, Table, Text
 
-from hitrate.store.tables.base import Json, Key, Serial, UtcTime, metadata
+from hitrate.store.tables.base import Json, Key, Serial, UtcTime, metadata, partial_index
 from hitrate.store.tables.decisions import decisions
-
-_DUE = text("due_at IS NOT NULL")
-_ASKED = text("question_digest IS NOT NULL")
 
 policies = Table(
     "policies",
@@ -63,15 +60,10 @@ checkpoints = Table(
     Column("historical_outcomes", Integer, nullable=False),
     Column("due_at", UtcTime),
     Column("legs", Text, nullable=False),
-    Index("ix_checkpoints_due", "series_id", "due_at", postgresql_where=_DUE, sqlite_where=_DUE),
+    partial_index("ix_checkpoints_due", "series_id", "due_at", where="due_at IS NOT NULL"),
 )
 
 # For a proof to count each question once.
-Index(
-    "ix_decisions_question",
-    decisions.c.question_digest,
-    decisions.c.series_id,
-    decisions.c.seq,
-    postgresql_where=_ASKED,
-    sqlite_where=_ASKED,
+partial_index(
+    "ix_decisions_question", *decisions.c["question_digest", "series_id", "seq"], where="question_digest IS NOT NULL"
 )

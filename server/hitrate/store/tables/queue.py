@@ -1,8 +1,8 @@
 """What waits for review, who has which decision, and who has passed one by. Leases and skips lapse."""
 
-from sqlalchemy import BigInteger, Column, Index, Table, text
+from sqlalchemy import BigInteger, Column, Table, text
 
-from hitrate.store.tables.base import Key, UtcTime, metadata
+from hitrate.store.tables.base import Key, UtcTime, metadata, partial_index
 from hitrate.store.tables.decisions import decisions
 
 # A query must repeat this with its constants written out, or SQLite will not see that the index serves it.
@@ -11,12 +11,7 @@ REVIEWABLE = text(
     " AND (question_digest IS NOT NULL OR ref IS NOT NULL)"
 )
 
-Index(
-    "ix_decisions_reviewable",
-    *decisions.c["series_id", "action", "score", "seq"],
-    postgresql_where=REVIEWABLE,
-    sqlite_where=REVIEWABLE,
-)
+partial_index("ix_decisions_reviewable", *decisions.c["series_id", "action", "score", "seq"], where=REVIEWABLE.text)
 
 review_leases = Table(
     "review_leases",

@@ -1,10 +1,8 @@
 """Second opinions. A regrade never changes a decision's outcome."""
 
-from sqlalchemy import BigInteger, Column, Index, Integer, Table, text
+from sqlalchemy import BigInteger, Column, Integer, Table
 
-from hitrate.store.tables.base import Key, UtcTime, metadata
-
-_OPEN = text("result IS NULL")
+from hitrate.store.tables.base import Key, UtcTime, metadata, partial_index
 
 regrades = Table(
     "regrades",
@@ -22,5 +20,5 @@ regrades = Table(
     Column("best_index", Integer),
     Column("token_name", Key),
     Column("received_at", UtcTime),
-    Index("ix_regrades_open", "project", "seq", postgresql_where=_OPEN, sqlite_where=_OPEN),
+    partial_index("ix_regrades_open", "project", "seq", where="result IS NULL"),
 )
