@@ -102,7 +102,7 @@ def _ask_server(url: str, settings: Settings, query: CheckQuery) -> Check:
         # Its own message would show the token.
         raise BadSettings("HITRATE_URL or HITRATE_TOKEN holds a character that cannot be sent.") from None
     except httpx.HTTPError as error:
-        raise HitrateError(f"The server at HITRATE_URL gave no answer: {error or type(error).__name__}.") from None
+        raise HitrateError(f"The server at HITRATE_URL gave no answer: {str(error) or type(error).__name__}.") from None
     try:
         if response.status_code == 200:
             return Check.model_validate_json(response.content)
