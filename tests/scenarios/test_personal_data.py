@@ -94,3 +94,9 @@ def test_text_is_erased_when_its_category_has_kept_it_long_enough(api, ledger, c
     api.report_outcome(ref="old", correct=True, note=SECRET)
     erase_expired(ledger)
     assert api.get_result(old)["history"][0]["note"] is None
+
+
+def test_erasing_refuses_two_values_for_one_key(cli):
+    ran = cli("erase", "--metadata", "user=a", "--metadata", "user=b")
+    assert (ran.status, ran.out) == (1, "")
+    assert "names a key twice" in ran.err

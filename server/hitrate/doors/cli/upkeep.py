@@ -61,6 +61,8 @@ def erase(
     if not all("=" in pair for pair in metadata or ()):
         raise Invalid("--metadata must be KEY=VALUE.")
     values = dict(pair.split("=", 1) for pair in metadata) if metadata else None
+    if len(values or ()) < len(metadata or ()):
+        raise Invalid("--metadata names a key twice, and a decision must match every flag. Erase one value at a time.")
     fields = {
         "ref": ref,
         "job_id": job_id,
