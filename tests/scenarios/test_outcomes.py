@@ -1,5 +1,6 @@
 import pytest
 
+from hitrate.ledger import reading
 from hitrate.ledger.queue import undo_review
 from tests.doors import Refused
 
@@ -160,3 +161,14 @@ def test_a_retracted_outcome_stays_in_the_history_and_counts_for_nothing(api, le
     assert counts(api) == (0, 0, 1, 0)
     assert send(api, correct=False) == "stored"
     assert [entry["retracted_at"] is not None for entry in api.get_result(job_id)["history"]] == [True, False]
+
+
+def test_long_outcomes_shorten_a_page_of_decisions(http, monkeypatch):
+    monkeypatch.setattr(reading, "_PAGE_CHARACTERS", 1_000)
+    refs = [f"r{place}" for place in range(30)]
+    http.post("/v1/decisions", json=[{"ref": ref, "confidence": 0.9} for ref in refs]).raise_for_status()
+    outcomes = [{"ref": ref, "correct": True, "note": "x" * 100} for ref in refs]
+    http.post("/v1/outcomes", json=outcomes).raise_for_status()
+    first = http.get("/v1/decisions").json()
+    rest = http.get("/v1/decisions", params={"cursor": first["next_cursor"]}).json()
+    assert (len(first["decisions"]), len(rest["decisions"]), rest["next_cursor"]) == (25, 5, None)

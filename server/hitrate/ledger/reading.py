@@ -100,4 +100,6 @@ def views_of(tx: Transaction, rows: Sequence[Decision]) -> list[DecisionView]:
 
 
 def _characters(view: DecisionView) -> int:
-    return len(view.task or "") + len(view.rationale or "") + sum(len(o.description) for o in view.options or ())
+    texts = [view.task, view.rationale, *(option.description for option in view.options or ())]
+    texts += [text for entry in view.history for text in (entry.best, entry.note)]
+    return sum(len(text) for text in texts if text)
