@@ -1,17 +1,18 @@
-"""`hitrate serve` as a process of its own, for what only a real process shows."""
+"""`hitrate serve` and PgBouncer as processes of their own, for what only a real process shows."""
 
 import os
+import shutil
 import signal
 import subprocess
 import sys
 import tempfile
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 
 import httpx
 
 from tests.doors import http_client
 from tests.postgres import free_port
-from tests.support import ADMIN_TOKEN, eventually
+from tests.support import ADMIN_TOKEN, eventually, require
 
 HITRATE = (sys.executable, "-m", "hitrate")
 
@@ -52,3 +53,17 @@ class Server:
         self.kill()
         self.http.close()
         self._log.close()
+
+
+@contextmanager
+def pgbouncer(postgres, settings):
+    program = shutil.which("pgbouncer", path=f"{os.environ['PATH']}{os.pathsep}/usr/sbin")
+    require(program, "PgBouncer")
+    config = postgres.folder / "pgbouncer.ini"
+    config.write_text(settings)
+    with subprocess.Popen([program, config], user=postgres.user, stderr=subprocess.PIPE, text=True) as pooler:
+        try:
+            assert any("process up" in line for line in pooler.stderr)
+            yield
+        finally:
+            pooler.kill()

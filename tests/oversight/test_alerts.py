@@ -1,9 +1,6 @@
 import json
 import logging
-import os
-import shutil
 import socket
-import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
@@ -16,7 +13,8 @@ from hitrate.ledger.webhook import deliver_alerts
 from hitrate.store.alerts import add_alert
 from tests.doors import http_client, serving
 from tests.postgres import free_port
-from tests.support import eventually, require
+from tests.processes import pgbouncer
+from tests.support import eventually
 
 ALL_AUTO = [{"lo": 0.9, "action": "auto"}]
 SECRET_PATH = "/services/T0/B0/hush"
@@ -155,19 +153,13 @@ def test_misses_that_surface_before_hits_settle_raise_no_alarm(books, clock):
 @pytest.fixture
 def pooled_url(postgres, environment):
     """The test's database through PgBouncer in transaction mode, with fewer connections than replicas."""
-    program = shutil.which("pgbouncer", path=f"{os.environ['PATH']}{os.pathsep}/usr/sbin")
-    require(program, "PgBouncer")
-    port, config = free_port(), postgres.folder / "pgbouncer.ini"
-    config.write_text(
+    port = free_port()
+    settings = (
         f"[databases]\n* = host=127.0.0.1 port={postgres.port} user=postgres\n[pgbouncer]\nlisten_addr = 127.0.0.1\n"
         f"listen_port = {port}\nunix_socket_dir =\nauth_type = any\npool_mode = transaction\ndefault_pool_size = 2\n"
     )
-    with subprocess.Popen([program, config], user=postgres.user, stderr=subprocess.PIPE, text=True) as pooler:
-        try:
-            assert any("process up" in line for line in pooler.stderr)
-            yield environment["HITRATE_DATABASE_URL"].replace(f":{postgres.port}/", f":{port}/")
-        finally:
-            pooler.kill()
+    with pgbouncer(postgres, settings):
+        yield environment["HITRATE_DATABASE_URL"].replace(f":{postgres.port}/", f":{port}/")
 
 
 @pytest.mark.parametrize(("database", "pooled"), [("sqlite", False), ("postgres", False), ("postgres", True)])

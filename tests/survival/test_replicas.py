@@ -1,8 +1,5 @@
 """Two servers on one Postgres, behind PgBouncer set up as docs/scaling.md has it."""
 
-import os
-import shutil
-import subprocess
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
@@ -12,8 +9,8 @@ import pytest
 from tests.oversight.conftest import receiver  # noqa: F401
 from tests.policy.traffic import TO_PROVE
 from tests.postgres import free_port
-from tests.processes import Server
-from tests.support import code_blocks, eventually, require
+from tests.processes import Server, pgbouncer
+from tests.support import code_blocks, eventually
 from tests.survival.audit import audit, jobs_are_done, rows
 from tests.survival.clients import SECRET, traffic
 
@@ -22,11 +19,9 @@ pytestmark = pytest.mark.parametrize("database", ["postgres"])
 
 @pytest.fixture
 def pooled_url(postgres, environment):
-    program = shutil.which("pgbouncer", path=f"{os.environ['PATH']}{os.pathsep}/usr/sbin")
-    require(program, "PgBouncer")
     port, database = free_port(), environment["HITRATE_DATABASE_URL"].rpartition("/")[2]
     [text] = code_blocks("docs/scaling.md", "ini")
-    users, config = postgres.folder / "userlist.txt", postgres.folder / "scaling.ini"
+    users = postgres.folder / "userlist.txt"
     users.write_text('"postgres" "secret"\n')
     for shown, own in {
         "host=db.internal port=5432 dbname=hitrate": f"host=127.0.0.1 port={postgres.port} dbname={database}",
@@ -35,13 +30,8 @@ def pooled_url(postgres, environment):
     }.items():
         assert shown in text
         text = text.replace(shown, own)
-    config.write_text(text)
-    with subprocess.Popen([program, config], user=postgres.user, stderr=subprocess.PIPE, text=True) as pooler:
-        try:
-            assert any("process up" in line for line in pooler.stderr)
-            yield f"postgresql://postgres:secret@127.0.0.1:{port}/hitrate"
-        finally:
-            pooler.kill()
+    with pgbouncer(postgres, text):
+        yield f"postgresql://postgres:secret@127.0.0.1:{port}/hitrate"
 
 
 @pytest.fixture
