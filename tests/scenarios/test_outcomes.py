@@ -1,6 +1,7 @@
 import pytest
 
-from hitrate.ledger.outcomes import retract_outcome
+from hitrate.ledger import reading
+from hitrate.ledger.queue import undo_review
 from tests.doors import Refused
 
 
@@ -156,7 +157,7 @@ def test_unmatched_outcomes_can_be_skipped_rather_than_held(http):
 def test_a_retracted_outcome_stays_in_the_history_and_counts_for_nothing(api, ledger, admin):
     job_id = api.decide(ref="r")["job_id"]
     send(api, correct=True)
-    retract_outcome(ledger, admin, job_id)
+    undo_review(ledger, admin, job_id)
     assert counts(api) == (0, 0, 1, 0)
     assert send(api, correct=False) == "stored"
     assert [entry["retracted_at"] is not None for entry in api.get_result(job_id)["history"]] == [True, False]
@@ -169,3 +170,14 @@ def test_best_is_matched_in_options_too_long_to_hold_for_a_whole_array(api, http
     sent = [{"ref": "short", "best": "keep"}, {"ref": "long", "best": "keep"}, {"ref": "missed", "best": "drop " * 100}]
     results = http.post("/v1/outcomes", json=sent).json()["results"]
     assert [(one["outcome"], one["outside_options"]) for one in results] == [("hit", False)] * 2 + [("miss", False)]
+
+
+def test_long_outcomes_shorten_a_page_of_decisions(http, monkeypatch):
+    monkeypatch.setattr(reading, "_PAGE_CHARACTERS", 1_000)
+    refs = [f"r{place}" for place in range(30)]
+    http.post("/v1/decisions", json=[{"ref": ref, "confidence": 0.9} for ref in refs]).raise_for_status()
+    outcomes = [{"ref": ref, "correct": True, "note": "x" * 100} for ref in refs]
+    http.post("/v1/outcomes", json=outcomes).raise_for_status()
+    first = http.get("/v1/decisions").json()
+    rest = http.get("/v1/decisions", params={"cursor": first["next_cursor"]}).json()
+    assert (len(first["decisions"]), len(rest["decisions"]), rest["next_cursor"]) == (25, 5, None)
