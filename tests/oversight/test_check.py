@@ -40,6 +40,14 @@ def test_an_ece_fails_only_where_chance_cannot_explain_it(books):
     assert statuses == {"true": "pass", "unlucky": "insufficient", "boastful": "fail", "no confidence": "insufficient"}
 
 
+@ONLY_SQLITE
+def test_outcomes_with_no_confidence_are_no_evidence_of_an_ece(books):
+    books.record(300, confidence=None, separation=0.9, correct=True)
+    books.record(3, confidence=0.99, separation=0.9, correct=True)
+    [finding] = checked(books, max_ece=0.05).findings
+    assert (finding.status, finding.n) == ("insufficient", 3)
+
+
 def test_auto_must_be_proven_and_a_pin_proves_nothing(books):
     books.set_policy(category="pinned", pins=[{"lo": 0.9, "action": "auto"}])
     books.record(300, category="proven", correct=True)

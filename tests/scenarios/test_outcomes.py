@@ -181,3 +181,15 @@ def test_long_outcomes_shorten_a_page_of_decisions(http, monkeypatch):
     first = http.get("/v1/decisions").json()
     rest = http.get("/v1/decisions", params={"cursor": first["next_cursor"]}).json()
     assert (len(first["decisions"]), len(rest["decisions"]), rest["next_cursor"]) == (25, 5, None)
+
+
+@pytest.mark.parametrize(("limit", "sizes"), [(100, [25, 5]), (10, [10, 10, 10]), (24, [24, 6])])
+def test_held_outcomes_come_in_pages_that_long_text_shortens(http, monkeypatch, limit, sizes):
+    monkeypatch.setattr(reading, "_PAGE_CHARACTERS", 1_000)
+    refs = [f"r{place}" for place in range(30)]
+    http.post("/v1/outcomes", json=[{"ref": ref, "best": "x" * 100} for ref in refs]).raise_for_status()
+    pages = [http.get("/v1/outcomes/held", params={"limit": limit}).json()]
+    while cursor := pages[-1]["next_cursor"]:
+        pages.append(http.get("/v1/outcomes/held", params={"limit": limit, "cursor": cursor}).json())
+    assert [len(page["held"]) for page in pages] == sizes
+    assert [one["ref"] for page in pages for one in page["held"]] == refs

@@ -10,7 +10,7 @@ from hitrate.domain.bins import BinQuery, BinTable, Table
 from hitrate.domain.errors import TooManyTables, UnknownSpec
 from hitrate.domain.rows import Series
 from hitrate.domain.specs import Spec
-from hitrate.domain.tallies import Cell, Tally
+from hitrate.domain.tallies import Cell, Tally, total
 from hitrate.ledger.context import Ledger
 from hitrate.ledger.learning import catch_up
 from hitrate.ledger.routing import read_routers
@@ -29,6 +29,14 @@ class Counted:
     series: dict[int, Series]
     tables: dict[TableKey, Table]
     counts: list[tuple[TableKey, Cell, Tally]]
+
+    def bin_tallies(self, *, exploratory: bool) -> dict[TableKey, list[Tally]]:
+        """For each table, the tally of each bin that holds a decision."""
+        bins: dict[TableKey, dict[int, list[Tally]]] = {key: defaultdict(list) for key in self.tables}
+        for key, cell, tally in self.counts:
+            if exploratory or not cell.excluded:
+                bins[key][cell.bin].append(tally)
+        return {key: [total(parts) for _, parts in sorted(own.items())] for key, own in bins.items()}
 
 
 def bin_table(ledger: Ledger, caller: Caller, query: BinQuery) -> BinTable:

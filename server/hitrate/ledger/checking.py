@@ -8,7 +8,7 @@ from hitrate.domain.checks import Check, CheckQuery, Finding, Pairs, Status
 from hitrate.domain.errors import Invalid
 from hitrate.domain.policy import PolicyQuery
 from hitrate.domain.rows import Series
-from hitrate.ledger.bins import bin_table
+from hitrate.ledger.bins import count_tables
 from hitrate.ledger.context import Ledger
 from hitrate.ledger.outcomes import settle_due
 from hitrate.ledger.policy import get_policy
@@ -63,14 +63,16 @@ def _tables(ledger: Ledger, caller: Caller, query: CheckQuery, judge: str | None
     if query.min_hit_rate is None and query.max_ece is None:
         return
     wanted = BinQuery(spec=query.spec, category=query.category, judge=judge, since=query.since, until=query.until)
-    tables = bin_table(ledger, caller, wanted).tables
-    if not tables:
+    with ledger.store.reading() as tx:
+        counted = count_tables(tx, caller.project, wanted)
+    tallies = counted.bin_tallies(exploratory=False)
+    if not counted.tables:
         yield _no_decisions(query.category, judge, set())
-    for table in tables:
+    for key, table in counted.tables.items():
         if query.min_hit_rate is not None:
             yield check_hit_rate(table, query.min_hit_rate, query)
         if query.max_ece is not None:
-            yield check_ece(table, query.max_ece, query)
+            yield check_ece(table, tallies[key], query.max_ece, query)
 
 
 def _automation(ledger: Ledger, caller: Caller, query: CheckQuery, judge: str | None) -> Iterator[Finding]:

@@ -15,7 +15,7 @@ from hitrate.domain.answers import (
     answer_fields,
 )
 from hitrate.domain.errors import Invalid, UnknownDecision
-from hitrate.domain.rows import Decision, Details
+from hitrate.domain.rows import Decision, Details, Entry
 from hitrate.ledger.context import Ledger
 from hitrate.ledger.outcomes import settle_due
 from hitrate.store import listing
@@ -73,12 +73,19 @@ def list_held_outcomes(ledger: Ledger, caller: Caller, page: Page) -> HeldPage:
     seq, _, position = (page.cursor or "0-0").partition("-")
     if not all(part.isascii() and part.isdigit() for part in (seq, position)) or len(seq) > 18 or len(position) > 9:
         raise Invalid(_BAD_CURSOR)
+    after = int(seq), int(position)
+    shown: list[tuple[str, Entry]] = []
+    characters = 0
     with ledger.store.reading() as tx:
-        found = list_held(tx, caller.project, (int(seq), int(position)), page.limit + 1)
-    shown = found[: page.limit]
+        while more := list_held(tx, caller.project, after, _READ_AT_ONCE):
+            if len(shown) == page.limit or characters >= _PAGE_CHARACTERS:
+                break
+            shown += more[: page.limit - len(shown)]
+            characters += sum(len(entry.best or "") + len(entry.note or "") for _, entry in more)
+            after = shown[-1][1].seq, shown[-1][1].position
     return HeldPage(
         held=[HeldOutcome(ref=ref, **asdict(entry)) for ref, entry in shown],
-        next_cursor=f"{shown[-1][1].seq}-{shown[-1][1].position}" if len(found) > len(shown) else None,
+        next_cursor=f"{after[0]}-{after[1]}" if more else None,
     )
 
 

@@ -1,7 +1,6 @@
 """The calibration report, and the part of it that needs no row read."""
 
 import threading
-from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -10,7 +9,6 @@ from hitrate.domain.access import Caller
 from hitrate.domain.bins import BinQuery
 from hitrate.domain.errors import Overloaded, TooManyTables
 from hitrate.domain.report import AssessedTable, Report
-from hitrate.domain.tallies import Tally, total
 from hitrate.ledger.bins import Counted, count_tables
 from hitrate.ledger.context import Ledger
 from hitrate.ledger.learning import catch_up
@@ -23,14 +21,8 @@ _TURN_WAIT_SECONDS = 15
 
 
 def assess_counted(counted: Counted, query: BinQuery) -> dict[TableKey, AssessedTable]:
-    bins: dict[TableKey, dict[int, list[Tally]]] = defaultdict(lambda: defaultdict(list))
-    for key, cell, tally in counted.counts:
-        if query.exploratory or not cell.excluded:
-            bins[key][cell.bin].append(tally)
-    return {
-        key: assess(table, [total(parts) for _, parts in sorted(bins[key].items())])
-        for key, table in counted.tables.items()
-    }
+    tallies = counted.bin_tallies(exploratory=query.exploratory)
+    return {key: assess(table, tallies[key]) for key, table in counted.tables.items()}
 
 
 def report(ledger: Ledger, caller: Caller, query: BinQuery) -> Report:

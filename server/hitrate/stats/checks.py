@@ -7,6 +7,7 @@ from hitrate.domain.bins import Table
 from hitrate.domain.checks import CheckQuery, Finding, Pairs, Status
 from hitrate.domain.policy import Rules
 from hitrate.domain.policy_views import BinPolicy, SeriesPolicy
+from hitrate.domain.tallies import Tally
 from hitrate.stats.paired import paired_interval
 
 _OPEN = ("unproven", "lapsed")
@@ -40,7 +41,7 @@ def check_hit_rate(table: Table, least: float, query: CheckQuery) -> Finding:
     )
 
 
-def check_ece(table: Table, most: float, query: CheckQuery) -> Finding:
+def check_ece(table: Table, bins: Sequence[Tally], most: float, query: CheckQuery) -> Finding:
     """Noise adds to an ECE on average, so one within the limit passes. One past it fails if noise cannot explain it.
 
     Noise moves the ECE by at most Σ |hits − expected hits| / n over the bins. The allowance is that sum's
@@ -48,22 +49,25 @@ def check_ece(table: Table, most: float, query: CheckQuery) -> Finding:
     """
     if table.ece is None:
         return _unmeasured("ece", table, most, "No decision has both a confidence and an outcome yet.")
+    # Only the outcomes of decisions with a confidence are evidence of an ECE.
+    counts = [(tally.claimed, tally.claimed_hits) for tally in bins]
+    n = sum(size for size, _ in counts)
     # Two hits and two misses are added, so that a bin with no miss yet still has a spread.
-    variances = [one.n * (one.hits + 2) * (one.n - one.hits + 2) / (one.n + 4) ** 2 for one in table.bins]
+    variances = [size * (hits + 2) * (size - hits + 2) / (size + 4) ** 2 for size, hits in counts]
     mean = math.sqrt(2 / math.pi) * sum(map(math.sqrt, variances))
-    noise = (mean + 2 * math.sqrt((1 - 2 / math.pi) * sum(variances))) / table.n
-    status = _status(passes=table.ece <= most and table.n >= query.min_outcomes, fails=table.ece - noise > most)
+    noise = (mean + 2 * math.sqrt((1 - 2 / math.pi) * sum(variances))) / n
+    status = _status(passes=table.ece <= most and n >= query.min_outcomes, fails=table.ece - noise > most)
     doubt = " Chance could explain the excess." if status == "insufficient" and table.ece > most else ""
     return Finding(
         check="ece",
         status=status,
         category=table.category,
         judge=table.judge,
-        n=table.n,
+        n=n,
         value=table.ece,
         threshold=most,
-        text=f"The ECE is {table.ece:.3f} over {table.n:,} outcomes, and must be at most {most:g}."
-        f"{_too_few(table.n, query) or doubt}",
+        text=f"The ECE is {table.ece:.3f} over {n:,} outcomes, and must be at most {most:g}."
+        f"{_too_few(n, query) or doubt}",
     )
 
 
