@@ -8,7 +8,7 @@ from hitrate.domain.checks import Check, CheckQuery, Finding, Pairs, Status
 from hitrate.domain.errors import Invalid
 from hitrate.domain.policy import PolicyQuery
 from hitrate.domain.rows import Series
-from hitrate.ledger.bins import count_tables
+from hitrate.ledger.bins import bin_table, count_tables
 from hitrate.ledger.context import Ledger
 from hitrate.ledger.outcomes import settle_due
 from hitrate.ledger.policy import get_policy
