@@ -71,8 +71,8 @@ class Endpoint:
         if self._connection.needs_key and not self._connection.key:
             raise JudgeUnavailable(
                 f"{self._connection.judge} needs a key for {self._host}. Set HITRATE_JUDGE_API_KEY if it is "
-                "the judge in HITRATE_JUDGE, or else api_key_env in its table in hitrate.toml. For a server "
-                "of your own, set HITRATE_JUDGE_URL."
+                "the judge in HITRATE_JUDGE, or else the variable that api_key_env names in its table in "
+                "hitrate.toml. For a server of your own, set HITRATE_JUDGE_URL."
             )
 
     def post(self, body: dict[str, Any], optional: Collection[str]) -> object:
