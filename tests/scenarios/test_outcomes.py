@@ -58,6 +58,12 @@ def test_best_is_read_as_an_id_a_text_or_a_letter(api):
     assert api.table()["outside_options"] == 1
 
 
+def test_an_accent_is_the_same_however_it_is_encoded(api):
+    api.record(ref="label", confidence=0.7, choice="Caf\u00e9")
+    api.record(ref="option", confidence=0.7, choice="A", options=["caf\u00e9", "cafe"])
+    assert [api.report_outcome(ref=ref, best="CAFE\u0301")["outcome"] for ref in ("label", "option")] == ["hit", "hit"]
+
+
 def test_best_is_refused_where_its_readings_differ(api):
     api.decide("Which vitamin?", ["B", "A"], ref="r")
     with pytest.raises(Refused, match="best is ambiguous"):

@@ -1,5 +1,6 @@
 """What a judge is asked, and how probabilities become a choice."""
 
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from string import ascii_uppercase
@@ -51,8 +52,8 @@ def lettered(options: Sequence[str | Option]) -> tuple[Option, ...]:
 
 
 def fold(text: str) -> str:
-    """The form in which answers are compared: letter case and outer spaces don't count."""
-    return text.strip().casefold()
+    """The form in which answers are compared: letter case, outer spaces and how an accent is encoded don't count."""
+    return unicodedata.normalize("NFD", text.strip()).casefold()
 
 
 def find_option(options: Sequence[Option], answer: str, field: str) -> int | None:
