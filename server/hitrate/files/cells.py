@@ -15,8 +15,11 @@ Reader = Callable[[Any], Any]
 SCORE_FIELDS = ("confidence", "separation", "probabilities")
 
 _FLAGS = {
-    **dict.fromkeys(["1", "1.0", "1,0", "true", "t", "yes", "y", "hit", "correct", "wahr", "vrai"], True),
-    **dict.fromkeys(["0", "0.0", "0,0", "false", "f", "no", "n", "miss", "incorrect", "falsch", "faux"], False),
+    **dict.fromkeys(["1", "1.0", "1,0", "1.00", "1,00", "true", "t", "yes", "y", "hit", "correct"], True),
+    **dict.fromkeys(["0", "0.0", "0,0", "0.00", "0,00", "false", "f", "no", "n", "miss", "incorrect"], False),
+    # Excel saves TRUE and FALSE in its own language.
+    **dict.fromkeys(["wahr", "vrai", "verdadero", "verdadeiro", "vero", "waar", "sant", "prawda", "истина"], True),
+    **dict.fromkeys(["falsch", "faux", "falso", "onwaar", "falskt", "fałsz", "ложь"], False),
 }
 _SPREADSHEET_ERRORS = frozenset(["#N/A", "#REF!", "#VALUE!", "#DIV/0!", "#NAME?", "#NUM!", "#NULL!", "#SPILL!"])
 _NOT_A_SCORE = "is not a number from 0 to 1"
