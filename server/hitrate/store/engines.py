@@ -1,6 +1,7 @@
 """Opening SQLite or Postgres from a URL."""
 
 import json
+import re
 import sqlite3
 from pathlib import Path
 
@@ -15,6 +16,7 @@ LOCK_WAIT_SECONDS = 20
 CONNECTIONS = 16
 CONNECTION_WAIT_SECONDS = 5
 _EXPECTED = "HITRATE_DATABASE_URL must look like sqlite:///path/hitrate.db or postgresql://user:password@host/name."
+_SECOND_AT = re.compile(r"[^:]*://[^:/]*:[^@]*@.*@")
 _POSTGRES_DEFAULTS = {
     "connect_timeout": "5",
     "client_encoding": "utf8",
@@ -39,10 +41,21 @@ def open_engine(text: str) -> Engine:
         case "sqlite":
             return _open_sqlite(url)
         case "postgres" | "postgresql":
+            _check_postgres(text, url)
             settings = {key: value for key, value in _POSTGRES_DEFAULTS.items() if key not in url.query}
             # Prepared statements don't survive a pooler in transaction mode.
             return _create(url.set(drivername="postgresql+psycopg"), {**settings, "prepare_threshold": None})
     raise BadSettings(_EXPECTED)
+
+
+def _check_postgres(text: str, url: URL) -> None:
+    from psycopg.pq import Conninfo
+
+    # The rest of the password would pass for the host, and be shown in errors and sent to DNS.
+    if _SECOND_AT.match(text):
+        raise BadSettings("HITRATE_DATABASE_URL has a second @. In a password or a parameter, write it as %40.")
+    if unknown := url.query.keys() - {option.keyword.decode() for option in Conninfo.get_defaults()}:
+        raise BadSettings(f"HITRATE_DATABASE_URL has the parameter {min(unknown)!r}, which Postgres does not know.")
 
 
 def _create(url: URL, connect_args: dict[str, object]) -> Engine:
