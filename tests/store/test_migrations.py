@@ -4,7 +4,7 @@ from contextlib import closing
 import pytest
 from alembic import command
 
-from hitrate.domain.errors import SchemaTooNew
+from hitrate.domain.errors import BadSettings, SchemaTooNew
 from hitrate.store.database import Store
 from hitrate.store.migrate import alembic_config, migrate
 
@@ -44,7 +44,7 @@ def test_a_migration_that_fails_leaves_nothing_behind(empty):
     with closing(Store(empty)) as store:
         with store.writing() as tx:
             tx.exec_driver_sql("CREATE TABLE tokens (mine TEXT)")
-        with pytest.raises(Exception, match="already exists"):
+        with pytest.raises(BadSettings, match=r"tokens.* already exists.*one of its own"):
             migrate(store)
         with store.writing() as tx:
             tx.exec_driver_sql("DROP TABLE tokens")

@@ -111,7 +111,8 @@ class SchemaTooNew(HitrateError):
 
     def __init__(self, revision: str) -> None:
         super().__init__(
-            f"The database is at revision {revision!r}, which this version does not know. Upgrade hitrate."
+            f"The database is at revision {revision!r}, which this version does not know. Upgrade hitrate or, "
+            "if the database is another program's, give hitrate one of its own."
         )
 
 

@@ -3,9 +3,9 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from sqlalchemy import inspect
+from sqlalchemy import exc, inspect
 
-from hitrate.domain.errors import SchemaTooNew
+from hitrate.domain.errors import BadSettings, SchemaTooNew
 from hitrate.store.database import Store, Transaction, is_postgres, lock
 
 if TYPE_CHECKING:
@@ -33,7 +33,13 @@ def migrate(store: Store) -> str:
         revision = _revision(tx)
         if revision is not None and revision not in known:
             raise SchemaTooNew(revision)
-        command.upgrade(alembic_config(tx), "head")
+        try:
+            command.upgrade(alembic_config(tx), "head")
+        except exc.DBAPIError as error:
+            cause = str(error.orig).partition("\n")[0]
+            if revision is not None or "already exists" not in cause:
+                raise
+            raise BadSettings(f"Another program uses this database ({cause}). Give hitrate one of its own.") from None
     return known[-1]
 
 
