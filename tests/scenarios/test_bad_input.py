@@ -1,3 +1,4 @@
+import io
 import json
 
 import pytest
@@ -81,6 +82,14 @@ def test_a_bad_request_gets_the_one_shape_of_error(http):
         response = http.request(method, path, content=body)
         assert response.status_code == status, (path, message)
         assert message in response.json()["error"]["message"]
+
+
+def test_a_name_that_the_output_cannot_encode_is_spelt_out(cli, api, monkeypatch):
+    api.record(confidence=0.9, category="日本")
+    with monkeypatch.context() as patch:
+        patch.setattr("sys.stdout", output := io.TextIOWrapper(io.BytesIO(), "cp1252"))
+        assert cli("bins").status == 0
+    assert rb"\u65e5\u672c" in output.buffer.getvalue()
 
 
 def test_a_command_names_the_cause_without_a_traceback(cli, monkeypatch, tmp_path):

@@ -1,5 +1,6 @@
 """The command line."""
 
+import io
 import sys
 from importlib.metadata import version
 from typing import Annotated
@@ -55,6 +56,9 @@ def build_cli() -> typer.Typer:
 
 
 def main(arguments: list[str] | None = None) -> None:
+    # Windows redirects output in a code page that lacks most characters.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         build_cli()(arguments, prog_name="hitrate")
     except HitrateError as error:
