@@ -75,6 +75,7 @@ def test_a_bad_request_gets_the_one_shape_of_error(http):
         ("GET", "/v1/decisions?limit=0", None, 422, "limit"),
         ("GET", "/v1/decisions?cursor=x", None, 422, "cursor"),
         ("GET", "/v1/decisions/a%00", None, 422, "job_id holds a NUL"),
+        ("GET", "/v1/check?min_hit_rate=0.9&category=a&category=b", None, 422, "'category' is in the URL 2 times"),
         ("GET", "/v1/nothing", None, 404, "Not Found"),
         ("DELETE", "/v1/bins", None, 405, "Not Allowed"),
     ]

@@ -2,15 +2,17 @@
 
 import asyncio
 import logging
+from collections import Counter
 from collections.abc import Callable
 
+from starlette.datastructures import QueryParams
 from starlette.requests import ClientDisconnect, HTTPConnection
 from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from hitrate.domain import limits
 from hitrate.domain.access import Caller
-from hitrate.domain.errors import HitrateError, Internal, Overloaded, TooLarge, Unauthorized
+from hitrate.domain.errors import HitrateError, Internal, Invalid, Overloaded, TooLarge, Unauthorized
 from hitrate.doors.errors import error_response
 from hitrate.doors.hosts import check_host_and_origin
 from hitrate.ledger.context import Ledger
@@ -39,6 +41,13 @@ def caller_of(request: HTTPConnection) -> Caller:
     if caller is None:
         raise Unauthorized
     return caller
+
+
+def _refuse_repeats(parameters: QueryParams) -> None:
+    """Only the last value would count, and the answer would pass for one about them all."""
+    for name, count in Counter(name for name, _ in parameters.multi_items()).items():
+        if count > 1:
+            raise Invalid(f"{name[: limits.NAME_CHARACTERS]!r} is in the URL {count} times, and takes one value.")
 
 
 class Gate:
@@ -104,6 +113,8 @@ class Gate:
             scope["hitrate.caller"] = await self._identify(secret.strip())
         elif scope["path"].startswith(_BEARER_ONLY):
             raise Unauthorized
+        if b"&" in scope["query_string"] and scope["path"].startswith("/v1/"):
+            _refuse_repeats(QueryParams(scope["query_string"]))
         declared = int(headers.get(b"content-length", 0))
         self._check_size(declared, limit, declared)
 
