@@ -1,5 +1,6 @@
 import io
 import json
+import re
 
 import pytest
 
@@ -83,6 +84,13 @@ def test_a_bad_request_gets_the_one_shape_of_error(http):
         response = http.request(method, path, content=body)
         assert response.status_code == status, (path, message)
         assert message in response.json()["error"]["message"]
+
+
+def test_no_route_ignores_a_parameter(http):
+    for path, methods in http.get("/openapi.json").json()["paths"].items():
+        for method in methods if path.startswith("/v1/") else ():
+            response = http.request(method, re.sub(r"\{\w+\}", "1", path), params={"project": "staging"})
+            assert (response.status_code, "project" in response.text) == (422, True), (method, path)
 
 
 def test_a_name_that_the_output_cannot_encode_is_spelt_out(cli, api, monkeypatch):

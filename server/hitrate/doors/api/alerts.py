@@ -6,6 +6,7 @@ from fastapi import APIRouter, Query, Request
 
 from hitrate.domain.alerts import Alert, AlertId, AlertQuery, Alerts
 from hitrate.domain.conduct import ConductQuery, ConductReport
+from hitrate.doors.api.bodies import check_parameters
 from hitrate.doors.gate import caller_of, ledger_of
 from hitrate.ledger import alerts, conduct
 
@@ -21,6 +22,7 @@ def list_alerts(request: Request, query: Annotated[AlertQuery, Query()]) -> Aler
 @router.post("/alerts/{alert_id}/dismiss")
 def dismiss_alert(request: Request, alert_id: AlertId) -> Alert:
     """Mark an alert as no longer open. Scope: `admin`."""
+    check_parameters(request)
     return alerts.dismiss_alert(ledger_of(request), caller_of(request), alert_id)
 
 

@@ -7,7 +7,7 @@ from fastapi import APIRouter, Query, Request, Response
 
 from hitrate.domain.bins import BinQuery, BinTable
 from hitrate.domain.specs import SpecRequest, Specs, SpecView
-from hitrate.doors.api.bodies import read_model
+from hitrate.doors.api.bodies import check_parameters, read_model
 from hitrate.doors.api.schema import body_of
 from hitrate.doors.errors import json_response
 from hitrate.doors.gate import caller_of, ledger_of
@@ -25,6 +25,7 @@ def bin_table(request: Request, query: Annotated[BinQuery, Query()]) -> Response
 @router.get("/specs")
 def list_specs(request: Request) -> Specs:
     """The project's bin specs. Scope: `read`."""
+    check_parameters(request)
     return specs.list_specs(ledger_of(request), caller_of(request))
 
 

@@ -32,11 +32,14 @@ def _check_values(body: bytes) -> None:
         raise TooLarge(f"The body is past the limit of {most:,} values of JSON. Send it in parts.")
 
 
-async def read_json(request: Request, parameters: Collection[str] = ()) -> Any:
+def check_parameters(request: Request, parameters: Collection[str] = (), advice: str = "/docs lists them.") -> None:
     """`parameters` are those that the route reads from its URL. Any other would be ignored, so it is refused."""
     if request.scope["query_string"] and (stray := [name for name in request.query_params if name not in parameters]):
-        name = stray[0][: limits.NAME_CHARACTERS]
-        raise Invalid(f"{name!r} is not a parameter of this URL. Fields go in the JSON body.")
+        raise Invalid(f"{stray[0][: limits.NAME_CHARACTERS]!r} is not a parameter of this URL. {advice}")
+
+
+async def read_json(request: Request, parameters: Collection[str] = ()) -> Any:
+    check_parameters(request, parameters, "Fields go in the JSON body.")
     body = await request.body()
     _check_values(body)
     # Python's parser lets NaN and broken text through, to be refused item by item with the field named.

@@ -7,7 +7,7 @@ from fastapi import APIRouter, Query, Request, Response
 from hitrate.domain.answers import Answer, DecisionPage, DecisionQuery, DecisionView, Receipt, Receipts, Wait
 from hitrate.domain.fields import Name
 from hitrate.domain.requests import ActionRequest, DecideRequest, RecordRequest
-from hitrate.doors.api.bodies import SOME_REJECTED, items_of, read_json, read_model, receipts_response
+from hitrate.doors.api.bodies import SOME_REJECTED, check_parameters, items_of, read_json, read_model, receipts_response
 from hitrate.doors.api.schema import body_of
 from hitrate.doors.errors import ErrorBody, json_response
 from hitrate.doors.gate import caller_of, ledger_of
@@ -55,6 +55,7 @@ def list_decisions(request: Request, query: Annotated[DecisionQuery, Query()]) -
 @router.get("/decisions/{job_id}")
 async def get_result(request: Request, job_id: Name, wait_seconds: Annotated[Wait, Query()] = 0) -> DecisionView:
     """One decision, with its history. Scope: `read`, or `decide` for the token's own."""
+    check_parameters(request, ["wait_seconds"])
     return await deciding.get_result(ledger_of(request), caller_of(request), job_id, wait_seconds)
 
 

@@ -9,7 +9,7 @@ from hitrate.domain.errors import Invalid
 from hitrate.domain.fields import Model, parse
 from hitrate.domain.policy import PolicyQuery, PolicyRequest, RestartRequest
 from hitrate.domain.policy_views import Calibrators, PolicyVersion, PolicyView
-from hitrate.doors.api.bodies import read_json
+from hitrate.doors.api.bodies import check_parameters, read_json
 from hitrate.doors.api.schema import body_of
 from hitrate.doors.errors import json_response
 from hitrate.doors.gate import caller_of, ledger_of
@@ -64,6 +64,7 @@ async def restart_proofs(request: Request) -> Response:
 @router.get("/versions/{version}")
 def get_version(request: Request, version: int) -> PolicyVersion:
     """The rules that routed the decisions with this `policy_version`. Scope: `read`."""
+    check_parameters(request)
     return policy.get_version(ledger_of(request), caller_of(request), version)
 
 

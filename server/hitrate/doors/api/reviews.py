@@ -8,7 +8,7 @@ from fastapi import APIRouter, Query, Request
 from hitrate.domain.fields import Name
 from hitrate.domain.queue import Queue, QueueQuery
 from hitrate.domain.regrades import DrawRequest, RegradeQuery, RegradeRequest, Regrades, RegradeView
-from hitrate.doors.api.bodies import read_model
+from hitrate.doors.api.bodies import check_parameters, read_model
 from hitrate.doors.api.schema import body_of
 from hitrate.doors.gate import caller_of, ledger_of
 from hitrate.ledger import queue, regrades
@@ -45,4 +45,5 @@ async def draw_regrades(request: Request) -> Queue:
 @router.delete("/regrades/{job_id}", status_code=204)
 def retract_regrade(request: Request, job_id: Name) -> None:
     """Undo your own regrade. Scope: `outcomes`."""
+    check_parameters(request)
     regrades.retract_regrade(ledger_of(request), caller_of(request), job_id)
