@@ -93,6 +93,14 @@ def test_no_route_ignores_a_parameter(http):
             assert (response.status_code, "project" in response.text) == (422, True), (method, path)
 
 
+def test_a_filter_that_is_given_twice_is_refused_and_not_half_obeyed(cli):
+    for command, status in {"erase": 2, "check": 3, "bins": 2, "report": 2, "export": 2}.items():
+        ran = cli(command, "--category", "a", "--category", "b")
+        assert (ran.status, "--category is given 2 times" in ran.err) == (status, True), command
+    assert "names a key twice" in cli("erase", "--metadata", "user=1", "--metadata", "user=2").err
+    assert cli("erase", "--metadata", "user=1", "--metadata", "team=2").status == 0
+
+
 def test_a_name_that_the_output_cannot_encode_is_spelt_out(cli, api, monkeypatch):
     api.record(confidence=0.9, category="日本")
     with monkeypatch.context() as patch:

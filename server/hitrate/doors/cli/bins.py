@@ -10,7 +10,7 @@ from hitrate.domain.bins import Bin, BinQuery, BinTable, Table
 from hitrate.domain.errors import Invalid
 from hitrate.domain.fields import parse
 from hitrate.domain.specs import SpecRequest
-from hitrate.doors.cli.options import AsJson, Project, opened, operator, with_query
+from hitrate.doors.cli.options import AsJson, EachFlagOnce, Project, opened, operator, with_query
 from hitrate.doors.cli.output import console, figure, new_table, plain, print_json, say
 from hitrate.ledger.bins import bin_table
 from hitrate.ledger.specs import declare_spec, list_specs
@@ -21,7 +21,7 @@ app.add_typer(spec_app, name="spec")
 EXPLORATORY_NOTICE = "EXPLORATORY: these tables also count decisions from before their bins were declared.\n"
 
 
-@app.command()
+@app.command(cls=EachFlagOnce)
 @with_query(BinQuery)
 def bins(*, query: BinQuery, project: Project = DEFAULT_PROJECT, as_json: AsJson = False) -> None:
     """Show hit rates by bin."""

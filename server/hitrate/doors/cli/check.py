@@ -7,12 +7,11 @@ from typing import Annotated, Any
 
 import typer
 from pydantic import ValidationError
-from typer.core import TyperCommand
 
 from hitrate.domain.access import DEFAULT_PROJECT
 from hitrate.domain.checks import Check, CheckQuery, Status
 from hitrate.domain.errors import BadSettings, HitrateError, Invalid
-from hitrate.doors.cli.options import AsJson, opened, operator, with_query
+from hitrate.doors.cli.options import AsJson, EachFlagOnce, opened, operator, with_query
 from hitrate.doors.cli.output import complain, print_json, say
 from hitrate.doors.errors import ErrorBody
 from hitrate.ledger import checking
@@ -44,7 +43,7 @@ def _errors_exit_apart() -> Iterator[None]:
         raise typer.Exit(_ERROR) from None
 
 
-class _Gate(TyperCommand):
+class _Gate(EachFlagOnce):
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         with _errors_exit_apart():
             return super().parse_args(ctx, args)

@@ -13,7 +13,7 @@ import typer
 from hitrate.domain.access import DEFAULT_PROJECT
 from hitrate.domain.errors import Invalid
 from hitrate.domain.exporting import ExportQuery
-from hitrate.doors.cli.options import Project, opened, operator, with_query
+from hitrate.doors.cli.options import EachFlagOnce, Project, opened, operator, with_query
 from hitrate.doors.cli.output import note, plain
 from hitrate.ledger.exporting import export_archive, export_csv, is_empty
 
@@ -27,7 +27,7 @@ Output = Annotated[
 ]
 
 
-@app.command("export")
+@app.command("export", cls=EachFlagOnce)
 @with_query(ExportQuery)
 def export_command(
     *,

@@ -2,12 +2,14 @@
 
 import functools
 import inspect
+from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Annotated, Any
 
 import typer
 from pydantic import BaseModel
+from typer.core import TyperCommand
 
 from hitrate.domain.access import SCOPES, Caller, NewToken
 from hitrate.domain.fields import parse
@@ -18,6 +20,17 @@ from hitrate.wiring import open_ledger
 Project = Annotated[str, typer.Option("--project", help="The project to work in.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON, as the HTTP route gives it.")]
 Command = Callable[..., None]
+
+
+class EachFlagOnce(TyperCommand):
+    """For a command that chooses rows: of `--ref a --ref b`, only b would count."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        _, _, given = self.make_parser(ctx).parse_args(list(args))
+        for flag, count in Counter(given).items():
+            if count > 1 and not flag.multiple:
+                ctx.fail(f"{flag.opts[0]} is given {count} times, and takes one value.")
+        return super().parse_args(ctx, args)
 
 
 @contextmanager

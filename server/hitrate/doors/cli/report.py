@@ -13,7 +13,7 @@ from hitrate.domain.report import Report
 from hitrate.domain.specs import DECILES, SpecRequest
 from hitrate.doors.cli.importing import scratch_ledger
 from hitrate.doors.cli.importing_options import with_file_options
-from hitrate.doors.cli.options import AsJson, Project, opened, operator, with_query
+from hitrate.doors.cli.options import AsJson, EachFlagOnce, Project, opened, operator, with_query
 from hitrate.doors.cli.output import note, print_json, say
 from hitrate.doors.cli.report_output import print_report
 from hitrate.ledger.context import Ledger
@@ -23,7 +23,7 @@ from hitrate.ledger.specs import declare_spec, list_specs
 app = typer.Typer()
 
 
-@app.command("report")
+@app.command("report", cls=EachFlagOnce)
 @with_file_options
 @with_query(BinQuery)
 def report_command(

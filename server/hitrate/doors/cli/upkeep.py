@@ -8,7 +8,7 @@ from hitrate.domain.access import DEFAULT_PROJECT
 from hitrate.domain.erasure import ErasureRequest
 from hitrate.domain.errors import Invalid
 from hitrate.domain.fields import parse
-from hitrate.doors.cli.options import AsJson, Project, opened, operator
+from hitrate.doors.cli.options import AsJson, EachFlagOnce, Project, opened, operator
 from hitrate.doors.cli.output import print_json, say
 from hitrate.doors.cli.tokens import AnyProject
 from hitrate.ledger import erasing, verifying
@@ -45,7 +45,7 @@ def verify(
         raise typer.Exit(1)
 
 
-@app.command()
+@app.command(cls=EachFlagOnce)
 def erase(
     ref: str | None = None,
     job_id: str | None = None,
@@ -60,6 +60,8 @@ def erase(
     if not all("=" in pair for pair in metadata or ()):
         raise Invalid("--metadata must be KEY=VALUE.")
     values = dict(pair.split("=", 1) for pair in metadata) if metadata else None
+    if len(values or ()) < len(metadata or ()):
+        raise Invalid("--metadata names a key twice. Erase one value at a time.")
     fields = {
         "ref": ref,
         "job_id": job_id,
