@@ -36,6 +36,13 @@ def test_a_nightly_export_may_skip_strangers_and_let_the_latest_stand(http, api)
 
 
 @sqlite_only
+def test_a_csv_that_lost_its_line_breaks_does_not_pass_for_an_empty_one(http):
+    response = post(http, "ref,correct,team\na,1,web\nb,0,web\n".replace("\n", ""))
+    assert (response.status_code, "--data-binary" in response.text) == (422, True)
+    assert [post(http, empty).status_code for empty in ("ref,correct,team\n", "ref,correct")] == [200, 200]
+
+
+@sqlite_only
 def test_the_charset_comes_from_the_content_type(http):
     content = "ref,correct\ncafé,1\n".encode("cp1252")
     assert "charset=cp1252" in post(http, content).json()["error"]["message"]

@@ -12,7 +12,7 @@ from typing import Protocol
 from hitrate.domain.access import Caller
 from hitrate.domain.answers import Receipt
 from hitrate.domain.digests import digest
-from hitrate.domain.errors import HitrateError, TooLarge
+from hitrate.domain.errors import HitrateError, Invalid, TooLarge
 from hitrate.domain.importing import BadRow, CsvRules, FileOptions, FileRow, ImportSummary
 from hitrate.domain.limits import CSV_BODY_ROWS, MIB
 from hitrate.domain.requests import OutcomeRules
@@ -95,6 +95,8 @@ def _read_csv(body: bytes, encoding: str | None, rules: CsvRules) -> tuple[list[
         rows = list(islice(source.rows, CSV_BODY_ROWS + 1))
     if len(rows) > CSV_BODY_ROWS:
         raise TooLarge(f"The body is past the limit of {CSV_BODY_ROWS:,} rows. Split it, or use `hitrate import`.")
+    if source.ignored and b"\n" not in body and b"\r" not in body:
+        raise Invalid("The body is one line, so it has no rows. curl -d drops line breaks: use --data-binary.")
     return rows, list(source.ignored)
 
 
