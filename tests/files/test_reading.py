@@ -119,13 +119,14 @@ def test_json_lines_may_nest_and_differ_and_one_bad_line_spares_the_rest():
     ("content", "cause"),
     [
         (b"", "empty"),
+        ('"confidence,correct\n0.5,1\n', "Lines 1 to 2 are not valid CSV"),
         ("a,b\n1,2\n", "columns are: a, b"),
         ("confidence,Confidence\n1,1\n", "could both be confidence"),
         ('[{"confidence": 1}]', "jq -c"),
         (workbook(Data=SHEET)[:-200], "not a whole xlsx"),
         ("confidence" + "," * 20_000, "limit of 16,384 columns"),
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_a_file_that_no_row_could_come_from_is_refused_with_the_cause(content, cause):
     with pytest.raises(Invalid, match=cause):

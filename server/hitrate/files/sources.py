@@ -79,7 +79,7 @@ def _grid_source(grid: Grid, options: FileOptions, file_digest: Callable[[], str
     if len(grid.headings) > limits.FILE_COLUMNS:
         raise Invalid(f"The header is past the limit of {limits.FILE_COLUMNS:,} columns.")
     if not any(heading.strip() for heading in grid.headings):
-        raise Invalid("The file is empty.")
+        raise next((cells for _, cells in grid.rows() if isinstance(cells, Invalid)), Invalid("The file is empty."))
     reader = RowReader(grid.headings, options, file_digest)
     reader.check()
     reader = RowReader(grid.headings, _fitted(options, partial(grid_cells, grid, reader)), file_digest)
