@@ -1,8 +1,10 @@
 """The one reader of the environment and of hitrate.toml."""
 
+import logging
 import os
 import tomllib
 from collections.abc import Mapping
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -12,6 +14,8 @@ from pydantic import BeforeValidator, Field, SecretStr
 from hitrate.domain.errors import BadSettings, Invalid
 from hitrate.domain.fields import Flag, Name, Request, parse
 from hitrate.domain.judge_config import JudgeConfig, JudgesConfig
+
+log = logging.getLogger(__name__)
 
 METRICS_FOLDER_VARIABLE = "PROMETHEUS_MULTIPROC_DIR"
 _PREFIX = "HITRATE_"
@@ -69,6 +73,7 @@ def load_settings(environment: Mapping[str, str] = os.environ) -> Settings:
         for name, value in environment.items()
         if name.startswith(_PREFIX) and value.strip()
     }
+    _warn_of_typos(variables)
     file = _read_file(variables.get("config"), environment)
     judges = {
         "default": variables.get("judge"),
@@ -95,6 +100,14 @@ def ledger_variables(environment: Mapping[str, str] = os.environ) -> list[str]:
     for_http = {f"{_PREFIX}{name}" for name in ("URL", "TOKEN", "ADMIN_TOKEN")}
     given = {name for name, value in environment.items() if name.startswith(_PREFIX) and value.strip()}
     return sorted(given - for_http)
+
+
+def _warn_of_typos(variables: Mapping[str, str]) -> None:
+    """An unknown name is not refused, since Kubernetes sets HITRATE_PORT and the like for a service of that name."""
+    known = {*Settings.model_fields, "config", "judge", "judge_url", "judge_api_key"}
+    for name in variables.keys() - known:
+        for meant in get_close_matches(name, known - variables.keys(), 1, 0.8):
+            log.warning("%s is not a setting. Did you mean %s?", _PREFIX + name.upper(), _PREFIX + meant.upper())
 
 
 def _read_file(name: str | None, environment: Mapping[str, str]) -> _File:

@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+from hitrate.settings import load_settings
 from tests.doors import Refused
 
 pytestmark = pytest.mark.parametrize("database", ["sqlite"])
@@ -99,6 +100,11 @@ def test_a_filter_that_is_given_twice_is_refused_and_not_half_obeyed(cli):
         assert (ran.status, "--category is given 2 times" in ran.err) == (status, True), command
     assert "names a key twice" in cli("erase", "--metadata", "user=1", "--metadata", "user=2").err
     assert cli("erase", "--metadata", "user=1", "--metadata", "team=2").status == 0
+
+
+def test_a_misspelt_variable_is_pointed_out(environment, caplog):
+    load_settings(environment | {"HITRATE_JUDGE_KEY": "hunter2", "HITRATE_PORT": "tcp://127.0.0.1:8000"})
+    assert caplog.messages == ["HITRATE_JUDGE_KEY is not a setting. Did you mean HITRATE_JUDGE_API_KEY?"]
 
 
 def test_a_name_that_the_output_cannot_encode_is_spelt_out(cli, api, monkeypatch):
