@@ -19,7 +19,7 @@ app = typer.Typer()
 _FIRST_TOKENS = """
 This is the first start, so here are three tokens. They are not shown again.
 
-The agent's (decide, read). `hitrate config` prints the same for other MCP hosts:
+The agent's (decide, read). `hitrate config HOST` prints the same for other MCP hosts:
   claude mcp add --transport http hitrate {url}/mcp --header "Authorization: Bearer {agent}"
 
 The service's (outcomes):
