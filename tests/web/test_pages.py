@@ -213,6 +213,12 @@ def test_an_empty_ledger_shows_commands_that_fill_it(dashboard, http):
 
 
 @one_database
+def test_an_empty_ledger_shows_a_command_that_connects_an_agent_to_it(dashboard, cli, url):
+    [command] = [text for text in dashboard.open().texts("pre") if text.startswith("hitrate config")]
+    assert f"{url}/mcp" in cli(*command.split()[1:]).out
+
+
+@one_database
 def test_the_api_page_has_every_route_and_no_broken_link(dashboard, http):
     document, page = http.get("/openapi.json").json(), dashboard.open("/docs")
     assert dashboard.client.get(page.href("Download the OpenAPI document")).json() == document
