@@ -1,7 +1,10 @@
+import io
 import json
+import re
 
 import pytest
 
+from hitrate.settings import load_settings
 from tests.doors import Refused
 
 pytestmark = pytest.mark.parametrize("database", ["sqlite"])
@@ -74,6 +77,7 @@ def test_a_bad_request_gets_the_one_shape_of_error(http):
         ("GET", "/v1/decisions?limit=0", None, 422, "limit"),
         ("GET", "/v1/decisions?cursor=x", None, 422, "cursor"),
         ("GET", "/v1/decisions/a%00", None, 422, "job_id holds a NUL"),
+        ("GET", "/v1/check?min_hit_rate=0.9&category=a&category=b", None, 422, "'category' is in the URL 2 times"),
         ("GET", "/v1/nothing", None, 404, "Not Found"),
         ("DELETE", "/v1/bins", None, 405, "Not Allowed"),
     ]
@@ -81,6 +85,34 @@ def test_a_bad_request_gets_the_one_shape_of_error(http):
         response = http.request(method, path, content=body)
         assert response.status_code == status, (path, message)
         assert message in response.json()["error"]["message"]
+
+
+def test_no_route_ignores_a_parameter(http):
+    for path, methods in http.get("/openapi.json").json()["paths"].items():
+        for method in methods if path.startswith("/v1/") else ():
+            response = http.request(method, re.sub(r"\{\w+\}", "1", path), params={"project": "staging"})
+            assert (response.status_code, "project" in response.text) == (422, True), (method, path)
+
+
+def test_a_filter_that_is_given_twice_is_refused_and_not_half_obeyed(cli):
+    for command, status in {"erase": 2, "check": 3, "bins": 2, "report": 2, "export": 2}.items():
+        ran = cli(command, "--category", "a", "--category", "b")
+        assert (ran.status, "--category is given 2 times" in ran.err) == (status, True), command
+    assert "names a key twice" in cli("erase", "--metadata", "user=1", "--metadata", "user=2").err
+    assert cli("erase", "--metadata", "user=1", "--metadata", "team=2").status == 0
+
+
+def test_a_misspelt_variable_is_pointed_out(environment, caplog):
+    load_settings(environment | {"HITRATE_JUDGE_KEY": "hunter2", "HITRATE_PORT": "tcp://127.0.0.1:8000"})
+    assert caplog.messages == ["HITRATE_JUDGE_KEY is not a setting. Did you mean HITRATE_JUDGE_API_KEY?"]
+
+
+def test_a_name_that_the_output_cannot_encode_is_spelt_out(cli, api, monkeypatch):
+    api.record(confidence=0.9, category="日本")
+    with monkeypatch.context() as patch:
+        patch.setattr("sys.stdout", output := io.TextIOWrapper(io.BytesIO(), "cp1252"))
+        assert cli("bins").status == 0
+    assert rb"\u65e5\u672c" in output.buffer.getvalue()
 
 
 def test_a_command_names_the_cause_without_a_traceback(cli, monkeypatch, tmp_path):
@@ -99,6 +131,8 @@ def test_a_command_names_the_cause_without_a_traceback(cli, monkeypatch, tmp_pat
     (tmp_path / "notes.txt").write_text("Not a database. " * 100)
     for url, message in {
         "mysql://user:hunter2@localhost/db": "must look like",
+        "postgres://user:p@hunter2@127.0.0.1:1/db": "write it as %40",
+        "postgres://user:hunter2@127.0.0.1:1/db?sslmod=require": "the parameter 'sslmod'",
         "hitrate.db": "must look like",
         "sqlite://": "would lose every row",
         "sqlite:///notes.txt": "not a database",

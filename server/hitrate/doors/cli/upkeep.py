@@ -9,7 +9,7 @@ from hitrate.domain.erasure import ErasureRequest
 from hitrate.domain.errors import Invalid
 from hitrate.domain.fields import parse
 from hitrate.domain.phrases import counted
-from hitrate.doors.cli.options import AsJson, Project, opened, operator
+from hitrate.doors.cli.options import AsJson, EachFlagOnce, Project, opened, operator
 from hitrate.doors.cli.output import print_json, say
 from hitrate.doors.cli.tokens import AnyProject
 from hitrate.ledger import erasing, verifying
@@ -46,7 +46,7 @@ def verify(
         raise typer.Exit(1)
 
 
-@app.command()
+@app.command(cls=EachFlagOnce)
 def erase(
     ref: str | None = None,
     job_id: str | None = None,
