@@ -15,10 +15,21 @@ from hitrate.domain.requests import DEFAULT_CATEGORY, DecideRequest, RecordReque
 from hitrate.domain.rows import Decision, Details, Source
 from hitrate.domain.verdict import Verdict
 
+_RANDOM_PARTS: list[str] = []
+
 
 def new_job_id() -> str:
     """Begins with the time so that its index grows at one end, and ends with 80 random bits."""
-    return f"{time.time_ns() // 1_000_000:012x}{os.urandom(10).hex()}"
+    return f"{time.time_ns() // 1_000_000:012x}{_random_part()}"
+
+
+def _random_part() -> str:
+    """Drawn in blocks, since each call to the system lets another thread take the interpreter for milliseconds."""
+    while True:
+        try:
+            return _RANDOM_PARTS.pop()
+        except IndexError:
+            _RANDOM_PARTS.extend(os.urandom(10 * 1024).hex(" ", 10).split())
 
 
 def options_of(details: Details | None) -> tuple[Option, ...]:

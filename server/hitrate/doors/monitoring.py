@@ -1,8 +1,8 @@
 """Gives each request an id, a line in the log and a place in the metrics."""
 
 import logging
+import random
 import re
-import secrets
 import time
 from functools import cache
 
@@ -43,7 +43,7 @@ class Monitoring:
             # FastAPI puts the query on its span, and a filter may hold users' text.
             get_current_span().set_attribute("url.query", "REDACTED")
         sent = dict(scope["headers"]).get(b"x-request-id")
-        own_id = sent.decode() if sent and _FIT_FOR_A_LOG.fullmatch(sent) else secrets.token_hex(8)
+        own_id = sent.decode() if sent and _FIT_FOR_A_LOG.fullmatch(sent) else random.randbytes(8).hex()
         started, status = time.perf_counter(), _CLIENT_LEFT
 
         async def send_with_id(message: Message) -> None:

@@ -70,6 +70,8 @@ class Writer:
         return future
 
     async def commit(self, write: Write[T]) -> T:
+        # Lets the other requests that have arrived get this far, or the first would start a commit of its own.
+        await asyncio.sleep(0)
         return await committed(self.submit(write))
 
     def close(self) -> None:
