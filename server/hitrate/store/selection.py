@@ -4,7 +4,20 @@ from collections.abc import Collection
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import ColumnElement, Select, Text, case, cast, func, literal, literal_column, select
+from sqlalchemy import (
+    ColumnElement,
+    DateTime,
+    Dialect,
+    Select,
+    Text,
+    TypeDecorator,
+    case,
+    cast,
+    func,
+    literal,
+    literal_column,
+    select,
+)
 
 from hitrate.domain.bins import METADATA_PREFIX, BinQuery
 from hitrate.domain.specs import Spec
@@ -12,6 +25,20 @@ from hitrate.domain.standing import Span
 from hitrate.store.bulk import among
 from hitrate.store.database import Transaction, is_postgres
 from hitrate.store.tables.decisions import decisions, details
+
+
+class _Period(TypeDecorator[str]):
+    """The start of a week or month, written out after grouping. `to_char` on each row would double the work."""
+
+    impl = DateTime
+    cache_ok = True
+
+    def __init__(self, characters: int) -> None:
+        super().__init__()
+        self.characters = characters
+
+    def process_result_value(self, value: datetime | None, dialect: Dialect) -> str | None:
+        return value.isoformat()[: self.characters] if value else None
 
 
 def between(since: datetime | None, until: datetime | None) -> list[ColumnElement[bool]]:
@@ -40,7 +67,9 @@ def split_value(tx: Transaction, split: str) -> ColumnElement[Any]:
         return cast(decisions.c.step, Text)
     time = decisions.c.decided_at
     if is_postgres(tx):
-        return func.to_char(func.date_trunc(split, time), "YYYY-MM-DD" if split == "week" else "YYYY-MM")
+        # A fixed offset spares each row the rules of a time zone.
+        in_utc = func.timezone(literal_column("INTERVAL '0'"), time)
+        return func.date_trunc(split, in_utc, type_=_Period(len("YYYY-MM-DD" if split == "week" else "YYYY-MM")))
     if split == "week":
         return func.date(func.substr(time, 1, 10), "weekday 0", "-6 days")
     return func.substr(time, 1, 7, type_=Text)
