@@ -29,7 +29,7 @@ drawn AS (
     FROM numbers
 ),
 made AS (
-    SELECT *, 1 - u * u AS confidence, n % 101 >= 10 AS known, v < 1 - u * u AS hit, 'label-' || n % 7 AS label
+    SELECT *, 1 - u * u AS confidence, n % 101 >= 10 AS known, v < 1 - u * u AS hit, 'label-' || (n % 7) AS label
     FROM drawn
 )
 """
@@ -40,9 +40,9 @@ _INSERTS = (
     SELECT n, series_id, confidence, confidence,
         CASE WHEN NOT known THEN 'pending' WHEN hit THEN 'hit' ELSE 'miss' END, at, 'default',
         '0000000000000000000000' || name, 'item-' || name, 'agent', 'done', 'record',
-        'topic-' || (series_id - 1) / {judges}, at, n, n, true, 'model-' || (series_id - 1) % {judges}, 'confidence',
-        label, label, 'review', 0, CASE WHEN known THEN at END, CASE WHEN known AND hit THEN label END, false,
-        CASE WHEN known THEN 1 ELSE 0 END, NULL, false
+        'topic-' || ((series_id - 1) / {judges}), at, n, n, true, 'model-' || ((series_id - 1) % {judges}),
+        'confidence', label, label, 'review', 0, CASE WHEN known THEN at END, CASE WHEN known AND hit THEN label END,
+        false, CASE WHEN known THEN 1 ELSE 0 END, NULL, false
     FROM made""",
     """INSERT INTO outcomes (seq, position, token_name, received_at, correct, void, correction, result, best_label,
         outside_options)
@@ -52,7 +52,7 @@ _INSERTS = (
     """INSERT INTO details (seq, task, metadata)
     SELECT n, 'Which team should take ticket ' || n || '?', {metadata} FROM made""",
 )
-_REGION = """'{"region": "r' || n % 4 || '"}'"""
+_REGION = """'{"region": "r' || (n % 4) || '"}'"""
 _POSTGRES = {
     "numbers": "SELECT generate_series(CAST(:first AS bigint), :last)",
     "time": "to_timestamp(:start + n * :gap)",
