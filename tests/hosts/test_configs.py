@@ -3,6 +3,8 @@
 import json
 import os
 import re
+import signal
+import subprocess
 import sys
 import tomllib
 
@@ -12,6 +14,7 @@ from mcp import Client, StdioServerParameters
 from mcp.client.stdio import stdio_client
 
 from tests.doors import McpDoor, mcp_door
+from tests.processes import HITRATE
 
 URL = "http://localhost:8000/mcp"
 FROM_ENV = {"Authorization": "Bearer ${env:HITRATE_TOKEN}"}
@@ -78,3 +81,12 @@ def test_the_stdio_config_reaches_the_ledger_that_the_shell_uses(config, api, tm
         assert ("report_outcome" in {tool.name for tool in door.tools()}) == bool(flags)
         job_id = door.record(confidence=0.8)["job_id"]
     assert api.get_result(job_id)["token_name"] == "stdio"
+
+
+def test_ctrl_c_stops_stdio_while_its_input_is_open(environment):
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen([*HITRATE, "stdio"], env=os.environ | environment, bufsize=0, **pipes) as process:
+        process.stdin.write(b'{"jsonrpc": "2.0", "id": 1, "method": "ping"}\n')
+        assert json.loads(process.stdout.readline())["id"] == 1
+        process.send_signal(signal.SIGINT)
+        assert process.wait(30) == -signal.SIGINT

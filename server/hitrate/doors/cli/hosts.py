@@ -3,6 +3,7 @@
 import asyncio
 import json
 import logging.config
+import signal
 import sys
 from enum import StrEnum
 from typing import Annotated, Any
@@ -30,6 +31,8 @@ def stdio(
 ) -> None:
     """Serve MCP on stdin and stdout, straight on the database. It needs no server and no token."""
     token = parse(NewToken, {"name": name, "project": project, "scopes": [*AGENT_SCOPES, *(scopes or ())]})
+    # The SDK reads stdin on a thread that can't be cancelled, so KeyboardInterrupt would wait for another line.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
     with opened() as ledger:
         logging.config.dictConfig(log_config(ledger.settings))
         note(f"Ledger: {ledger.store.name}")
