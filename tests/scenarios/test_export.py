@@ -61,6 +61,15 @@ def test_the_csv_has_each_decision_with_its_current_outcome_and_no_formula(cli, 
     assert parsed(cli("export", "--project", "other").out) == []
 
 
+@sqlite_only
+@pytest.mark.parametrize("command", [["export"], ["queue", "--csv"]])
+def test_a_ref_with_outer_spaces_comes_back_from_a_csv(cli, api, command):
+    job_id = api.decide(ref=" lead-1\n")["job_id"]
+    [row] = parsed(cli(*command).out)
+    assert cli("import", save([row | {"best": "drop"}])).status == 0
+    assert api.get_result(job_id)["outcome"] == "miss"
+
+
 def test_the_csv_imports_back_as_outcomes(cli, varied, api, http):
     assert cli("export", "-o", "all.csv").status == 0
     content = Path("all.csv").read_bytes()

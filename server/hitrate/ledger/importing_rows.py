@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from copy import copy
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from hitrate.domain.access import Caller
 from hitrate.domain.answers import Receipt
@@ -57,6 +57,10 @@ class Importer:
     def _take(self, batch: Batch, row: FileRow, taken: Taken) -> Receipt:
         record, outcome, new = row.record, row.outcome, False
         case = batch.by_job_id.get(row.job_id) if row.job_id else None
+        if case is not None and row.ref != case.row.ref and (row.ref or "").strip() == (case.row.ref or "").strip():
+            # A cell loses its outer spaces, which a ref sent as JSON may have.
+            row = replace(row, ref=case.row.ref)
+            outcome = outcome and outcome.model_copy(update={"ref": row.ref})
         if record is not None and case is not None and case.row.status != "awaited":
             # The row came from this project's own export, so its decision is here already, whoever wrote it.
             if row.ref not in (case.row.ref, row.job_id):
