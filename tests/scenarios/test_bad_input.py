@@ -133,6 +133,7 @@ def test_a_command_names_the_cause_without_a_traceback(cli, monkeypatch, tmp_pat
         "mysql://user:hunter2@localhost/db": "must look like",
         "postgres://user:p@hunter2@127.0.0.1:1/db": "write it as %40",
         "postgres://user:hunter2@127.0.0.1:1/db?sslmod=require": "the parameter 'sslmod'",
+        "postgres://user:hunter2@127.0.0.1:1/db?connect_timeout=5s": "must be a plain number",
         "hitrate.db": "must look like",
         "sqlite://": "would lose every row",
         "sqlite:///notes.txt": "not a database",

@@ -56,6 +56,9 @@ def _check_postgres(text: str, url: URL) -> None:
         raise BadSettings("HITRATE_DATABASE_URL has a second @. In a password or a parameter, write it as %40.")
     if unknown := url.query.keys() - {option.keyword.decode() for option in Conninfo.get_defaults()}:
         raise BadSettings(f"HITRATE_DATABASE_URL has the parameter {min(unknown)!r}, which Postgres does not know.")
+    for name in ("port", "connect_timeout"):
+        if re.search("[A-Za-z]", str(url.query.get(name, ""))):
+            raise BadSettings(f"{name} in HITRATE_DATABASE_URL must be a plain number.")
 
 
 def _create(url: URL, connect_args: dict[str, object]) -> Engine:
