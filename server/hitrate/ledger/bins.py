@@ -32,11 +32,11 @@ class Counted:
 
     def bin_tallies(self, *, exploratory: bool) -> dict[TableKey, list[Tally]]:
         """For each table, the tally of each bin that holds a decision."""
-        bins: dict[TableKey, dict[int, list[Tally]]] = {key: defaultdict(list) for key in self.tables}
+        bins: dict[TableKey, dict[int, list[Tally]]] = defaultdict(lambda: defaultdict(list))
         for key, cell, tally in self.counts:
             if exploratory or not cell.excluded:
                 bins[key][cell.bin].append(tally)
-        return {key: [total(parts) for _, parts in sorted(own.items())] for key, own in bins.items()}
+        return {key: [total(parts) for _, parts in sorted(bins[key].items())] for key in self.tables}
 
 
 def bin_table(ledger: Ledger, caller: Caller, query: BinQuery) -> BinTable:
