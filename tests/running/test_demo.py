@@ -6,6 +6,7 @@ from random import Random
 import pytest
 
 from hitrate.doors.cli.demo_questions import demo_questions
+from tests.judges.providers import favours_first
 from tests.support import require
 
 pytestmark = pytest.mark.parametrize("database", ["sqlite"])
@@ -35,6 +36,17 @@ def test_the_demo_says_why_a_judge_failed_and_shows_no_table(cli, monkeypatch, p
     ran = cli("demo")
     assert (ran.status, ran.out) == (1, "")
     assert "404" in ran.err
+
+
+def test_a_slow_demo_stops_and_says_so_unless_it_was_told_how_many_to_ask(cli, monkeypatch, provider):
+    provider.mind = favours_first
+    for name, value in provider.variables.items():
+        monkeypatch.setenv(name, value)
+    monkeypatch.setattr("hitrate.doors.cli.demo._ASKING_SECONDS", 0)
+    ran = cli("demo")
+    assert "Time is up after 2 questions" in ran.err
+    assert "2 with an outcome" in ran.out
+    assert "4 with an outcome" in cli("demo", "--questions", 4).out
 
 
 def test_the_right_answer_is_as_often_first_as_second():

@@ -1,6 +1,7 @@
 """`hitrate demo`."""
 
 import asyncio
+import math
 import shlex
 import sys
 import tempfile
@@ -25,27 +26,35 @@ from hitrate.wiring import open_ledger
 
 app = typer.Typer()
 
+_QUESTIONS = 120
+# With the model's loading and one rationale, this keeps the demo within five minutes on a slow machine.
+_ASKING_SECONDS = 190
+
 
 @app.command()
 def demo(
-    questions: Annotated[int, typer.Option(min=1, max=limits.ARRAY_ITEMS, help="How many to ask.")] = 120,
+    questions: Annotated[
+        int | None,
+        typer.Option(min=1, max=limits.ARRAY_ITEMS, help=f"How many to ask. By default {_QUESTIONS}, if time allows."),
+    ] = None,
     seed: Annotated[int, typer.Option(help="Another seed makes other questions.")] = 1,
     wait: Annotated[bool, typer.Option(help="On a terminal, keep the dashboard open at the end.")] = True,
 ) -> None:
     """Watch the whole loop work, on a scratch ledger and a real model."""
+    count, seconds = (questions, math.inf) if questions else (_QUESTIONS, _ASKING_SECONDS)
     path = Path(tempfile.mkdtemp(prefix="hitrate-demo-")) / "demo.db"
-    scratch = {"database_url": SecretStr(f"sqlite:///{path}"), "alert_url": None, "decide_per_minute": questions}
+    scratch = {"database_url": SecretStr(f"sqlite:///{path}"), "alert_url": None, "decide_per_minute": count}
     with open_ledger(load_settings().model_copy(update=scratch)) as ledger:
         ledger.judges.for_category("demo").check()
-        asked = list(islice(demo_questions(Random(seed)), questions))
-        asyncio.run(_demo(ledger, asked, wait=wait and sys.stdin.isatty() and sys.stdout.isatty()))
+        asked = list(islice(demo_questions(Random(seed)), count))
+        asyncio.run(_demo(ledger, asked, seconds, wait=wait and sys.stdin.isatty() and sys.stdout.isatty()))
 
 
-async def _demo(ledger: Ledger, questions: list[DemoQuestion], *, wait: bool) -> None:
+async def _demo(ledger: Ledger, questions: list[DemoQuestion], seconds: float, *, wait: bool) -> None:
     from hitrate.doors.cli.demo_loop import run_loop, serving
 
     async with serving(ledger) as url:
-        result = await run_loop(ledger, url, questions)
+        result = await run_loop(ledger, url, questions, seconds)
         print_bins(result)
         for table in result.tables:
             say(describe_halves(table))

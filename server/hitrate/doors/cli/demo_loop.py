@@ -26,8 +26,6 @@ from hitrate.doors.cli.output import console, note, say
 from hitrate.ledger.context import Ledger
 from hitrate.ledger.tokens import create_token
 
-_ASKING_SECONDS = 200
-
 
 @asynccontextmanager
 async def serving(ledger: Ledger) -> AsyncIterator[str]:
@@ -43,7 +41,7 @@ async def serving(ledger: Ledger) -> AsyncIterator[str]:
             await running
 
 
-async def run_loop(ledger: Ledger, url: str, questions: list[DemoQuestion]) -> BinTable:
+async def run_loop(ledger: Ledger, url: str, questions: list[DemoQuestion], seconds: float) -> BinTable:
     # As in production, the agent's token cannot grade its own decisions.
     agent = _bearer(create_token(ledger, NewToken(name="agent", scopes=list(AGENT_SCOPES))))
     service = _bearer(create_token(ledger, NewToken(name="service", scopes=["outcomes"])))
@@ -51,9 +49,11 @@ async def run_loop(ledger: Ledger, url: str, questions: list[DemoQuestion]) -> B
         httpx2.AsyncClient(headers=agent, timeout=90, trust_env=False) as transport,
         Client(streamable_http_client(f"{url}/mcp", http_client=transport)) as mcp,
     ):
-        answers = await _ask_all(mcp, questions)
+        answers = await _ask_all(mcp, questions, seconds)
     if answers[-1].error is not None:
         raise JudgeFailed(answers[-1].error.message)
+    if len(answers) < len(questions):
+        note(f"Time is up after {len(answers)} questions. `--questions {len(questions)}` asks them all.")
 
     outcomes = [{"job_id": a.job_id, "best": q.best} for a, q in zip(answers, questions, strict=False)]
     async with httpx.AsyncClient(base_url=url, timeout=90, trust_env=False) as http:
@@ -62,14 +62,14 @@ async def run_loop(ledger: Ledger, url: str, questions: list[DemoQuestion]) -> B
         return BinTable.model_validate((await http.get("/v1/bins", headers=agent)).raise_for_status().json())
 
 
-async def _ask_all(mcp: Client, questions: list[DemoQuestion]) -> list[Answer]:
-    """Stops at the first that fails, which is then the last in the list."""
+async def _ask_all(mcp: Client, questions: list[DemoQuestion], seconds: float) -> list[Answer]:
+    """Stops after `seconds`, or at the first that fails, which is then the last in the list."""
     note("Loading the judge. A local model is downloaded the first time.")
     answers = [await _ask(mcp, questions[0], explain=True)]
     if answers[0].error is not None:
         return answers
     _show(questions[0], answers[0])
-    deadline = time.monotonic() + _ASKING_SECONDS
+    deadline = time.monotonic() + seconds
     rest: Iterable[DemoQuestion] = track(questions[1:], "Asking, from easy to hard", console=console(stderr=True))
     for question in rest:
         answers.append(await _ask(mcp, question, explain=False))
