@@ -126,7 +126,8 @@ def test_progress_toward_auto_and_the_share_automated(traffic, dashboard, http):
     traffic.settle([False] * 50, confidence=0.55)
     to_go = http.get("/v1/policy").json()["series"][0]["bins"][9]["outcomes_to_go"]
     outlooks = [row["Toward auto"] for row in dashboard.open().follow("v1").rows("Bins")]
-    assert (outlooks[0], outlooks[5], outlooks[9]) == ("–", "Errs too often", f"{to_go} to go")
+    assert (outlooks[0], outlooks[9]) == ("–", f"{to_go} to go")
+    assert outlooks[5].startswith("Calibrated at only 0.")
 
     traffic.settle([True] * 50)
     eventually(lambda: traffic.bin().action == "auto")
