@@ -28,9 +28,19 @@ def refusal(response):
 @contextmanager
 def unfinished_upload(url, declared, sent):
     head = f"POST /v1/outcomes HTTP/1.1\r\nhost: localhost\r\nauthorization: Bearer {ADMIN_TOKEN}\r\n"
+    head += "expect: 100-continue\r\n"
     with socket.create_connection(("127.0.0.1", httpx.URL(url).port)) as connection:
-        connection.sendall(f"{head}content-length: {declared}\r\n\r\n".encode() + b" " * sent)
-        yield
+        connection.sendall(f"{head}content-length: {declared}\r\n\r\n".encode())
+        admitted = connection.recv(1024).startswith(b"HTTP/1.1 100")
+        if admitted:
+            connection.sendall(b" " * sent)
+        yield admitted
+
+
+def is_refused(url, declared):
+    """Sends no body, which could itself crowd out an upload that the server is still reading."""
+    with unfinished_upload(url, declared, 0) as admitted:
+        return not admitted
 
 
 @sqlite_only
@@ -53,9 +63,8 @@ def test_a_full_queue_of_writes_refuses_while_the_database_is_still_stuck(ledger
 def test_too_many_open_requests_are_refused_and_the_health_check_is_not(url, http, monkeypatch):
     monkeypatch.setattr(gate, "_REQUESTS_AT_ONCE", 3)
     with ExitStack() as stack:
-        for _ in range(4):
-            stack.enter_context(unfinished_upload(url, 10, 1))
-        eventually(lambda: http.get("/v1/specs").is_error)
+        for _ in range(3):
+            assert stack.enter_context(unfinished_upload(url, 10, 1))
         assert refusal(http.get("/v1/specs")) == (503, "overloaded")
         assert http.get("/healthz").is_success
     eventually(lambda: http.get("/v1/specs").is_success)
@@ -66,8 +75,8 @@ def test_too_many_large_bodies_are_refused_and_small_ones_are_not(url, http, api
     large = b"[]" + b" " * 2 * limits.MIB
     with ExitStack() as stack:
         for _ in range(4):
-            stack.enter_context(unfinished_upload(url, limits.HTTP_REQUEST_BYTES, limits.HTTP_REQUEST_BYTES - 1))
-        eventually(lambda: http.post("/v1/outcomes", content=large).is_error)
+            assert stack.enter_context(unfinished_upload(url, limits.HTTP_REQUEST_BYTES, limits.HTTP_REQUEST_BYTES - 1))
+        eventually(lambda: is_refused(url, len(large)))
         assert refusal(http.post("/v1/outcomes", content=large)) == (503, "overloaded")
         api.record(confidence=0.5)
     eventually(lambda: http.post("/v1/outcomes", content=large).is_success)
