@@ -10,7 +10,7 @@ from hitrate.ledger.learning import catch_up
 from hitrate.ledger.verifying import verify
 from hitrate.ledger.watching_traffic import watch_traffic
 from hitrate.settings import load_settings
-from hitrate.store.policies import last_seq
+from hitrate.store.decisions import last_seq
 from hitrate.store.tables.tallies import series
 from hitrate.store.tallies import mark_changes, read_tallies
 from hitrate.wiring import open_ledger

@@ -10,7 +10,7 @@ from hitrate.ledger.context import Ledger
 from hitrate.ledger.outcomes import settle_due
 from hitrate.store.browsing import Search, read_stretch, seq_before_latest
 from hitrate.store.database import Transaction
-from hitrate.store.policies import last_seq
+from hitrate.store.decisions import last_seq
 from hitrate.store.series import list_series
 from hitrate.store.specs import read_specs
 

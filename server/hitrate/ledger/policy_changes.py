@@ -14,6 +14,7 @@ from hitrate.ledger.learning import PATIENCE_SECONDS, catch_up
 from hitrate.ledger.policy import get_policy, version_view
 from hitrate.store import policies
 from hitrate.store.database import Transaction, lock
+from hitrate.store.decisions import last_seq
 from hitrate.store.evidence import past_rows
 from hitrate.store.series import list_series
 from hitrate.store.specs import read_specs
@@ -60,7 +61,7 @@ def restart_proofs(ledger: Ledger, caller: Caller, request: RestartRequest) -> P
             if request.lo not in lower_edges:
                 raise Invalid(f"lo must be the lower edge of a bin: {', '.join(f'{lo:g}' for lo in lower_edges)}.")
             index = lower_edges.index(request.lo)
-        after_seq, now = policies.last_seq(tx), ledger.clock()
+        after_seq, now = last_seq(tx), ledger.clock()
         policies.insert_restarts(
             tx, [Restart(key, name, index, after_seq, "admin", caller.name, now) for key in series]
         )

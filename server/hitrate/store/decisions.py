@@ -61,6 +61,10 @@ def find_options(tx: Transaction, seqs: Collection[int], most_characters: int | 
     return {row.seq: row.options for row in tx.execute(query)}
 
 
+def last_seq(tx: Transaction) -> int:
+    return tx.execute(select(func.max(decisions.c.seq))).scalar() or 0
+
+
 def take_seqs(tx: Transaction, count: int) -> Sequence[int]:
     """The next `count` places in the order of decisions, rising."""
     if count == 0:
@@ -68,7 +72,7 @@ def take_seqs(tx: Transaction, count: int) -> Sequence[int]:
     if is_postgres(tx):
         query = f"SELECT json_agg(nextval('decisions_seq_seq')) FROM generate_series(1, {count:d})"
         return sorted(tx.exec_driver_sql(query).scalar_one())
-    last = tx.execute(select(func.max(decisions.c.seq))).scalar() or 0
+    last = last_seq(tx)
     return range(last + 1, last + 1 + count)
 
 

@@ -3,13 +3,12 @@
 from collections.abc import Collection, Sequence
 from dataclasses import asdict, fields
 
-from sqlalchemy import Select, func, insert, select
+from sqlalchemy import Select, insert, select
 
 from hitrate.domain.policy import DEFAULT_POLICY, Policy
 from hitrate.domain.standing import Restart
 from hitrate.store.bulk import among
 from hitrate.store.database import Transaction
-from hitrate.store.tables.decisions import decisions
 from hitrate.store.tables.policy import policies, restarts
 
 
@@ -49,7 +48,3 @@ def read_restarts(tx: Transaction, series_ids: Collection[int], limit: int | Non
 def insert_restarts(tx: Transaction, rows: Sequence[Restart]) -> None:
     if rows:
         tx.execute(insert(restarts), [asdict(row) for row in rows])
-
-
-def last_seq(tx: Transaction) -> int:
-    return tx.execute(select(func.max(decisions.c.seq))).scalar() or 0

@@ -12,7 +12,7 @@ from hitrate.domain.regrades import Regrade, RegradeView
 from hitrate.domain.rows import Decision, Result
 from hitrate.store.bulk import among, insert_objects
 from hitrate.store.database import Transaction
-from hitrate.store.decisions import DECISION_COLUMNS
+from hitrate.store.decisions import DECISION_COLUMNS, last_seq
 from hitrate.store.tables.decisions import decisions
 from hitrate.store.tables.regrades import regrades
 
@@ -47,7 +47,7 @@ def sample_settled(
         ~exists().where(regrades.c.seq == decisions.c.seq),
         *([] if since is None else [decisions.c.outcome_at >= since]),
     )
-    last = tx.scalar(select(func.max(decisions.c.seq))) or 0
+    last = last_seq(tx)
     probes = random.sample(range(1, last + 1), min(last, _PROBES_A_ROW * (count + 100)))
     probed = eligible.where(among(tx, decisions.c.seq, probes), among(tx, decisions.c.series_id + 0, series_ids))
     seqs = sorted(tx.scalars(probed.with_only_columns(decisions.c.seq)))

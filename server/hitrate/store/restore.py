@@ -9,7 +9,7 @@ from operator import attrgetter
 from typing import Any
 
 from pydantic import BaseModel, create_model
-from sqlalchemy import JSON, Column, Table, func, insert, select
+from sqlalchemy import JSON, Column, Table, insert
 
 from hitrate.domain.bins import BinQuery
 from hitrate.domain.errors import Invalid
@@ -19,6 +19,7 @@ from hitrate.domain.tallies import Cell, Tally, total
 from hitrate.store.archive import ARCHIVED, kept_columns, rows_of, seq_columns
 from hitrate.store.bulk import insert_rows
 from hitrate.store.database import Store, Transaction, is_postgres
+from hitrate.store.decisions import last_seq
 from hitrate.store.recount import recount
 from hitrate.store.specs import read_specs
 from hitrate.store.tables import metadata
@@ -38,7 +39,7 @@ def reserving(store: Store, count: int) -> Iterator[tuple[Transaction, int]]:
     """A writing transaction, and a seq after which the next `count` are its own."""
     with store.writing() as tx:
         if not is_postgres(tx):
-            yield tx, tx.execute(select(func.max(decisions.c.seq))).scalar() or 0
+            yield tx, last_seq(tx)
             return
         # Writers wait only for this first transaction.
         wait_for_writers(tx)

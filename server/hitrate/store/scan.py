@@ -34,6 +34,7 @@ from hitrate.domain.report import MOST_LABELS
 from hitrate.domain.rows import Outcome, Series
 from hitrate.store.bulk import among
 from hitrate.store.database import Transaction, is_postgres
+from hitrate.store.decisions import last_seq
 from hitrate.store.selection import group_by_hashing, select_decisions
 from hitrate.store.tables.decisions import decisions
 
@@ -94,10 +95,10 @@ class Scan(Generic[Key]):
         if not is_postgres(tx):
             sqlite: Any = tx.connection.driver_connection
             sqlite.create_function("double_bits", 1, _double_bits, deterministic=True)
-        last_seq = tx.execute(select(func.max(decisions.c.seq))).scalar() or 0
+        last = last_seq(tx)
         start, step = after_seq, FIRST_STEP
-        while series and start < last_seq:
-            size = -(-min(step, last_seq - start) // _PARTS)
+        while series and start < last:
+            size = -(-min(step, last - start) // _PARTS)
             firsts = range(start + 1, start + 1 + size * _PARTS, size)
             parts = (_groups(tx, series, query, first, first + size - 1, self._free_text) for first in firsts)
             self._read(tx, union_all(*parts), key_of)
