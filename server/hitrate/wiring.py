@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 from hitrate.judges.registry import Judges
 from hitrate.ledger.context import Clock, Ledger
 from hitrate.ledger.jobs import JobRunner
+from hitrate.ledger.text_rules import adopt_text_rules
 from hitrate.ledger.writer import Writer
 from hitrate.settings import Settings
 from hitrate.store.database import Store
@@ -24,6 +25,7 @@ def open_ledger(settings: Settings, *, judges: Judges | None = None, clock: Cloc
         judges = stack.enter_context(closing(judges or Judges(settings.judges)))
         store = stack.enter_context(closing(Store(settings.database_url.get_secret_value())))
         revision = migrate(store)
-        writer = stack.enter_context(closing(Writer(store, settings, clock)))
+        adopt_text_rules(store, settings.categories)
+        writer = stack.enter_context(closing(Writer(store, clock)))
         jobs = stack.enter_context(closing(JobRunner(store, writer, judges, settings, clock)))
         yield Ledger(settings, store, revision, judges, clock, writer, jobs)

@@ -125,7 +125,7 @@ def test_text_expires_in_a_project_whose_judge_never_answered(api, ledger, judge
 
 @sqlite_only
 def test_an_erasure_that_a_long_read_holds_up_says_so_and_is_finished_by_a_retry(ledger, admin, monkeypatch):
-    monkeypatch.setattr("hitrate.store.erasure._PATIENCE_SECONDS", 0.2)
+    monkeypatch.setattr("hitrate.store.scrub._PATIENCE_SECONDS", 0.2)
     asyncio.run(record_decisions(ledger, admin, [{"ref": "r", "task": SECRET, "confidence": 0.5}]))
     with ledger.store.reading() as report:
         report.exec_driver_sql("SELECT * FROM decisions").all()

@@ -1,51 +1,67 @@
 """Erasing users' text, on request and by age."""
 
-from datetime import timedelta
+from collections import defaultdict
+from datetime import datetime
 
 from hitrate.domain.access import Caller
 from hitrate.domain.erasure import Erasure, ErasureRequest, blank
 from hitrate.ledger.batch import Batch
 from hitrate.ledger.context import Ledger
+from hitrate.ledger.text_rules import show_text_rules
 from hitrate.ledger.writer import Write
-from hitrate.store.erasure import drop_old_pages, find_erasable, list_projects_with
+from hitrate.store import retention
+from hitrate.store.erasure import find_erasable
+from hitrate.store.scrub import owe_scrub, scrub
 
 # A decision may hold 1 MiB, and a batch has all of its decisions in memory.
 _ERASED_AT_ONCE = 200
 
 
 def erase(ledger: Ledger, caller: Caller, request: ErasureRequest) -> Erasure:
+    """Erase the text of every decision that matches, and leave no scrap of it in a SQLite file."""
     caller.require("admin")
-    erased = _erase(ledger, caller.project, request)
+    erased = after_seq = 0
+    while True:
+        with ledger.store.reading() as tx:
+            found = find_erasable(tx, caller.project, request, after_seq, _ERASED_AT_ONCE)
+        if not found:
+            break
+        ledger.writer.run(Write(caller.project, _blank_all, [job_id for _, job_id in found]))
+        erased, after_seq = erased + len(found), found[-1][0]
     # Even when nothing matches, since this may be the retry of an erasure that was cut short.
-    drop_old_pages(ledger.store, rebuild=True)
+    scrub(ledger.store, urgent=True)
     return Erasure(erased=erased)
 
 
 def erase_expired(ledger: Ledger) -> None:
-    """Apply each category's `retain_text_days`, in every project."""
-    erased: list[int] = []
-    for name, category in ledger.settings.categories.items():
-        if category.retain_text_days is not None:
-            with ledger.store.reading() as tx:
-                projects = list_projects_with(tx, name)
-            before = ledger.clock() - timedelta(days=category.retain_text_days)
-            erased += [_erase(ledger, project, ErasureRequest(category=name, before=before)) for project in projects]
-    if erased:
-        drop_old_pages(ledger.store, rebuild=any(erased))
+    """Erase the text that is older than its category's `retain_text_days`, in every project."""
+    now = ledger.clock()
+    cutoffs = {
+        key: before for key, rule in show_text_rules(ledger.store).items() if (before := rule.expired_before(now))
+    }
+    retention.list_new_decisions(ledger.store, sorted({category for _, category in cutoffs}))
+    for (project, category), before in cutoffs.items():
+        while _erase_some_expired(ledger, project, category, before):
+            pass
+    scrub(ledger.store, urgent=False)
 
 
-def _erase(ledger: Ledger, project: str, request: ErasureRequest) -> int:
-    erased = after_seq = 0
-    while True:
-        with ledger.store.reading() as tx:
-            found = find_erasable(tx, project, request, after_seq, _ERASED_AT_ONCE)
-        if not found:
-            return erased
-        ledger.writer.run(Write(project, _blank_all, [job_id for _, job_id in found]))
-        erased, after_seq = erased + len(found), found[-1][0]
+def _erase_some_expired(ledger: Ledger, project: str, category: str, before: datetime) -> bool:
+    """Erase one batch, and tell whether there was any."""
+    with ledger.store.reading() as tx:
+        found = retention.find_expired(tx, project, category, before, _ERASED_AT_ONCE)
+    job_ids: dict[str, list[str]] = defaultdict(list)
+    for _, own_project, job_id in found:
+        job_ids[own_project] += [job_id] if job_id else []
+    for own_project, own in job_ids.items():
+        ledger.writer.run(Write(own_project, _blank_all, own))
+    if found:
+        ledger.store.write(lambda tx: retention.unlist(tx, [seq for seq, _, _ in found]))
+    return bool(found)
 
 
 def _blank_all(batch: Batch) -> None:
     batch.rewrite(batch.cases)
     for case in batch.cases:
         case.details = blank(case.row, case.details, case.history, batch.now)
+    owe_scrub(batch.tx)

@@ -7,17 +7,18 @@ from hitrate.domain.erasure import blank
 from hitrate.domain.rows import Details, Entry
 from hitrate.domain.specs import Spec
 from hitrate.domain.tallies import Cell, Tally, tally_of, total
+from hitrate.domain.text_rules import TextRule, may_store_text
 from hitrate.ledger.batch import Batch
 from hitrate.ledger.cases import Case
 from hitrate.ledger.routing import route
-from hitrate.settings import Settings
 from hitrate.store import decisions, jobs, outcomes, tallies
 from hitrate.store.bulk import together
 from hitrate.store.series import ensure_series
 from hitrate.store.specs import read_specs
+from hitrate.store.text_rules import read_text_rules
 
 
-def flush(batch: Batch, slot: int, settings: Settings) -> None:
+def flush(batch: Batch, slot: int) -> None:
     tx = batch.tx
     cases = [case for case in batch.cases if case.changed or case.rewritten or not case.row.seq]
     if not cases:
@@ -35,19 +36,19 @@ def flush(batch: Batch, slot: int, settings: Settings) -> None:
             case.row.series_id = ids[one]
         route(batch, decided, specs)
 
-    textless = {name for name, category in settings.categories.items() if not category.store_text}
+    text_rules = read_text_rules(tx, batch.project)
     with together(tx):
-        _store_rows(batch, cases, textless)
+        _store_rows(batch, cases, text_rules)
         _store_tallies(batch, slot, cases, specs)
 
 
-def _store_rows(batch: Batch, cases: Sequence[Case], textless: set[str]) -> None:
+def _store_rows(batch: Batch, cases: Sequence[Case], text_rules: Mapping[str, TextRule]) -> None:
     tx = batch.tx
     details: list[Details] = []
     entries: list[Entry] = []
     for case in cases:
         row, kept = case.row, case.details
-        if row.category in textless and row.status != "awaited":
+        if not may_store_text(text_rules, row, batch.now):
             # The case keeps its details, since the caller is still owed the option and the rationale.
             known = kept or Details(options=[option.model_dump() for option in batch.options(case)])
             blanked = blank(row, known, case.history, batch.now)

@@ -16,7 +16,6 @@ from hitrate.domain import limits
 from hitrate.domain.errors import DatabaseUnavailable, HitrateError, Overloaded, TryLater
 from hitrate.ledger.batch import Batch
 from hitrate.ledger.flush import flush
-from hitrate.settings import Settings
 from hitrate.store.database import Store, Transaction
 from hitrate.store.tallies import join_writers
 
@@ -42,8 +41,8 @@ class Write(Generic[T]):
 
 
 class Writer:
-    def __init__(self, store: Store, settings: Settings, clock: Callable[[], datetime]) -> None:
-        self._store, self._settings, self._clock = store, settings, clock
+    def __init__(self, store: Store, clock: Callable[[], datetime]) -> None:
+        self._store, self._clock = store, clock
         self._queue: deque[tuple[Write[Any], Future[Any]]] = deque()
         self._queued_items = 0
         self._closed = False
@@ -128,7 +127,7 @@ class Writer:
                         results[id(write)] = write.apply(batch)
                     except HitrateError as error:
                         results[id(write)] = error
-                flush(batch, slot, self._settings)
+                flush(batch, slot)
             return [results[id(write)] for write in writes]
 
         return self._store.write(work)

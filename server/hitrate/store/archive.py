@@ -30,6 +30,8 @@ LEFT_OUT = {
     "allowances": "They last a minute.",
     "review_leases": "They lapse.",
     "review_skips": "They lapse.",
+    "text_rules": "They belong to the whole ledger.",
+    "expiring_texts": "Retention lists the restored decisions again.",
     "watches": "The watchers take a new baseline.",
 }
 _NOT_KEPT = {"specs": ("tallied",), "restarts": ("id",), "standings": ("due_at", "wake_at", "backlog")}
