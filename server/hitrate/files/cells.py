@@ -58,7 +58,7 @@ def json_reader(field: str, options: FileOptions) -> Reader:
             return lambda value: read(value) if isinstance(value, str) else _scores(value, options.percent)
         case "options" | "metadata":
             return lambda value: read(value) if isinstance(value, str) else value
-        case "ref" | "job_id" | "category" | "judge" | "trace" | "choice" | "best":
+        case "ref" | "job_id" | "category" | "judge" | "trace" | "choice" | "best" | "outcome_id":
             return as_text
         case "task" | "rationale" | "note" | "optionA" | "optionB":
             return as_text
@@ -130,8 +130,6 @@ def _whole_number(text: str) -> int:
 
 def _name(text: str) -> str:
     text = text.strip()
-    if text[0] not in "'#":
-        return text
     if text in _SPREADSHEET_ERRORS:
         raise ValueError("is a spreadsheet's error. Mend the formula, or use --missing")
     return unguard(text)

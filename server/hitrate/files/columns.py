@@ -13,7 +13,9 @@ from hitrate.files.cells import SCORE_FIELDS
 
 KEY_FIELDS = ("job_id", "ref")
 RECORD_FIELDS = tuple(name for name in RecordRequest.model_fields if name not in KEY_FIELDS)
-OUTCOME_FIELDS = tuple(name for name in OutcomeRequest.model_fields if name not in KEY_FIELDS)
+OUTCOME_ID = "outcome_id"
+"""The name in files of an outcome's `id`, since a column called id is usually the item's."""
+OUTCOME_FIELDS = (*(name for name in OutcomeRequest.model_fields if name not in (*KEY_FIELDS, "id")), OUTCOME_ID)
 RESULT_FIELDS = ("correct", "best", "void")
 _SPACING = re.compile(r"[\s_\-\ufeff]+")
 # A comma divides pairs only where another pair follows, so that a value may hold one.

@@ -13,6 +13,7 @@ from hitrate.files.cells import SCORE_FIELDS, Reader, json_reader, text_reader
 from hitrate.files.columns import (
     KEY_FIELDS,
     OUTCOME_FIELDS,
+    OUTCOME_ID,
     check_columns,
     find_column,
     listed,
@@ -97,6 +98,8 @@ class RowReader:
         if has_outcome:
             if "best" in outcome:
                 row.correct = outcome.pop("correct", None)
+            if OUTCOME_ID in outcome:
+                outcome["id"] = outcome.pop(OUTCOME_ID)
             row.outcome = parse(OutcomeRequest, outcome | key)
         return row
 

@@ -11,6 +11,10 @@ from hitrate.domain.fields import compact_json
 
 # Apostrophes before the sign count too, so that the guard can always be told from the text and taken off again.
 _FORMULA = re.compile(r"['\s]*[=+\-@\uff1d\uff0b\uff0d\uff20]|'*[\t\r\n]")
+# A spreadsheet that splits on semicolons or tabs does not see a cell's quotes, so a new cell or row begins after each.
+_BEFORE_SIGN = r"""(?=(?:['"]|[^\S\t\r\n])*+[=+\-@\uff1d\uff0b\uff0d\uff20])"""
+_INNER_FORMULA = re.compile(rf"([;\t\r\n]){_BEFORE_SIGN}")
+_INNER_GUARD = re.compile(rf"([;\t\r\n])'{_BEFORE_SIGN}")
 _PIECE_CHARACTERS = 64 * 1024
 
 
@@ -28,14 +32,21 @@ def csv_text(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> Itera
 
 
 def unguard(text: str) -> str:
-    return text[1:] if text[0] == "'" and _FORMULA.match(text, 1) else text
+    """The text as it was before `csv_text` put apostrophes in it."""
+    if "'" not in text:
+        return text
+    return _INNER_GUARD.sub(r"\1", text[1:] if text[0] == "'" and _FORMULA.match(text, 1) else text)
 
 
 def _cell(value: object) -> object:
     if isinstance(value, str):
-        return f"'{value}" if _FORMULA.match(value) else value
+        text = _INNER_FORMULA.sub(r"\1'", value)
+        return f"'{text}" if _FORMULA.match(text) else text
     if isinstance(value, bool):
         return "true" if value else "false"
     if isinstance(value, datetime):
         return value.isoformat().replace("+00:00", "Z")
-    return compact_json(value) if isinstance(value, list | dict) else value
+    if isinstance(value, list | dict):
+        # JSON has escaped its tabs and line breaks already, and any parser reads this escape as a semicolon.
+        return _INNER_FORMULA.sub(r"\\u003b", compact_json(value))
+    return value
