@@ -27,3 +27,9 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("seq", name=op.f("pk_expiring_texts")),
     )
     op.create_index(op.f("ix_expiring_texts_category_made_at"), "expiring_texts", ["category", "made_at"])
+    if op.get_bind().dialect.name == "sqlite":
+        # A large file kept scraps of what was erased. This number is the subject that store/scrub.py reads.
+        op.execute(
+            "INSERT INTO watches (subject_digest, project, state) SELECT -3715504452045454388, '', '\"upgrade\"'"
+            " WHERE EXISTS (SELECT 1 FROM details WHERE erased_at IS NOT NULL)"
+        )
