@@ -29,7 +29,7 @@ def erase(ledger: Ledger, caller: Caller, request: ErasureRequest) -> Erasure:
         ledger.writer.run(Write(caller.project, _blank_all, [job_id for _, job_id in found]))
         erased, after_seq = erased + len(found), found[-1][0]
     # Even when nothing matches, since this may be the retry of an erasure that was cut short.
-    scrub(ledger.store, urgent=True)
+    scrub(ledger.store, ledger.clock(), urgent=True)
     return Erasure(erased=erased)
 
 
@@ -43,7 +43,7 @@ def erase_expired(ledger: Ledger) -> None:
     for (project, category), before in cutoffs.items():
         while _erase_some_expired(ledger, project, category, before):
             pass
-    scrub(ledger.store, urgent=False)
+    scrub(ledger.store, ledger.clock(), urgent=False)
 
 
 def _erase_some_expired(ledger: Ledger, project: str, category: str, before: datetime) -> bool:

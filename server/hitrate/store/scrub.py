@@ -2,6 +2,7 @@
 
 import secrets
 import time
+from datetime import datetime
 
 from hitrate.domain.digests import digest
 from hitrate.domain.errors import Overloaded
@@ -21,11 +22,11 @@ def owe_scrub(tx: Transaction) -> None:
         save_watch(tx, "", _OWED, secrets.token_hex(8))
 
 
-def scrub(store: Store, *, urgent: bool) -> None:
+def scrub(store: Store, now: datetime, *, urgent: bool) -> None:
     """Rebuild the file and empty its log, if any text has been erased since that was last done."""
     with store.reading() as tx:
         owed = read_watch(tx, "", _OWED)
-        if owed is None or (not urgent and time.time() < (read_watch(tx, "", _RESTED_AT) or 0)):
+        if owed is None or (not urgent and now.timestamp() < (read_watch(tx, "", _RESTED_AT) or 0)):
             return
         tx.commit()
         # First too, so that a long read which would make the rebuild vain is found before writes wait for it.
@@ -34,7 +35,7 @@ def scrub(store: Store, *, urgent: bool) -> None:
         tx.exec_driver_sql("VACUUM")
         _empty_log(tx)
     with store.writing() as tx:
-        save_watch(tx, "", _RESTED_AT, time.time() + _REST_FACTOR * (time.monotonic() - started))
+        save_watch(tx, "", _RESTED_AT, now.timestamp() + _REST_FACTOR * (time.monotonic() - started))
         if read_watch(tx, "", _OWED) == owed:
             save_watch(tx, "", _OWED, None)
 
