@@ -3,6 +3,7 @@
 import json
 import re
 import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 from pydantic_core import to_json
@@ -17,6 +18,8 @@ CONNECTIONS = 16
 CONNECTION_WAIT_SECONDS = 5
 _EXPECTED = "HITRATE_DATABASE_URL must look like sqlite:///path/hitrate.db or postgresql://user:password@host/name."
 _SECOND_AT = re.compile(r"[^:]*://[^:/]*:[^@]*@.*@")
+# Hosts put these in the URLs that they hand out: Prisma's pool settings, and Supabase's mark. libpq refuses them.
+_FOR_OTHER_CLIENTS = ("pgbouncer", "connection_limit", "pool_timeout", "supa")
 _POSTGRES_DEFAULTS = {
     "connect_timeout": "5",
     "client_encoding": "utf8",
@@ -33,19 +36,32 @@ def dump_json(value: object) -> str:
 
 
 def open_engine(text: str) -> Engine:
+    if (path := sqlite_path(text)) is not None:
+        return _open_sqlite(path)
+    url = _parse(text).difference_update_query(_FOR_OTHER_CLIENTS)
+    if url.get_backend_name() not in ("postgres", "postgresql"):
+        raise BadSettings(_EXPECTED)
+    _check_postgres(text, url)
+    settings = {key: value for key, value in _POSTGRES_DEFAULTS.items() if key not in url.query}
+    # Prepared statements don't survive a pooler in transaction mode.
+    return _create(url.set(drivername="postgresql+psycopg"), {**settings, "prepare_threshold": None})
+
+
+def sqlite_path(text: str) -> Path | None:
+    """The file that a SQLite URL names, or `None` for any other URL."""
+    url = _parse(text)
+    if url.get_backend_name() != "sqlite":
+        return None
+    if url.database in (None, "", ":memory:"):
+        raise BadSettings(f"A database in memory would lose every row. {_EXPECTED}")
+    return Path(str(url.database)).expanduser().absolute()
+
+
+def _parse(text: str) -> URL:
     try:
-        url = make_url(text)
+        return make_url(text)
     except (ArgumentError, ValueError):
         raise BadSettings(_EXPECTED) from None
-    match url.get_backend_name():
-        case "sqlite":
-            return _open_sqlite(url)
-        case "postgres" | "postgresql":
-            _check_postgres(text, url)
-            settings = {key: value for key, value in _POSTGRES_DEFAULTS.items() if key not in url.query}
-            # Prepared statements don't survive a pooler in transaction mode.
-            return _create(url.set(drivername="postgresql+psycopg"), {**settings, "prepare_threshold": None})
-    raise BadSettings(_EXPECTED)
 
 
 def _check_postgres(text: str, url: URL) -> None:
@@ -74,10 +90,20 @@ def _create(url: URL, connect_args: dict[str, object]) -> Engine:
     )
 
 
-def _open_sqlite(url: URL) -> Engine:
-    if url.database in (None, "", ":memory:"):
-        raise BadSettings(f"A database in memory would lose every row. {_EXPECTED}")
-    path = Path(str(url.database)).expanduser().absolute()
+def _check_sqlite() -> None:
+    """RETURNING came with 3.35, and the JSON functions are a build option."""
+    advice = "Use a Python with a newer SQLite, as `uv python install` gives, or set HITRATE_DATABASE_URL to Postgres."
+    if sqlite3.sqlite_version_info < (3, 35):
+        raise BadSettings(f"hitrate needs SQLite 3.35 or later, and this Python has {sqlite3.sqlite_version}. {advice}")
+    with closing(sqlite3.connect(":memory:")) as connection:
+        try:
+            connection.execute("SELECT value FROM json_each('[]')")
+        except sqlite3.OperationalError:
+            raise BadSettings(f"This Python's SQLite was built without its JSON functions. {advice}") from None
+
+
+def _open_sqlite(path: Path) -> Engine:
+    _check_sqlite()
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         if not path.exists():

@@ -43,6 +43,11 @@ def migrate(store: Store) -> str:
     return known[-1]
 
 
+def has_schema(store: Store) -> bool:
+    with store.reading() as tx:
+        return _revision(tx) is not None
+
+
 def alembic_config(tx: Transaction) -> "Config":
     from alembic.config import Config
 

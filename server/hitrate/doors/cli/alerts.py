@@ -4,11 +4,11 @@ from typing import Annotated
 
 import typer
 
-from hitrate.domain.access import DEFAULT_PROJECT
-from hitrate.domain.alerts import AlertQuery
-from hitrate.domain.conduct import Conduct, ConductQuery
-from hitrate.doors.cli.options import AsJson, Project, opened, operator, with_query
+from hitrate.domain.alerts import Alert, AlertQuery, Alerts
+from hitrate.domain.conduct import Conduct, ConductQuery, ConductReport
+from hitrate.doors.cli.options import AsJson, AskedProject, ask, with_query
 from hitrate.doors.cli.output import console, new_table, note, plain, print_json, say
+from hitrate.doors.cli.remote import Route
 from hitrate.ledger.alerts import dismiss_alert, list_alerts
 from hitrate.ledger.conduct import report_conduct
 from hitrate.ledger.webhook import post_test_alert
@@ -22,10 +22,9 @@ app.add_typer(alert_app, name="alert")
 
 @alert_app.command("list")
 @with_query(AlertQuery)
-def list_command(*, query: AlertQuery, project: Project = DEFAULT_PROJECT, as_json: AsJson = False) -> None:
+def list_command(*, query: AlertQuery, project: AskedProject = None, as_json: AsJson = False) -> None:
     """List alerts. A running server raises them."""
-    with opened() as ledger:
-        result = list_alerts(ledger, operator(project), query)
+    result = ask(Route("GET", "/v1/alerts", Alerts, query), list_alerts, project)
     if as_json:
         return print_json(result)
     for alert in result.alerts:
@@ -40,11 +39,12 @@ def list_command(*, query: AlertQuery, project: Project = DEFAULT_PROJECT, as_js
 
 @alert_app.command()
 def dismiss(
-    alert_id: Annotated[int, typer.Argument(metavar="ID", min=0, max=2**63 - 1)], project: Project = DEFAULT_PROJECT
+    alert_id: Annotated[int, typer.Argument(metavar="ID", min=0, max=2**63 - 1)], project: AskedProject = None
 ) -> None:
     """Mark an alert as no longer open."""
-    with opened() as ledger:
-        say(f"Alert {dismiss_alert(ledger, operator(project), alert_id).id} is dismissed.")
+    route = Route("POST", f"/v1/alerts/{alert_id}/dismiss", Alert)
+    alert = ask(route, lambda ledger, caller: dismiss_alert(ledger, caller, alert_id), project)
+    say(f"Alert {alert.id} is dismissed.")
 
 
 @alert_app.command()
@@ -56,10 +56,9 @@ def test() -> None:
 
 @app.command()
 @with_query(ConductQuery)
-def actions(*, query: ConductQuery, project: Project = DEFAULT_PROJECT, as_json: AsJson = False) -> None:
+def actions(*, query: ConductQuery, project: AskedProject = None, as_json: AsJson = False) -> None:
     """Show what was done against what happened, and the escape ratio of auto."""
-    with opened() as ledger:
-        result = report_conduct(ledger, operator(project), query)
+    result = ask(Route("GET", "/v1/actions", ConductReport, query), report_conduct, project)
     if as_json:
         return print_json(result)
     for series in result.series:

@@ -5,13 +5,13 @@ from typing import Annotated
 import typer
 from rich.console import RenderableType
 
-from hitrate.domain.access import DEFAULT_PROJECT
 from hitrate.domain.bins import BinQuery, BinTable, Table
 from hitrate.domain.errors import Invalid
 from hitrate.domain.fields import parse
-from hitrate.domain.specs import SpecRequest
-from hitrate.doors.cli.options import AsJson, EachFlagOnce, Project, opened, operator, with_query
+from hitrate.domain.specs import SpecRequest, Specs, SpecView
+from hitrate.doors.cli.options import AsJson, AskedProject, EachFlagOnce, ask, ask_with_place, with_query
 from hitrate.doors.cli.output import console, figure, interval, new_table, plain, print_json, say
+from hitrate.doors.cli.remote import Route
 from hitrate.ledger.bins import bin_table
 from hitrate.ledger.specs import declare_spec, list_specs
 
@@ -23,16 +23,15 @@ EXPLORATORY_NOTICE = "EXPLORATORY: these tables also count decisions from before
 
 @app.command(cls=EachFlagOnce)
 @with_query(BinQuery)
-def bins(*, query: BinQuery, project: Project = DEFAULT_PROJECT, as_json: AsJson = False) -> None:
+def bins(*, query: BinQuery, project: AskedProject = None, as_json: AsJson = False) -> None:
     """Show hit rates by bin."""
-    with opened() as ledger:
-        result = bin_table(ledger, operator(project), query)
-        if as_json:
-            print_json(result)
-        elif result.tables:
-            print_bins(result)
-        else:
-            say(f"No decisions match in the project {project!r} of {ledger.store.name}.")
+    result, place = ask_with_place(Route("GET", "/v1/bins", BinTable, query), bin_table, project)
+    if as_json:
+        print_json(result)
+    elif result.tables:
+        print_bins(result)
+    else:
+        say(f"No decisions match in {place}.")
 
 
 def print_bins(result: BinTable) -> None:
@@ -89,7 +88,7 @@ def declare(
     name: str,
     edges: Annotated[str, typer.Option(help="Rising from 0 to 1, such as 0,0.5,0.8,1.")],
     closed: Annotated[str, typer.Option(help="The end of a bin that belongs to it: left or right.")] = "left",
-    project: Project = DEFAULT_PROJECT,
+    project: AskedProject = None,
     as_json: AsJson = False,
 ) -> None:
     """Declare a bin spec. It counts the decisions after the last one that has an outcome now."""
@@ -98,8 +97,7 @@ def declare(
     except ValueError:
         raise Invalid("edges must be numbers with commas between, such as 0,0.5,0.8,1.") from None
     request = parse(SpecRequest, {"name": name, "edges": numbers, "closed": closed})
-    with opened() as ledger:
-        spec = declare_spec(ledger, operator(project), request)
+    spec = ask(Route("POST", "/v1/specs", SpecView, request), declare_spec, project, makes=True)
     if as_json:
         print_json(spec)
     else:
@@ -107,10 +105,9 @@ def declare(
 
 
 @spec_app.command("list")
-def list_command(project: Project = DEFAULT_PROJECT, as_json: AsJson = False) -> None:
+def list_command(project: AskedProject = None, as_json: AsJson = False) -> None:
     """List the project's bin specs."""
-    with opened() as ledger:
-        result = list_specs(ledger, operator(project))
+    result = ask(Route("GET", "/v1/specs", Specs), list_specs, project)
     if as_json:
         return print_json(result)
     rows = new_table("name", "edges", "closed", "declared")

@@ -13,7 +13,7 @@ import typer
 from hitrate.domain.access import AGENT_SCOPES, DEFAULT_PROJECT, Caller, NewToken
 from hitrate.domain.errors import Invalid
 from hitrate.domain.fields import parse
-from hitrate.doors.cli.options import Project, opened
+from hitrate.doors.cli.options import Project, note_new_project, opened
 from hitrate.doors.cli.output import note
 from hitrate.doors.logs import log_config
 from hitrate.ledger.context import Ledger
@@ -36,6 +36,7 @@ def stdio(
     with opened() as ledger:
         logging.config.dictConfig(log_config(ledger.settings))
         note(f"Ledger: {ledger.store.name}")
+        note_new_project(ledger, project)
         with upkeep(ledger):
             asyncio.run(_serve_stdio(ledger, Caller(token.project, token.name, frozenset(token.scopes))))
 

@@ -4,14 +4,14 @@ from typing import Annotated, Any
 
 import typer
 
-from hitrate.domain.access import DEFAULT_PROJECT
 from hitrate.domain.errors import Invalid
 from hitrate.domain.fields import parse
 from hitrate.domain.policy import PolicyQuery, PolicyRequest, RestartRequest, RuleChanges
-from hitrate.domain.policy_views import PolicyView
-from hitrate.doors.cli.options import AsJson, Project, opened, operator, with_query
+from hitrate.domain.policy_views import Calibrators, PolicyView
+from hitrate.doors.cli.options import AsJson, AskedProject, ask, with_query
 from hitrate.doors.cli.output import print_json, say
 from hitrate.doors.cli.policy_output import print_calibrators, print_dry_run, print_policy, print_rules
+from hitrate.doors.cli.remote import Route
 from hitrate.ledger.calibrators import list_calibrators
 from hitrate.ledger.policy import get_policy
 from hitrate.ledger.policy_changes import put_policy, restart_proofs
@@ -23,16 +23,13 @@ app.add_typer(policy_app, name="policy")
 
 @policy_app.callback(invoke_without_command=True)
 @with_query(PolicyQuery)
-def show(
-    *, context: typer.Context, query: PolicyQuery, project: Project = DEFAULT_PROJECT, as_json: AsJson = False
-) -> None:
+def show(*, context: typer.Context, query: PolicyQuery, project: AskedProject = None, as_json: AsJson = False) -> None:
     """Show the rules, and how far each bin is from auto."""
     if context.invoked_subcommand is not None:
-        if query.model_fields_set or as_json or project != DEFAULT_PROJECT:
+        if query.model_fields_set or as_json or project is not None:
             raise Invalid(f"Put the flags after `hitrate policy {context.invoked_subcommand}`.")
         return
-    with opened() as ledger:
-        view = get_policy(ledger, operator(project), query)
+    view = ask(Route("GET", "/v1/policy", PolicyView, query), get_policy, project)
     (print_json if as_json else print_policy)(view)
 
 
@@ -60,7 +57,7 @@ def set_rules(
     pin: Annotated[list[str] | None, _text("LO=ACTION or LO=ACTION@JUDGE. Repeat it; it replaces all pins.")] = None,
     reset: Annotated[list[str] | None, _text("A rule, such as pins, to put back to its inherited value.")] = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Show what the rules would have automated.")] = False,
-    project: Project = DEFAULT_PROJECT,
+    project: AskedProject = None,
     as_json: AsJson = False,
 ) -> None:
     """Change some rules, and leave the rest as they are."""
@@ -85,8 +82,7 @@ def set_rules(
     if not changes and not dry_run:
         raise Invalid("Name a rule to change, such as --max-error 0.02. `hitrate policy set --help` lists them.")
     request = parse(PolicyRequest, {**changes, "category": category, "dry_run": dry_run})
-    with opened() as ledger:
-        view = put_policy(ledger, operator(project), request)
+    view = ask(Route("PUT", "/v1/policy", PolicyView, request), put_policy, project, makes=not dry_run)
     (print_json if as_json else _print_change)(view)
 
 
@@ -114,13 +110,12 @@ def restart(
     category: Annotated[str, typer.Option(help="The category whose proofs start again.")],
     judge: Annotated[str | None, _text("Only this judge's.")] = None,
     lo: Annotated[float | None, _text("Only the bin with this lower edge.")] = None,
-    project: Project = DEFAULT_PROJECT,
+    project: AskedProject = None,
     as_json: AsJson = False,
 ) -> None:
     """Start proofs again from the next decision, say after a week of trial calls."""
     request = parse(RestartRequest, {"category": category, "judge": judge, "lo": lo})
-    with opened() as ledger:
-        view = restart_proofs(ledger, operator(project), request)
+    view = ask(Route("POST", "/v1/policy/restarts", PolicyView, request), restart_proofs, project)
     if as_json:
         print_json(view)
     else:
@@ -129,8 +124,7 @@ def restart(
 
 @policy_app.command()
 @with_query(PolicyQuery)
-def calibrators(*, query: PolicyQuery, project: Project = DEFAULT_PROJECT, as_json: AsJson = False) -> None:
+def calibrators(*, query: PolicyQuery, project: AskedProject = None, as_json: AsJson = False) -> None:
     """Show each fitted curve and its quality out of sample. --json exports them, with earlier versions."""
-    with opened() as ledger:
-        result = list_calibrators(ledger, operator(project), query)
+    result = ask(Route("GET", "/v1/policy/calibrators", Calibrators, query), list_calibrators, project)
     (print_json if as_json else print_calibrators)(result)

@@ -8,7 +8,7 @@ import typer
 
 from hitrate.domain.access import DEFAULT_PROJECT
 from hitrate.domain.replay import Replay, ReplayQuery
-from hitrate.doors.cli.options import AsJson, Project, opened, operator, with_query
+from hitrate.doors.cli.options import AsJson, Project, opened_existing, operator, with_query
 from hitrate.doors.cli.output import complain, note, print_json, say
 from hitrate.ledger import replaying
 
@@ -39,7 +39,7 @@ def replay(
     as_json: AsJson = False,
 ) -> None:
     """Ask a new judge the questions whose answers are known. Run it again to go on. Exits 1 if any failed."""
-    with opened() as ledger:
+    with opened_existing(project) as ledger:
         result = replaying.replay(ledger, operator(project, "replay"), judge, query, _Notes())
     if as_json:
         print_json(result)

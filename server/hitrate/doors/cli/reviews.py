@@ -2,17 +2,19 @@
 
 import sys
 from collections.abc import Sequence
+from functools import partial
 from typing import Annotated
+from urllib.parse import quote
 
 import typer
 
-from hitrate.domain.access import DEFAULT_PROJECT
 from hitrate.domain.errors import Invalid
 from hitrate.domain.fields import parse
-from hitrate.domain.queue import QueueItem, QueueQuery
-from hitrate.domain.regrades import Disagreement, DrawRequest, RegradeQuery, RegradeRequest
-from hitrate.doors.cli.options import AsJson, Project, opened, operator, with_query
+from hitrate.domain.queue import Queue, QueueItem, QueueQuery
+from hitrate.domain.regrades import Disagreement, DrawRequest, RegradeQuery, RegradeRequest, Regrades, RegradeView
+from hitrate.doors.cli.options import AsJson, AskedProject, ask, with_query
 from hitrate.doors.cli.output import console, figure, interval, new_table, note, plain, print_json, say
+from hitrate.doors.cli.remote import Route
 from hitrate.files.queue_csv import option_lines, queue_csv
 from hitrate.ledger.queue import list_queue
 from hitrate.ledger.regrades import draw_regrades, regrade, retract_regrade, summarise_regrades
@@ -30,7 +32,7 @@ def queue(
     *,
     query: QueueQuery,
     as_csv: Annotated[bool, typer.Option("--csv", help="Print CSV. Fill in best, then `hitrate import` it.")] = False,
-    project: Project = DEFAULT_PROJECT,
+    project: AskedProject = None,
     as_json: AsJson = False,
 ) -> None:
     """List the decisions that wait for a reviewer, without the judge's choice or score."""
@@ -38,15 +40,16 @@ def queue(
         raise Invalid("Use --csv or --json, but not both.")
     if as_csv and query.part == "regrades":
         raise Invalid("An import reports outcomes, so regrades are not in the CSV. Use `hitrate regrade answer`.")
-    with opened() as ledger:
-        result = list_queue(ledger, operator(project), query, regrades=not as_csv)
+    result = ask(Route("GET", "/v1/queue", Queue, query), partial(list_queue, regrades=not as_csv), project)
     if as_json:
         return print_json(result)
     if as_csv:
+        # The route cannot leave them out.
+        result.items = [item for item in result.items if item.kind != "regrade"]
         _print_csv(result.items)
     else:
         _print_items(result.items)
-    if not result.items:
+    if not result.items and not result.more:
         note("Nothing waits for review.")
     if result.more:
         note(f"These are the first {len(result.items):,}, and more wait. --limit sets how many.")
@@ -77,10 +80,9 @@ def _one_line(text: str) -> str:
 
 @regrade_app.command()
 @with_query(DrawRequest)
-def draw(*, query: DrawRequest, project: Project = DEFAULT_PROJECT, as_json: AsJson = False) -> None:
+def draw(*, query: DrawRequest, project: AskedProject = None, as_json: AsJson = False) -> None:
     """Put a random sample of hits and misses into the review queue."""
-    with opened() as ledger:
-        result = draw_regrades(ledger, operator(project), query)
+    result = ask(Route("POST", "/v1/regrades/draw", Queue, query), draw_regrades, project)
     if as_json:
         return print_json(result)
     _print_items(result.items)
@@ -97,34 +99,32 @@ def answer(
     best: Annotated[str | None, typer.Option(help="The right answer: an option's id, text or letter.")] = None,
     correct: Annotated[bool | None, typer.Option("--correct/--wrong", help="Whether the choice was right.")] = None,
     void: Annotated[bool, typer.Option("--void", help="You cannot tell.")] = False,
-    project: Project = DEFAULT_PROJECT,
+    project: AskedProject = None,
     as_json: AsJson = False,
 ) -> None:
     """Give a second opinion. The outcome stays as it is."""
     if (best is not None) + (correct is not None) + void != 1:
         raise Invalid("Give exactly one of --best, --correct, --wrong and --void.")
     request = parse(RegradeRequest, {"job_id": job_id, "ref": ref, "best": best, "correct": correct, "void": void})
-    with opened() as ledger:
-        view = regrade(ledger, operator(project), request)
+    view = ask(Route("POST", "/v1/regrades", RegradeView, request), regrade, project)
     if as_json:
         return print_json(view)
     say(f"Regraded as {view.result}. The first outcome, from {view.first_by}, was a {view.first_result}.")
 
 
 @regrade_app.command()
-def undo(job_id: str, project: Project = DEFAULT_PROJECT) -> None:
+def undo(job_id: str, project: AskedProject = None) -> None:
     """Take back a regrade that was given on the command line."""
-    with opened() as ledger:
-        retract_regrade(ledger, operator(project), job_id)
+    route = Route("DELETE", f"/v1/regrades/{quote(job_id, safe='')}", type(None))
+    ask(route, lambda ledger, caller: retract_regrade(ledger, caller, job_id), project)
     say("The regrade is undone.")
 
 
 @regrade_app.command()
 @with_query(RegradeQuery)
-def show(*, query: RegradeQuery, project: Project = DEFAULT_PROJECT, as_json: AsJson = False) -> None:
+def show(*, query: RegradeQuery, project: AskedProject = None, as_json: AsJson = False) -> None:
     """Show how often second opinions disagree with the first, over time and by who gave the first."""
-    with opened() as ledger:
-        result = summarise_regrades(ledger, operator(project), query)
+    result = ask(Route("GET", "/v1/regrades", Regrades, query), summarise_regrades, project)
     if as_json:
         return print_json(result)
     if result.n:

@@ -6,7 +6,7 @@ import typer
 
 from hitrate.domain.access import DEFAULT_PROJECT, NewToken
 from hitrate.domain.fields import parse
-from hitrate.doors.cli.options import AsJson, Project, opened, operator
+from hitrate.doors.cli.options import AsJson, Project, note_new_project, opened_existing, opened_to_store
 from hitrate.doors.cli.output import console, new_table, note, plain, print_json, say
 from hitrate.ledger import tokens
 
@@ -23,7 +23,8 @@ def create(
 ) -> None:
     """Make a token and print it, this once."""
     token = parse(NewToken, {"name": name, "project": project, "scopes": list(dict.fromkeys(scopes))})
-    with opened() as ledger:
+    with opened_to_store() as ledger:
+        note_new_project(ledger, project)
         say(tokens.create_token(ledger, token))
     if {"decide", "outcomes"} <= set(scopes):
         note("This token can grade its own decisions. An agent's should not have the scope `outcomes`.")
@@ -32,8 +33,8 @@ def create(
 @app.command("list")
 def list_command(project: AnyProject = None, as_json: AsJson = False) -> None:
     """List tokens. Their secrets are not stored."""
-    with opened() as ledger:
-        found = tokens.list_tokens(ledger, project and operator(project).project)
+    with opened_existing(project) as ledger:
+        found = tokens.list_tokens(ledger, project)
     if as_json:
         return print_json({"tokens": found})
     rows = new_table(">id", "name", "project", "scopes", "created", "revoked")
@@ -46,6 +47,6 @@ def list_command(project: AnyProject = None, as_json: AsJson = False) -> None:
 @app.command()
 def revoke(name_or_id: str, project: AnyProject = None) -> None:
     """Revoke a token. When this returns, no server accepts it."""
-    with opened() as ledger:
-        token = tokens.revoke_token(ledger, project and operator(project).project, name_or_id)
+    with opened_existing(project) as ledger:
+        token = tokens.revoke_token(ledger, project, name_or_id)
     say(f"Revoked the token {token.name!r} of the project {token.project!r}.")
