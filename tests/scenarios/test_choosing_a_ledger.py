@@ -22,8 +22,8 @@ READS = [
     "alert list",
     "actions",
 ]
-CHANGES = ["alert dismiss 1", "regrade draw", "regrade undo job", "policy restart --category a"]
-LOCAL_ONLY = ["replay --judge openai:m --dry-run", "token list", "token revoke ci"]
+CHANGES = ["alert dismiss 1", "regrade draw", "regrade undo job", "policy restart --category a", "erase --ref a"]
+LOCAL_ONLY = ["replay --judge openai:m --dry-run", "token list", "token revoke ci", "verify"]
 
 
 @pytest.fixture
@@ -69,10 +69,11 @@ def test_with_no_ledger_a_change_reaches_the_server(cli, rows, remote, http):
         "policy restart --category a",
         "regrade draw",
         "regrade answer --ref a --wrong",
+        "erase --metadata user=7 --before 2020-01-01",
     ]:
         ran = cli(*command.split())
         assert ran.status == 0, ran.err
-    rules = http.get("/v1/policy").json()["rules"]
+    rules = http.get("/v1/policy").json()
     assert (rules["max_error"], rules["min_outcomes"], rules["outcome_due"]) == (0.05, 7, "PT6H")
     assert (rules["thresholds"]["auto"], rules["pins"][0]["lo"]) == (0.9, 0.9)
     assert "halves" in http.get("/v1/specs").text

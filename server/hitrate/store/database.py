@@ -11,6 +11,7 @@ from sqlalchemy import Connection, exc
 from hitrate.domain.digests import digest
 from hitrate.domain.errors import DatabaseUnavailable, Overloaded
 from hitrate.store.engines import CONNECTION_WAIT_SECONDS, CONNECTIONS, LOCK_WAIT_SECONDS, open_engine
+from hitrate.store.permissions import denial_of
 
 Transaction = Connection
 T = TypeVar("T")
@@ -21,7 +22,7 @@ _BUSY = "Every database connection is busy."
 # Unique violation, serialization failure, deadlock.
 _RACES = ("23505", "40001", "40P01")
 # Connection, read-only standby, left idle, login, no such database, resources, locks, shutdown, I/O.
-_OUTAGES = ("08", "25006", "25P03", "28", "3D", "42501", "53", "55", "57", "58")
+_OUTAGES = ("08", "25006", "25P03", "28", "3D", "53", "55", "57", "58")
 _LOCAL = "SET LOCAL TIME ZONE 'UTC'; SET LOCAL jit = off"
 _POSTGRES_READ = f"BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; {_LOCAL}"
 _POSTGRES_WRITE = (
@@ -103,6 +104,8 @@ class Store:
             cause = getattr(error, "orig", error)
             if getattr(cause, "sqlstate", None) in _RACES:
                 raise Raced from error
+            if denial := denial_of(cause, self._engine.url.username):
+                raise denial from error
             if _is_outage(cause):
                 reason = str(cause).strip().splitlines()[0].rstrip(".")
                 raise DatabaseUnavailable(f"The database is unavailable: {reason}.", 5) from error

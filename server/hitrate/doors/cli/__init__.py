@@ -22,6 +22,7 @@ from hitrate.doors.cli import (
     report,
     reviews,
     serve,
+    text_rules,
     tokens,
     upkeep,
 )
@@ -32,7 +33,7 @@ _MODULES = (
     *(demo, serve, hosts),
     *(bins, report, importing, exporting),
     *(policy, reviews, alerts, check, replay, judges),
-    *(tokens, upkeep),
+    *(tokens, text_rules, upkeep),
 )
 
 

@@ -20,6 +20,7 @@ from hitrate.domain.fields import parse
 from hitrate.doors.cli.output import note
 from hitrate.doors.cli.remote import Route, ask_server
 from hitrate.ledger.context import Ledger
+from hitrate.ledger.erasing import erase_expired
 from hitrate.ledger.projects import list_projects, missing_ledger
 from hitrate.settings import Settings, ledger_variables, load_settings
 from hitrate.wiring import open_ledger
@@ -28,6 +29,7 @@ Project = Annotated[str, typer.Option("--project", help="The project to work in.
 AskedProject = Annotated[
     str | None, typer.Option("--project", help="The project to work in: default or, on a server, the token's.")
 ]
+AnyProject = Annotated[str | None, typer.Option("--project", help="Only this project. By default, all.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Command = Callable[..., None]
 T = TypeVar("T")
@@ -142,6 +144,8 @@ def _local(settings: Settings, makes: bool) -> Iterator[Ledger]:
     with open_ledger(settings) as ledger:
         if settings.url is not None:
             note(f"Using the ledger {ledger.store.name}, and not the server at HITRATE_URL.")
+        # Where no server runs, nothing else would.
+        erase_expired(ledger)
         yield ledger
 
 

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from hitrate.doors.cli.options import AsJson, opened
+from hitrate.doors.cli.options import AsJson, opened_existing
 from hitrate.doors.cli.output import console, new_table, note, plain, print_json, say
 from hitrate.ledger.text_rules import lift_text_rules, show_text_rules
 
@@ -15,7 +15,7 @@ app = typer.Typer(name="text", help="List and lift the ledger's rules on keeping
 @app.command("list")
 def list_command(as_json: AsJson = False) -> None:
     """List the categories whose text is not stored, or is erased after a time."""
-    with opened() as ledger:
+    with opened_existing(None) as ledger:
         rules = show_text_rules(ledger.store)
     if as_json:
         listed = [
@@ -37,7 +37,7 @@ def lift(
     project: Annotated[str | None, typer.Option(help="Lift the rule that a restore brought to this project.")] = None,
 ) -> None:
     """Drop a category's rule, so that its text is kept from now on."""
-    with opened() as ledger:
+    with opened_existing(None) as ledger:
         lift_text_rules(ledger.store, category, project)
         stated = ledger.settings.categories.get(category)
     say(f"Lifted the text rule of the category {category!r}.")

@@ -4,14 +4,13 @@ from typing import Annotated
 
 import typer
 
-from hitrate.domain.access import DEFAULT_PROJECT
-from hitrate.domain.erasure import ErasureRequest
+from hitrate.domain.erasure import Erasure, ErasureRequest
 from hitrate.domain.errors import Invalid
 from hitrate.domain.fields import parse
 from hitrate.domain.phrases import counted
-from hitrate.doors.cli.options import AsJson, EachFlagOnce, Project, opened, operator
+from hitrate.doors.cli.options import AnyProject, AsJson, AskedProject, EachFlagOnce, ask, opened, opened_existing
 from hitrate.doors.cli.output import print_json, say
-from hitrate.doors.cli.tokens import AnyProject
+from hitrate.doors.cli.remote import Route
 from hitrate.ledger import erasing, verifying
 
 app = typer.Typer()
@@ -31,8 +30,8 @@ def verify(
     as_json: AsJson = False,
 ) -> None:
     """Recount the tallies from the rows, while writes go on. Exits 1 if they differ and are not repaired."""
-    with opened() as ledger:
-        checks = verifying.verify(ledger, project and operator(project).project, repair=repair)
+    with opened_existing(project) as ledger:
+        checks = verifying.verify(ledger, project, repair=repair)
     if as_json:
         print_json({"checks": checks})
     else:
@@ -54,7 +53,7 @@ def erase(
     metadata: Annotated[list[str] | None, typer.Option(help="KEY=VALUE. Repeat it for more.")] = None,
     since: Annotated[str | None, typer.Option(help="Only decisions made at or after this time.")] = None,
     before: Annotated[str | None, typer.Option(help="Only decisions made before this time.")] = None,
-    project: Project = DEFAULT_PROJECT,
+    project: AskedProject = None,
     as_json: AsJson = False,
 ) -> None:
     """Blank the text of the decisions that match every flag, for good. Scores and results stay."""
@@ -72,8 +71,7 @@ def erase(
         "before": before,
     }
     request = parse(ErasureRequest, fields)
-    with opened() as ledger:
-        result = erasing.erase(ledger, operator(project), request)
+    result = ask(Route("POST", "/v1/erasures", Erasure, request), erasing.erase, project)
     if as_json:
         print_json(result)
     else:
