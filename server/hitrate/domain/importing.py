@@ -10,6 +10,11 @@ from hitrate.domain.fields import Text
 from hitrate.domain.requests import OutcomeRequest, OutcomeRules, RecordRequest
 
 DateOrder = Literal["dmy", "mdy", "ymd"]
+Overlap = Literal["same", "new", "none"]
+"""What rows with no ref are, where they look like only a part of a file that was imported before.
+
+With `none`, the file is no version of another, even of one that it holds whole.
+"""
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,6 +51,10 @@ class FileRow:
     unless_known: HitrateError | None = None
     """Why the row is no decision, which is no fault if the ledger has its decision already."""
     error: HitrateError | None = None
+    ref_is_made: bool = False
+    """Whether the row has no ref of its own, so that `ref` is made from the file's digest and the line."""
+    recognised: bool = False
+    """Whether its decision is stored already, under `ref`, from another version of the file."""
 
 
 @dataclass(slots=True)
@@ -73,6 +82,8 @@ class ImportSummary:
     """Of the skipped rows, those whose outcome was not filled in."""
     outside_options: int = 0
     """Of the new outcomes, those whose `best` was never offered, which are misses."""
+    recognised: int = 0
+    """Rows with no ref whose decisions were taken as already there, from another version of the file."""
     ignored_columns: list[str] = field(default_factory=list)
     bad_rows: list[BadRow] = field(default_factory=list)
     """The first of the rejected rows."""

@@ -108,6 +108,7 @@ class RowReader:
         if record.keys().isdisjoint(SCORE_FIELDS):
             return None
         # An exported decision that had no ref is known by its old job id.
+        row.ref_is_made = not (row.ref or row.job_id)
         record["ref"] = row.ref or row.job_id or f"{self._file_digest()}:{row.line}"
         if self._metadata:
             self._gather_metadata(record)

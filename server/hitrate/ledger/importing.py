@@ -5,6 +5,7 @@ import secrets
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future
+from contextlib import ExitStack, closing
 from io import BytesIO
 from itertools import islice
 from typing import Protocol
@@ -13,7 +14,7 @@ from hitrate.domain.access import Caller
 from hitrate.domain.answers import Receipt
 from hitrate.domain.digests import digest
 from hitrate.domain.errors import HitrateError, Invalid, TooLarge
-from hitrate.domain.importing import BadRow, CsvRules, FileOptions, FileRow, ImportSummary
+from hitrate.domain.importing import BadRow, CsvRules, FileOptions, FileRow, ImportSummary, Overlap
 from hitrate.domain.limits import CSV_BODY_ROWS, MIB
 from hitrate.domain.requests import OutcomeRules
 from hitrate.files.columns import read_pairs
@@ -21,13 +22,16 @@ from hitrate.files.sources import open_csv
 from hitrate.ledger.context import Ledger
 from hitrate.ledger.importing_rows import Importer, Taken
 from hitrate.ledger.importing_trial import over
+from hitrate.ledger.importing_versions import with_stored_refs
 from hitrate.ledger.outcomes import DEFAULT_RULES
+from hitrate.ledger.turns import turn
 from hitrate.store.spool import sorted_on_disk
 
 CHUNK_ROWS = 4_000
 _CHUNK_CHARACTERS = 8 * MIB
 _BAD_ROWS_KEPT = 100
 _FIRST = -(2**63)
+_ROWS_WITHOUT_REFS = digest("import of rows without refs")
 
 
 class Watcher(Protocol):
@@ -43,15 +47,27 @@ def import_rows(
     rules: OutcomeRules = DEFAULT_RULES,
     *,
     as_evidence: bool = False,
+    overlap: Overlap | None = None,
     scratch: Ledger | None = None,
 ) -> ImportSummary:
     """With `scratch`, the rows go there instead, and the summary says what would have happened."""
     caller.require("admin")
     importer = Importer(ledger, caller, rules, provable=as_evidence)
-    summary = ImportSummary(dry_run=scratch is not None)
-    if as_evidence and scratch is None:
-        rows = sorted_on_disk(rows, _random_order())
+    with ExitStack() as stack:
 
+        def wait_for_other_imports() -> None:
+            # Two versions of a file that came at once would each find the other's rows missing.
+            if scratch is None:
+                stack.enter_context(turn(ledger, caller.project, _ROWS_WITHOUT_REFS, lambda: None))
+
+        rows = stack.enter_context(closing(with_stored_refs(ledger, caller, rows, overlap, wait_for_other_imports)))
+        if as_evidence and scratch is None:
+            rows = sorted_on_disk(rows, _random_order())
+        return _write_chunks(importer, rows, watch, scratch)
+
+
+def _write_chunks(importer: Importer, rows: Iterable[FileRow], watch: Watcher, scratch: Ledger | None) -> ImportSummary:
+    ledger, summary = importer.ledger, ImportSummary(dry_run=scratch is not None)
     # The writer's thread commits one chunk while this one reads the next.
     writing: tuple[list[FileRow], Future[Taken]] | None = None
     try:
@@ -134,6 +150,7 @@ def _count(summary: ImportSummary, chunk: Sequence[FileRow], taken: Taken) -> li
         setattr(summary, status, getattr(summary, status) + count)
     summary.blank += taken.blank
     summary.outside_options += taken.outside_options
+    summary.recognised += sum(row.recognised for row in chunk)
     summary.rows += len(chunk)
     summary.rejected += len(bad_rows)
     summary.decisions += taken.decisions

@@ -75,6 +75,8 @@ class Importer:
         if row.unless_known is not None and (case is None or case.row.status == "awaited"):
             raise row.unless_known
         if record is None and outcome is None:
+            if row.recognised:
+                return Receipt("duplicate")
             taken.blank += 1
             return Receipt("skipped", row.job_id, row.ref)
         if outcome is not None and (outcome.best is not None or (case is not None and case.row.status == "awaited")):

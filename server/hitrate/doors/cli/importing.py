@@ -14,7 +14,7 @@ from pydantic import SecretStr
 from hitrate.domain.access import DEFAULT_PROJECT, Caller
 from hitrate.domain.errors import HitrateError, Invalid
 from hitrate.domain.exporting import RestoreSummary
-from hitrate.domain.importing import FileOptions, ImportSummary
+from hitrate.domain.importing import FileOptions, ImportSummary, Overlap
 from hitrate.domain.requests import OutcomeRules
 from hitrate.doors.cli.importing_options import with_file_options
 from hitrate.doors.cli.importing_output import Progress, describe, describe_restore
@@ -52,6 +52,14 @@ def import_command(
     as_evidence: Annotated[
         bool, typer.Option("--as-evidence", help="Let the rows count toward earning auto, in a random order.")
     ] = False,
+    overlap: Annotated[
+        Overlap | None,
+        typer.Option(
+            "--overlap",
+            help="Rows with no ref that match a part of an earlier file are the same decisions, or new ones. "
+            "none: all rows are new, even if they match the whole of one.",
+        ),
+    ] = None,
     project: Annotated[
         str | None, typer.Option("--project", help="The project to work in: default, or the one that an export names.")
     ] = None,
@@ -60,13 +68,13 @@ def import_command(
     """Store a file's decisions and outcomes, or restore an export. Exits 1 if a row is rejected."""
     with open_file(path) as file, opened() as ledger, ExitStack() as stack:
         if is_archive(file):
-            if as_evidence or query != DEFAULT_RULES:
+            if as_evidence or overlap or query != DEFAULT_RULES:
                 raise Invalid(_AS_IT_WAS)
             restored = _restore(ledger, project, file, file_options, dry_run)
             return print_json(restored) if as_json else say(describe_restore(restored))
         scratch = stack.enter_context(_temporary_ledger()) if dry_run else None
         caller = operator(DEFAULT_PROJECT if project is None else project, _TOKEN_NAME)
-        summary = _import_file(ledger, caller, file, file_options, query, as_evidence, scratch)
+        summary = _import_file(ledger, caller, file, file_options, query, as_evidence, overlap, scratch)
         if not dry_run:
             catch_up(ledger, caller.project)
     if as_json:
@@ -117,6 +125,7 @@ def _import_file(
     options: FileOptions,
     rules: OutcomeRules = DEFAULT_RULES,
     as_evidence: bool = False,
+    overlap: Overlap | None = None,
     scratch: Ledger | None = None,
 ) -> ImportSummary:
     size = file.seek(0, os.SEEK_END)
@@ -125,7 +134,7 @@ def _import_file(
     with open_source(file, options) as source, closing(progress), _few_collections():
         try:
             summary = import_rows(
-                ledger, caller, source.rows, progress, rules, as_evidence=as_evidence, scratch=scratch
+                ledger, caller, source.rows, progress, rules, as_evidence=as_evidence, overlap=overlap, scratch=scratch
             )
         except (HitrateError, KeyboardInterrupt):
             progress.stopped()

@@ -90,4 +90,9 @@ def describe(summary: ImportSummary) -> str:
         "rejected": summary.rejected,
     }
     lines = [f"  {count:,} {what}" for what, count in others.items() if count]
+    if summary.recognised:
+        lines.append(
+            f"Taken as already there: {counted(summary.recognised, 'row')} with no ref, for matching the rows of an "
+            "earlier file. If they are other decisions, import again with --overlap none."
+        )
     return "\n".join([f"{verb} {new} from {counted(summary.rows, 'row')}.", *lines])
