@@ -92,3 +92,33 @@ def test_no_shared_cache_may_keep_what_depends_on_the_token(url):
         ]
         results = [door.portal.call(*call) for call in calls]
     assert {(result.cache_scope, result.ttl_ms) for result in results} == {("private", 0)}
+
+
+def test_arrays_and_objects_may_come_as_json_text_and_strings_stay_text(url, http, protocol):
+    sent = {"options": ["keep", "drop"], "probabilities": [0.2, 0.8], "metadata": {"user": "[7]"}}
+    with connected(url, ADMIN_TOKEN, protocol) as door:
+        answer = door.record(task='{"a": [1]}', ref="[1]", **{name: json.dumps(value) for name, value in sent.items()})
+        for malformed in ("keep, drop", '{"keep": 1}', "[" * 5_000):
+            with pytest.raises(Refused, match="invalid: options"):
+                door.call("decide", {"task": "Keep it?", "options": malformed})
+    row = http.get(f"/v1/decisions/{answer['job_id']}").json()
+    assert (row["task"], row["ref"], row["option"], row["metadata"]) == ('{"a": [1]}', "[1]", "drop", {"user": "[7]"})
+
+
+def test_every_optional_argument_may_be_null(url, protocol):
+    with connected(url, ADMIN_TOKEN, protocol) as door:
+        nulls = {tool.name: dict.fromkeys(tool.input_schema["properties"]) for tool in door.tools()}
+
+        def call(tool, **fields):
+            return door.call(tool, nulls[tool] | fields)
+
+        job_id = call("decide", task="Keep it?", options=["keep", "drop"])["job_id"]
+        call("record", confidence=0.5)
+        call("report_action", job_id=job_id, taken="approved")
+        call("report_outcome", job_id=job_id, correct=True)
+        assert call("get_result", job_id=job_id)["category"] == "default"
+        assert sum(table["n"] for table in call("bin_table")["tables"]) == 1
+        with pytest.raises(Refused, match="task must be a string"):
+            call("decide", options=["keep", "drop"])
+        with pytest.raises(Refused, match="catgory is not a known field"):
+            call("record", confidence=0.5, catgory=None)

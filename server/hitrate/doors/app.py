@@ -2,6 +2,7 @@
 
 import asyncio
 import gc
+import logging
 from collections.abc import AsyncIterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, asynccontextmanager
@@ -16,12 +17,15 @@ from hitrate.doors.api import add_api
 from hitrate.doors.gate import Gate
 from hitrate.doors.mcp.server import build_server
 from hitrate.doors.monitoring import Monitoring
+from hitrate.doors.tracebacks import private_tracebacks
 from hitrate.doors.web.pages import add_pages
 from hitrate.doors.web.responses import error_page
 from hitrate.ledger.context import Ledger
 from hitrate.ledger.upkeep import upkeep
 from hitrate.settings import load_settings
 from hitrate.wiring import open_ledger
+
+log = logging.getLogger(__name__)
 
 # asyncio's own pool has six threads on two cores, and six slow reads would hold up every token's look-up.
 _THREADS = 64
@@ -46,6 +50,10 @@ def create_app(ledger: Ledger, resources: ExitStack | None = None) -> FastAPI:
             stack.enter_context(upkeep(ledger))
             async with sessions.run():
                 yield
+        except Exception:
+            # Starlette hands uvicorn this traceback as text, which the log does not take from a library.
+            log.exception("The application could not start or stop")
+            raise
         finally:
             await asyncio.to_thread(stack.close)
 
@@ -71,6 +79,7 @@ def create_app(ledger: Ledger, resources: ExitStack | None = None) -> FastAPI:
 def served_app() -> FastAPI:
     """The application of one uvicorn worker, from the environment."""
     resources = ExitStack()
+    resources.enter_context(private_tracebacks())
     app = create_app(resources.enter_context(open_ledger(load_settings())), resources)
     calm_the_collector()
     return app

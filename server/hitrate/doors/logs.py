@@ -7,6 +7,7 @@ from contextvars import ContextVar
 from datetime import UTC, datetime
 from typing import Any
 
+from hitrate.doors.tracebacks import format_traceback
 from hitrate.settings import Settings
 
 request_id: ContextVar[str | None] = ContextVar("request_id", default=None)
@@ -23,7 +24,8 @@ class Formatter(logging.Formatter):
         time = datetime.fromtimestamp(record.created, UTC).isoformat(timespec="milliseconds")
         fields: dict[str, object] = {"request_id": request_id.get(), **getattr(record, "fields", {})}
         fields = {name: value for name, value in fields.items() if value is not None}
-        trace = self.formatException(record.exc_info) if record.exc_info else None
+        error = record.exc_info[1] if record.exc_info else None
+        trace = record.exc_text if error is None else format_traceback(error)
         if not self._as_json:
             words = [time, record.levelname, record.getMessage(), *(f"{k}={v}" for k, v in fields.items())]
             return " ".join(words) + (f"\n{trace}" if trace else "")

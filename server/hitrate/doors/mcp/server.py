@@ -12,9 +12,10 @@ from importlib.metadata import version
 from typing import Any
 
 from mcp import types
-from mcp.server.context import ServerRequestContext
+from mcp.server.context import CallNext, HandlerResult, ServerRequestContext
 from mcp.server.lowlevel import Server
 from mcp.shared.exceptions import MCPError
+from pydantic import ValidationError
 from pydantic_core import to_json, to_jsonable_python
 
 from hitrate.domain.access import Caller
@@ -22,6 +23,7 @@ from hitrate.domain.answers import Answer, problem_of
 from hitrate.domain.bins import BinQuery
 from hitrate.domain.errors import HitrateError, Internal
 from hitrate.doors.gate import caller_of
+from hitrate.doors.mcp.arguments import read_arguments
 from hitrate.doors.mcp.schemas import input_schema, output_schema
 from hitrate.doors.mcp.tools import TOOLS
 from hitrate.ledger.bins import bin_table
@@ -64,7 +66,8 @@ def build_server(ledger: Ledger, local_caller: Caller | None = None) -> Server[A
         tool = TOOLS[params.name]
         try:
             caller(context).require(*tool.scopes)
-            value = await tool.run(ledger, caller(context), params.arguments or {})
+            arguments = read_arguments(params.arguments or {}, _describe(params.name).input_schema)
+            value = await tool.run(ledger, caller(context), arguments)
         except Exception as error:
             if not isinstance(error, HitrateError):
                 log.exception("The tool %s failed", params.name)
@@ -92,7 +95,7 @@ def build_server(ledger: Ledger, local_caller: Caller | None = None) -> Server[A
         text = types.TextResourceContents(uri=_BINS.uri, mime_type=_BINS.mime_type, text=table.model_dump_json())
         return types.ReadResourceResult(contents=[text])
 
-    return Server(
+    server: Server[Any] = Server(
         "hitrate",
         version=version("hitrate"),
         instructions=INSTRUCTIONS,
@@ -104,6 +107,19 @@ def build_server(ledger: Ledger, local_caller: Caller | None = None) -> Server[A
         on_list_resource_templates=list_templates,
         on_read_resource=read_resource,
     )
+    server.middleware.append(_hide_bugs)
+    return server
+
+
+async def _hide_bugs(ctx: ServerRequestContext[Any, Any], call_next: CallNext) -> HandlerResult:
+    """Log a bug and raise a plain error, since the SDK would put the exception's message on its span."""
+    try:
+        return await call_next(ctx)
+    except (MCPError, ValidationError):
+        raise
+    except Exception:
+        log.exception("An MCP request failed")
+        raise MCPError(types.INTERNAL_ERROR, Internal().message) from None
 
 
 def _as_text(value: object) -> types.TextContent:
