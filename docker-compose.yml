@@ -37,6 +37,9 @@ services:
     env_file:
       - path: .env
         required: false
+    # Docker Desktop has this name for the host, where a judge may run. On Linux it must be added.
+    extra_hosts:
+      - host.docker.internal:host-gateway
     ports:
       - 127.0.0.1:8000:8000
     volumes:

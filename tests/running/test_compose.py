@@ -27,3 +27,9 @@ def test_compose_opens_only_the_server_and_only_on_loopback(tmp_path):
     assert [port["host_ip"] for port in services["app"]["ports"]] == ["127.0.0.1"]
     passed = {"PGPASSWORD": "p@ss/word", "HITRATE_JUDGE": "openai:m", "HITRATE_JOB_QUEUE": "9"}
     assert passed.items() <= services["app"]["environment"].items()
+
+
+def test_compose_gives_the_server_a_name_for_the_host(tmp_path):
+    services = json.loads(compose_config(tmp_path, POSTGRES_PASSWORD="any").stdout)["services"]
+    [entry] = services["app"]["extra_hosts"]
+    assert entry.replace("=", ":") == "host.docker.internal:host-gateway"
