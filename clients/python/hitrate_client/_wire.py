@@ -16,6 +16,7 @@ from typing import Any, TypeAlias, TypeVar
 import httpx
 
 from hitrate_client._errors import HitrateError
+from hitrate_client._tracing import trace_headers
 
 T = TypeVar("T")
 
@@ -39,7 +40,7 @@ class Send:
             for name, value in (self.query or {}).items()
             if value is not None
         }
-        headers = {} if self.body is None else {"content-type": self.content_type}
+        headers = trace_headers() | ({} if self.body is None else {"content-type": self.content_type})
         return http.build_request(self.method, self.path, params=query, content=self.body, headers=headers)
 
 
