@@ -35,7 +35,9 @@ EXPECTED = {
 def config(cli):
     def config(host, *flags):
         printed = cli("config", host, *flags).out
-        return (tomllib.loads if host == "codex" else json.loads)(printed)[EXPECTED[host][0]]["hitrate"]
+        return (tomllib.loads if host == "codex" else json.loads)(printed)[EXPECTED[host.removesuffix("-cli")][0]][
+            "hitrate"
+        ]
 
     return config
 
@@ -51,9 +53,17 @@ def test_a_config_is_in_its_hosts_format_and_holds_no_secret(config, monkeypatch
     assert list(local["env_vars" if host == "codex" else "env"]) == ["HITRATE_DATABASE_URL", "HITRATE_JUDGE_API_KEY"]
 
 
+def test_clines_cli_gets_no_reference_that_it_would_not_expand(config, cli):
+    local = config("cline-cli", "--stdio")
+    assert "${" not in str(local)
+    assert (local["timeout"], config("cline", "--stdio")["timeout"]) == (60, 60)
+    ran = cli("config", "cline-cli")
+    assert (ran.status, ran.out, "--token" in ran.err) == (1, "", True)
+
+
 def test_a_config_with_a_token_connects(config, url, new_token):
     token = new_token("read")
-    for host, key in [("cline", "headers"), ("codex", "http_headers")]:
+    for host, key in [("cline", "headers"), ("cline-cli", "headers"), ("codex", "http_headers")]:
         entry = config(host, "--url", f"{url}/mcp/", "--token", token)
         assert (entry["url"], entry[key]) == (f"{url}/mcp", {"Authorization": f"Bearer {token}"})
     with mcp_door(entry["url"].removesuffix("/mcp"), token) as door:

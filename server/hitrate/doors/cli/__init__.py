@@ -2,43 +2,18 @@
 
 import io
 import sys
-from importlib.metadata import version
 from typing import Annotated
 
 import typer
 
 from hitrate.domain.errors import HitrateError
-from hitrate.doors.cli import (
-    alerts,
-    bins,
-    check,
-    demo,
-    exporting,
-    hosts,
-    importing,
-    judges,
-    policy,
-    replay,
-    report,
-    reviews,
-    serve,
-    text_rules,
-    tokens,
-    upkeep,
-)
-from hitrate.doors.cli.output import complain
-
-# In the order of the help. Each imports the web server, NumPy and the like only when a command needs them.
-_MODULES = (
-    *(demo, serve, hosts),
-    *(bins, report, importing, exporting),
-    *(policy, reviews, alerts, check, replay, judges),
-    *(tokens, text_rules, upkeep),
-)
+from hitrate.doors.cli.commands import LazyGroup
 
 
 def _show_version(wanted: bool) -> None:
     if wanted:
+        from importlib.metadata import version
+
         print(f"hitrate {version('hitrate')}")
         raise typer.Exit
 
@@ -50,10 +25,9 @@ def _root(
 
 
 def build_cli() -> typer.Typer:
-    cli = typer.Typer(callback=_root, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-    for module in _MODULES:
-        cli.add_typer(module.app)
-    return cli
+    return typer.Typer(
+        cls=LazyGroup, callback=_root, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False
+    )
 
 
 def main(arguments: list[str] | None = None) -> None:
@@ -63,5 +37,7 @@ def main(arguments: list[str] | None = None) -> None:
     try:
         build_cli()(arguments, prog_name="hitrate")
     except HitrateError as error:
+        from hitrate.doors.cli.output import complain
+
         complain(error.message)
         sys.exit(1)

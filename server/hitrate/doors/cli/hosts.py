@@ -1,54 +1,17 @@
-"""`hitrate stdio` and `hitrate config`: the ways into an MCP host."""
+"""`hitrate config`, which connects an MCP host."""
 
-import asyncio
 import json
-import logging.config
-import signal
 import sys
 from enum import StrEnum
 from typing import Annotated, Any
 
 import typer
 
-from hitrate.domain.access import AGENT_SCOPES, DEFAULT_PROJECT, Caller, NewToken
 from hitrate.domain.errors import Invalid
-from hitrate.domain.fields import parse
-from hitrate.doors.cli.options import Project, note_new_project, opened
 from hitrate.doors.cli.output import note
-from hitrate.doors.logs import log_config
-from hitrate.ledger.context import Ledger
-from hitrate.ledger.upkeep import upkeep
 from hitrate.settings import ledger_variables, load_settings
 
 app = typer.Typer()
-
-
-@app.command()
-def stdio(
-    scopes: Annotated[list[str] | None, typer.Option("--scope", help="A scope beyond decide and read.")] = None,
-    name: Annotated[str, typer.Option(help="The token name that rows are written under.")] = "stdio",
-    project: Project = DEFAULT_PROJECT,
-) -> None:
-    """Serve MCP on stdin and stdout, straight on the database. It needs no server and no token."""
-    token = parse(NewToken, {"name": name, "project": project, "scopes": [*AGENT_SCOPES, *(scopes or ())]})
-    # The SDK reads stdin on a thread that can't be cancelled, so KeyboardInterrupt would wait for another line.
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
-    with opened() as ledger:
-        logging.config.dictConfig(log_config(ledger.settings))
-        note(f"Ledger: {ledger.store.name}")
-        note_new_project(ledger, project)
-        with upkeep(ledger):
-            asyncio.run(_serve_stdio(ledger, Caller(token.project, token.name, frozenset(token.scopes))))
-
-
-async def _serve_stdio(ledger: Ledger, caller: Caller) -> None:
-    from mcp.server.stdio import stdio_server
-
-    from hitrate.doors.mcp.server import build_server
-
-    server = build_server(ledger, caller)
-    async with stdio_server() as (reader, writer):
-        await server.run(reader, writer, server.create_initialization_options())
 
 
 class Host(StrEnum):
@@ -56,6 +19,7 @@ class Host(StrEnum):
     CURSOR = "cursor"
     VSCODE = "vscode"
     CLINE = "cline"
+    CLINE_CLI = "cline-cli"
     CODEX = "codex"
 
 
@@ -63,9 +27,13 @@ _FILES = {
     Host.CLAUDE_CODE: ".mcp.json in your project",
     Host.CURSOR: ".cursor/mcp.json in your project",
     Host.VSCODE: ".vscode/mcp.json in your project",
-    Host.CLINE: "cline_mcp_settings.json",
+    Host.CLINE: "cline_mcp_settings.json of the VS Code extension (for Cline's CLI or SDK, use cline-cli)",
+    Host.CLINE_CLI: "cline_mcp_settings.json",
     Host.CODEX: "~/.codex/config.toml",
 }
+_CLINES = (Host.CLINE, Host.CLINE_CLI)
+# A first start on a busy machine can outlast the 10 seconds that Codex allows, and Cline's 3.
+_START_SECONDS = 60
 
 
 @app.command()
@@ -101,18 +69,24 @@ def _stdio_entry(host: Host, variables: list[str]) -> dict[str, Any]:
     # in your project, whose modules would shadow ours without -P.
     entry: dict[str, Any] = {"command": sys.executable, "args": ["-P", "-m", "hitrate", "stdio"]}
     if host is Host.CODEX:
-        # A first start on a busy machine can outlast the 10 seconds that Codex allows.
-        return entry | {"env_vars": variables, "startup_timeout_sec": 60}
+        return entry | {"env_vars": variables, "startup_timeout_sec": _START_SECONDS}
+    if host in _CLINES:
+        entry["timeout"] = _START_SECONDS
+    if host is Host.CLINE_CLI:
+        # It passes on all its variables, and would overwrite each with the unexpanded text of a reference.
+        return {"type": "stdio", **entry}
     return {"type": "stdio", **entry, "env": {name: _reference(host, name) for name in variables}}
 
 
 def _http_entry(host: Host, url: str, token: str | None) -> dict[str, Any]:
     if host is Host.CODEX and token is None:
         return {"url": url, "bearer_token_env_var": "HITRATE_TOKEN"}
+    if host is Host.CLINE_CLI and token is None:
+        raise Invalid("Cline's CLI and SDK do not expand variables in their settings. Pass the agent's --token.")
     headers = {"Authorization": f"Bearer {token or _reference(host, 'HITRATE_TOKEN')}"}
     if host is Host.CODEX:
         return {"url": url, "http_headers": headers}
-    return {"type": "streamableHttp" if host is Host.CLINE else "http", "url": url, "headers": headers}
+    return {"type": "streamableHttp" if host in _CLINES else "http", "url": url, "headers": headers}
 
 
 def _reference(host: Host, variable: str) -> str:
