@@ -8,6 +8,7 @@ import typer
 
 from hitrate.domain.errors import HitrateError
 from hitrate.doors.cli.commands import LazyGroup
+from hitrate.doors.tracebacks import private_tracebacks
 
 
 def _show_version(wanted: bool) -> None:
@@ -34,10 +35,11 @@ def main(arguments: list[str] | None = None) -> None:
     # Windows redirects output in a code page that lacks most characters.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
-    try:
-        build_cli()(arguments, prog_name="hitrate")
-    except HitrateError as error:
-        from hitrate.doors.cli.output import complain
+    with private_tracebacks():
+        try:
+            build_cli()(arguments, prog_name="hitrate")
+        except HitrateError as error:
+            from hitrate.doors.cli.output import complain
 
-        complain(error.message)
-        sys.exit(1)
+            complain(error.message)
+            sys.exit(1)

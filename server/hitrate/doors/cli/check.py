@@ -1,6 +1,5 @@
 """`hitrate check`, whose exit status is its answer."""
 
-import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -12,6 +11,7 @@ from hitrate.domain.errors import HitrateError
 from hitrate.doors.cli.options import AsJson, AskedProject, EachFlagOnce, ask, ask_server_for, with_query
 from hitrate.doors.cli.output import complain, print_json, say
 from hitrate.doors.cli.remote import Route
+from hitrate.doors.tracebacks import print_traceback
 from hitrate.ledger import checking
 from hitrate.settings import load_settings
 
@@ -35,8 +35,8 @@ def _errors_exit_apart() -> Iterator[None]:
     except HitrateError as error:
         complain(error.message)
         raise typer.Exit(_ERROR) from None
-    except Exception:
-        traceback.print_exc()
+    except Exception as error:
+        print_traceback(error)
         raise typer.Exit(_ERROR) from None
 
 
