@@ -44,10 +44,26 @@ def test_a_correction_can_itself_be_corrected_but_not_by_a_retry(api):
     send(api, correct=True)
     send(api, correct=False, correction=True)
     assert send(api, correct=True, correction=True) == "stored"
-    assert send(api, correct=False, correction=True) == "duplicate"
+    with pytest.raises(Refused, match="send it with a new id") as refusal:
+        api.report_outcome(ref="r", correct=False, correction=True)
+    assert refusal.value.code == "conflict"
     assert counts(api) == (1, 1, 0, 0)
     assert send(api, correct=False, correction=True, note="Looked a third time") == "stored"
     assert counts(api) == (1, 0, 0, 0)
+
+
+@pytest.mark.parametrize("kind", ["correction", "provisional"])
+def test_an_id_tells_a_retry_from_a_return_to_an_earlier_answer(door, clock, kind):
+    job_id = door.decide(ref="r")["job_id"]
+    fields = {"correction": True} if kind == "correction" else {"settles_at": clock.after(days=7)}
+    reports = [{"id": f"o{place}", "correct": place % 2 == 0, **fields} for place in range(4)]
+    assert [send(door, **report) for report in reports] == ["stored"] * 4
+    assert [send(door, **report) for report in reports] == ["duplicate"] * 4
+    assert send(door, id="o0", correct=False, **fields) == "conflict"
+    assert [send(door, correct=correct, **fields) for correct in (True, False)] == ["conflict", "duplicate"]
+    clock.advance(days=8)
+    assert counts(door) == (1, 0, 0, 0)
+    assert [entry["id"] for entry in door.get_result(job_id)["history"]] == ["o0", "o1", "o2", "o3"]
 
 
 def test_best_is_read_as_an_id_a_text_or_a_letter(api):
@@ -125,7 +141,7 @@ def test_an_outcome_with_settles_at_is_pending_until_then(door, clock):
 
 def test_a_later_outcome_replaces_a_provisional_one_for_good(api, clock):
     api.decide(ref="r")
-    merged = {"correct": True, "settles_at": clock.after(days=7)}
+    merged = {"id": "merge", "correct": True, "settles_at": clock.after(days=7)}
     assert [send(api, **merged), send(api, correct=False), send(api, **merged)] == ["stored", "stored", "duplicate"]
     clock.advance(days=8)
     assert counts(api) == (1, 0, 0, 0)

@@ -43,13 +43,16 @@ class Row:
 
     def take(self, new):
         repeated = [old for old in self.history if self.repeats(new, old)]
-        if new.correction:
-            # A correction may go back to a first answer, but is taken only once.
-            repeated = [old for old in repeated if old.correction or old is self.history[-1]]
-        if repeated:
+        last = self.history[-1] if self.history else None
+        if repeated and repeated[-1] is last:
             return "duplicate"
-        if self.history and not new.correction:
-            last = self.history[-1]
+        if new.correction:
+            # A correction may go back to a first answer, but one that was made before may be a late retry.
+            if any(old.correction for old in repeated):
+                return "conflict"
+        elif repeated:
+            return "duplicate" if new.settles_at is last.settles_at is None else "conflict"
+        elif last:
             says_more = self.place is not None and last.says == "wrong" and new.says in ("B", "C", "other")
             if last.settles_at is None and not says_more:
                 return "conflict"

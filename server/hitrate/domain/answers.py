@@ -50,6 +50,8 @@ class Answer(Routing):
 
 
 class OutcomeEntry(Reply):
+    id: str | None
+    """The sender's own id for the report."""
     result: Result | None
     """`null` while the entry is held."""
     correct: bool | None

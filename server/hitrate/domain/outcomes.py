@@ -13,23 +13,25 @@ from hitrate.domain.requests import OutcomeRequest, OutcomeRules
 from hitrate.domain.rows import Decision, Entry
 
 _ERASED_WHILE_HELD = "best was erased before its decision came. Send the outcome again."
+_content = attrgetter("correct", "void", "text_digest", "correction", "occurred_at", "settles_at")
 
 
 def new_entry(row: Decision, request: OutcomeRequest, token_name: str, now: datetime) -> Entry:
     best, note = request.best, request.note
     return Entry(
-        row.seq,
-        row.entries + 1,
-        token_name,
-        now,
-        request.correct,
-        best,
-        bool(request.void),
-        request.occurred_at,
-        request.settles_at,
-        note,
-        request.correction,
-        None if best is None and note is None else digest(best and fold(best), note),
+        seq=row.seq,
+        position=row.entries + 1,
+        token_name=token_name,
+        received_at=now,
+        correct=request.correct,
+        best=best,
+        void=bool(request.void),
+        occurred_at=request.occurred_at,
+        settles_at=request.settles_at,
+        note=note,
+        correction=request.correction,
+        text_digest=None if best is None and note is None else digest(best and fold(best), note),
+        id=request.id,
     )
 
 
@@ -98,18 +100,20 @@ def standing(history: Sequence[Entry]) -> list[Entry]:
 
 
 def was_sent(entry: Entry, history: Sequence[Entry]) -> bool:
-    """Whether this very `best` stands in the history, where its text may be gone."""
-    sent = attrgetter("text_digest", "correction", "occurred_at", "settles_at")
-    return any(sent(old) == sent(entry) for old in standing(history))
+    """Whether this very report stands in the history, where its text may be gone."""
+    return any(_content(old) == _content(entry) for old in standing(history))
 
 
 def admit(entry: Entry, history: Sequence[Entry], rules: OutcomeRules) -> Literal["new", "duplicate", "skipped"]:
     """Whether `entry` adds to the history. Raises `Conflict` where it contradicts it without the right to."""
+    if _is_retry(entry, history):
+        return "duplicate"
     earlier = standing(history)
     if not earlier:
         return "new"
     current = earlier[-1]
     repeated = [old for old in earlier if _adds_nothing(entry, old)]
+    repeats_current = bool(repeated) and repeated[-1] is current
 
     if rules.on_conflict == "latest" and entry.occurred_at is not None and not entry.correction:
         if any(old.occurred_at == entry.occurred_at for old in repeated):
@@ -121,22 +125,46 @@ def admit(entry: Entry, history: Sequence[Entry], rules: OutcomeRules) -> Litera
             return "duplicate" if repeated else "skipped"
 
     if entry.correction:
-        # Going back to an earlier answer is a real correction, unless this very one was sent before.
-        resent = any(
-            (old.correction or old is current)
+        # Going back to a first answer is no retry, since that one was not sent as a correction.
+        alike = [
+            old
+            for old in repeated
+            if (old.correction or old is current)
             and old.occurred_at == entry.occurred_at
             and (old.text_digest == entry.text_digest or entry.note is old.note is None)
-            for old in repeated
-        )
-        return "duplicate" if resent else "new"
-    if repeated:
+        ]
+        return "duplicate" if alike and repeats_current else _replace_current(entry, may_be_retry=bool(alike))
+    if repeats_current:
         return "duplicate"
-    if current.settles_at is not None or _names_the_answer(entry, current):
+    if current.settles_at is not None:
+        return _replace_current(entry, may_be_retry=bool(repeated))
+    if repeated and entry.settles_at is None:
+        return "duplicate"
+    if not repeated and _names_the_answer(entry, current):
         return "new"
     raise Conflict(
         "This differs from the outcome already reported. To replace that one, send correction: true"
         + (", or a later occurred_at." if rules.on_conflict == "latest" else ".")
     )
+
+
+def _is_retry(entry: Entry, history: Sequence[Entry]) -> bool:
+    """Whether the history has the entry's id. Raises `Conflict` if it has it for another report."""
+    for old in history:
+        if entry.id is not None and old.id == entry.id and old.problem is None:
+            if _content(old) != _content(entry):
+                raise Conflict("This id is taken by another outcome of the decision. Give each report a new id.")
+            return True
+    return False
+
+
+def _replace_current(entry: Entry, *, may_be_retry: bool) -> Literal["new"]:
+    if may_be_retry and entry.id is None:
+        raise Conflict(
+            "This repeats an earlier outcome that has since been replaced, so it may be a late retry. "
+            "To make it the current outcome, send it with a new id (outcome_id in a file)."
+        )
+    return "new"
 
 
 def _adds_nothing(entry: Entry, old: Entry) -> bool:

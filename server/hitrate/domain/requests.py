@@ -10,6 +10,7 @@ from hitrate.domain import limits
 from hitrate.domain.errors import TooLarge
 from hitrate.domain.fields import Flag, Metadata, Name, Request, Score, Text, Time
 from hitrate.domain.question import LETTERS, Option, Question, fold, lettered
+from hitrate.domain.verdict import Signal
 
 DEFAULT_CATEGORY = "default"
 Taken = Literal["auto_applied", "approved", "edited", "rejected"]
@@ -112,7 +113,7 @@ class RecordRequest(_Posed):
     """One for each option, in order, summing to 1."""
     judge: Name | None = None
     """The model and prompt version that chose. Without it the decision can never earn `auto`."""
-    signal: Literal["logprob", "verbalized", "votes"] | None = None
+    signal: Signal | None = None
     """Where the score came from."""
     task: Text | None = None
     """The question that was answered."""
@@ -175,6 +176,8 @@ class OutcomeRequest(Keyed):
     note: Annotated[Text, Field(max_length=limits.NOTE_CHARACTERS)] | None = None
     correction: Flag = False
     """True to replace an earlier outcome that differs. The earlier one stays in the history."""
+    id: Name | None = None
+    """Your own id for this report, new for each and the same in a retry. A retry then never undoes a later report."""
 
     @model_validator(mode="after")
     def _check(self) -> Self:

@@ -83,6 +83,8 @@ class Decision:
     taken: Taken | None = None
     edited: bool = False
     """Whether `edited` was ever reported. A later action does not clear it."""
+    answer_digests: str | None = None
+    """Where their text is gone, the `answer_digest` of each option's text, or else of the choice, spaced."""
 
     @property
     def series(self) -> Series:
@@ -136,6 +138,10 @@ class Entry:
     problem: str | None = None
     """Why a held entry could not join its decision when that came."""
     retracted_at: datetime | None = None
+    id: str | None = None
+    """The sender's own id for this report, which marks a retry."""
+    best_digest: str | None = None
+    """The `answer_digest` of `best`, by which it is compared."""
 
 
 @dataclass(slots=True)

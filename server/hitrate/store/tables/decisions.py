@@ -62,6 +62,7 @@ decisions = Table(
     Column("entries", Integer, nullable=False),
     Column("taken", Key),
     Column("edited", Boolean, nullable=False),
+    Column("answer_digests", Key),
     UniqueConstraint("job_id", "project"),
     UniqueConstraint("ref", "project"),
     Index(None, "series_id", "seq"),
@@ -106,6 +107,8 @@ outcomes = Table(
     Column("outside_options", Boolean, nullable=False),
     Column("problem", Text),
     Column("retracted_at", UtcTime),
+    Column("id", Key),
+    Column("best_digest", Key),
     partial_index("ix_outcomes_held", "seq", "position", where="result IS NULL"),
 )
 
