@@ -14,6 +14,7 @@ from mcp import Client
 from mcp.client.streamable_http import streamable_http_client
 
 from hitrate.doors.app import create_app
+from hitrate.doors.connections import UVICORN_OPTIONS
 
 
 class Refused(Exception):
@@ -26,7 +27,7 @@ class Refused(Exception):
 def serving(ledger):
     """The real application under uvicorn, on a thread. Yields its URL."""
     with socket.create_server(("127.0.0.1", 0)) as listener:
-        server = uvicorn.Server(uvicorn.Config(create_app(ledger), log_config=None, access_log=False, ws="none"))
+        server = uvicorn.Server(uvicorn.Config(create_app(ledger), log_config=None, **UVICORN_OPTIONS))
         thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
         url = f"http://127.0.0.1:{listener.getsockname()[1]}"
         thread.start()

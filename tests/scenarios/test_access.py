@@ -98,7 +98,7 @@ def test_requests_that_come_together_share_one_look_at_their_token(http, new_tok
     def status(secret):
         return http.get("/v1/specs", headers={"authorization": f"Bearer {secret}"}).status_code
 
-    monkeypatch.setattr("hitrate.doors.gate.authenticate", slowly)
+    monkeypatch.setattr("hitrate.doors.identity.authenticate", slowly)
     monkeypatch.setattr("hitrate.ledger.tokens._BELIEVED_SECONDS", 60)
     reader = new_token("read")
     with ThreadPoolExecutor(8) as pool:

@@ -10,7 +10,7 @@ import pytest
 
 from hitrate.domain import limits
 from hitrate.domain.errors import DatabaseUnavailable, Overloaded
-from hitrate.doors import gate
+from hitrate.doors import admission
 from hitrate.ledger import writer
 from hitrate.ledger.batch import Batch
 from hitrate.store import database as store_module
@@ -60,18 +60,20 @@ def test_a_full_queue_of_writes_refuses_while_the_database_is_still_stuck(ledger
 
 
 @sqlite_only
-def test_too_many_open_requests_are_refused_and_the_health_check_is_not(url, http, monkeypatch):
-    monkeypatch.setattr(gate, "_REQUESTS_AT_ONCE", 3)
+def test_too_many_open_requests_are_refused_and_the_health_check_says_so(url, http, monkeypatch):
+    monkeypatch.setattr(admission, "_REQUESTS_AT_ONCE", 3)
+    monkeypatch.setattr(admission, "_YIELD_SECONDS", 60)
     with ExitStack() as stack:
         for _ in range(3):
             assert stack.enter_context(unfinished_upload(url, 10, 1))
         assert refusal(http.get("/v1/specs")) == (503, "overloaded")
-        assert http.get("/healthz").is_success
+        assert refusal(http.get("/healthz")) == (503, "overloaded")
     eventually(lambda: http.get("/v1/specs").is_success)
 
 
 @sqlite_only
-def test_too_many_large_bodies_are_refused_and_small_ones_are_not(url, http, api):
+def test_too_many_large_bodies_are_refused_and_small_ones_are_not(url, http, api, monkeypatch):
+    monkeypatch.setattr(admission, "_YIELD_SECONDS", 60)
     large = b"[]" + b" " * 2 * limits.MIB
     with ExitStack() as stack:
         for _ in range(4):

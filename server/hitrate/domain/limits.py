@@ -4,6 +4,13 @@ MIB = 1024 * 1024
 
 MCP_REQUEST_BYTES = 4 * MIB
 HTTP_REQUEST_BYTES = 32 * MIB
+ANONYMOUS_REQUEST_BYTES = 64 * 1024
+HEADER_BYTES = 64 * 1024
+# Headers must arrive within this time, and a body may fall this far behind the pace below.
+READ_SECONDS = 30
+UPLOAD_BYTES_A_SECOND = 1024
+# How long a caller may read nothing of a reply.
+REPLY_SECONDS = 60
 # Parsed, a value takes up to 30 times the room of its JSON.
 JSON_VALUES = 2_000_000
 ARRAY_ITEMS = 10_000

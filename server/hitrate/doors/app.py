@@ -64,6 +64,7 @@ def create_app(ledger: Ledger, resources: ExitStack | None = None) -> FastAPI:
         lifespan=lifespan,
         docs_url=None,
         redoc_url=None,
+        redirect_slashes=False,
         # Traces only, when the standard OTEL_ variables ask. FastAPI's log records could hold users' text.
         telemetry={"auto_configure": True, "metrics": False, "logs": False, "operation_spans": False},
     )

@@ -3,14 +3,26 @@
 from pydantic_core import to_json
 from starlette.responses import Response
 
-from hitrate.domain import errors
+from hitrate.domain import errors, limits
 from hitrate.domain.answers import Problem, problem_of
 from hitrate.domain.fields import Reply
+
+
+class TooSlow(errors.TryLater):
+    """A request's body did not arrive in time."""
+
+    code = "too_slow"
+
+    def __init__(self, reason: str | None = None) -> None:
+        pace = f"{limits.UPLOAD_BYTES_A_SECOND // 1024} KiB a second"
+        super().__init__(reason or f"The body stopped, or fell {limits.READ_SECONDS} s behind a pace of {pace}.")
+
 
 _STATUSES: dict[type[errors.HitrateError], int] = {
     errors.Unauthorized: 401,
     errors.Forbidden: 403,
     errors.NotFound: 404,
+    TooSlow: 408,
     errors.Conflict: 409,
     errors.TooLarge: 413,
     errors.WrongHost: 421,
@@ -41,6 +53,8 @@ def error_response(error: errors.HitrateError) -> Response:
 
 
 def error_headers(error: errors.HitrateError) -> dict[str, str]:
+    if isinstance(error, TooSlow):
+        return {"retry-after": str(error.retry_after_seconds), "connection": "close"}
     if isinstance(error, errors.TryLater):
         return {"retry-after": str(error.retry_after_seconds)}
     return {"www-authenticate": 'Bearer realm="hitrate"'} if isinstance(error, errors.Unauthorized) else {}

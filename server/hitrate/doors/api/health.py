@@ -5,7 +5,7 @@ from typing import Literal
 
 from fastapi import APIRouter, Request
 
-from hitrate.domain.errors import DatabaseUnavailable
+from hitrate.domain.errors import BadSettings, DatabaseUnavailable
 from hitrate.domain.fields import Reply
 from hitrate.doors.gate import ledger_of
 from hitrate.ledger.reading import check_health
@@ -20,11 +20,11 @@ class Health(Reply):
 
 @router.get("/healthz", openapi_extra={"security": []})
 def health(request: Request) -> Health:
-    """200 when the database answers, and 503 when it does not. Needs no token."""
+    """200 when the database answers and writes are being taken, and 503 otherwise. Needs no token."""
     try:
         check_health(ledger_of(request))
-    except DatabaseUnavailable as error:
-        # The cause names the database's address, which a caller with no token is not told.
+    except (DatabaseUnavailable, BadSettings) as error:
+        # The cause names the database's address or role, which a caller with no token is not told.
         log.warning("%s", error)
-        raise DatabaseUnavailable("The database is unavailable.", error.retry_after_seconds) from error
+        raise DatabaseUnavailable("The database is unavailable.", 5) from error
     return Health()

@@ -23,6 +23,7 @@ from hitrate.domain.errors import JudgeFailed
 from hitrate.doors.app import create_app
 from hitrate.doors.cli.demo_questions import DemoQuestion
 from hitrate.doors.cli.output import console, note, say
+from hitrate.doors.connections import UVICORN_OPTIONS
 from hitrate.ledger.context import Ledger
 from hitrate.ledger.tokens import create_token
 
@@ -30,7 +31,7 @@ from hitrate.ledger.tokens import create_token
 @asynccontextmanager
 async def serving(ledger: Ledger) -> AsyncIterator[str]:
     """Yields the server's URL, on a free port of this machine."""
-    server = uvicorn.Server(uvicorn.Config(create_app(ledger), log_config=None, access_log=False, ws="none"))
+    server = uvicorn.Server(uvicorn.Config(create_app(ledger), log_config=None, **UVICORN_OPTIONS))
     with socket.create_server(("127.0.0.1", 0)) as listener:
         # On a thread of its own, the server leaves Ctrl-C to the demo.
         running = asyncio.create_task(asyncio.to_thread(server.run, [listener]))

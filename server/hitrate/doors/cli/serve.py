@@ -11,6 +11,7 @@ from hitrate.domain.errors import BadSettings, JudgeUnavailable
 from hitrate.doors.cli.options import opened
 from hitrate.doors.cli.output import note, say
 from hitrate.doors.logs import log_config
+from hitrate.ledger.text_rules import adopt_text_rules
 from hitrate.ledger.tokens import create_first_tokens
 from hitrate.settings import METRICS_FOLDER_VARIABLE
 
@@ -39,10 +40,14 @@ def serve(
     """Serve MCP, the HTTP API and the dashboard."""
     import uvicorn
 
+    from hitrate.doors.connections import UVICORN_OPTIONS, raise_file_limit
+
+    raise_file_limit()
     _check_address(host, port)
     url = _url(host, port)
     with opened() as ledger:
         settings = ledger.settings
+        adopt_text_rules(ledger.store, settings.categories, may_loosen=True)
         judge = ledger.judges.get(settings.judges.default)
         note(f"Ledger: {ledger.store.name}\nJudge: {judge.name}\nServing: {url} (MCP at /mcp)")
         try:
@@ -61,13 +66,8 @@ def serve(
             port=port,
             workers=workers,
             log_config=log_config(settings),
-            # Its lines hold query strings, which may hold users' text.
-            access_log=False,
-            proxy_headers=False,
-            server_header=False,
-            ws="none",
-            timeout_keep_alive=75,
             timeout_graceful_shutdown=50,
+            **UVICORN_OPTIONS,
         )
 
 

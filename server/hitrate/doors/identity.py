@@ -1,0 +1,42 @@
+"""Finds the caller of a bearer token, without letting wrong tokens use up the threads and the database."""
+
+import asyncio
+
+from hitrate.domain.access import Caller
+from hitrate.domain.errors import Overloaded, Unauthorized
+from hitrate.ledger.context import Ledger
+from hitrate.ledger.tokens import authenticate, hash_secret, remembered_caller
+
+_NEW_AT_ONCE = 4
+_NEW_WAITING = 1_000
+
+
+class Identifier:
+    def __init__(self, ledger: Ledger) -> None:
+        self._ledger = ledger
+        self._lookups: dict[str, asyncio.Task[Caller]] = {}
+        self._new_tokens = asyncio.Semaphore(_NEW_AT_ONCE)
+
+    async def identify(self, secret: str) -> Caller:
+        """Requests share one look at the database. It counts for a latecomer only while it is still believed."""
+        if caller := remembered_caller(self._ledger, secret):
+            return caller
+        if under_way := self._lookups.get(secret):
+            await asyncio.shield(under_way)
+            return remembered_caller(self._ledger, secret) or await self._look_up(secret)
+        lookup = self._lookups[secret] = asyncio.create_task(self._look_up(secret))
+        lookup.add_done_callback(lambda _: self._lookups.pop(secret))
+        return await asyncio.shield(lookup)
+
+    async def _look_up(self, secret: str) -> Caller:
+        """A token that was right when last seen goes first. All others queue for a few threads."""
+        if (secret_hash := hash_secret(secret)) in self._ledger.callers:
+            try:
+                return await asyncio.to_thread(authenticate, self._ledger, secret)
+            except Unauthorized:
+                self._ledger.callers.pop(secret_hash, None)
+                raise
+        if len(self._lookups) > _NEW_WAITING:
+            raise Overloaded("The server has as many tokens to check as it can take.")
+        async with self._new_tokens:
+            return await asyncio.to_thread(authenticate, self._ledger, secret)
