@@ -116,7 +116,7 @@ def test_an_archive_that_is_cut_or_changed_restores_nothing(cli, archive):
         assert (ran.status, "cut short or changed" in ran.err) == (1, True)
     assert restore(cli, "".join(lines[-3:]), "--project", "copy").status == 1
     assert "Upgrade" in restore(cli, archive.replace('"hitrate_export":1', '"hitrate_export":2')).err
-    assert "is empty" in cli("export", "--project", "copy").err
+    assert "No project" in cli("export", "--project", "copy").err
 
 
 def test_a_row_that_does_not_fit_undoes_the_whole_restore(cli, archive):
@@ -125,14 +125,14 @@ def test_a_row_that_does_not_fit_undoes_the_whole_restore(cli, archive):
     last["row"]["unheard_of"] = 1
     content = b"".join(archive_lines("copy", head["span"], (ArchivedRow(*row.values()) for row in rows)))
     assert "unheard_of is not a known field" in restore(cli, content).err
-    assert "is empty" in cli("export", "--project", "copy").err
+    assert "No project" in cli("export", "--project", "copy").err
 
 
 def test_a_restore_needs_an_empty_project_and_leaves_it_ready_for_writes(cli, api, archive):
     api.report_outcome(ref="a", correct=False, correction=True)
     assert "needs an empty one" in restore(cli, archive).err
     assert "would restore" in restore(cli, archive, "--project", "copy", "--dry-run").out
-    assert "is empty" in cli("export", "--project", "copy").err
+    assert "No project" in cli("export", "--project", "copy").err
     assert restore(cli, archive.replace("\n", "\r\n").encode("utf-16"), "--project", "copy").status == 0
     assert json.loads(cli("report", "project.jsonl", "--json").out)["tables"][0]["hits"] == 3
     Path("more.csv").write_text("ref,confidence,correct\nd,0.9,1\n")

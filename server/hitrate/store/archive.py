@@ -32,6 +32,7 @@ LEFT_OUT = {
     "review_skips": "They lapse.",
     "text_rules": "They belong to the whole ledger.",
     "expiring_texts": "Retention lists the restored decisions again.",
+    "restores": "They say how a project came to this database.",
     "watches": "The watchers take a new baseline.",
 }
 _NOT_KEPT = {"specs": ("tallied",), "restarts": ("id",), "standings": ("due_at", "wake_at", "backlog")}

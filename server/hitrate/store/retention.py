@@ -10,6 +10,7 @@ from hitrate.domain.text_rules import EVERY_PROJECT
 from hitrate.store.bulk import among
 from hitrate.store.database import Store, Transaction, lock
 from hitrate.store.decisions import last_seq
+from hitrate.store.hiding import is_visible
 from hitrate.store.tables.decisions import decisions
 from hitrate.store.tables.text_rules import expiring_texts
 from hitrate.store.tallies import wait_for_writers
@@ -47,7 +48,11 @@ def _list_some(tx: Transaction, categories: list[str], last: int) -> bool:
         return False
     row, upto = decisions.c, max(cursor["seq"], min(last, cursor["seq"] + _SEQS_AT_ONCE))
     new = select(row.seq, row.category, row.project, _MADE_AT).where(
-        row.seq > cursor["seq"], row.seq <= upto, among(tx, row.category, categories), row.status != "awaited"
+        row.seq > cursor["seq"],
+        row.seq <= upto,
+        among(tx, row.category, categories),
+        row.status != "awaited",
+        is_visible(row.project),
     )
     tx.execute(insert(expiring_texts).from_select(expiring_texts.c.keys(), new))
     save_watch(tx, "", _CURSOR, {"categories": categories, "seq": upto})

@@ -9,6 +9,7 @@ from hitrate.domain.rows import Series
 from hitrate.store.bulk import among_parameter
 from hitrate.store.database import Transaction, is_postgres
 from hitrate.store.engines import dump_json
+from hitrate.store.hiding import is_visible
 from hitrate.store.tables.tallies import series
 
 _IN_PROJECT = select(*series.c["id", "category", "judge", "scale", "signal"]).where(
@@ -28,7 +29,11 @@ def list_series(
 
 def list_projects(tx: Transaction) -> list[str]:
     """The projects that have a decision."""
-    return list(tx.execute(select(series.c.project).distinct().order_by(series.c.project)).scalars())
+    return list(
+        tx.execute(
+            select(series.c.project).where(is_visible(series.c.project)).distinct().order_by(series.c.project)
+        ).scalars()
+    )
 
 
 @cache

@@ -1,4 +1,4 @@
-"""`hitrate export`."""
+"""`hitrate export`, and reading its file back for `hitrate import`."""
 
 import os
 import sys
@@ -6,16 +6,20 @@ from collections.abc import Iterable
 from contextlib import closing
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Annotated, Literal
+from typing import Annotated, BinaryIO, Literal
 
 import typer
 
 from hitrate.domain.access import DEFAULT_PROJECT
 from hitrate.domain.errors import Invalid
-from hitrate.domain.exporting import ExportQuery
-from hitrate.doors.cli.options import EachFlagOnce, Project, opened, operator, with_query
+from hitrate.domain.exporting import ExportQuery, RestoreSummary
+from hitrate.doors.cli.importing_output import Progress
+from hitrate.doors.cli.options import EachFlagOnce, Project, opened_existing, operator, with_query
 from hitrate.doors.cli.output import note, plain
-from hitrate.ledger.exporting import export_archive, export_csv, is_empty
+from hitrate.files.archives import Archive
+from hitrate.files.text import TextFile
+from hitrate.ledger.context import Ledger
+from hitrate.ledger.exporting import export_archive, export_csv, is_empty, restore_archive
 
 app = typer.Typer()
 Format = Annotated[
@@ -45,7 +49,7 @@ def export_command(
     if whole and query != ExportQuery():
         raise Invalid("JSON Lines holds the whole project. --category, --judge, --since and --until are for CSV.")
     caller = operator(project)
-    with opened() as ledger:
+    with opened_existing(project) as ledger:
         if is_empty(ledger, caller):
             note(f"The project {project!r} in {ledger.store.name} is empty.")
         pieces = export_archive(ledger, caller) if whole else export_csv(ledger, caller, query)
@@ -54,6 +58,15 @@ def export_command(
                 _print(pieces)
             else:
                 _save(pieces, output)
+
+
+def restore_file(ledger: Ledger, project: str | None, file: BinaryIO, *, dry_run: bool = False) -> RestoreSummary:
+    """Restore the export of a whole project, under its own name unless `project` gives another."""
+    size = file.seek(0, os.SEEK_END)
+    with closing(TextFile(file, None)) as text, closing(Progress(lambda: file.tell() / size)) as progress:
+        archive = Archive(text)
+        caller = operator(archive.manifest.project if project is None else project)
+        return restore_archive(ledger, caller, archive.manifest, progress.over(archive.rows()), dry_run=dry_run)
 
 
 def _print(pieces: Iterable[bytes]) -> None:
