@@ -1,7 +1,8 @@
 """Posting alerts to HITRATE_ALERT_URL. The URL is a secret, so no message or log holds any part of it."""
 
-import html
+import asyncio
 import logging
+import math
 from contextvars import ContextVar
 from datetime import timedelta
 from functools import partial
@@ -11,7 +12,9 @@ from pydantic import SecretStr
 from hitrate.domain.access import DEFAULT_PROJECT
 from hitrate.domain.alerts import Alert
 from hitrate.domain.errors import BadSettings, HitrateError
+from hitrate.domain.retry_after import retry_after_seconds
 from hitrate.ledger.context import Clock, Ledger
+from hitrate.ledger.webhook_messages import webhook_message
 from hitrate.settings import Settings
 from hitrate.store import alerts
 
@@ -67,7 +70,7 @@ def deliver_alerts(ledger: Ledger) -> None:
 def post_test_alert(settings: Settings, clock: Clock) -> None:
     """One attempt, with nothing stored."""
     if settings.alert_url is None:
-        raise BadSettings("HITRATE_ALERT_URL is not set. Set it to a webhook, such as one of Slack's.")
+        raise BadSettings("HITRATE_ALERT_URL is not set. Set it to a webhook, such as one of Slack, Discord or Teams.")
     alert = Alert(
         id=0,
         kind="test",
@@ -82,28 +85,32 @@ def post_test_alert(settings: Settings, clock: Clock) -> None:
     _post(settings.alert_url, alert)
 
 
-def _message(alert: Alert) -> dict[str, object]:
-    text = alert.text if alert.project == DEFAULT_PROJECT else f"[{alert.project}] {alert.text}"
-    # Slack reads <!channel> and <url|label> even with its formatting turned off.
-    shown = {"text": html.escape(text, quote=False), "mrkdwn": False}
-    return alert.model_dump(mode="json", exclude={"open", "delivered_at"}) | shown
-
-
 def _post(url: SecretStr, alert: Alert) -> None:
     import httpx
 
+    async def call() -> httpx.Response:
+        address = httpx.URL(url.get_secret_value())
+        message = webhook_message(alert, address.host, address.path)
+        # httpx times each read apart, so a receiver that sent a byte at a time would never time out.
+        async with (
+            asyncio.timeout(_TIMEOUT_SECONDS),
+            httpx.AsyncClient(timeout=None) as client,
+            client.stream("POST", address, json=message) as response,
+        ):
+            # The reply's body is never read, and a redirect is not followed.
+            return response
+
     token = _posting.set(True)
     try:
-        # The reply's body is never read, and a redirect is not followed.
-        with httpx.stream("POST", url.get_secret_value(), json=_message(alert), timeout=_TIMEOUT_SECONDS) as response:
-            status, wait = response.status_code, response.headers.get("retry-after", "")
+        response = asyncio.run(call())
     except (httpx.InvalidURL, httpx.UnsupportedProtocol, UnicodeError):
         raise NotDelivered("is not a URL that begins with http:// or https://") from None
-    except httpx.TimeoutException:
+    except TimeoutError:
         raise NotDelivered(f"did not answer within {_TIMEOUT_SECONDS} s") from None
     except httpx.HTTPError as error:
         raise NotDelivered(f"could not be reached ({type(error).__name__})") from None
     finally:
         _posting.reset(token)
-    if not 200 <= status < 300:
-        raise NotDelivered(f"answered with status {status}", int(wait[:9]) if wait.isdecimal() else 0)
+    if not response.is_success:
+        wait = math.ceil(retry_after_seconds(response.headers) or 0)
+        raise NotDelivered(f"answered with status {response.status_code}", wait)
