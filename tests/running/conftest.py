@@ -1,5 +1,6 @@
 import threading
 from contextlib import closing
+from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
@@ -20,3 +21,23 @@ def provider():
         provider.variables = {"HITRATE_JUDGE": "openai:some-model", "HITRATE_JUDGE_URL": provider.url}
         yield provider
         provider.gate.set()
+
+
+class Collector(BaseHTTPRequestHandler):
+    def do_POST(self):
+        self.server.received += self.rfile.read(int(self.headers["content-length"]))
+        self.send_response(200)
+        self.send_header("content-length", "0")
+        self.end_headers()
+
+    def log_message(self, *arguments):
+        pass
+
+
+@pytest.fixture
+def collector():
+    with HTTPServer(("127.0.0.1", 0), Collector) as server:
+        server.received = b""
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        yield server
+        server.shutdown()

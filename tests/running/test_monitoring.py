@@ -1,6 +1,4 @@
 import json
-import threading
-from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
@@ -50,26 +48,6 @@ def test_requests_are_counted_across_workers(start_server):
     for _ in range(30):
         server.http.get("/v1/specs", headers={"connection": "close"}).raise_for_status()
     eventually(lambda: samples(server.http, "hitrate_request_seconds_count", route="/v1/specs") == [30])
-
-
-class Collector(BaseHTTPRequestHandler):
-    def do_POST(self):
-        self.server.received += self.rfile.read(int(self.headers["content-length"]))
-        self.send_response(200)
-        self.send_header("content-length", "0")
-        self.end_headers()
-
-    def log_message(self, *arguments):
-        pass
-
-
-@pytest.fixture
-def collector():
-    with HTTPServer(("127.0.0.1", 0), Collector) as server:
-        server.received = b""
-        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
-        yield server
-        server.shutdown()
 
 
 def test_logs_and_traces_identify_a_request_and_hold_none_of_its_text(start_server, provider, collector):
