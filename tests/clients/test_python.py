@@ -70,6 +70,30 @@ def test_a_lost_reply_stores_and_judges_once(through, api, judge):
     assert sum(table["pending"] for table in api.bin_table()["tables"]) == 4
 
 
+@pytest.mark.parametrize("in_array", [False, True])
+def test_a_repeated_correction_counts_and_a_retried_one_does_not(through, client, in_array):
+    def report(sender, **fields):
+        outcome = {"ref": "a", "correction": True, **fields}
+        return sender.report_outcomes([outcome])["results"][0] if in_array else sender.report_outcome(**outcome)
+
+    job_id = client.record(ref="a", confidence=0.9)["job_id"]
+    assert [report(client, correct=correct)["outcome"] for correct in (True, False) * 2] == ["hit", "miss"] * 2
+    sent = []
+
+    def correct_it_before_the_retry(request, forward):
+        sent.append(request.content)
+        response = forward(request)
+        if len(sent) > 1:
+            return response
+        report(client, correct=False, id="own")
+        raise httpx.ReadError("The connection dropped.")
+
+    assert report(through(correct_it_before_the_retry), correct=True)["status"] == "duplicate"
+    assert client.get_result(job_id)["outcome"] == "miss"
+    report(client, correct=True)
+    assert report(client, correct=False, id="own")["status"] == "duplicate"
+
+
 def test_an_error_holds_the_refs_that_make_resending_harmless(through, client):
     def lose_every_reply(request, forward):
         forward(request)

@@ -66,14 +66,14 @@ def report_actions(patience: Patience, /, actions: Iterable[types.ActionRequest]
 
 def report_outcome(patience: Patience, /, **outcome: Unpack[types.OutcomeRequest]) -> Flow[types.Receipt]:
     """Report what happened after a decision."""
-    return _write(patience, "/v1/outcomes", outcome)
+    return _write(patience, "/v1/outcomes", _with_id(outcome))
 
 
 def report_outcomes(
     patience: Patience, /, outcomes: Iterable[types.OutcomeRequest], **rules: Unpack[types.PostOutcomesQuery]
 ) -> Flow[types.Receipts]:
     """Report any number of outcomes. Raises `RejectedItems` if any is rejected."""
-    return send_batch(patience, "/v1/outcomes", list(outcomes), rules)
+    return send_batch(patience, "/v1/outcomes", [_with_id(outcome) for outcome in outcomes], rules)
 
 
 def report_outcomes_csv(
@@ -155,6 +155,11 @@ def erase(patience: Patience, /, **erasure: Unpack[types.ErasureRequest]) -> Flo
 def _with_ref(decision: Mapping[str, Any]) -> Mapping[str, Any]:
     """With a ref, a request whose reply was lost can be sent again without storing the decision twice."""
     return decision if decision.get("ref") is not None else {**decision, "ref": str(uuid.uuid4())}
+
+
+def _with_id(outcome: Mapping[str, Any]) -> Mapping[str, Any]:
+    """With an id, the server can tell a retry from a new correction that says what an older one did."""
+    return outcome if outcome.get("id") is not None else {**outcome, "id": str(uuid.uuid4())}
 
 
 def _read(patience: Patience, path: str, query: Mapping[str, Any]) -> Flow[Any]:

@@ -375,6 +375,8 @@ class Health(TypedDict):
 
 
 class HeldOutcome(TypedDict):
+    id: str | None
+    """The sender's own id for the report."""
     result: Literal["hit", "miss", "void"] | None
     """`null` while the entry is held."""
     correct: bool | None
@@ -406,6 +408,8 @@ class Option(TypedDict):
 
 
 class OutcomeEntry(TypedDict):
+    id: str | None
+    """The sender's own id for the report."""
     result: Literal["hit", "miss", "void"] | None
     """`null` while the entry is held."""
     correct: bool | None
@@ -442,6 +446,8 @@ class OutcomeRequest(TypedDict):
     note: NotRequired[str | None]
     correction: NotRequired[bool]
     """True to replace an earlier outcome that differs. The earlier one stays in the history."""
+    id: NotRequired[str | None]
+    """Your own id for this report, new for each and the same in a retry. A retry then never undoes a later report."""
 
 
 class OutcomesHeldQuery(TypedDict):

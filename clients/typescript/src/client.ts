@@ -69,12 +69,12 @@ export class Client {
 
   /** Report what happened after a decision. */
   reportOutcome(outcome: types.OutcomeRequest): Promise<types.Receipt> {
-    return this.#write("/v1/outcomes", outcome);
+    return this.#write("/v1/outcomes", withId(outcome));
   }
 
   /** Report any number of outcomes. Throws `RejectedItems` if any is rejected. */
   reportOutcomes(outcomes: Iterable<types.OutcomeRequest>, rules?: types.PostOutcomesQuery): Promise<types.Receipts> {
-    return sendBatch(this.#wire, "/v1/outcomes", [...outcomes], rules);
+    return sendBatch(this.#wire, "/v1/outcomes", Array.from(outcomes, withId), rules);
   }
 
   /** Report the outcomes in a CSV, in one request. Throws `RejectedItems` if any row is rejected. */
@@ -162,4 +162,9 @@ export class Client {
 /** With a ref, a request whose reply was lost can be sent again without storing the decision twice. */
 function withRef(decision: { ref?: string | null }): object {
   return { ...decision, ref: decision.ref ?? crypto.randomUUID() };
+}
+
+/** With an id, the server can tell a retry from a new correction that says what an older one did. */
+function withId(outcome: types.OutcomeRequest): object {
+  return { ...outcome, id: outcome.id ?? crypto.randomUUID() };
 }

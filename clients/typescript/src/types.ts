@@ -1218,6 +1218,11 @@ export interface components {
         /** HeldOutcome */
         HeldOutcome: {
             /**
+             * Id
+             * @description The sender's own id for the report.
+             */
+            id: string | null;
+            /**
              * Result
              * @description `null` while the entry is held.
              */
@@ -1322,6 +1327,11 @@ export interface components {
         /** OutcomeEntry */
         OutcomeEntry: {
             /**
+             * Id
+             * @description The sender's own id for the report.
+             */
+            id: string | null;
+            /**
              * Result
              * @description `null` while the entry is held.
              */
@@ -1414,6 +1424,12 @@ export interface components {
              * @default false
              */
             correction?: boolean;
+            /**
+             * Id
+             * @description Your own id for this report, new for each and the same in a retry. A retry then never undoes a later report.
+             * @default null
+             */
+            id?: string | null;
         };
         OutcomesHeldQuery: {
             /**

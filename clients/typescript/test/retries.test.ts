@@ -55,3 +55,22 @@ test("a bad setting is named", () => {
   assert.throws(() => new Client({ url: "localhost:8000" }), /HITRATE_URL/);
   assert.throws(() => new Client({ token: "" }), /HITRATE_TOKEN/);
 });
+
+test("each outcome gets its own id, which a retry keeps", async (context) => {
+  context.mock.method(globalThis, "setTimeout", (wake: () => void) => {
+    wake();
+  });
+  const ids: unknown[][] = [];
+  const fetch = (_: unknown, init?: RequestInit) => {
+    const sent = [JSON.parse(init?.body as string) as { id: unknown }].flat();
+    ids.push(sent.map(({ id }) => id));
+    return Promise.resolve(ids.length % 2 ? refusal(503, "overloaded", "1") : Response.json({ results: [] }));
+  };
+  const client = new Client({ token: "token", fetch });
+  const outcome = { ref: "a", correct: true };
+  await client.reportOutcome(outcome);
+  await client.reportOutcomes([outcome, outcome, { ...outcome, id: "own" }]);
+  assert.deepEqual([ids[1], ids[3]], [ids[0], ids[2]]);
+  assert.equal(new Set(ids.flat().filter((id) => typeof id === "string")).size, 4);
+  assert.equal(ids[2]?.[2], "own");
+});
