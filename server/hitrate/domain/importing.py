@@ -18,6 +18,13 @@ With `none`, the file is no version of another, even of one that it holds whole.
 
 
 @dataclass(frozen=True, slots=True)
+class LinearScale:
+    """Scores from 0 to `top`, which stands for certainty."""
+
+    top: float
+
+
+@dataclass(frozen=True, slots=True)
 class FileOptions:
     columns: Mapping[str, str] = field(default_factory=dict)
     """For a field, the column that holds it. An empty name leaves the field out."""
@@ -33,6 +40,13 @@ class FileOptions:
     encoding: str | None = None
     outcomes_only: bool = False
     """Ignore the columns of a decision."""
+    scale: LinearScale | None = None
+    positive: str | None = None
+    """The class, of two, whose chance `confidence` is."""
+    index_from: int | None = None
+    """The number of the first option, where `best` gives options by number."""
+    as_written: bool = False
+    """Take labels and scores that look like a mistake."""
 
 
 @dataclass(slots=True)
@@ -53,6 +67,8 @@ class FileRow:
     error: HitrateError | None = None
     ref_is_made: bool = False
     """Whether the row has no ref of its own, so that `ref` is made from the file's digest and the line."""
+    index_from: int | None = None
+    """Where the row has no options and `best` is the number of one of its decision's: the number of the first."""
     recognised: bool = False
     """Whether its decision is stored already, under `ref`, from another version of the file."""
 

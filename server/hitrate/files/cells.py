@@ -3,12 +3,12 @@
 import json
 import unicodedata
 from collections.abc import Callable
-from decimal import Decimal
 from functools import lru_cache
 from typing import Any
 
 from hitrate.domain.importing import FileOptions
 from hitrate.files.safe_csv import unguard
+from hitrate.files.scales import plain_number, read_score
 from hitrate.files.times import read_time
 
 Reader = Callable[[Any], Any]
@@ -22,16 +22,15 @@ _FLAGS = {
     **dict.fromkeys(["falsch", "faux", "falso", "onwaar", "falskt", "fałsz", "ложь"], False),
 }
 _SPREADSHEET_ERRORS = frozenset(["#N/A", "#REF!", "#VALUE!", "#DIV/0!", "#NAME?", "#NUM!", "#NULL!", "#SPILL!"])
-_NOT_A_SCORE = "is not a number from 0 to 1"
 
 
 def text_reader(field: str, options: FileOptions) -> Reader:
     """The reader of a table's cells, which are text and not blank."""
     match field:
         case "confidence" | "separation":
-            return lambda text: _score(text, options.percent)
+            return lambda text: read_score(text, options)
         case "probabilities":
-            return lambda text: _scores(_json(text), options.percent)
+            return lambda text: _scores(_json(text), options)
         case "options" | "metadata":
             return _json
         case "correct" | "void" | "correction":
@@ -55,7 +54,7 @@ def json_reader(field: str, options: FileOptions) -> Reader:
     read = text_reader(field, options)
     match field:
         case "probabilities":
-            return lambda value: read(value) if isinstance(value, str) else _scores(value, options.percent)
+            return lambda value: read(value) if isinstance(value, str) else _scores(value, options)
         case "options" | "metadata":
             return lambda value: read(value) if isinstance(value, str) else value
         case "ref" | "job_id" | "category" | "judge" | "trace" | "choice" | "best" | "outcome_id":
@@ -76,39 +75,11 @@ def as_text(value: object) -> str:
     return json.dumps(value).removesuffix(".0")
 
 
-def plain_number(text: str) -> float | None:
-    """The number in a cell that has no percent sign."""
-    try:
-        return float(text.replace(",", "."))
-    except ValueError:
-        return None
-
-
-def _score(text: str, percent: bool) -> float:
-    if not percent and (score := plain_number(text)) is not None:
-        if 1 < score <= 100:
-            raise ValueError(f"{_NOT_A_SCORE}. If the file holds percentages, add --percent")
-    else:
-        number = text.strip()
-        if not percent and not number.endswith("%"):
-            raise ValueError(f"{_NOT_A_SCORE}, such as 0.85 or 85%")
-        try:
-            # 70.1 / 100 is not the float nearest to 0.701, and a score on an edge would change bins.
-            score = float(Decimal(number.removesuffix("%").replace(",", ".")).scaleb(-2))
-        except (ArithmeticError, ValueError):
-            score = -1
-        if not 0 <= score <= 1:
-            raise ValueError("is not a percentage from 0 to 100")
-    if not 0 <= score <= 1:
-        raise ValueError(_NOT_A_SCORE)
-    return score
-
-
-def _scores(values: object, percent: bool) -> list[float]:
+def _scores(values: object, options: FileOptions) -> list[float]:
     if not isinstance(values, list):
         raise ValueError("is not a list such as [0.8, 0.2]")
     try:
-        return [_score(str(value), percent) for value in values]
+        return [read_score(str(value), options) for value in values]
     except ValueError as error:
         raise ValueError(f"holds a value that {error}") from None
 

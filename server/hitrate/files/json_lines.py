@@ -37,6 +37,7 @@ class JsonLines:
             raise Invalid("No line is a JSON object. `jq -c` writes one a line, and `jq -c '.[]'` does from an array.")
         self._first_lines = RowReader(list(keys), options, file_digest, typed=True)
         self._first_lines.check()
+        self.fields = self._first_lines.fields
 
     def rows(self) -> Iterator[FileRow]:
         for line, value, size in self._objects():

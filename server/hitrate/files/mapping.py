@@ -38,10 +38,10 @@ class RowReader:
         self._headings, self._options, self._file_digest = headings, options, file_digest
         self._reader = json_reader if typed else text_reader
         places = match_columns(headings, options)
-        self._fields = {*places, *options.constants}
+        self.fields = {*places, *options.constants}
         self._used = set(places.values())
-        self._has_score = not self._fields.isdisjoint(SCORE_FIELDS)
-        self._metadata = sorted(field for field in self._fields if field.startswith(METADATA_PREFIX))
+        self._has_score = not self.fields.isdisjoint(SCORE_FIELDS)
+        self._metadata = sorted(field for field in self.fields if field.startswith(METADATA_PREFIX))
         self._template = [] if options.ref is None else [self._part(*part) for part in template_parts(options.ref)]
 
         self._plans: tuple[_Plan, _Plan, _Plan] = ([], [], [])
@@ -63,7 +63,7 @@ class RowReader:
         return [self._places[field] for field in fields if field in self._places]
 
     def check(self) -> None:
-        check_columns(self._headings, self._fields, self._options)
+        check_columns(self._headings, self.fields, self._options)
 
     def read(self, line: int, cells: Cells, size: int) -> FileRow:
         try:
@@ -112,7 +112,7 @@ class RowReader:
         record["ref"] = row.ref or row.job_id or f"{self._file_digest()}:{row.line}"
         if self._metadata:
             self._gather_metadata(record)
-        if "best" in outcome:
+        if "best" in outcome and self._options.positive is None:
             _fit_best(record, outcome)
         return parse(RecordRequest, record)
 

@@ -1,6 +1,7 @@
 """Opens a file of any format that can be imported, as a stream of rows."""
 
 import hashlib
+import io
 import shutil
 import sys
 import tempfile
@@ -8,24 +9,23 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, replace
 from functools import cache, partial
-from itertools import islice
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, cast
 
 from hitrate.domain import limits
 from hitrate.domain.errors import Invalid
 from hitrate.domain.importing import FileOptions, FileRow
-from hitrate.files.cells import plain_number
 from hitrate.files.delimited import csv_grid
 from hitrate.files.grids import Grid, grid_cells, read_grid
 from hitrate.files.json_lines import JsonLines
+from hitrate.files.labels import labelled_rows
 from hitrate.files.mapping import RowReader
+from hitrate.files.scales import check_scale, plain_number
 from hitrate.files.text import TextFile
 from hitrate.files.times import TIME_FIELDS, order_of
 from hitrate.files.workbooks import workbook_grid
 
 _DIGEST_DIGITS = 16
-_SAMPLED_SCORES = 1_000
 _REMARKS = ("#", "//", "```")
 _ZIP = b"PK\x03\x04"
 
@@ -64,7 +64,7 @@ def open_source(file: BinaryIO, options: FileOptions) -> Iterator[Source]:
         first = next((line.strip() for line in text.lines() if line.strip() and not line.startswith(_REMARKS)), "")
         if first.startswith(("{", "[{")) or first == "[":
             lines = JsonLines(text, _fitted(options, JsonLines(text, options, file_digest).cells), file_digest)
-            yield Source(lines.rows(), lines.ignored)
+            yield Source(labelled_rows(lines.rows, lines.fields, options), lines.ignored)
         else:
             yield _grid_source(csv_grid(text, options), options, file_digest)
 
@@ -83,39 +83,19 @@ def _grid_source(grid: Grid, options: FileOptions, file_digest: Callable[[], str
     reader = RowReader(grid.headings, options, file_digest)
     reader.check()
     reader = RowReader(grid.headings, _fitted(options, partial(grid_cells, grid, reader)), file_digest)
-    return Source(read_grid(grid, reader), reader.ignored)
+    return Source(labelled_rows(partial(read_grid, grid, reader), reader.fields, options), reader.ignored)
 
 
 def _fitted(options: FileOptions, cells_of: Callable[[Sequence[str]], Iterator[str]]) -> FileOptions:
     """The options, with what only the file as a whole can tell."""
     numbers = map(plain_number, cells_of(("confidence", "separation")))
-    _check_scale((number for number in numbers if number is not None), options)
+    check_scale((number for number in numbers if number is not None), options)
     return replace(options, dates=options.dates or order_of(cells_of(TIME_FIELDS)))
 
 
-def _check_scale(scores: Iterator[float], options: FileOptions) -> None:
-    """Row by row, 1% would pass for certainty, and 0.85 for 0.85%. So the scale is judged on the file."""
-    if not options.percent:
-        sample = list(islice(scores, _SAMPLED_SCORES))
-        large = [score for score in sample if 1 < score <= 100]
-        if len(large) > max(1, sum(0 < score < 1 for score in sample)):
-            raise Invalid(
-                f"Scores run from 0 to 1, but the file's are like {large[0]:g}. For percentages, add --percent."
-            )
-        return
-    fractions = False
-    for score in scores:
-        if score > 1:
-            return
-        fractions = fractions or 0 < score < 1
-    if fractions:
-        raise Invalid("No score is above 1, so the file holds fractions already. Leave --percent off.")
-
-
 def _digest(file: BinaryIO) -> str:
-    place, digest = file.tell(), hashlib.sha256()
+    place = file.tell()
     file.seek(0)
-    while block := file.read(limits.MIB):
-        digest.update(block)
+    digest = hashlib.file_digest(cast(io.BufferedIOBase, file), "sha256")
     file.seek(place)
     return digest.hexdigest()[:_DIGEST_DIGITS]

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future
 from contextlib import ExitStack, closing
 from io import BytesIO
-from itertools import islice
+from itertools import chain, islice
 from typing import Protocol
 
 from hitrate.domain.access import Caller
@@ -20,6 +20,7 @@ from hitrate.domain.requests import OutcomeRules
 from hitrate.files.columns import read_pairs
 from hitrate.files.sources import open_csv
 from hitrate.ledger.context import Ledger
+from hitrate.ledger.importing_answers import check_answers
 from hitrate.ledger.importing_rows import Importer, Taken
 from hitrate.ledger.importing_trial import over
 from hitrate.ledger.importing_versions import with_stored_refs
@@ -47,6 +48,7 @@ def import_rows(
     rules: OutcomeRules = DEFAULT_RULES,
     *,
     as_evidence: bool = False,
+    as_written: bool = False,
     overlap: Overlap | None = None,
     scratch: Ledger | None = None,
 ) -> ImportSummary:
@@ -63,15 +65,21 @@ def import_rows(
         rows = stack.enter_context(closing(with_stored_refs(ledger, caller, rows, overlap, wait_for_other_imports)))
         if as_evidence and scratch is None:
             rows = sorted_on_disk(rows, _random_order())
-        return _write_chunks(importer, rows, watch, scratch)
+        chunks = _chunks(rows)
+        first = list(islice(chunks, 1))
+        if first and not as_written:
+            check_answers(ledger, caller.project, first[0])
+        return _write_chunks(importer, chain(first, chunks), watch, scratch)
 
 
-def _write_chunks(importer: Importer, rows: Iterable[FileRow], watch: Watcher, scratch: Ledger | None) -> ImportSummary:
+def _write_chunks(
+    importer: Importer, chunks: Iterable[list[FileRow]], watch: Watcher, scratch: Ledger | None
+) -> ImportSummary:
     ledger, summary = importer.ledger, ImportSummary(dry_run=scratch is not None)
     # The writer's thread commits one chunk while this one reads the next.
     writing: tuple[list[FileRow], Future[Taken]] | None = None
     try:
-        for chunk in _chunks(rows):
+        for chunk in chunks:
             write = importer.write(chunk)
             written, writing = writing, None
             if written:

@@ -15,6 +15,7 @@ from hitrate.domain.requests import OutcomeRequest, OutcomeRules
 from hitrate.ledger.batch import Batch
 from hitrate.ledger.cases import Case
 from hitrate.ledger.context import Ledger
+from hitrate.ledger.importing_answers import with_fitted_best
 from hitrate.ledger.outcomes import take_outcome
 from hitrate.ledger.recording import take_record
 from hitrate.ledger.writer import Write
@@ -79,6 +80,7 @@ class Importer:
                 return Receipt("duplicate")
             taken.blank += 1
             return Receipt("skipped", row.job_id, row.ref)
+        outcome = outcome and with_fitted_best(batch, case, row, outcome)
         if outcome is not None and (outcome.best is not None or (case is not None and case.row.status == "awaited")):
             self._rehearse(batch, case, row, outcome)
         if record is not None:

@@ -14,6 +14,7 @@ from hitrate.domain.phrases import counted
 from hitrate.domain.requests import RecordRequest
 from hitrate.domain.row_traits import MadeRef, identity_of, key_of, make_ref, read_made_ref, traits_of, with_line_ending
 from hitrate.ledger.context import Ledger
+from hitrate.ledger.importing_answers import fitted_to_record
 from hitrate.store.imported_rows import has_rows_without_refs, list_rows_without_refs
 from hitrate.store.row_pairing import RowPairing
 from hitrate.store.spool import open_spool
@@ -88,7 +89,7 @@ def _add(pairing: RowPairing, caller: Caller, row: FileRow, now: datetime) -> No
     decision, details = recorded(caller, record, now, "import")
     result = text_digest = None
     if row.outcome is not None:
-        entry = new_entry(decision, row.outcome, caller.name, now)
+        entry = new_entry(decision, fitted_to_record(row.outcome, record), caller.name, now)
         with suppress(Invalid):
             resolve(entry, decision, options_of(details))
         result, text_digest = entry.result, entry.text_digest

@@ -18,7 +18,7 @@ from hitrate.domain.importing import FileOptions, ImportSummary, Overlap
 from hitrate.domain.requests import OutcomeRules
 from hitrate.doors.cli.importing_options import with_file_options
 from hitrate.doors.cli.importing_output import Progress, describe, describe_restore
-from hitrate.doors.cli.options import AsJson, opened, operator, with_query
+from hitrate.doors.cli.options import AsJson, note_new_project, opened_to_store, operator, with_query
 from hitrate.doors.cli.output import note, print_json, say
 from hitrate.files.archives import Archive, is_archive
 from hitrate.files.columns import listed
@@ -66,14 +66,17 @@ def import_command(
     as_json: AsJson = False,
 ) -> None:
     """Store a file's decisions and outcomes, or restore an export. Exits 1 if a row is rejected."""
-    with open_file(path) as file, opened() as ledger, ExitStack() as stack:
+    with open_file(path) as file, opened_to_store(dry_run=dry_run) as ledger, ExitStack() as stack:
         if is_archive(file):
             if as_evidence or overlap or query != DEFAULT_RULES:
                 raise Invalid(_AS_IT_WAS)
+            if project is not None:
+                note_new_project(ledger, project)
             restored = _restore(ledger, project, file, file_options, dry_run)
             return print_json(restored) if as_json else say(describe_restore(restored))
         scratch = stack.enter_context(_temporary_ledger()) if dry_run else None
         caller = operator(DEFAULT_PROJECT if project is None else project, _TOKEN_NAME)
+        note_new_project(ledger, caller.project)
         summary = _import_file(ledger, caller, file, file_options, query, as_evidence, overlap, scratch)
         if not dry_run:
             catch_up(ledger, caller.project)
@@ -134,7 +137,15 @@ def _import_file(
     with open_source(file, options) as source, closing(progress), _few_collections():
         try:
             summary = import_rows(
-                ledger, caller, source.rows, progress, rules, as_evidence=as_evidence, overlap=overlap, scratch=scratch
+                ledger,
+                caller,
+                source.rows,
+                progress,
+                rules,
+                as_evidence=as_evidence,
+                as_written=options.as_written,
+                overlap=overlap,
+                scratch=scratch,
             )
         except (HitrateError, KeyboardInterrupt):
             progress.stopped()

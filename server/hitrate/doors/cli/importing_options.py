@@ -1,6 +1,5 @@
 """The flags that fit a file to the ledger's fields."""
 
-import functools
 import inspect
 from typing import Annotated, Any
 
@@ -8,8 +7,9 @@ import typer
 
 from hitrate.domain.errors import Invalid
 from hitrate.domain.importing import DateOrder, FileOptions
-from hitrate.doors.cli.options import Command
+from hitrate.doors.cli.options import Command, with_flags
 from hitrate.files.columns import read_pairs
+from hitrate.files.scales import read_scale
 
 
 def _flag(name: str, metavar: str | None, text: str) -> Any:
@@ -28,6 +28,16 @@ def _file_options(
         list[str] | None, _flag("--set", "FIELD=VALUE", "One value for every row, such as category=triage.")
     ] = None,
     percent: Annotated[bool, _flag("--percent", None, "The scores run from 0 to 100.")] = False,
+    scale: Annotated[str | None, _flag("--scale", "N", "The scores run from 0 to N, such as 10.")] = None,
+    positive: Annotated[
+        str | None, _flag("--positive", "CLASS", "confidence is the chance of this class of two, not of the choice.")
+    ] = None,
+    index_from: Annotated[
+        int | None, _flag("--index-from", "0|1", "best is an option's number, counted from this.")
+    ] = None,
+    as_written: Annotated[
+        bool, _flag("--as-written", None, "Take a file whose choices and answers look like a mistake.")
+    ] = False,
     dates: Annotated[DateOrder | None, _flag("--dates", None, "The order of day, month and year in 01/02/26.")] = None,
     missing: Annotated[
         list[str] | None, _flag("--missing", "TEXT", "Read this text, such as NA, as an empty cell.")
@@ -41,22 +51,32 @@ def _file_options(
     values = read_pairs(constants or (), "--set")
     if not all(values.values()):
         raise Invalid("--set needs a value after the =. To leave a field out, use --map FIELD=.")
+    if percent and scale is not None:
+        raise Invalid("Give --percent or --scale, but not both.")
+    if index_from not in (None, 0, 1):
+        raise Invalid("--index-from takes 0 or 1: the number of the first option.")
+    if positive is not None and not positive.strip():
+        raise Invalid("--positive takes a class, as the file spells it.")
     blanks = frozenset(text.strip() for text in missing or ())
     places = read_pairs(columns or (), "--map")
-    return FileOptions(places, values, ref_template, percent, dates, blanks, sheet, encoding, outcomes_only)
+    return FileOptions(
+        columns=places,
+        constants=values,
+        ref=ref_template,
+        percent=percent,
+        dates=dates,
+        missing=blanks,
+        sheet=sheet,
+        encoding=encoding,
+        outcomes_only=outcomes_only,
+        scale=None if scale is None else read_scale(scale),
+        positive=positive and positive.strip(),
+        index_from=index_from,
+        as_written=as_written,
+    )
 
 
 def with_file_options(command: Command) -> Command:
     """Give a command the flags for reading a file, and pass them to it as `file_options`."""
-    flags = inspect.signature(_file_options).parameters
-    own = [p for p in inspect.signature(command).parameters.values() if p.name != "file_options"]
-    parameters = [*own, *flags.values()]
-
-    @functools.wraps(command)
-    def run(**values: Any) -> None:
-        options = _file_options(**{name: values.pop(name) for name in flags})
-        command(file_options=options, **values)
-
-    run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
-    run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
-    return run
+    flags = list(inspect.signature(_file_options).parameters.values())
+    return with_flags(command, "file_options", flags, _file_options)

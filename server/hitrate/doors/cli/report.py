@@ -5,17 +5,18 @@ from typing import Annotated
 
 import typer
 
-from hitrate.domain.access import DEFAULT_PROJECT, Caller
+from hitrate.domain.access import DEFAULT_PROJECT
 from hitrate.domain.bins import BinQuery
 from hitrate.domain.errors import Invalid, UnknownSpec
 from hitrate.domain.importing import FileOptions
 from hitrate.domain.phrases import counted
 from hitrate.domain.report import Report
-from hitrate.domain.specs import DECILES, SpecRequest
+from hitrate.domain.specs import DECILES, SpecRequest, Specs
 from hitrate.doors.cli.importing import scratch_ledger
 from hitrate.doors.cli.importing_options import with_file_options
-from hitrate.doors.cli.options import AsJson, EachFlagOnce, Project, opened, operator, with_query
+from hitrate.doors.cli.options import AsJson, AskedProject, EachFlagOnce, ask, ask_with_place, operator, with_query
 from hitrate.doors.cli.output import note, print_json, say
+from hitrate.doors.cli.remote import Route
 from hitrate.doors.cli.report_output import print_report
 from hitrate.ledger.context import Ledger
 from hitrate.ledger.report import report
@@ -39,21 +40,20 @@ def report_command(
         Path | None, typer.Option(metavar="PATH", help="Write one self-contained page with charts.")
     ] = None,
     full: Annotated[bool, typer.Option("--full", help="Print every table in full, however many there are.")] = False,
-    project: Project = DEFAULT_PROJECT,
+    project: AskedProject = None,
     as_json: AsJson = False,
 ) -> None:
     """Say whether the scores mean anything, in the ledger or in a file. Exits 1 if a row of the file is rejected."""
-    caller, rejected = operator(project), 0
+    rejected = 0
     if path is None:
         if file_options != FileOptions():
             raise Invalid("The flags for reading a file need a FILE, as in: hitrate report scores.csv --percent.")
-        with opened() as ledger:
-            result = report(ledger, caller, query)
-            source, place = f"project {project}", f"the project {project!r} of {ledger.store.name}"
+        result, place = ask_with_place(Route("GET", "/v1/report", Report, query), report, project)
+        source = f"project {project}" if project else "the ledger"
     else:
         if html and html.exists() and path.exists() and html.samefile(path):
             raise Invalid("--html names the file that is being read, and would overwrite it. Choose another path.")
-        result, rejected = _report_on_file(path, file_options, caller, query)
+        result, rejected = _report_on_file(path, file_options, project, query)
         source = place = "standard input" if str(path) == "-" else path.name
 
     if as_json:
@@ -69,18 +69,19 @@ def report_command(
         raise typer.Exit(1)
 
 
-def _report_on_file(path: Path, options: FileOptions, caller: Caller, query: BinQuery) -> tuple[Report, int]:
+def _report_on_file(path: Path, options: FileOptions, project: str | None, query: BinQuery) -> tuple[Report, int]:
+    caller = operator(DEFAULT_PROJECT if project is None else project)
+
     def copy_spec(scratch: Ledger) -> None:
         if query.spec != DECILES.name:
-            declare_spec(scratch, caller, _declared(query.spec, caller))
+            declare_spec(scratch, caller, _declared(query.spec, project))
 
     with scratch_ledger(path, options, caller.project, copy_spec) as (ledger, summary):
         return report(ledger, caller, query), summary.rejected
 
 
-def _declared(name: str, caller: Caller) -> SpecRequest:
-    with opened() as ledger:
-        specs = {spec.name: spec for spec in list_specs(ledger, caller).specs}
+def _declared(name: str, project: str | None) -> SpecRequest:
+    specs = {spec.name: spec for spec in ask(Route("GET", "/v1/specs", Specs), list_specs, project).specs}
     if name not in specs:
         raise UnknownSpec(name, list(specs))
     return SpecRequest(name=name, edges=specs[name].edges, closed=specs[name].closed)

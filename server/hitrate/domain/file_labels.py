@@ -1,0 +1,110 @@
+"""How files spell choices and answers, and the signs that a file's answers are not in its choices' terms."""
+
+import re
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from hitrate.domain.errors import Invalid
+from hitrate.domain.question import LETTERS, Option, find_option, fold
+
+AS_WRITTEN = "If the file is right as it stands, add --as-written."
+_WHOLE_NUMBER = re.compile(r"\s*(\d{1,9})(?:\.0+)?\s*")
+_TRUTH_WORDS = {"true": 1, "false": 0}
+_LABELS_KEPT = 10_000
+
+
+class Answered(NamedTuple):
+    choice: str | None
+    options: Sequence[Option]
+    best: str
+
+
+def whole_number(text: str) -> int | None:
+    found = _WHOLE_NUMBER.fullmatch(text)
+    return int(found[1]) if found else None
+
+
+def class_of(label: str) -> str:
+    """The form in which a file's labels are compared, where True is 1 and False is 0."""
+    folded = fold(label)
+    number = _TRUTH_WORDS.get(folded, whole_number(folded))
+    return str(number) if number in (0, 1) else folded
+
+
+def respelt(label: str, choice: str | None, options: Sequence[Option]) -> str:
+    """A truth value, as a word or a digit, in the spelling of the options or else of the choice."""
+    if (truth := class_of(label)) not in ("0", "1"):
+        return label
+    if options:
+        if names_option(options, label):
+            return label
+        return next((o.id for o in options if truth in (class_of(o.id), class_of(o.description))), label)
+    if choice is None or class_of(choice) not in ("0", "1"):
+        return label
+    if (fold(choice) in _TRUTH_WORDS) == (fold(label) in _TRUTH_WORDS):
+        return label
+    return choice if class_of(choice) == truth else opposite(choice) or label
+
+
+def opposite(label: str) -> str | None:
+    """The other value of a label that is a truth value, a 1 or 0, or a yes or no."""
+    text = fold(label) if whole_number(label) is None else class_of(label)
+    other = {"1": "0", "0": "1", "true": "false", "false": "true", "yes": "no", "no": "yes"}.get(text)
+    return other and (other.upper() if label.isupper() else other.title() if label.istitle() else other)
+
+
+def names_option(options: Sequence[Option], text: str) -> bool:
+    try:
+        return find_option(options, text, "best") is not None
+    except Invalid:
+        return True
+
+
+def option_at(field: str, text: str, options: Sequence[Option], count: int | None, first: int) -> str:
+    """The id or letter of the option whose number is `text`, among `count` that are numbered from `first`."""
+    number, last = whole_number(text), (count or len(LETTERS)) + first - 1
+    if number is None or not first <= number <= last:
+        raise Invalid(f"{field} is not a number from {first} to {last}, as --index-from {first} needs.")
+    return options[number - first].id if options else LETTERS[number - first]
+
+
+def check_not_indexes(field: str, values: Iterable[tuple[str, Sequence[Option]]]) -> None:
+    """Refuse a column whose values could all be options' numbers, unless they all name options as they are."""
+    unnamed = False
+    for text, options in values:
+        number = whole_number(text)
+        if not options or number is None or number > len(options):
+            return
+        unnamed = unnamed or not names_option(options, respelt(text, None, options))
+    if unnamed:
+        raise Invalid(
+            f"{field} seems to hold each option's number, not its id or text. Say how they are counted, "
+            f"with --index-from 0 or --index-from 1. {AS_WRITTEN}"
+        )
+
+
+def check_answers_meet_choices(rows: Iterable[Answered]) -> None:
+    """Refuse rows of which no answer is ever an option or a choice, since every one would be a miss."""
+    choices: set[str] = set()
+    answers: set[str] = set()
+    count = 0
+    for choice, options, best in rows:
+        answer = class_of(best)
+        if options:
+            if names_option(options, respelt(best, choice, options)):
+                return
+        elif choice is None:
+            continue
+        elif (chosen := class_of(choice)) == answer or chosen in answers or answer in choices:
+            return
+        elif len(choices) < _LABELS_KEPT:
+            choices.add(chosen)
+        if len(answers) < _LABELS_KEPT:
+            answers.add(answer[:_LABELS_KEPT])
+        count += 1
+    # A row or two may well be misses.
+    if count > 2 or len(answers) > 1:
+        raise Invalid(
+            f"In {count:,} rows, no choice is ever among the answers in best, so all would be misses. Spell the two "
+            f"alike, or name other columns with --map. {AS_WRITTEN}"
+        )

@@ -1,0 +1,111 @@
+"""What a file's choices and answers mean, which only the file as a whole or a flag can tell."""
+
+from collections.abc import Callable, Collection, Iterator
+from functools import partial
+
+from hitrate.domain.errors import Invalid
+from hitrate.domain.file_labels import (
+    Answered,
+    check_answers_meet_choices,
+    check_not_indexes,
+    option_at,
+    respelt,
+    whole_number,
+)
+from hitrate.domain.importing import FileOptions, FileRow
+from hitrate.domain.requests import RecordRequest
+from hitrate.files.cells import SCORE_FIELDS
+from hitrate.files.positive_class import check_scores_are_of_choices, find_negative, with_chance_of_choice
+
+ReadRows = Callable[[], Iterator[FileRow]]
+"""Reads the file from its top, each time that it is called."""
+
+
+def labelled_rows(read: ReadRows, fields: Collection[str], options: FileOptions) -> Iterator[FileRow]:
+    """The rows as --index-from and --positive have them. Refuses at once a file that seems to need one of those."""
+    if options.positive is not None and "confidence" not in fields:
+        raise Invalid("--positive needs the chance of that class, as in --map confidence=COLUMN.")
+    if options.index_from is not None:
+        by_number = "choice" in fields and _choices_are_numbers(read(), options.index_from)
+        read = partial(_changed, read, partial(_read_indexes, first=options.index_from, choice_too=by_number))
+    if "choice" in fields:
+        read = partial(_changed, read, _respell_choice)
+    if options.positive is not None:
+        negative = find_negative(read(), options.positive)
+        read = partial(_changed, read, partial(_read_positive, positive=options.positive, negative=negative))
+    # A file with job ids came from an export.
+    if not options.as_written and "job_id" not in fields and any(field in fields for field in SCORE_FIELDS):
+        _check(read, fields, options)
+    return read()
+
+
+def _check(read: ReadRows, fields: Collection[str], options: FileOptions) -> None:
+    if options.index_from is None and "choice" in fields:
+        check_not_indexes("choice", ((r.choice, r.offered) for r in _records(read()) if r.choice is not None))
+    if options.index_from is None and "best" in fields:
+        check_not_indexes("best", ((row.best, row.options) for row in _answered(read())))
+    if "best" in fields:
+        check_answers_meet_choices(_answered(read()))
+    if options.positive is None and "confidence" in fields and ("choice" in fields or "best" in fields):
+        check_scores_are_of_choices(read())
+
+
+def _records(rows: Iterator[FileRow]) -> Iterator[RecordRequest]:
+    return (row.record for row in rows if row.record is not None)
+
+
+def _answered(rows: Iterator[FileRow]) -> Iterator[Answered]:
+    for row in rows:
+        if row.record is not None and row.outcome is not None and row.outcome.best is not None:
+            yield Answered(row.record.choice, row.record.offered, row.outcome.best)
+
+
+def _changed(read: ReadRows, change: Callable[[FileRow], None]) -> Iterator[FileRow]:
+    for row in read():
+        try:
+            change(row)
+        except Invalid as error:
+            yield FileRow(row.line, error=error.with_traceback(None))
+        else:
+            yield row
+
+
+def _choices_are_numbers(rows: Iterator[FileRow], first: int) -> bool:
+    """Whether most choices are options' numbers. A file may number its answers and still spell out its choices."""
+    balance = 0
+    for record in _records(rows):
+        if record.choice is not None:
+            number = whole_number(record.choice)
+            balance += 1 if number is not None and 0 <= number - first < _option_count(record) else -1
+    return balance > 0
+
+
+def _option_count(record: RecordRequest) -> int:
+    return len(record.offered or record.probabilities or ())
+
+
+def _read_indexes(row: FileRow, *, first: int, choice_too: bool) -> None:
+    record, outcome = row.record, row.outcome
+    if record is None:
+        row.index_from = first
+        return
+    if not (count := _option_count(record)):
+        raise Invalid("--index-from needs options or probabilities to count in.")
+    if choice_too and record.choice is not None:
+        choice = option_at("choice", record.choice, record.offered, count, first)
+        row.record = record.model_copy(update={"choice": choice})
+    if outcome is not None and outcome.best is not None:
+        row.outcome = outcome.model_copy(update={"best": option_at("best", outcome.best, record.offered, count, first)})
+
+
+def _respell_choice(row: FileRow) -> None:
+    record = row.record
+    if record and record.choice and (options := record.offered):
+        choice = respelt(record.choice, None, options)
+        if choice != record.choice:
+            row.record = record.model_copy(update={"choice": choice})
+
+
+def _read_positive(row: FileRow, *, positive: str, negative: str | None) -> None:
+    if row.record is not None:
+        row.record = with_chance_of_choice(row, row.record, positive, negative)

@@ -1,0 +1,123 @@
+"""Files of two classes, whose score is the chance of one class rather than of the choice."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from decimal import Decimal
+
+from hitrate.domain.errors import Invalid
+from hitrate.domain.file_labels import AS_WRITTEN, class_of, opposite, respelt
+from hitrate.domain.importing import FileRow
+from hitrate.domain.question import find_option
+from hitrate.domain.requests import RecordRequest
+
+_FEWEST_ROWS = 4
+_ENOUGH_OF_EACH = 500
+_NEARLY_ALL = 0.9
+
+
+@dataclass(slots=True)
+class _Scores:
+    """The confidences that came with one choice."""
+
+    count: int = 0
+    under_half: int = 0
+    lowest: float = 1
+    highest: float = 0
+
+    def add(self, score: float) -> None:
+        self.count += 1
+        self.under_half += score < 0.5
+        self.lowest, self.highest = min(self.lowest, score), max(self.highest, score)
+
+    @property
+    def share_under_half(self) -> float:
+        return self.under_half / self.count
+
+
+def check_scores_are_of_choices(rows: Iterable[FileRow]) -> None:
+    """Refuse a file of two classes in which one class is chosen just when the score is low, or none is chosen."""
+    classes: set[str] = set()
+    chosen: dict[str, _Scores] = {}
+    for row in rows:
+        record = row.record
+        if record is None:
+            continue
+        if record.confidence is None or record.probabilities or len(record.offered) > 2:
+            return
+        classes.update(map(class_of, _labels(row, record)))
+        if len(classes) > 2:
+            return
+        if record.choice is not None:
+            chosen.setdefault(class_of(_as_class(record, record.choice)), _Scores()).add(record.confidence)
+            if len(chosen) == 2 and all(scores.count >= _ENOUGH_OF_EACH for scores in chosen.values()):
+                break
+    if len(classes) == 2 and (not chosen or _follows_the_score(list(chosen.values()))):
+        raise Invalid(
+            "confidence seems to be the chance of one class of two, not of the choice that was made. "
+            f"Name that class, as in --positive 1. {AS_WRITTEN}"
+        )
+
+
+def _follows_the_score(chosen: list[_Scores]) -> bool:
+    if sum(scores.count for scores in chosen) < _FEWEST_ROWS:
+        return False
+    low, *others = sorted(chosen, key=lambda scores: (-scores.share_under_half, scores.highest))
+    if not others:
+        return low.share_under_half >= _NEARLY_ALL
+    [high] = others
+    if low.highest <= high.lowest and low.lowest < min(0.5, high.highest):
+        return True
+    return low.share_under_half >= _NEARLY_ALL and high.share_under_half <= 0.5
+
+
+def find_negative(rows: Iterable[FileRow], positive: str) -> str | None:
+    """The file's other class, if it names one. Refuses a file that has several."""
+    others: dict[str, str] = {}
+    for row in rows:
+        if row.record is not None and not row.record.offered:
+            for label in _labels(row, row.record):
+                if class_of(label) != class_of(positive):
+                    others.setdefault(class_of(label), label)
+            if len(others) > 1:
+                raise Invalid("--positive must name one class of two, but choice and best hold two others.")
+    # The choices must stay the same once the file has grown, whichever spelling its answers then have.
+    usual = opposite(positive)
+    if usual and (not others or class_of(usual) in others):
+        return usual
+    return next(iter(others.values()), None)
+
+
+def with_chance_of_choice(row: FileRow, record: RecordRequest, positive: str, negative: str | None) -> RecordRequest:
+    """The record with its choice, which is the likelier class unless it names one, and the chance of that."""
+    chance, options, choice = record.confidence, record.offered, record.choice
+    if chance is None or record.probabilities:
+        raise Invalid("--positive needs a confidence, and no probabilities.")
+    if options:
+        index = find_option(options, respelt(positive, None, options), "--positive")
+        if index is None or len(options) != 2:
+            raise Invalid("--positive must name one of two options.")
+        positive, negative = options[index].id, options[1 - index].id
+    if choice is None:
+        if row.outcome is not None and row.outcome.correct is not None:
+            raise Invalid("correct needs a choice. If the column holds the true class, map it to best.")
+        choice = positive if chance >= 0.5 else negative
+        if choice is None:
+            raise Invalid("""The other class is never named. Name both, as in --set 'options=["spam","ham"]'.""")
+    if class_of(_as_class(record, choice)) != class_of(positive):
+        # In floats 1 - 0.9 is not 0.1, and a score on an edge would change bins.
+        chance = float(1 - Decimal(repr(chance)))
+    return record.model_copy(update={"choice": choice, "confidence": chance})
+
+
+def _labels(row: FileRow, record: RecordRequest) -> list[str]:
+    given = record.choice, row.outcome.best if row.outcome else None
+    return [_as_class(record, label) for label in given if label is not None]
+
+
+def _as_class(record: RecordRequest, label: str) -> str:
+    options = record.offered
+    try:
+        index = find_option(options, respelt(label, None, options), "choice")
+    except Invalid:
+        index = None
+    return label if index is None else options[index].id
