@@ -10,7 +10,7 @@ from hitrate.domain.answers import Receipt
 from hitrate.domain.decisions import options_of, recorded
 from hitrate.domain.errors import Conflict, HitrateError, Invalid
 from hitrate.domain.importing import FileRow
-from hitrate.domain.outcomes import admit, new_entry, resolve
+from hitrate.domain.outcomes import admit, new_entry, resolve, standing, was_sent
 from hitrate.domain.requests import OutcomeRequest, OutcomeRules
 from hitrate.ledger.batch import Batch
 from hitrate.ledger.cases import Case
@@ -45,7 +45,11 @@ class Importer:
     def write(self, rows: Sequence[FileRow]) -> Write[Taken]:
         def apply(batch: Batch) -> Taken:
             taken = Taken()
+            repeated = self._corrections_made_before(batch, rows)
             for row in rows:
+                if row.line in repeated:
+                    taken.results.append(repeated[row.line])
+                    continue
                 try:
                     taken.results.append(row.error or self._take(batch, row, taken))
                 except HitrateError as error:
@@ -54,6 +58,25 @@ class Importer:
 
         job_ids = [row.job_id for row in rows if row.job_id]
         return Write(self.caller.project, apply, job_ids, [row.ref for row in rows if row.ref])
+
+    def _corrections_made_before(self, batch: Batch, rows: Sequence[FileRow]) -> dict[int, Receipt]:
+        """A receipt for each line of a run of corrections with no ids, whose last is the one that stands.
+
+        Taken again one by one, an early correction could replace the last, which would then be refused as a retry.
+        """
+        runs: dict[str, list[tuple[int, OutcomeRequest]]] = {}
+        for row in rows:
+            case = batch.by_job_id.get(row.job_id) if row.job_id else batch.by_ref.get(row.ref or "")
+            if case and case.row.status == "done" and row.outcome and row.outcome.correction:
+                runs.setdefault(case.row.job_id, []).append((row.line, row.outcome))
+        receipts = {}
+        for job_id, (*earlier, (_, last)) in runs.items():
+            case = batch.by_job_id[job_id]
+            if earlier and was_sent(new_entry(case.row, last, "", batch.now), standing(case.history)[-1:]):
+                for line, outcome in earlier:
+                    if outcome.id is None:
+                        receipts[line] = Receipt("duplicate", job_id, case.row.ref, case.row.outcome)
+        return receipts
 
     def _take(self, batch: Batch, row: FileRow, taken: Taken) -> Receipt:
         record, outcome, new = row.record, row.outcome, False

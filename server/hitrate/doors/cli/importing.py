@@ -16,16 +16,15 @@ from hitrate.domain.errors import HitrateError, Invalid
 from hitrate.domain.exporting import RestoreSummary
 from hitrate.domain.importing import FileOptions, ImportSummary, Overlap
 from hitrate.domain.requests import OutcomeRules
+from hitrate.doors.cli.exporting import restore_file
 from hitrate.doors.cli.importing_options import with_file_options
 from hitrate.doors.cli.importing_output import Progress, describe, describe_restore
 from hitrate.doors.cli.options import AsJson, note_new_project, opened_to_store, operator, with_query
 from hitrate.doors.cli.output import note, print_json, say
-from hitrate.files.archives import Archive, is_archive
+from hitrate.files.archives import is_archive
 from hitrate.files.columns import listed
 from hitrate.files.sources import open_file, open_source
-from hitrate.files.text import TextFile
 from hitrate.ledger.context import Ledger
-from hitrate.ledger.exporting import restore_archive
 from hitrate.ledger.importing import import_rows
 from hitrate.ledger.importing_trial import NoJudges
 from hitrate.ledger.learning import catch_up
@@ -161,11 +160,7 @@ def _restore(
 ) -> RestoreSummary:
     if options != FileOptions():
         raise Invalid(_AS_IT_WAS)
-    size = file.seek(0, os.SEEK_END)
-    with closing(TextFile(file, None)) as text, closing(Progress(lambda: file.tell() / size)) as progress:
-        archive = Archive(text)
-        caller = operator(archive.manifest.project if project is None else project)
-        return restore_archive(ledger, caller, archive.manifest, progress.over(archive.rows()), dry_run=dry_run)
+    return restore_file(ledger, project, file, dry_run=dry_run)
 
 
 @contextmanager
