@@ -30,15 +30,18 @@ def on_opened(hitrate: Client, ref: str, pull: dict[str, Any]) -> None:
 
 
 def on_closed(hitrate: Client, ref: str, pull: dict[str, Any]) -> None:
+    # Each id comes from the event, so one that GitHub delivers again cannot undo what came after it.
     if not pull["merged"]:
         # Nobody will know how it would have gone. This too can be replaced, should it be reopened.
-        hitrate.report_outcome(ref=ref, void=True, settles_at=datetime.fromisoformat(pull["closed_at"]) + GRACE)
+        closed_at = datetime.fromisoformat(pull["closed_at"])
+        hitrate.report_outcome(ref=ref, id=f"closed {closed_at}", void=True, settles_at=closed_at + GRACE)
         return
     merged_at = datetime.fromisoformat(pull["merged_at"])
-    hitrate.report_outcome(ref=ref, best="merge", occurred_at=merged_at, settles_at=merged_at + GRACE)
+    hitrate.report_outcome(ref=ref, id="merged", best="merge", occurred_at=merged_at, settles_at=merged_at + GRACE)
     if reverted := REVERTS.search(pull["body"] or ""):
         # An outcome with settles_at gives way to a later one, so this needs no `correction`.
-        hitrate.report_outcome(ref=reverted[1], best="hold", occurred_at=merged_at, note=f"Reverted by {ref}")
+        note = f"Reverted by {ref}"
+        hitrate.report_outcome(ref=reverted[1], id=note, best="hold", occurred_at=merged_at, note=note)
 
 
 if __name__ == "__main__":

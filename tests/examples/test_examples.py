@@ -89,6 +89,7 @@ def test_a_pull_request_that_was_closed_can_still_be_merged(deliver, api, clock)
     deliver("merged", merged=False, closed_at="2026-02-01T09:00:00Z")
     assert api.table()["void"] == 1
     deliver("merged")
+    deliver("merged", merged=False, closed_at="2026-02-01T09:00:00Z")
     clock.advance(days=7)
     assert counts(api) == (1, 1, 0)
 
