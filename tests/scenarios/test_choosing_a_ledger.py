@@ -13,6 +13,7 @@ from tests.support import ADMIN_TOKEN
 sqlite_only = pytest.mark.parametrize("database", ["sqlite"])
 READS = [
     "bins --by week --since 2020-01-01T00:00:00+02:00",
+    "report --full",
     "spec list",
     "policy",
     "policy calibrators",
@@ -23,7 +24,7 @@ READS = [
     "actions",
 ]
 CHANGES = ["alert dismiss 1", "regrade draw", "regrade undo job", "policy restart --category a", "erase --ref a"]
-LOCAL_ONLY = ["replay --judge openai:m --dry-run", "token list", "token revoke ci", "verify"]
+LOCAL_ONLY = ["replay --judge openai:m --dry-run", "token list", "token revoke ci", "verify", "export"]
 
 
 @pytest.fixture
@@ -88,7 +89,8 @@ def test_with_no_ledger_a_change_reaches_the_server(cli, rows, remote, http):
 
 @sqlite_only
 def test_a_command_that_no_route_answers_says_so(cli, remote):
-    for command in [*LOCAL_ONLY, "token create ci --scope read"]:
+    Path("rows.csv").write_text("confidence,correct\n0.9,true\n")
+    for command in [*LOCAL_ONLY, "token create ci --scope read", "import rows.csv", "import rows.csv --dry-run"]:
         ran = cli(*command.split())
         assert (ran.status, "can't use the server" in ran.err) == (1, True), command
     assert not remote.exists()
@@ -108,6 +110,8 @@ def test_only_a_command_that_stores_makes_the_file(cli, data_folder):
     for command in [*READS, *CHANGES, *LOCAL_ONLY, "check --require-auto"]:
         ran = cli(*command.split())
         assert (ran.status != 0, "There is no ledger at" in ran.err) == (True, True), command
+    Path("rows.csv").write_text("confidence,correct\n0.9,true\n")
+    assert (cli("import", "rows.csv", "--dry-run").status, cli("report", "rows.csv").status) == (0, 0)
     assert not data_folder.exists()
     assert cli("policy", "set", "--max-error", 0.1).status == 0
     assert cli("bins").status == 0
@@ -137,5 +141,5 @@ def test_a_write_that_makes_a_project_says_so_once(cli):
         first, second = (cli(*command.split(), "--project", f"run-{number}") for _ in range(2))
         assert (first.status, f"'run-{number}' is new" in first.err, "is new" in second.err) == (0, True, False)
     assert "Did you mean" in first.err
-    assert cli("import", "held.csv", "--project", "held").status == 0
+    assert "'held' is new" in cli("import", "held.csv", "--project", "held").err
     assert cli("bins", "--project", "held").status == 0
