@@ -5,6 +5,9 @@ from typing import Any, NamedTuple
 
 from hitrate.domain.fields import Name, Request, Time
 
+Values = dict[str, Any]
+"""A row, by the names of its columns."""
+
 
 class ExportQuery(Request):
     category: Name | None = None
@@ -21,7 +24,7 @@ class ArchivedRow(NamedTuple):
     """A row of a project's table, without what depends on the database that holds it."""
 
     table: str
-    values: dict[str, Any]
+    values: Values
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,6 +32,8 @@ class Manifest:
     """What a whole archive says of itself."""
 
     project: str
+    revision: str
+    """Of the schema that it was exported from."""
     span: int
     """No `seq` in it is higher."""
     sha256: str
@@ -41,5 +46,5 @@ class RestoreSummary:
     restored: dict[str, int]
     """How many rows, by table."""
     duplicate: bool = False
-    """The project already held exactly what the archive does."""
+    """The project was restored from this archive before, or holds exactly what the archive does."""
     dry_run: bool = False

@@ -16,6 +16,7 @@ from hitrate.ledger.context import Ledger
 from hitrate.ledger.tokens import ADMIN, authenticate, hash_secret
 from hitrate.store import sign_ins
 from hitrate.store.database import Transaction
+from hitrate.store.hiding import require_visible
 from hitrate.store.tokens import find_live_token
 
 LIFETIME = timedelta(days=14)
@@ -49,6 +50,7 @@ def signed_in_caller(ledger: Ledger, ticket: str) -> Caller:
         holder = _holder(ledger, tx, ticket)
         if holder is None or not sign_ins.is_signed_in(tx, holder.digest, ledger.clock()):
             raise Unauthorized
+        require_visible(tx, holder.caller.project)
     return holder.caller
 
 

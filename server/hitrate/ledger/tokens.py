@@ -10,6 +10,7 @@ from hitrate.domain.errors import Conflict, NotFound, Unauthorized
 from hitrate.ledger.context import Ledger
 from hitrate.store import tokens
 from hitrate.store.database import Transaction, lock
+from hitrate.store.hiding import require_visible
 
 _BELIEVED_SECONDS = 1.0
 ADMIN = Caller(DEFAULT_PROJECT, "admin", frozenset(SCOPES))
@@ -34,16 +35,21 @@ def remembered_caller(ledger: Ledger, secret: str) -> Caller | None:
 def authenticate(ledger: Ledger, secret: str) -> Caller:
     secret_hash, until = hash_secret(secret), time.monotonic() + _BELIEVED_SECONDS
     admin = ledger.settings.admin_token
-    if admin is not None and hmac.compare_digest(secret_hash, hash_secret(admin.get_secret_value())):
-        caller = ADMIN
-    else:
-        with ledger.store.glancing() as tx:
-            token = tokens.find_live_token(tx, secret_hash)
-        if token is None:
+    with ledger.store.glancing() as tx:
+        if admin is not None and hmac.compare_digest(secret_hash, hash_secret(admin.get_secret_value())):
+            caller = ADMIN
+        elif (token := tokens.find_live_token(tx, secret_hash)) is not None:
+            caller = Caller(token.project, token.name, frozenset(token.scopes))
+        else:
             raise Unauthorized
-        caller = Caller(token.project, token.name, frozenset(token.scopes))
+        require_visible(tx, caller.project)
     ledger.callers[secret_hash] = caller, until
     return caller
+
+
+def wait_for_remembered_callers() -> None:
+    """Return once every replica will ask the database again before it accepts a token."""
+    time.sleep(_BELIEVED_SECONDS)
 
 
 def create_token(ledger: Ledger, token: NewToken) -> str:
@@ -77,7 +83,7 @@ def revoke_token(ledger: Ledger, project: str | None, name_or_id: str) -> Token:
         ids = ", ".join(str(token.id) for token in found)
         raise Conflict(f"Several tokens are called {name_or_id!r}. Revoke one by its id: {ids}.")
     ledger.store.write(lambda tx: tokens.revoke_token(tx, found[0].id, ledger.clock()))
-    time.sleep(_BELIEVED_SECONDS)
+    wait_for_remembered_callers()
     return found[0]
 
 

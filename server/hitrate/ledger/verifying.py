@@ -1,12 +1,10 @@
 """Checking the tallies against the rows, and repairing them."""
 
-from collections import defaultdict
-
-from hitrate.domain.bins import BinQuery
 from hitrate.domain.specs import SpecCheck
-from hitrate.domain.tallies import Cell, Tally, total
+from hitrate.domain.tallies import Tally, total
 from hitrate.ledger.context import Ledger
-from hitrate.store.recount import recount
+from hitrate.store.hiding import require_visible
+from hitrate.store.recount import recount_cells
 from hitrate.store.series import list_projects, list_series
 from hitrate.store.specs import mark_tallied, read_specs
 from hitrate.store.tallies import read_tallies, set_repairs
@@ -15,22 +13,22 @@ from hitrate.store.tallies import read_tallies, set_repairs
 def verify(ledger: Ledger, project: str | None, *, repair: bool) -> list[SpecCheck]:
     """Recount every spec of one project, or of all. Writes go on meanwhile."""
     with ledger.store.reading() as tx:
+        if project is not None:
+            require_visible(tx, project)
         projects = list_projects(tx) if project is None else [project]
         wanted = [(one, name) for one in projects for name in read_specs(tx, one)]
     return [verify_spec(ledger, one, name, repair=repair) for one, name in wanted]
 
 
 def verify_spec(ledger: Ledger, project: str, name: str, *, repair: bool) -> SpecCheck:
-    parts: dict[Cell, list[Tally]] = defaultdict(list)
     with ledger.store.reading() as tx:
         spec = read_specs(tx, project)[name]
         series_ids = list_series(tx, project).keys()
-        for cell, _, tally in recount(tx, series_ids, spec, BinQuery()):
-            parts[cell].append(tally)
+        found = recount_cells(tx, series_ids, spec)
         stored = read_tallies(tx, series_ids, name)
         written = read_tallies(tx, series_ids, name, repairs=False)
 
-    counted = {cell: total(parts[cell]) for cell in parts.keys() | stored.keys()}
+    counted = dict.fromkeys(stored, Tally()) | found
     wrong = sum(tally != stored.get(cell, Tally()) for cell, tally in counted.items())
     if repair and (wrong or not spec.tallied):
         repairs = {cell: tally.minus(written.get(cell, Tally())) for cell, tally in counted.items()}

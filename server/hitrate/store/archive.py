@@ -5,21 +5,24 @@ both from 1, in the same order. So a project gives the same archive wherever it 
 """
 
 from collections.abc import Iterator
+from dataclasses import asdict
+from functools import cache
 from typing import Any
 
 from sqlalchemy import Column, Select, Table, func, select
 
-from hitrate.domain.exporting import ArchivedRow
+from hitrate.domain.exporting import ArchivedRow, Values
 from hitrate.domain.standing import Standing
 from hitrate.store.database import Transaction
 from hitrate.store.export import stream
 from hitrate.store.tables import metadata
 from hitrate.store.tables.decisions import decisions
 from hitrate.store.tables.tallies import series
+from hitrate.store.text_rules import list_text_rules, read_text_rules
 
 ARCHIVED = (
     *("series", "decisions", "details", "outcomes", "actions", "jobs", "specs", "regrades", "alerts"),
-    *("policies", "restarts", "calibrators", "standings"),
+    *("policies", "restarts", "calibrators", "standings", "text_rules"),
 )
 LEFT_OUT = {
     "tallies": "A restore counts them from the rows.",
@@ -30,12 +33,17 @@ LEFT_OUT = {
     "allowances": "They last a minute.",
     "review_leases": "They lapse.",
     "review_skips": "They lapse.",
-    "text_rules": "They belong to the whole ledger.",
     "expiring_texts": "Retention lists the restored decisions again.",
     "restores": "They say how a project came to this database.",
     "watches": "The watchers take a new baseline.",
 }
-_NOT_KEPT = {"specs": ("tallied",), "restarts": ("id",), "standings": ("due_at", "wake_at", "backlog")}
+_NOT_KEPT = {
+    # The ledger that raised an alert is the one to post it.
+    "alerts": ("post_at",),
+    "specs": ("tallied",),
+    "restarts": ("id",),
+    "standings": ("due_at", "wake_at", "backlog"),
+}
 
 
 def kept_columns(table: Table) -> list[Column[Any]]:
@@ -73,21 +81,44 @@ class ProjectRows:
     def __iter__(self) -> Iterator[ArchivedRow]:
         series_ids: dict[int, int] = {}
         for name in ARCHIVED:
+            if name == "text_rules":
+                yield from self._text_rules()
+                continue
             table = metadata.tables[name]
             # SQLAlchemy's names are a subclass of str, which Pydantic writes fifty times slower.
             names = [str(column.name) for column in kept_columns(table)]
             seqs, series_key = seq_columns(table), series_column(table)
             for row in stream(self._tx, rows_of(table, self._project).order_by(*table.primary_key)):
-                values = {key: value for key, value in zip(names, row, strict=True) if value is not None}
+                values = dict(zip(names, row, strict=True))
                 for key in seqs:
-                    if key in values:
+                    if values[key] is not None:
                         # A mark such as `after_seq` may lie among other projects' rows.
                         values[key] = min(max(values[key] - self._before, 0), self.span)
-                if series_key in values:
+                if values.get(series_key) is not None:
                     values[series_key] = series_ids.setdefault(values[series_key], len(series_ids) + 1)
                 if name == "standings":
                     values["standing"] = _without_proofs(values["standing"])
-                yield ArchivedRow(name, values)
+                yield without_nulls(name, values)
+
+    def _text_rules(self) -> Iterator[ArchivedRow]:
+        """Yield the rules in force, but for those of the whole ledger whose category the project does not use."""
+        if not (rules := read_text_rules(self._tx, self._project)):
+            return
+        used = select(decisions.c.category).where(decisions.c.project == self._project).distinct()
+        own = {category for project, category in list_text_rules(self._tx) if project == self._project}
+        for category in sorted(rules.keys() & {*own, *self._tx.scalars(used)}):
+            yield without_nulls("text_rules", {"category": category, **asdict(rules[category])})
+
+
+def without_nulls(table: str, values: Values) -> ArchivedRow:
+    """Return a row as an archive holds it. A NULL is left out, unless a restore would put a default in its place."""
+    defaulted = _with_defaults(table)
+    return ArchivedRow(table, {key: value for key, value in values.items() if value is not None or key in defaulted})
+
+
+@cache
+def _with_defaults(table: str) -> frozenset[str]:
+    return frozenset(column.name for column in metadata.tables[table].c if column.server_default is not None)
 
 
 def _without_proofs(text: str) -> str:

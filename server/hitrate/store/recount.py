@@ -1,5 +1,6 @@
 """Tallies counted from the rows, for the questions that the stored ones cannot answer, and to check them."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterator
 from typing import Any
 
@@ -9,7 +10,7 @@ from hitrate.domain.bins import BinQuery
 from hitrate.domain.errors import TooManyTables
 from hitrate.domain.rows import HISTORICAL_SOURCES
 from hitrate.domain.specs import Spec
-from hitrate.domain.tallies import HALF_BITS, Cell, Tally
+from hitrate.domain.tallies import HALF_BITS, Cell, Tally, total
 from hitrate.store.database import Transaction, is_postgres
 from hitrate.store.selection import bin_index, group_by_hashing, select_decisions
 from hitrate.store.tables.decisions import decisions
@@ -58,6 +59,14 @@ def recount(
         else:
             tally = Tally(**{outcome: count})
         yield Cell(series_id, spec.name, index, bool(excluded)), tuple(split), tally
+
+
+def recount_cells(tx: Transaction, series_ids: Collection[int], spec: Spec) -> dict[Cell, Tally]:
+    """Return what the stored tallies of a spec should be."""
+    parts: dict[Cell, list[Tally]] = defaultdict(list)
+    for cell, _, tally in recount(tx, series_ids, spec, BinQuery()):
+        parts[cell].append(tally)
+    return {cell: total(tallies) for cell, tallies in parts.items()}
 
 
 def _halves(tx: Transaction, scaled: ColumnElement[Any]) -> list[ColumnElement[Any]]:

@@ -1,129 +1,157 @@
-"""Putting an archive's rows into an empty project."""
+"""The steps that put an archive's rows into an empty project, or take them out again. Each is a short transaction.
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
-from functools import cache
-from itertools import groupby
-from operator import attrgetter
-from typing import Any
+The project is hidden from the first step to the last, so users see all of the archive or none of it.
+"""
 
-from pydantic import BaseModel, create_model
-from sqlalchemy import JSON, Column, Table, insert
+import secrets
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import datetime
 
-from hitrate.domain.bins import BinQuery
-from hitrate.domain.errors import Invalid
-from hitrate.domain.exporting import ArchivedRow
-from hitrate.domain.fields import Request, Text, Time, parse
-from hitrate.domain.tallies import Cell, Tally, total
-from hitrate.store.archive import ARCHIVED, kept_columns, rows_of, seq_columns
+from sqlalchemy import ColumnElement, Table, delete, insert, select, tuple_, update
+
+from hitrate.domain.access import Caller
+from hitrate.domain.decisions import awaited
+from hitrate.domain.errors import Conflict, Invalid
+from hitrate.domain.exporting import ArchivedRow, Manifest, Values
+from hitrate.domain.text_rules import NO_RULE, TextRule
+from hitrate.store.archive import ARCHIVED, rows_of, seq_columns
 from hitrate.store.bulk import insert_rows
-from hitrate.store.database import Store, Transaction, is_postgres
-from hitrate.store.decisions import last_seq
-from hitrate.store.recount import recount
-from hitrate.store.specs import read_specs
+from hitrate.store.database import Transaction, is_postgres
+from hitrate.store.decisions import insert_decisions, last_seq
+from hitrate.store.retention import list_again
 from hitrate.store.tables import metadata
-from hitrate.store.tables.base import UtcTime
-from hitrate.store.tables.decisions import decisions
+from hitrate.store.tables.restores import restores
 from hitrate.store.tables.tallies import series
-from hitrate.store.tallies import mark_changes, set_repairs, wait_for_writers
+from hitrate.store.tallies import mark_changes, wait_for_writers
+from hitrate.store.text_rules import read_text_rules, tighten_text_rule
+
+STORED_IN_STEPS = tuple(name for name in ARCHIVED if name not in ("jobs", "text_rules"))
+"""Servers act on jobs and text rules as soon as they see them, so `finish` stores those."""
+_REMOVED = ("tallies", *reversed(STORED_IN_STEPS))
+_REMOVED_AT_ONCE = 500
+_NOBODY = Caller("", "restore", frozenset())
+
+
+@dataclass(slots=True)
+class Restore:
+    """One attempt to restore a project, or to undo what an attempt left."""
+
+    project: str
+    first_seq: int
+    last_seq: int
+    owner: str = field(default_factory=lambda: secrets.token_hex(8))
+    series_ids: dict[int, int] = field(default_factory=dict)
+    """This database's id for each of the archive's."""
+
+    @property
+    def is_mine(self) -> ColumnElement[bool]:
+        return (restores.c.project == self.project) & (restores.c.owner == self.owner) & ~restores.c.finished
 
 
 def is_empty(tx: Transaction, project: str) -> bool:
-    tables = (metadata.tables[name] for name in ARCHIVED)
+    tables = (metadata.tables[name] for name in STORED_IN_STEPS)
     return not any(tx.execute(rows_of(table, project).limit(1)).first() for table in tables if "project" in table.c)
 
 
-@contextmanager
-def reserving(store: Store, count: int) -> Iterator[tuple[Transaction, int]]:
-    """A writing transaction, and a seq after which the next `count` are its own."""
-    with store.writing() as tx:
-        if not is_postgres(tx):
-            yield tx, last_seq(tx)
-            return
-        # Writers wait only for this first transaction.
-        wait_for_writers(tx)
-        jump = f"SELECT setval('decisions_seq_seq', nextval('decisions_seq_seq') + {count:d})"
-        after_seq = tx.exec_driver_sql(jump).scalar_one() - count - 1
-    with store.writing() as tx:
-        yield tx, after_seq
+def restored_checksum(tx: Transaction, project: str) -> str | None:
+    """Return the checksum of the export that the project came from, if it came from one."""
+    return tx.scalar(select(restores.c.sha256).where(restores.c.project == project, restores.c.finished))
 
 
-def has_decisions_after(tx: Transaction, project: str, seq: int) -> bool:
-    """No writer can change the answer before this transaction ends."""
+def begin(tx: Transaction, project: str, manifest: Manifest, now: datetime) -> Restore:
+    """Hide the project, and set seqs aside for the archive's decisions."""
     wait_for_writers(tx)
-    return tx.execute(rows_of(decisions, project).where(decisions.c.seq > seq).limit(1)).first() is not None
+    first_seq = _reserve_seqs(tx, manifest.span, now)
+    restore = Restore(project, first_seq, first_seq + manifest.span - 1)
+    row = {name: getattr(restore, name) for name in ("project", "owner", "first_seq", "last_seq")}
+    tx.execute(delete(restores).where(restores.c.project == project, restores.c.finished))
+    tx.execute(insert(restores).values(**row, sha256=manifest.sha256, finished=False))
+    return restore
 
 
-def insert_project(tx: Transaction, project: str, rows: Iterable[ArchivedRow], after_seq: int) -> Counter[str]:
-    """How many rows went into each table."""
-    counts: Counter[str] = Counter()
-    series_ids: dict[int, int] = {}
-    for name, group in groupby(rows, attrgetter("table")):
-        if name not in ARCHIVED:
-            raise Invalid(f"The export has a table {name!r} that this hitrate does not know. Upgrade hitrate.")
+def _reserve_seqs(tx: Transaction, count: int, now: datetime) -> int:
+    if is_postgres(tx):
+        jump = f"SELECT setval('decisions_seq_seq', nextval('decisions_seq_seq') + {count:d})"
+        return int(tx.exec_driver_sql(jump).scalar_one()) - count
+    # SQLite counts on from the highest row, so a placeholder in no project stands at the end of the range.
+    # It stays even after an undo, since cursors and restarts may have passed the range by then.
+    first_seq = last_seq(tx) + 1
+    insert_decisions(tx, [replace(awaited(_NOBODY, f"seq {first_seq + count}", now), seq=first_seq + count)])
+    return first_seq
+
+
+def hold(tx: Transaction, restore: Restore) -> None:
+    """Keep the project for this attempt until the transaction ends. Call it first in every step."""
+    if not tx.execute(update(restores).where(restore.is_mine).values(owner=restore.owner)).rowcount:
+        raise Conflict("The restore stood still for so long that it was undone. Nothing was restored. Run it again.")
+
+
+def insert_archived(tx: Transaction, restore: Restore, rows: Iterable[ArchivedRow]) -> None:
+    """Store checked rows, whose series must have come before them."""
+    by_table: dict[str, list[Values]] = {}
+    for name, values in rows:
+        by_table.setdefault(name, []).append(values)
+    for name, own in by_table.items():
         table = metadata.tables[name]
-        placed = _placed(table, group, project, after_seq, series_ids, counts)
+        placed = _placed(table, own, restore)
         if table is series:
             for values in placed:
                 old = values.pop("id")
-                series_ids[old] = tx.execute(insert(series).values(values).returning(series.c.id)).scalar_one()
+                added = tx.execute(insert(series).values(values).returning(series.c.id))
+                restore.series_ids[old] = added.scalar_one()
         else:
-            kept = {"project", "tallied", *_model(table).model_fields}
-            names = tuple(column.name for column in table.c if column.name in kept)
-            insert_rows(tx, table, names, ([values[key] for key in names] for values in placed))
-    _count_tallies(tx, project, list(series_ids.values()))
-    mark_changes(tx, [(series_id, 0) for series_id in series_ids.values()])
-    return counts
+            insert_rows(tx, table, tuple(placed[0]), (tuple(values.values()) for values in placed))
 
 
-def _placed(
-    table: Table,
-    rows: Iterable[ArchivedRow],
-    project: str,
-    after_seq: int,
-    series_ids: dict[int, int],
-    counts: Counter[str],
-) -> Iterator[dict[str, Any]]:
-    model, seqs = _model(table), seq_columns(table)
-    for row in rows:
-        counts[table.name] += 1
-        try:
-            values = vars(parse(model, row.values))
-        except Invalid as error:
-            raise Invalid(f"Row {counts[table.name]:,} of the export's {table.name} does not fit: {error}") from None
-        if "project" in table.c:
-            values["project"] = project
-        if "tallied" in table.c:
-            values["tallied"] = True
+def _placed(table: Table, rows: Sequence[Values], restore: Restore) -> list[Values]:
+    added = {name: value for name, value in (("project", restore.project), ("tallied", True)) if name in table.c}
+    placed, seqs = [row | added for row in rows], seq_columns(table)
+    for values in placed:
         for key in seqs:
             # A mark before the first decision stays where it is.
-            values[key] = values[key] and values[key] + after_seq
-        if values.get("series_id") is not None:
-            values["series_id"] = series_ids[values["series_id"]]
-        yield values
+            values[key] = values[key] and values[key] + restore.first_seq - 1
+        if (old := values.get("series_id")) is not None:
+            if old not in restore.series_ids:
+                raise Invalid(f"The export's {table.name} name the series {old}, which it does not hold.")
+            values["series_id"] = restore.series_ids[old]
+    return placed
 
 
-@cache
-def _model(table: Table) -> type[BaseModel]:
-    fields: dict[str, Any] = {
-        column.name: (_type_of(column) | None, None) if column.nullable else (_type_of(column), ...)
-        for column in kept_columns(table)
-    }
-    return create_model(table.name, __base__=Request, **fields)
+def finish(tx: Transaction, restore: Restore, jobs: Collection[Values], rules: Mapping[str, TextRule]) -> None:
+    """Show the project, and take on those of the archive's text rules that are stricter than the ledger's."""
+    insert_archived(tx, restore, (ArchivedRow("jobs", job) for job in jobs))
+    in_force = read_text_rules(tx, restore.project)
+    for category, rule in rules.items():
+        if (own := in_force.get(category, NO_RULE)) != own.stricter(rule):
+            tighten_text_rule(tx, restore.project, category, rule)
+    list_again(tx)
+    mark_changes(tx, [(series_id, 0) for series_id in restore.series_ids.values()])
+    tx.execute(update(restores).where(restore.is_mine).values(finished=True))
 
 
-def _type_of(column: Column[Any]) -> Any:
-    if isinstance(column.type, UtcTime):
-        return Time
-    if isinstance(column.type, JSON):
-        return Any
-    return Text if column.type.python_type is str else column.type.python_type
+def take_over(tx: Transaction, project: str) -> Restore | None:
+    """Take an unfinished restore from its owner, who can then store no more."""
+    unfinished = update(restores).where(restores.c.project == project, ~restores.c.finished)
+    taken = unfinished.values(owner=secrets.token_hex(8))
+    row = tx.execute(taken.returning(*restores.c["project", "first_seq", "last_seq", "owner"])).first()
+    return None if row is None else Restore(*row)
 
 
-def _count_tallies(tx: Transaction, project: str, series_ids: list[int]) -> None:
-    for spec in read_specs(tx, project).values():
-        parts: dict[Cell, list[Tally]] = defaultdict(list)
-        for cell, _, tally in recount(tx, series_ids, spec, BinQuery()):
-            parts[cell].append(tally)
-        set_repairs(tx, series_ids, spec.name, {cell: total(tallies) for cell, tallies in parts.items()})
+def remove_some(tx: Transaction, restore: Restore) -> bool:
+    """Delete a few of the rows that a restore stored, and tell whether there were any."""
+    own_series = select(series.c.id).where(series.c.project == restore.project)
+    for table in (metadata.tables[name] for name in _REMOVED):
+        if "seq" in table.c:
+            own = table.c.seq.between(restore.first_seq, restore.last_seq)
+        else:
+            own = table.c.project == restore.project if "project" in table.c else table.c.series_id.in_(own_series)
+        some = select(*table.primary_key).where(own).limit(_REMOVED_AT_ONCE).correlate(None)
+        if tx.execute(delete(table).where(tuple_(*table.primary_key).in_(some))).rowcount:
+            return True
+    return False
+
+
+def abandon(tx: Transaction, restore: Restore) -> None:
+    """Show the project again, once it holds none of the archive's rows."""
+    tx.execute(delete(restores).where(restore.is_mine))

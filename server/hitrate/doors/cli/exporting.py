@@ -17,9 +17,9 @@ from hitrate.doors.cli.importing_output import Progress
 from hitrate.doors.cli.options import EachFlagOnce, Project, opened_existing, operator, with_query
 from hitrate.doors.cli.output import note, plain
 from hitrate.files.archives import Archive
-from hitrate.files.text import TextFile
 from hitrate.ledger.context import Ledger
-from hitrate.ledger.exporting import export_archive, export_csv, is_empty, restore_archive
+from hitrate.ledger.exporting import export_archive, export_csv, is_empty
+from hitrate.ledger.restoring import restore_archive
 
 app = typer.Typer()
 Format = Annotated[
@@ -62,11 +62,10 @@ def export_command(
 
 def restore_file(ledger: Ledger, project: str | None, file: BinaryIO, *, dry_run: bool = False) -> RestoreSummary:
     """Restore the export of a whole project, under its own name unless `project` gives another."""
-    size = file.seek(0, os.SEEK_END)
-    with closing(TextFile(file, None)) as text, closing(Progress(lambda: file.tell() / size)) as progress:
-        archive = Archive(text)
-        caller = operator(archive.manifest.project if project is None else project)
-        return restore_archive(ledger, caller, archive.manifest, progress.over(archive.rows()), dry_run=dry_run)
+    archive = Archive(file)
+    caller = operator(archive.manifest.project if project is None else project)
+    with closing(Progress(lambda: archive.characters_read / archive.characters)) as progress:
+        return restore_archive(ledger, caller, archive, dry_run=dry_run, follow=progress.over)
 
 
 def _print(pieces: Iterable[bytes]) -> None:
