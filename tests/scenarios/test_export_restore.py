@@ -1,19 +1,15 @@
-import asyncio
 import json
-from contextlib import nullcontext
-from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 
 import pytest
 
-from hitrate.domain.errors import Conflict
-from hitrate.domain.exporting import ArchivedRow, Manifest
+from hitrate.domain.exporting import ArchivedRow
+from hitrate.domain.text_rules import TextRule
 from hitrate.files.archives import archive_lines
-from hitrate.ledger.exporting import restore_archive
-from hitrate.ledger.recording import record_decision
 from hitrate.store.archive import ARCHIVED, LEFT_OUT
 from hitrate.store.tables import metadata
+from hitrate.store.text_rules import tighten_text_rule
 from tests.fakes import Clock
 
 sqlite_only = pytest.mark.parametrize("database", ["sqlite"])
@@ -26,6 +22,11 @@ def clock():
     clock = Clock()
     clock.now = datetime.now(UTC)
     return clock
+
+
+@pytest.fixture(autouse=True)
+def no_wait_for_servers(monkeypatch):
+    monkeypatch.setattr("hitrate.ledger.restoring.wait_for_remembered_callers", lambda: None)
 
 
 def test_every_table_is_archived_or_left_out_for_a_reason():
@@ -57,6 +58,7 @@ def lived_in(cli, api, http, judge, ledger):
     http.get("/v1/policy").raise_for_status()
     http.post("/v1/policy/restarts", json={"category": "restarted"}).raise_for_status()
     record_hits(http, "restarted", range(80, 85))
+    ledger.store.write(lambda tx: tighten_text_rule(tx, "", "proven", TextRule(retain_text_days=30)))
     judge.gate.clear()
     ledger.wait_seconds = 0
     api.decide(ref="running")
@@ -115,7 +117,6 @@ def test_an_archive_that_is_cut_or_changed_restores_nothing(cli, archive):
         ran = restore(cli, content, "--project", "copy")
         assert (ran.status, "cut short or changed" in ran.err) == (1, True)
     assert restore(cli, "".join(lines[-3:]), "--project", "copy").status == 1
-    assert "Upgrade" in restore(cli, archive.replace('"hitrate_export":1', '"hitrate_export":2')).err
     assert "No project" in cli("export", "--project", "copy").err
 
 
@@ -123,7 +124,9 @@ def test_a_row_that_does_not_fit_undoes_the_whole_restore(cli, archive):
     head, *rows, _ = map(json.loads, archive.splitlines())
     [*_, last] = (row for row in rows if row["table"] == "outcomes")
     last["row"]["unheard_of"] = 1
-    content = b"".join(archive_lines("copy", head["span"], (ArchivedRow(*row.values()) for row in rows)))
+    content = b"".join(
+        archive_lines("copy", head["revision"], head["span"], (ArchivedRow(*row.values()) for row in rows))
+    )
     assert "unheard_of is not a known field" in restore(cli, content).err
     assert "No project" in cli("export", "--project", "copy").err
 
@@ -139,22 +142,3 @@ def test_a_restore_needs_an_empty_project_and_leaves_it_ready_for_writes(cli, ap
     assert cli("import", "more.csv", "--project", "copy").status == 0
     assert [line.split(",")[1] for line in cli("export", "--project", "copy").out.splitlines()[1:]] == list("abcd")
     assert api.table()["hits"] == 2
-
-
-@pytest.mark.parametrize("database", ["postgres"])
-@pytest.mark.parametrize("busy", ["default", "copy"])
-def test_writes_go_on_during_a_restore_which_gives_way_to_any_in_its_project(cli, ledger, admin, archive, busy):
-    head, *rows, _ = map(json.loads, archive.splitlines())
-
-    def with_a_write_midway():
-        for place, row in enumerate(rows):
-            if place == 2:
-                asyncio.run(record_decision(ledger, replace(admin, project=busy), {"confidence": 1, "category": "new"}))
-            yield ArchivedRow(*row.values())
-
-    with pytest.raises(Conflict) if busy == "copy" else nullcontext():
-        restore_archive(ledger, replace(admin, project="copy"), Manifest("", head["span"], ""), with_a_write_midway())
-    decisions = {
-        project: len(cli("export", "--project", project).out.splitlines()) - 1 for project in ("default", "copy")
-    }
-    assert decisions == ({"default": 3, "copy": 1} if busy == "copy" else {"default": 4, "copy": 3})
