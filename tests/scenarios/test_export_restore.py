@@ -128,7 +128,8 @@ def test_a_row_that_does_not_fit_undoes_the_whole_restore(cli, archive):
         archive_lines("copy", head["revision"], head["span"], (ArchivedRow(*row.values()) for row in rows))
     )
     assert "unheard_of is not a known field" in restore(cli, content).err
-    assert "No project" in cli("export", "--project", "copy").err
+    assert "No project" in (refusal := cli("export", "--project", "copy").err)
+    assert "The ledger has 'default'." in refusal
 
 
 def test_a_restore_needs_an_empty_project_and_leaves_it_ready_for_writes(cli, api, archive):

@@ -3,6 +3,7 @@
 from sqlalchemy import select, union
 
 from hitrate.store.database import Transaction
+from hitrate.store.hiding import list_hidden
 from hitrate.store.tables.decisions import decisions
 from hitrate.store.tables.policy import policies
 from hitrate.store.tables.tallies import series, specs
@@ -12,6 +13,7 @@ from hitrate.store.tables.tokens import tokens
 def list_used_projects(tx: Transaction) -> list[str]:
     """The projects that have a token, a spec, a policy, a decision or a held outcome."""
     # A row with a series is found through that series, which spares a scan of every decision.
-    unscored = select(decisions.c.project).where(decisions.c.series_id.is_(None))
+    # The placeholder that keeps seqs for a restore is under '', which is no project's name.
+    unscored = select(decisions.c.project).where(decisions.c.series_id.is_(None), decisions.c.project != "")
     named = (select(table.c.project) for table in (tokens, specs, policies, series))
-    return sorted(tx.execute(union(unscored, *named)).scalars())
+    return sorted(set(tx.scalars(union(unscored, *named))) - set(list_hidden(tx)))

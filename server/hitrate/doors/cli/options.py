@@ -22,6 +22,7 @@ from hitrate.doors.cli.remote import Route, ask_server
 from hitrate.ledger.context import Ledger
 from hitrate.ledger.erasing import erase_expired
 from hitrate.ledger.projects import list_projects, missing_ledger
+from hitrate.ledger.restoring import require_restored, undo_abandoned_restores
 from hitrate.settings import Settings, ledger_variables, load_settings
 from hitrate.wiring import open_ledger
 
@@ -100,7 +101,11 @@ def ask_with_place(
         return ask_server_for(project, settings, route), "the token's project on the server at HITRATE_URL"
     caller = operator(DEFAULT_PROJECT if project is None else project)
     with _local(settings, makes) as ledger:
-        (note_new_project if makes else _require_project)(ledger, caller.project)
+        if makes:
+            require_restored(ledger, caller.project)
+            note_new_project(ledger, caller.project)
+        else:
+            _require_project(ledger, caller.project)
         reply = use_case(ledger, caller) if route.request is None else use_case(ledger, caller, route.request)
         return reply, f"the project {caller.project!r} of {ledger.store.name}"
 
@@ -119,6 +124,7 @@ def note_new_project(ledger: Ledger, project: str) -> None:
 
 
 def _require_project(ledger: Ledger, project: str) -> None:
+    require_restored(ledger, project)
     if (others := _other_projects(ledger, project)) is not None:
         raise NotFound(f"No project {project!r} in {ledger.store.name}. {others}")
 
@@ -145,6 +151,7 @@ def _local(settings: Settings, makes: bool) -> Iterator[Ledger]:
         if settings.url is not None:
             note(f"Using the ledger {ledger.store.name}, and not the server at HITRATE_URL.")
         # Where no server runs, nothing else would.
+        undo_abandoned_restores(ledger)
         erase_expired(ledger)
         yield ledger
 
