@@ -2,6 +2,7 @@ import pytest
 
 from hitrate.ledger import reading
 from hitrate.ledger.queue import undo_review
+from hitrate.store.outcomes import find_histories_without_text
 from tests.doors import Refused
 
 
@@ -215,3 +216,68 @@ def test_held_outcomes_come_in_pages_that_long_text_shortens(http, monkeypatch, 
         pages.append(http.get("/v1/outcomes/held", params={"limit": limit, "cursor": cursor}).json())
     assert [len(page["held"]) for page in pages] == sizes
     assert [one["ref"] for page in pages for one in page["held"]] == refs
+
+
+@pytest.mark.parametrize(
+    ("choice", "best", "outcome"),
+    [
+        ("1", "1.0", "hit"),
+        ("-2.00", "-2", "hit"),
+        (1, 1.0, "hit"),
+        ("0.5", 0.5, "hit"),
+        (0, "0.0", "hit"),
+        ("10", "1.0", "miss"),
+        ("007", "7", "miss"),
+        ("1.10", "1.1", "miss"),
+        ("v1.0", "v1", "miss"),
+    ],
+)
+def test_a_whole_number_is_the_same_label_with_or_without_its_point(api, choice, best, outcome):
+    api.record(ref="label", choice=choice, confidence=0.8)
+    api.record(ref="option", options=[choice, 99], choice=choice, confidence=0.8)
+    assert [api.report_outcome(ref=ref, best=best)["outcome"] for ref in ("label", "option")] == [outcome] * 2
+
+
+def test_numbers_name_options_through_every_door(door):
+    assert door.record(ref="r", options=[0, 1, 2], choice=1.0, confidence=0.8)["option"] == "1"
+    assert door.report_outcome(ref="r", best=1)["outcome"] == "hit"
+
+
+def test_options_that_differ_only_by_a_point_are_told_apart(api):
+    api.record(ref="r", options=["1", "1.0"], choice="1.0", confidence=0.8)
+    receipt = api.report_outcome(ref="r", best="1")
+    assert (receipt["outcome"], receipt["outside_options"]) == ("miss", False)
+
+
+def test_an_own_id_or_text_is_never_taken_for_another_options_letter(api):
+    groups = [{"id": group, "description": f"Group {group}"} for group in ("O", "A", "B", "AB")]
+    api.record(ref="r", options=groups, choice="O", confidence=0.8)
+    assert api.report_outcome(ref="r", best="A")["outcome"] == "miss"
+
+    with pytest.raises(Refused, match="choice is ambiguous"):
+        api.record(options=["B", "A"], choice="A", confidence=0.8)
+    exported = [{"id": "A", "description": "B"}, {"id": "B", "description": "A"}]
+    assert api.record(options=exported, choice="A", confidence=0.8)["option"] == "B"
+
+
+def test_writes_read_no_text_of_the_histories_that_they_name(api, http, clock, monkeypatch):
+    api.report_outcome(ref="r", best="y" * 1_000, note="first", settles_at=clock.after(days=1))
+    read = []
+
+    def spy(tx, rows):
+        histories = find_histories_without_text(tx, rows)
+        read.extend((entry.best, entry.note) for history in histories.values() for entry in history)
+        return histories
+
+    monkeypatch.setattr("hitrate.ledger.batch.find_histories_without_text", spy)
+    job_id = api.record(ref="r", choice="x", confidence=0.8)["job_id"]
+    assert read == [(None, None)]
+    api.record(ref="r", choice="x", confidence=0.8)
+    http.post("/v1/actions", json={"ref": "r", "taken": "approved"}).raise_for_status()
+    clock.advance(days=2)
+    assert counts(api) == (1, 0, 0, 0)
+    assert read == [(None, None)]
+    assert send(api, best="x", correction=True) == "stored"
+    assert read == [(None, None)] * 2
+    history = api.get_result(job_id)["history"]
+    assert [(entry["best"], entry["note"]) for entry in history] == [("y" * 1_000, "first"), ("x", None)]

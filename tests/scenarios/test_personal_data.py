@@ -6,7 +6,6 @@ from sqlalchemy import select
 from hitrate.ledger.erasing import erase_expired
 from hitrate.settings import CategorySettings
 from hitrate.store.tables import metadata
-from tests.doors import Refused
 
 SECRET = "Zanzibar"
 OPTIONS = [f"Call {SECRET}", f"Write to {SECRET}"]
@@ -78,9 +77,8 @@ def test_a_category_without_text_answers_in_full_and_never_stores_any(api, ledge
     assert (answer["option"], answer["rationale"]) == (OPTIONS[0], "Because the script says so.")
     recorded = api.record(options=OPTIONS, probabilities=[0.2, 0.8], category="textless", rationale=SECRET)
     assert recorded["option"] == OPTIONS[1]
-    with pytest.raises(Refused, match="Send an id or a letter"):
-        api.report_outcome(ref="r", best=OPTIONS[0])
-    assert api.report_outcome(ref="r", best="A", note=SECRET)["outcome"] == "hit"
+    assert api.report_outcome(ref="r", best=OPTIONS[0], note=SECRET)["outcome"] == "hit"
+    assert api.record(choice=SECRET, confidence=0.8, category="textless")["choice"] == SECRET
     assert SECRET not in stored_text(ledger) + seen_while_running[0]
 
 

@@ -78,9 +78,6 @@ class Model:
 
     def report(self, ref, report):
         row = self.rows.setdefault(ref, Row())
-        if report.says == "other" and row.place is not None and not row.has_text:
-            # Without the options' text, only the very same outcome can be recognised.
-            return "duplicate" if report in row.history else "invalid"
         return row.take(report)
 
     def declare(self, name, edges, closed, now):

@@ -10,12 +10,14 @@ from hitrate.domain import limits
 from hitrate.domain.access import Caller
 from hitrate.domain.digests import digest
 from hitrate.domain.errors import Invalid, JudgeFailed
+from hitrate.domain.matching import digests_to_keep
 from hitrate.domain.question import LETTERS, Option, Question, choose, find_option
 from hitrate.domain.requests import DEFAULT_CATEGORY, DecideRequest, RecordRequest
 from hitrate.domain.rows import Decision, Details, Source
 from hitrate.domain.verdict import Verdict
 
 _RANDOM_PARTS: list[str] = []
+_NO_DETAILS = Details()
 
 
 def new_job_id() -> str:
@@ -61,7 +63,17 @@ def as_label(text: str) -> str | None:
 def awaited(caller: Caller, ref: str, now: datetime) -> Decision:
     """The placeholder that holds a ref's outcomes until its decision comes."""
     return Decision(
-        0, caller.project, new_job_id(), ref, caller.name, "awaited", "record", DEFAULT_CATEGORY, now, now, 0
+        seq=0,
+        project=caller.project,
+        job_id=new_job_id(),
+        ref=ref,
+        token_name=caller.name,
+        status="awaited",
+        source="record",
+        category=DEFAULT_CATEGORY,
+        received_at=now,
+        decided_at=now,
+        request_digest=0,
     )
 
 
@@ -99,7 +111,9 @@ def recorded(
     confidence, separation, probabilities = request.confidence, request.separation, request.probabilities
     index = None
     if request.choice is not None and options:
-        index = find_option(options, request.choice, "choice")
+        index = request.index_of_choice_by_id
+        if index is None:
+            index = find_option(options, request.choice, "choice")
         if index is None:
             raise Invalid("choice must be the id, text or letter of one of the options.")
     if probabilities is not None:
@@ -129,8 +143,19 @@ def recorded(
     elif request.choice is not None:
         row.choice, row.choice_label = request.choice, as_label(request.choice)
 
-    kept = (request.task, _stored(options), request.rationale, request.metadata, probabilities)
-    return row, Details(0, *kept, trace_id=trace_id) if trace_id or kept.count(None) < len(kept) else None
+    if options and all(not one.description and one.id != LETTERS[place] for place, one in enumerate(options)):
+        # Options that are only ids must not look like those whose text was erased and left no digests.
+        row.answer_digests = digests_to_keep(row, options)
+
+    details = Details(
+        task=request.task,
+        options=_stored(options),
+        rationale=request.rationale,
+        metadata=request.metadata,
+        probabilities=probabilities,
+        trace_id=trace_id,
+    )
+    return row, None if details == _NO_DETAILS else details
 
 
 def letter_index(text: str, option_count: int) -> int | None:
@@ -149,17 +174,17 @@ def _new_row(
 ) -> Decision:
     shown = [text for option in options for text in (option.id, option.description)]
     row = Decision(
-        0,
-        caller.project,
-        new_job_id(),
-        request.ref,
-        caller.name,
-        "running",
-        source,
-        request.category,
-        now,
-        now,
-        digest(request.task, shown, request.category, claim),
+        seq=0,
+        project=caller.project,
+        job_id=new_job_id(),
+        ref=request.ref,
+        token_name=caller.name,
+        status="running",
+        source=source,
+        category=request.category,
+        received_at=now,
+        decided_at=now,
+        request_digest=digest(request.task, shown, request.category, claim),
     )
     if options:
         row.option_count = len(options)

@@ -7,9 +7,10 @@ from typing import Self
 
 from pydantic import model_validator
 
-from hitrate.domain.decisions import options_of
+from hitrate.domain.decisions import letter_index, options_of
 from hitrate.domain.fields import Metadata, Name, Reply, Request, Time
-from hitrate.domain.outcomes import place_held
+from hitrate.domain.matching import answer_digest, digests_to_keep
+from hitrate.domain.question import Option
 from hitrate.domain.rows import Decision, Details, Entry
 
 
@@ -39,25 +40,43 @@ class Erasure(Reply):
 
 
 def blank(row: Decision, details: Details | None, history: Sequence[Entry], now: datetime) -> Details | None:
-    """Remove the text from `row` and `history`, and return a copy of `details` without it.
+    """Remove the text from `row` and `history`, and return a copy of `details` without it, marked as erased.
 
-    Options keep their ids, as the row keeps its choice: they are the result, and a later `best` can name one.
+    Options keep their ids. Digests take the place of the answers' text, so that an outcome means what it would have.
+    A placeholder gets no mark, since its decision is yet to be made.
     """
-    ids = [option["id"] for option in details.options] if details and details.options else []
-    for entry in history:
-        if entry.result is None:
-            place_held(entry, options_of(details))
-        entry.note = None
-        if ids or entry.result is None:
-            entry.best = None
-        if ids and entry.best_label not in ids:
-            entry.best_label = None
-    if ids and row.choice_label not in ids:
-        row.choice_label = None
-    if ids and row.best_label not in ids:
-        row.best_label = None
-    if details is None:
+    options = options_of(details)
+    blank_outcomes(row, options, history)
+    if row.status == "awaited":
         return None
-    options = [{"id": option_id, "description": ""} for option_id in ids] or None
-    erased_at = details.erased_at or now
-    return replace(details, task=None, options=options, rationale=None, metadata=None, erased_at=erased_at)
+    if row.answer_digests is None and (not options or any(option.description for option in options)):
+        row.answer_digests = digests_to_keep(row, options)
+    row.choice = _unless_text(row.choice, row, options)
+    row.choice_label = _unless_text(row.choice_label, row, options)
+    details = details or Details()
+    return replace(
+        details,
+        task=None,
+        options=[{"id": option.id, "description": ""} for option in options] or None,
+        rationale=None,
+        # Metadata that outlived an erasure is the ledger's own, such as a replay's link to its original.
+        metadata=details.metadata if details.erased_at else None,
+        erased_at=details.erased_at or now,
+    )
+
+
+def blank_outcomes(row: Decision, options: Sequence[Option], entries: Sequence[Entry]) -> None:
+    """Remove the text from `entries`, and from the row's copy of the current one."""
+    for entry in entries:
+        if entry.best is not None and entry.best_digest is None:
+            entry.best_digest = answer_digest(row, entry.best)
+        entry.best = entry.note = None
+        entry.best_label = _unless_text(entry.best_label, row, options)
+    row.best_label = _unless_text(row.best_label, row, options)
+
+
+def _unless_text(label: str | None, row: Decision, options: Sequence[Option]) -> str | None:
+    """Keep a label that is an option's id or, where there are only probabilities, a letter."""
+    if options:
+        return label if any(label == option.id for option in options) else None
+    return label if label and letter_index(label, row.option_count or 0) is not None else None

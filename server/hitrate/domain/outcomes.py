@@ -8,7 +8,8 @@ from typing import Literal
 from hitrate.domain.decisions import as_label, label_of, letter_index
 from hitrate.domain.digests import digest
 from hitrate.domain.errors import Conflict, Invalid
-from hitrate.domain.question import Option, find_option, fold
+from hitrate.domain.matching import answer_digest, best_is_choice, best_letter_index, find_best, same_best
+from hitrate.domain.question import Option, fold
 from hitrate.domain.requests import OutcomeRequest, OutcomeRules
 from hitrate.domain.rows import Decision, Entry
 
@@ -32,6 +33,7 @@ def new_entry(row: Decision, request: OutcomeRequest, token_name: str, now: date
         correction=request.correction,
         text_digest=None if best is None and note is None else digest(best and fold(best), note),
         id=request.id,
+        best_digest=None if best is None else answer_digest(row, best),
     )
 
 
@@ -46,53 +48,32 @@ def resolve(entry: Entry, row: Decision, options: Sequence[Option]) -> None:
         elif row.option_count == 2 and row.choice_index is not None:
             entry.best_index = 1 - row.choice_index
             entry.best_label = label_of(options, entry.best_index) if options else None
-    elif entry.best is None:
+    elif entry.best_digest is None:
+        # 0.1.0 erased this one while it was held, and kept at most which option it named.
         if entry.best_index is None and not entry.outside_options:
             raise Invalid(entry.problem or _ERASED_WHILE_HELD)
         entry.result = "hit" if entry.best_index == row.choice_index else "miss"
         entry.best_label = None if entry.best_index is None else label_of(options, entry.best_index)
-    elif row.choice is None:
+    elif row.choice is None and row.answer_digests is None:
         raise Invalid("best cannot be compared, since the decision names no choice. Send correct instead.")
     elif options:
-        index = entry.best_index = _find_best(options, entry.best)
+        index = entry.best_index = find_best(entry.best, entry.best_digest, row, options)
         entry.result = "hit" if index == row.choice_index else "miss"
-        entry.best_label = as_label(entry.best) if index is None else label_of(options, index)
+        entry.best_label = as_label(entry.best or "") if index is None else label_of(options, index)
         entry.outside_options = index is None
     else:
-        _resolve_label(entry, entry.best, row, row.choice)
+        _resolve_label(entry, row)
 
 
-def _find_best(options: Sequence[Option], best: str) -> int | None:
-    index = find_option(options, best, "best")
-    if index is None and not any(option.description for option in options):
-        raise Invalid("best cannot be compared, since the options' text is not kept. Send an id or a letter.")
-    return index
-
-
-def place_held(entry: Entry, options: Sequence[Option]) -> None:
-    """A held `best` is about to be erased. Note which option it names, or else let it make way for a resend."""
-    if entry.best is None or entry.problem is not None:
-        return
-    if not options:
-        entry.problem = _ERASED_WHILE_HELD
-        return
-    try:
-        entry.best_index = _find_best(options, entry.best)
-    except Invalid as error:
-        entry.problem = error.message
-    else:
-        entry.outside_options = entry.best_index is None
-
-
-def _resolve_label(entry: Entry, best: str, row: Decision, choice: str) -> None:
-    index = letter_index(best, row.option_count) if row.option_count else None
-    if fold(best) == fold(choice) or (index is not None and index == row.choice_index):
+def _resolve_label(entry: Entry, row: Decision) -> None:
+    index = best_letter_index(entry, row)
+    if best_is_choice(entry, row) or (index is not None and index == row.choice_index):
         entry.result, entry.best_index, entry.best_label = "hit", row.choice_index, row.choice_label
         return
-    if index is None and row.option_count and letter_index(choice, row.option_count) is not None:
+    if index is None and letter_index(row.choice or "", row.option_count or 0) is not None:
         # The text might be the chosen option's own, so calling it a miss could be wrong.
         raise Invalid("best must be a letter, since the decision has probabilities but no options.")
-    entry.result, entry.best_index, entry.best_label = "miss", index, as_label(best)
+    entry.result, entry.best_index, entry.best_label = "miss", index, as_label(entry.best or "")
 
 
 def standing(history: Sequence[Entry]) -> list[Entry]:
@@ -131,7 +112,7 @@ def admit(entry: Entry, history: Sequence[Entry], rules: OutcomeRules) -> Litera
             for old in repeated
             if (old.correction or old is current)
             and old.occurred_at == entry.occurred_at
-            and (old.text_digest == entry.text_digest or entry.note is old.note is None)
+            and (old.text_digest == entry.text_digest or entry.note is None)
         ]
         return "duplicate" if alike and repeats_current else _replace_current(entry, may_be_retry=bool(alike))
     if repeats_current:
@@ -171,18 +152,14 @@ def _adds_nothing(entry: Entry, old: Entry) -> bool:
     if old.settles_at is not None and old.settles_at != entry.settles_at:
         return False
     if entry.result is None:
-        return (entry.correct, entry.void, fold(entry.best or "")) == (
-            old.correct,
-            old.void,
-            fold(old.best or ""),
-        )
+        return (entry.correct, entry.void) == (old.correct, old.void) and same_best(entry, old)
     if entry.result != old.result:
         return False
     if entry.best is None or entry.result == "hit" or entry.text_digest == old.text_digest:
         return True
     if entry.best_index is not None:
         return entry.best_index == old.best_index
-    return fold(entry.best) == fold(old.best or "")
+    return same_best(entry, old)
 
 
 def _names_the_answer(entry: Entry, current: Entry) -> bool:

@@ -1,22 +1,39 @@
 """What a judge is asked, and how probabilities become a choice."""
 
+import math
+import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from string import ascii_uppercase
+from typing import Annotated, NamedTuple
+
+from pydantic import BeforeValidator
 
 from hitrate.domain.errors import Invalid
 from hitrate.domain.fields import Name, Request, Text
 
 LETTERS = ascii_uppercase
 DECIMALS = 9
+_WHOLE_NUMBER = re.compile(r"(-?(?:0|[1-9][0-9]*))(\.0+)")
+
+
+def number_as_text(value: object) -> object:
+    """Write a JSON number as the label that it stands for. Anything else is returned as it is."""
+    if type(value) is int or (type(value) is float and math.isfinite(value)):
+        return str(value).removesuffix(".0")
+    return value
+
+
+Label = Annotated[Text, BeforeValidator(number_as_text, json_schema_input_type=Text | float)]
+"""An answer or an option's text. Classes are often numbered, so a number will do."""
 
 
 class Option(Request):
     """One thing that may be chosen. An option sent as a plain string has its letter as its id."""
 
-    id: Name
-    description: Text
+    id: Annotated[Name, BeforeValidator(number_as_text)]
+    description: Annotated[Text, BeforeValidator(number_as_text)]
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,21 +69,52 @@ def lettered(options: Sequence[str | Option]) -> tuple[Option, ...]:
 
 
 def fold(text: str) -> str:
-    """The form in which answers are compared: letter case, outer spaces and how an accent is encoded don't count."""
+    """Drop letter case, outer spaces and how an accent is encoded. Stored digests are made of this form."""
     return unicodedata.normalize("NFD", text.strip()).casefold()
+
+
+class Spelling(NamedTuple):
+    """Folded text, with the `.0` that follows a whole number set apart."""
+
+    stem: str
+    zeros: str
+
+
+def spelling(text: str) -> Spelling:
+    folded = fold(text)
+    number = _WHOLE_NUMBER.fullmatch(folded)
+    return Spelling(number[1], number[2]) if number else Spelling(folded, "")
+
+
+def comparable(text: str) -> str:
+    """Return the form in which answers are compared. `1.0` is `1`, but `007` is not `7`, nor `1.10` `1.1`."""
+    return spelling(text).stem
 
 
 def find_option(options: Sequence[Option], answer: str, field: str) -> int | None:
     """The option that `answer` names by id, text or letter; `None` if it names none."""
-    wanted = fold(answer)
-    found = [
-        index
-        for index, option in enumerate(options)
-        if wanted in (fold(option.id), fold(option.description), fold(LETTERS[index]))
-    ]
+    texts = [spelling(option.description) for option in options]
+    return match_option(spelling(answer), [option.id for option in options], texts, spelling, field)
+
+
+def match_option(
+    wanted: Spelling, ids: Sequence[str], texts: Sequence[Spelling], spell: Callable[[str], Spelling], field: str
+) -> int | None:
+    """Find the option by its id or text as written, else as the same number, else by its letter.
+
+    An option sent as a plain string has its letter as its id, and callers are given that as the `choice`. So where
+    it is another option's text too, neither reading is safe.
+    """
+    names = list(enumerate(zip(map(spell, ids), texts, strict=True)))
+    found = (
+        [index for index, own in names if wanted in own]
+        or [index for index, own in names if wanted.stem in (own[0].stem, own[1].stem)]
+        or [index for index, _ in names if wanted == spell(LETTERS[index])]
+    )
     if len(found) > 1:
         raise Invalid(
             f"{field} is ambiguous: as an id, text or letter it names options "
-            f"{' and '.join(LETTERS[index] for index in found)}. Use a spelling that names only one."
+            f"{' and '.join(LETTERS[index] for index in found)}. Use a spelling that names only one, "
+            "or give each option an id of its own."
         )
     return found[0] if found else None

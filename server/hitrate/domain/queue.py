@@ -1,5 +1,6 @@
 """The review queue: what a reviewer is shown, and what they answer."""
 
+from contextlib import suppress
 from datetime import datetime, timedelta
 from typing import Annotated, Literal, Self
 
@@ -9,7 +10,8 @@ from hitrate.domain import limits
 from hitrate.domain.decisions import options_of
 from hitrate.domain.errors import Invalid
 from hitrate.domain.fields import Flag, Name, Reply, Request, Text, parse
-from hitrate.domain.question import LETTERS, Option, find_option
+from hitrate.domain.matching import answer_digest, find_best
+from hitrate.domain.question import LETTERS, Option
 from hitrate.domain.requests import OutcomeRequest
 from hitrate.domain.rows import Decision, Details, Result
 
@@ -101,10 +103,8 @@ def as_outcome(request: ReviewRequest, row: Decision, options: tuple[Option, ...
         raise Invalid(f"option is {request.option}, but the decision has {row.option_count or 'no'} options.")
     spellings = [options[request.option].id, options[request.option].description] if options else []
     for best in filter(str.strip, [*spellings, LETTERS[request.option]]):
-        try:
-            find_option(options, best, "best")
-        except Invalid:
-            continue
-        return OutcomeRequest(job_id=row.job_id, best=best)
+        with suppress(Invalid):
+            if not options or find_best(best, answer_digest(row, best), row, options) == request.option:
+                return OutcomeRequest(job_id=row.job_id, best=best)
     # Such as the options "B" and "A", where every spelling of one names the other too.
     return OutcomeRequest(job_id=row.job_id, correct=request.option == row.choice_index)

@@ -9,13 +9,14 @@ from pydantic import BeforeValidator, Field, model_validator
 from hitrate.domain import limits
 from hitrate.domain.errors import TooLarge
 from hitrate.domain.fields import Flag, Metadata, Name, Request, Score, Text, Time
-from hitrate.domain.question import LETTERS, Option, Question, fold, lettered
+from hitrate.domain.question import LETTERS, Label, Option, Question, fold, lettered, number_as_text
 from hitrate.domain.verdict import Signal
 
 DEFAULT_CATEGORY = "default"
 Taken = Literal["auto_applied", "approved", "edited", "rejected"]
 # Probabilities printed to two decimals seldom sum to exactly 1.
 _SUM_TOLERANCE = 0.03
+_LETTER_SET = frozenset(LETTERS)
 
 
 def _letter_options(options: object) -> object:
@@ -23,13 +24,19 @@ def _letter_options(options: object) -> object:
         return options
     if len(options) > limits.OPTIONS:
         raise ValueError(f"is past the limit of {limits.OPTIONS} options")
-    return [
-        {"id": letter, "description": option} if isinstance(option, str) else option
-        for letter, option in zip(LETTERS, options, strict=False)
-    ]
+    return [_with_letter(letter, number_as_text(option)) for letter, option in zip(LETTERS, options, strict=False)]
 
 
-_ListedOptions = Annotated[list[str | Option], Field(min_length=2, max_length=limits.OPTIONS)]
+def _with_letter(letter: str, option: object) -> object:
+    if not isinstance(option, str):
+        return option
+    if option.strip().upper() in _LETTER_SET and option.upper() != letter:
+        # Only such a text can clash with an id that the caller never sent, so only here is that recorded.
+        return Option.model_construct({"description"}, id=letter, description=option)
+    return {"id": letter, "description": option}
+
+
+_ListedOptions = Annotated[list[str | float | Option], Field(min_length=2, max_length=limits.OPTIONS)]
 Options = Annotated[
     list[Option], Field(min_length=2), BeforeValidator(_letter_options, json_schema_input_type=_ListedOptions)
 ]
@@ -47,9 +54,9 @@ def _check_size(texts: Iterable[str | None]) -> None:
 class _Posed(Request):
     """The fields that `decide` and `record` share."""
 
-    optionA: Text | None = None
+    optionA: Label | None = None
     """The first of two options. Send it with optionB, or send `options` instead."""
-    optionB: Text | None = None
+    optionB: Label | None = None
     """The second of two options."""
     options: Options | None = None
     """2 to 26 options, each a string or {id, description}."""
@@ -117,7 +124,7 @@ class RecordRequest(_Posed):
     """Where the score came from."""
     task: Text | None = None
     """The question that was answered."""
-    choice: Text | None = None
+    choice: Label | None = None
     """What was chosen: an option's id, text or letter, or any label when there are no options."""
     rationale: Text | None = None
     decided_at: Time | None = None
@@ -126,6 +133,13 @@ class RecordRequest(_Posed):
     """An id shared by the steps of one run of an agent."""
     step: Annotated[int, Field(strict=True, ge=0, le=2**31 - 1)] | None = None
     """This decision's place in its trace."""
+
+    @property
+    def index_of_choice_by_id(self) -> int | None:
+        """The option whose id, as the caller sent it, is exactly `choice`. An export names its choice so."""
+        options = self.options or []
+        index = next((index for index, option in enumerate(options) if option.id == self.choice), None)
+        return index if index is not None and all("id" in option.model_fields_set for option in options) else None
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -166,7 +180,7 @@ class OutcomeRequest(Keyed):
 
     correct: Flag | None = None
     """Whether the choice was right as proposed, before anyone mended it."""
-    best: Text | None = None
+    best: Label | None = None
     """The right answer: an option's id, text or letter."""
     void: Flag | None = None
     """True when nobody will ever know."""

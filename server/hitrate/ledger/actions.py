@@ -34,6 +34,8 @@ def take_action(batch: Batch, caller: Caller, request: ActionRequest) -> Receipt
     if (row.job_id, request.taken) in batch.actions_taken:
         return Receipt("duplicate", row.job_id, row.ref)
     batch.actions_taken.add((row.job_id, request.taken))
-    batch.new_actions.append((case, ActionEntry(row.seq, request.taken, caller.name, batch.now)))
+    batch.new_actions.append(
+        (case, ActionEntry(seq=row.seq, taken=request.taken, token_name=caller.name, received_at=batch.now))
+    )
     row.taken, row.edited, case.changed = request.taken, row.edited or request.taken == "edited", True
     return Receipt("stored", row.job_id, row.ref)

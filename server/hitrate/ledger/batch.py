@@ -5,23 +5,27 @@ then `flush` stores the difference. Single items, arrays and files all go this w
 disagree. A new key that another transaction takes first makes the whole batch run again.
 """
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from datetime import datetime
-from functools import cached_property
+from functools import cache, cached_property, partial
 
 from hitrate.domain.decisions import options_of
 from hitrate.domain.errors import Invalid
 from hitrate.domain.outcomes import resolve, settle, show_current
 from hitrate.domain.question import Option
 from hitrate.domain.requests import Taken
-from hitrate.domain.rows import ActionEntry, Decision, Details, Job
+from hitrate.domain.rows import ActionEntry, Decision, Details, Entry, Job
 from hitrate.domain.tallies import tally_of
 from hitrate.ledger.cases import Case
 from hitrate.store.database import Transaction
 from hitrate.store.decisions import find_decisions, find_details, find_options
-from hitrate.store.outcomes import find_actions, find_histories
+from hitrate.store.outcomes import find_actions, find_histories_without_text
 
 _OPTION_CHARACTERS_HELD = 32_000_000
+
+
+def _history_of(histories: Callable[[], dict[int, list[Entry]]], seq: int) -> list[Entry]:
+    return histories()[seq]
 
 
 class Batch:
@@ -37,10 +41,12 @@ class Batch:
 
         rows = {row.seq: row for row in find_decisions(tx, project, "job_id", job_ids, locked=True)}
         rows |= {row.seq: row for row in find_decisions(tx, project, "ref", refs, locked=True)}
-        histories = find_histories(tx, [seq for seq, row in rows.items() if row.entries])
+        histories = cache(partial(find_histories_without_text, tx, list(rows.values())))
         for seq, row in rows.items():
             counted = tally_of(row) if row.status == "done" else None
-            case = Case(row, None, histories.get(seq, []), seq, row.entries, counted)
+            case = Case(row, stored_seq=seq, stored_entries=row.entries, counted=counted)
+            if row.entries:
+                case.read_history = partial(_history_of, histories, seq)
             if row.settles_as is not None:
                 settle(row, now)
                 case.changed = row.settles_as is None
@@ -88,6 +94,12 @@ class Batch:
         found = find_details(self.tx, [case.row.seq for case in unloaded]) if unloaded else {}
         for case in unloaded:
             case.details, case.rewritten = found.get(case.row.seq), True
+
+    def erase(self, cases: Sequence[Case]) -> None:
+        """Have `flush` remove the text of `cases`."""
+        self.rewrite(cases)
+        for case in cases:
+            case.erasing = True
 
     def options(self, case: Case) -> tuple[Option, ...]:
         if case.details is not None or not case.row.option_count:

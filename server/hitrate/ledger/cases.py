@@ -1,6 +1,7 @@
 """A decision as a batch holds it, with what has changed."""
 
-from dataclasses import dataclass, field
+from collections.abc import Callable
+from dataclasses import dataclass
 
 from hitrate.domain.rows import Decision, Details, Entry
 from hitrate.domain.tallies import Tally
@@ -11,7 +12,8 @@ class Case:
     row: Decision
     details: Details | None = None
     """Present once the batch has made or loaded them."""
-    history: list[Entry] = field(default_factory=list)
+    read_history: Callable[[], list[Entry]] = list
+    _history: list[Entry] | None = None
 
     stored_seq: int | None = None
     """Where the database has this case now. `row.seq` is 0 instead if the row is new or replaces a placeholder."""
@@ -22,4 +24,21 @@ class Case:
     changed: bool = False
     """Its outcome or action changed."""
     rewritten: bool = False
-    """More than that changed, so its row, details and history are all written again."""
+    """More than that changed, so its row and details are written again, and its history is amended."""
+    erasing: bool = False
+    """Its text is to be erased."""
+
+    @property
+    def history(self) -> list[Entry]:
+        """Its entries, read on first use. Those that were stored come without their text."""
+        if self._history is None:
+            self._history = self.read_history()
+        return self._history
+
+    @history.setter
+    def history(self, entries: list[Entry]) -> None:
+        self._history = entries
+
+    @property
+    def new_entries(self) -> list[Entry]:
+        return (self._history or [])[self.stored_entries :]

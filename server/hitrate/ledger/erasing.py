@@ -4,14 +4,13 @@ from collections import defaultdict
 from datetime import datetime
 
 from hitrate.domain.access import Caller
-from hitrate.domain.erasure import Erasure, ErasureRequest, blank
-from hitrate.ledger.batch import Batch
+from hitrate.domain.erasure import Erasure, ErasureRequest
 from hitrate.ledger.context import Ledger
 from hitrate.ledger.text_rules import show_text_rules
 from hitrate.ledger.writer import Write
 from hitrate.store import retention
 from hitrate.store.erasure import find_erasable
-from hitrate.store.scrub import owe_scrub, scrub
+from hitrate.store.scrub import scrub
 
 # A decision may hold 1 MiB, and a batch has all of its decisions in memory.
 _ERASED_AT_ONCE = 200
@@ -26,7 +25,7 @@ def erase(ledger: Ledger, caller: Caller, request: ErasureRequest) -> Erasure:
             found = find_erasable(tx, caller.project, request, after_seq, _ERASED_AT_ONCE)
         if not found:
             break
-        ledger.writer.run(Write(caller.project, _blank_all, [job_id for _, job_id in found]))
+        ledger.writer.run(_erasure(caller.project, [job_id for _, job_id in found]))
         erased, after_seq = erased + len(found), found[-1][0]
     # Even when nothing matches, since this may be the retry of an erasure that was cut short.
     scrub(ledger.store, ledger.clock(), urgent=True)
@@ -54,14 +53,14 @@ def _erase_some_expired(ledger: Ledger, project: str, category: str, before: dat
     for _, own_project, job_id in found:
         job_ids[own_project] += [job_id] if job_id else []
     for own_project, own in job_ids.items():
-        ledger.writer.run(Write(own_project, _blank_all, own))
+        ledger.writer.run(_erasure(own_project, own))
     if found:
         ledger.store.write(lambda tx: retention.unlist(tx, [seq for seq, _, _ in found]))
     return bool(found)
 
 
-def _blank_all(batch: Batch) -> None:
-    batch.rewrite(batch.cases)
-    for case in batch.cases:
-        case.details = blank(case.row, case.details, case.history, batch.now)
-    owe_scrub(batch.tx)
+def _erasure(project: str, job_ids: list[str]) -> Write[None]:
+    """A batch is shared with other writes, so only the cases that are named here may be erased."""
+    return Write(
+        project, lambda batch: batch.erase([case for one in job_ids if (case := batch.by_job_id.get(one))]), job_ids
+    )

@@ -3,19 +3,17 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
-from hitrate.domain.erasure import blank
-from hitrate.domain.rows import Details, Entry
+from hitrate.domain.rows import Decision, Details, Entry
 from hitrate.domain.specs import Spec
 from hitrate.domain.tallies import Cell, Tally, tally_of, total
-from hitrate.domain.text_rules import TextRule, may_store_text
 from hitrate.ledger.batch import Batch
 from hitrate.ledger.cases import Case
 from hitrate.ledger.routing import route
+from hitrate.ledger.withholding import withhold_text
 from hitrate.store import decisions, jobs, outcomes, tallies
 from hitrate.store.bulk import together
 from hitrate.store.series import ensure_series
 from hitrate.store.specs import read_specs
-from hitrate.store.text_rules import read_text_rules
 
 
 def flush(batch: Batch, slot: int) -> None:
@@ -36,47 +34,49 @@ def flush(batch: Batch, slot: int) -> None:
             case.row.series_id = ids[one]
         route(batch, decided, specs)
 
-    text_rules = read_text_rules(tx, batch.project)
+    blanked = withhold_text(batch, cases)
     with together(tx):
-        _store_rows(batch, cases, text_rules)
+        _store_rows(batch, cases, blanked)
         _store_tallies(batch, slot, cases, specs)
 
 
-def _store_rows(batch: Batch, cases: Sequence[Case], text_rules: Mapping[str, TextRule]) -> None:
+def _store_rows(batch: Batch, cases: Sequence[Case], blanked: Mapping[Case, tuple[Decision, Details | None]]) -> None:
     tx = batch.tx
+    rows: dict[Case, Decision] = {}
     details: list[Details] = []
-    entries: list[Entry] = []
     for case in cases:
-        row, kept = case.row, case.details
-        if not may_store_text(text_rules, row, batch.now):
-            # The case keeps its details, since the caller is still owed the option and the rationale.
-            known = kept or Details(options=[option.model_dump() for option in batch.options(case)])
-            blanked = blank(row, known, case.history, batch.now)
-            kept = kept and blanked
+        rows[case], kept = blanked.get(case, (case.row, case.details))
         if kept is not None:
-            kept.seq = row.seq
+            kept.seq = case.row.seq
             details.append(kept)
-        for entry in case.history if case.rewritten else case.history[case.stored_entries :]:
-            entry.seq = row.seq
-            entries.append(entry)
 
     rewritten = {case.stored_seq: case for case in cases if case.rewritten and case.stored_seq}
+    new_entries = [_with_seq(case, entry) for case in cases for entry in case.new_entries]
+    amended = [_with_seq(case, entry) for case in rewritten.values() for entry in case.history[: case.stored_entries]]
+    moved = {seq: case.row.seq for seq, case in rewritten.items() if seq != case.row.seq}
     stayed = [case for case in cases if case.stored_seq == case.row.seq]
-    decisions.delete_placeholders(tx, [seq for seq, case in rewritten.items() if seq != case.row.seq])
+    decisions.delete_placeholders(tx, moved.keys())
     decisions.delete_details(tx, rewritten.keys())
-    outcomes.delete_histories(tx, [seq for seq, case in rewritten.items() if case.stored_entries])
+    outcomes.blank_histories(tx, [seq for seq, case in rewritten.items() if case.stored_entries and case in blanked])
+    outcomes.move_histories(tx, moved)
 
-    decisions.insert_decisions(tx, [case.row for case in cases if case.stored_seq != case.row.seq])
-    decisions.update_decisions(tx, [case.row for case in stayed if case.rewritten])
-    decisions.update_outcomes(tx, [case.row for case in stayed if not case.rewritten])
+    decisions.insert_decisions(tx, [rows[case] for case in cases if case.stored_seq != case.row.seq])
+    decisions.update_decisions(tx, [rows[case] for case in stayed if case.rewritten])
+    decisions.update_outcomes(tx, [rows[case] for case in stayed if not case.rewritten])
     decisions.insert_details(tx, details)
-    outcomes.insert_entries(tx, entries)
+    outcomes.amend_entries(tx, amended)
+    outcomes.insert_entries(tx, new_entries)
     for case, action in batch.new_actions:
         action.seq = case.row.seq
     outcomes.insert_actions(tx, [action for _, action in batch.new_actions])
     for case, job in batch.new_jobs:
         job.seq = case.row.seq
     jobs.insert_jobs(tx, [job for _, job in batch.new_jobs])
+
+
+def _with_seq(case: Case, entry: Entry) -> Entry:
+    entry.seq = case.row.seq
+    return entry
 
 
 def _store_tallies(batch: Batch, slot: int, cases: Sequence[Case], specs: Mapping[str, Spec]) -> None:

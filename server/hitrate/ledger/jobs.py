@@ -12,7 +12,6 @@ from datetime import datetime, timedelta
 
 from hitrate.domain.answers import Answer, answer_fields
 from hitrate.domain.decisions import check_verdict, question_of, storable, take_verdict
-from hitrate.domain.erasure import blank
 from hitrate.domain.errors import HitrateError, JudgeFailed, Overloaded, TryLater
 from hitrate.domain.question import Question
 from hitrate.domain.rows import Decision, Job
@@ -55,7 +54,15 @@ class JobRunner:
         self._places.release()
 
     def lease(self, row: Decision, explain: bool) -> Job:
-        return Job(row.seq, row.project, row.job_id, self._owner, self._clock() + LEASE, 1, explain)
+        return Job(
+            seq=row.seq,
+            project=row.project,
+            job_id=row.job_id,
+            owner=self._owner,
+            leased_until=self._clock() + LEASE,
+            attempts=1,
+            explain=explain,
+        )
 
     def launch(self, job: Job, category: str, question: Question | None) -> None:
         future: Future[Answer | None] = Future()
@@ -190,7 +197,5 @@ def _finish(
         assert question is not None
         take_verdict(case.row, details, question.options, result)
         batch.join_held(case, question.options)
-    if details.erased_at is not None:
-        case.details = blank(case.row, details, case.history, batch.now)
     jobs.delete_job(batch.tx, job.seq)
     return case

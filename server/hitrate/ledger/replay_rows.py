@@ -66,7 +66,6 @@ def grade_again(caller: Caller, original: Original) -> Write[None]:
         case = batch.by_ref[original.ref]
         batch.rewrite([case])
         _grade(batch, caller, case, original.row)
-        blank(case.row, case.details, case.history, batch.now)
 
     return Write(caller.project, apply, refs=[original.ref])
 

@@ -61,6 +61,13 @@ def find_options(tx: Transaction, seqs: Collection[int], most_characters: int | 
     return {row.seq: row.options for row in tx.execute(query)}
 
 
+def find_erased(tx: Transaction, seqs: Collection[int]) -> set[int]:
+    if not seqs:
+        return set()
+    query = select(details.c.seq).where(among(tx, details.c.seq, seqs), details.c.erased_at.is_not(None))
+    return set(tx.execute(query).scalars())
+
+
 def last_seq(tx: Transaction) -> int:
     return tx.execute(select(func.max(decisions.c.seq))).scalar() or 0
 

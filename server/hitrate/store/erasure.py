@@ -1,5 +1,8 @@
 """Finding the decisions that still hold text."""
 
+import json
+from itertools import islice
+
 from sqlalchemy import and_, exists, or_, select
 
 from hitrate.domain.erasure import ErasureRequest
@@ -13,19 +16,45 @@ def find_erasable(
     tx: Transaction, project: str, request: ErasureRequest, after_seq: int, limit: int
 ) -> list[tuple[int, str]]:
     """The seq and job id of the matching decisions that follow `after_seq` and have something to erase."""
-    best_is_text = and_(outcomes.c.best.is_not(None), or_(details.c.options.is_not(None), outcomes.c.result.is_(None)))
-    in_history = exists().where(outcomes.c.seq == decisions.c.seq, or_(outcomes.c.note.is_not(None), best_is_text))
+    row, entry = decisions.c, outcomes.c
+    is_decision = row.status != "awaited"
+    in_history = exists().where(entry.seq == row.seq, or_(entry.note.is_not(None), entry.best.is_not(None)))
+    # 0.1.0 left this behind.
+    choice_is_text = and_(row.choice.is_not(None), row.answer_digests.is_(None), details.c.options.is_(None))
     conditions = [
-        decisions.c.project == project,
-        decisions.c.seq > after_seq,
-        or_(and_(details.c.seq.is_not(None), details.c.erased_at.is_(None)), in_history),
+        row.project == project,
+        row.seq > after_seq,
+        or_(and_(is_decision, details.c.erased_at.is_(None)), choice_is_text, in_history),
         *between(request.since, request.before),
     ]
     for name in ("ref", "job_id", "category"):
         if (value := getattr(request, name)) is not None:
-            conditions.append(decisions.c[name] == value)
+            conditions.append(row[name] == value)
+    if request.category is not None:
+        # A placeholder's category is a stand-in: its outcomes may be meant for any.
+        conditions.append(is_decision)
+
+    # SQL compares JSON as text, in which the order of keys counts, so objects and arrays are compared here.
+    nested: dict[str, str] = {}
     for key, value in (request.metadata or {}).items():
-        conditions.append(metadata_value(tx, key) == (value if isinstance(value, str) else dump_json(value)))
-    query = select(decisions.c.seq, decisions.c.job_id).outerjoin(details, details.c.seq == decisions.c.seq)
-    rows = tx.execute(query.where(*conditions).order_by(decisions.c.seq).limit(limit))
-    return [(row.seq, row.job_id) for row in rows]
+        text = value if isinstance(value, str) else dump_json(value)
+        if text.startswith(("{", "[")):
+            nested[key] = _with_sorted_keys(text)
+            conditions.append(metadata_value(tx, key).startswith(text[0]))
+        else:
+            conditions.append(metadata_value(tx, key) == text)
+
+    query = select(row.seq, row.job_id, *(metadata_value(tx, key) for key in nested))
+    query = query.outerjoin(details, details.c.seq == row.seq).where(*conditions).order_by(row.seq)
+    wanted = list(nested.values())
+    with tx.execute(query if nested else query.limit(limit), execution_options={"yield_per": limit}) as rows:
+        found = ((seq, job_id) for seq, job_id, *values in rows if list(map(_with_sorted_keys, values)) == wanted)
+        return list(islice(found, limit))
+
+
+def _with_sorted_keys(text: str) -> str:
+    """Write JSON in one way. Text that is not JSON is returned as it is."""
+    try:
+        return json.dumps(json.loads(text), sort_keys=True)
+    except (ValueError, RecursionError):
+        return text

@@ -1,19 +1,30 @@
 """The histories of outcomes and of actions taken."""
 
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import fields
 from typing import Any
 
-from sqlalchemy import Select, delete, func, select, tuple_
+from sqlalchemy import Select, and_, bindparam, case, func, null, select, tuple_, update
 
+from hitrate.domain import limits
+from hitrate.domain.matching import answer_digest
 from hitrate.domain.requests import Taken
-from hitrate.domain.rows import ActionEntry, Entry
-from hitrate.store.bulk import among, insert_objects
+from hitrate.domain.rows import ActionEntry, Decision, Entry
+from hitrate.store.bulk import among, insert_objects, update_objects
 from hitrate.store.database import Transaction
 from hitrate.store.tables.decisions import actions, decisions, outcomes
 
 ENTRY_COLUMNS = [outcomes.c[field.name] for field in fields(Entry)]
+# A held `best` that is short may become a label when it joins its decision.
+_HELD_LABEL = case(
+    (outcomes.c.result.is_not(None), null()), (func.length(outcomes.c.best) <= limits.NAME_CHARACTERS, outcomes.c.best)
+)
+_COLUMNS_WITHOUT_TEXT = [{"best": _HELD_LABEL, "note": null()}.get(column.name, column) for column in ENTRY_COLUMNS]
+_LACKS_DIGEST = and_(outcomes.c.best_digest.is_(None), outcomes.c.best.is_not(None))
+_AMENDED_FIELDS = ("result", "best_index", "best_label", "outside_options", "problem", "retracted_at", "best_digest")
+# A `best` may hold a MiB.
+_TEXTS_AT_ONCE = 16
 
 
 def find_histories(tx: Transaction, seqs: Collection[int]) -> dict[int, list[Entry]]:
@@ -25,14 +36,48 @@ def find_histories(tx: Transaction, seqs: Collection[int]) -> dict[int, list[Ent
     return histories
 
 
+def find_histories_without_text(tx: Transaction, rows: Iterable[Decision]) -> dict[int, list[Entry]]:
+    """Read what the rules need of each history. An entry has no `note`, and its `best` is a digest."""
+    by_seq = {row.seq: row for row in rows if row.entries}
+    histories: dict[int, list[Entry]] = defaultdict(list)
+    if not by_seq:
+        return histories
+    undigested: dict[tuple[int, int], Entry] = {}
+    query = select(_LACKS_DIGEST, *_COLUMNS_WITHOUT_TEXT).where(among(tx, outcomes.c.seq, by_seq))
+    for lacks_digest, *values in tx.execute(query.order_by(outcomes.c.seq, outcomes.c.position)):
+        entry = Entry(*values)
+        histories[entry.seq].append(entry)
+        if lacks_digest:
+            undigested[entry.seq, entry.position] = entry
+    if undigested:
+        # 0.1.0 stored these.
+        seqs = {seq for seq, _ in undigested}
+        texts = select(*outcomes.c["seq", "position", "best"]).where(among(tx, outcomes.c.seq, seqs), _LACKS_DIGEST)
+        with tx.execute(texts, execution_options={"yield_per": _TEXTS_AT_ONCE}) as found:
+            for seq, position, best in found:
+                undigested[seq, position].best_digest = answer_digest(by_seq[seq], best)
+    return histories
+
+
 def insert_entries(tx: Transaction, entries: Sequence[Entry]) -> None:
     insert_objects(tx, outcomes, entries)
 
 
-def delete_histories(tx: Transaction, seqs: Collection[int]) -> None:
-    """Only for a transaction that then writes the same entries again, amended."""
+def amend_entries(tx: Transaction, entries: Sequence[Entry]) -> None:
+    """Store what joining, retracting or erasing can change of entries, other than their text."""
+    update_objects(tx, outcomes, _AMENDED_FIELDS, entries)
+
+
+def move_histories(tx: Transaction, new_seqs: Mapping[int, int]) -> None:
+    """Hand placeholders' entries to their decisions, given each decision's seq by its placeholder's."""
+    if new_seqs:
+        move = update(outcomes).where(outcomes.c.seq == bindparam("old")).values(seq=bindparam("new"))
+        tx.execute(move, [{"old": old, "new": new} for old, new in new_seqs.items()])
+
+
+def blank_histories(tx: Transaction, seqs: Collection[int]) -> None:
     if seqs:
-        tx.execute(delete(outcomes).where(among(tx, outcomes.c.seq, seqs)))
+        tx.execute(update(outcomes).where(among(tx, outcomes.c.seq, seqs)).values(best=None, note=None))
 
 
 def _held(project: str) -> Select[*tuple[Any, ...]]:
