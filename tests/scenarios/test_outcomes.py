@@ -142,7 +142,7 @@ def test_an_outcome_with_settles_at_is_pending_until_then(door, clock):
 
 def test_a_later_outcome_replaces_a_provisional_one_for_good(api, clock):
     api.decide(ref="r")
-    merged = {"id": "merge", "correct": True, "settles_at": clock.after(days=7)}
+    merged = {"correct": True, "settles_at": clock.after(days=7)}
     assert [send(api, **merged), send(api, correct=False), send(api, **merged)] == ["stored", "stored", "duplicate"]
     clock.advance(days=8)
     assert counts(api) == (1, 0, 0, 0)

@@ -1,9 +1,12 @@
+import json
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 from sqlalchemy import select
 
-from hitrate.ledger.erasing import erase_expired
+from hitrate.domain.erasure import ErasureRequest
+from hitrate.ledger.erasing import erase, erase_expired
 from hitrate.settings import CategorySettings
 from hitrate.store.tables import metadata
 
@@ -98,3 +101,58 @@ def test_erasing_refuses_two_values_for_one_key(cli):
     ran = cli("erase", "--metadata", "user=a", "--metadata", "user=b")
     assert (ran.status, ran.out) == (1, "")
     assert "names a key twice" in ran.err
+
+
+def test_an_erased_decision_takes_no_more_text(api, http, ledger):
+    decide(api, "asked")
+    api.record(ref="bare", confidence=0.8)
+    for selection in ({"metadata": {"user": SECRET}}, {"ref": "bare"}):
+        assert http.post("/v1/erasures", json=selection).json() == {"erased": 1}
+    assert api.report_outcome(ref="asked", best=f"Visit {SECRET}", note=SECRET)["outcome"] == "miss"
+    assert api.report_outcome(ref="bare", correct=True, note=SECRET)["outcome"] == "hit"
+    assert SECRET not in stored_text(ledger)
+
+
+def test_erasure_removes_a_choice_and_a_best_that_are_free_text(api, http, ledger):
+    for ref in ("one", "two"):
+        api.record(ref=ref, choice=f"Call {SECRET}", confidence=0.8)
+        api.report_outcome(ref=ref, best=f"Visit {SECRET}")
+    assert http.post("/v1/erasures", json={"category": "default"}).json() == {"erased": 2}
+    assert api.report_outcome(ref="one", best=f"call {SECRET}", correction=True)["outcome"] == "hit"
+    assert SECRET not in stored_text(ledger)
+    with ledger.store.reading() as tx:
+        assert len(set(tx.execute(select(metadata.tables["decisions"].c.answer_digests)).scalars())) == 2
+
+
+@pytest.mark.parametrize("form", [dict, json.dumps])
+def test_metadata_objects_match_whatever_the_order_of_their_keys(api, http, monkeypatch, form):
+    monkeypatch.setattr("hitrate.ledger.erasing._ERASED_AT_ONCE", 1)
+    users = [{"org": 1, "id": 8}, {"org": 1, "id": 7}, "{not JSON", {"id": 7, "org": 1}, {"id": 7, "org": True}]
+    job_ids = [api.record(task="t", confidence=0.8, metadata={"user": user})["job_id"] for user in users]
+    assert http.post("/v1/erasures", json={"metadata": {"user": form({"id": 7, "org": 1})}}).json() == {"erased": 2}
+    assert [api.get_result(job_id)["task"] for job_id in job_ids] == ["t", None, "t", None, "t"]
+
+
+def test_erasing_a_category_leaves_held_outcomes_which_have_none(api, http):
+    api.report_outcome(ref="r", best="billing")
+    assert http.post("/v1/erasures", json={"category": "default"}).json() == {"erased": 0}
+    job_id = api.record(ref="r", choice="billing", confidence=0.8, category="routing")["job_id"]
+    assert [(entry["best"], entry["result"]) for entry in api.get_result(job_id)["history"]] == [("billing", "hit")]
+
+
+def test_an_erasure_leaves_the_decisions_of_writes_that_share_its_batch(api, ledger, admin, monkeypatch):
+    erased, other = decide(api, "r"), decide(api, "other")
+    run = ledger.writer.run
+    with monkeypatch.context() as patch:
+        patch.setattr(ledger.writer, "run", lambda write: run(replace(write, refs=["other"])))
+        erase(ledger, admin, ErasureRequest(ref="r"))
+    assert [api.get_result(job_id)["task"] is None for job_id in (erased, other)] == [True, False]
+
+
+def test_a_failed_decision_that_was_erased_takes_no_text_when_sent_again(api, http, ledger, judge):
+    judge.answers(lambda _: 1 / 0)
+    job_id = decide(api, "r")
+    assert api.get_result(job_id)["status"] == "failed"
+    http.post("/v1/erasures", json={"ref": "r"}).raise_for_status()
+    decide(api, "r")
+    assert SECRET not in stored_text(ledger)

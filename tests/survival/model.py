@@ -51,7 +51,7 @@ class Row:
             if any(old.correction for old in repeated):
                 return "conflict"
         elif repeated:
-            return "duplicate" if new.settles_at is last.settles_at is None else "conflict"
+            return "duplicate" if last.settles_at is None else "conflict"
         elif last:
             says_more = self.place is not None and last.says == "wrong" and new.says in ("B", "C", "other")
             if last.settles_at is None and not says_more:

@@ -119,9 +119,10 @@ def admit(entry: Entry, history: Sequence[Entry], rules: OutcomeRules) -> Litera
         return "duplicate"
     if current.settles_at is not None:
         return _replace_current(entry, may_be_retry=bool(repeated))
-    if repeated and entry.settles_at is None:
+    if repeated:
+        # Only a correction could replace a final outcome, so nothing is lost by taking this for a retry.
         return "duplicate"
-    if not repeated and _names_the_answer(entry, current):
+    if _names_the_answer(entry, current):
         return "new"
     raise Conflict(
         "This differs from the outcome already reported. To replace that one, send correction: true"

@@ -12,6 +12,7 @@ from hitrate.domain.rows import Decision, Details
 from hitrate.store.bulk import among, among_parameter, insert_objects, update_objects
 from hitrate.store.database import Transaction, is_postgres
 from hitrate.store.engines import dump_json
+from hitrate.store.hiding import is_visible
 from hitrate.store.tables.decisions import decisions, details
 
 DECISION_COLUMNS = [decisions.c[field.name] for field in fields(Decision)]
@@ -112,6 +113,7 @@ def delete_placeholders(tx: Transaction, seqs: Collection[int]) -> None:
 _DUE = (
     select(decisions.c.project, decisions.c.job_id)
     .where(decisions.c.settles_as.is_not(None), decisions.c.settles_at <= bindparam("now"))
+    .where(is_visible(decisions.c.project))
     .order_by(decisions.c.settles_at)
     .limit(bindparam("limit"))
 )
