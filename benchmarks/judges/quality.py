@@ -82,7 +82,8 @@ def _ask_hitrate(judge: ModelJudge, question: Question) -> tuple[int, float, int
 def _ask_usual(judge: ModelJudge, question: Question) -> tuple[int, float, int]:
     """A panel is compared with its first member."""
     meter = Meter()
-    index, confidence = ask_usual(judge.scorers[0], question, meter)
+    habits = judge.notebook.peek().habits[0]
+    index, confidence = ask_usual(judge.scorers[0], question, meter, habits)
     return index, confidence, meter.stamp(Judging()).calls
 
 

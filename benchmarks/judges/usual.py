@@ -5,6 +5,7 @@ import re
 from hitrate.domain.question import Question
 from hitrate.judges import prompts, replies
 from hitrate.judges.chat import Ask, BadReply, Completion
+from hitrate.judges.habits import Habits
 from hitrate.judges.meter import Meter
 from hitrate.judges.scorer import Scorer
 
@@ -19,13 +20,13 @@ _CONFIDENCE = re.compile(r"(?i:confidence)\D{0,20}(\d+(?:\.\d+)?)\s*(%?)")
 _LOCAL_TOKENS = 5
 
 
-def ask_usual(scorer: Scorer, question: Question, meter: Meter) -> tuple[int, float]:
+def ask_usual(scorer: Scorer, question: Question, meter: Meter, habits: Habits) -> tuple[int, float]:
     """The index of the option chosen, and the confidence stated."""
     shown = prompts.show(question.task, [option.description for option in question.options])
     # A local model's limit is for each line, and it would fill any more with the option's text.
     most = _LOCAL_TOKENS if scorer.name.startswith("local:") else 64
     ask = Ask(prompts.SYSTEM, f"{shown}\n\n{_REQUEST}", most, openings=_OPENINGS)
-    return scorer.caller.ask(ask, read_usual, meter)[0]
+    return scorer.retrier.ask(ask, read_usual, meter, habits)[0]
 
 
 def read_usual(completion: Completion) -> tuple[int, float]:

@@ -120,6 +120,7 @@ def _read_file(name: str | None, environment: Mapping[str, str]) -> _File:
         for table in judges.values() if isinstance(judges, dict) else ():
             if isinstance(table, dict):
                 _fill_api_key(table, environment)
+                _fill_header_secrets(table, environment)
         return parse(_File, document)
     except (OSError, ValueError, Invalid) as error:
         raise BadSettings(f"Cannot read {path}: {error}") from None
@@ -131,3 +132,11 @@ def _fill_api_key(table: dict[str, Any], environment: Mapping[str, str]) -> None
     if "api_key_env" in table:
         # A key that is missing is the judge's to report, so that commands that ask no judge still work.
         table["api_key"] = environment.get(str(table.pop("api_key_env")), "").strip() or None
+
+
+def _fill_header_secrets(table: dict[str, Any], environment: Mapping[str, str]) -> None:
+    if "header_secrets" in table:
+        raise Invalid('A secret does not belong in a file. Name its variable instead: headers_env = {HEADER = "NAME"}.')
+    if isinstance(variables := table.get("headers_env"), dict):
+        values = {str(name): environment.get(str(name), "").strip() for name in variables.values()}
+        table["header_secrets"] = {name: value for name, value in values.items() if value}

@@ -30,10 +30,10 @@ def waits():
 def open_judges(waits):
     with ExitStack() as stack:
 
-        def open_one(config, transport=None):
+        def open_one(config, transport=None, **more):
             # Loading certificates would cost more than most tests, and these URLs are plain HTTP.
-            transport = transport or httpx.HTTPTransport(verify=False)
-            judges = Judges(JudgesConfig.model_validate(config), transport=transport, sleep=waits.append)
+            transport = transport or httpx.AsyncHTTPTransport(verify=False)
+            judges = Judges(JudgesConfig.model_validate(config), transport=transport, sleep=waits.append, **more)
             return stack.enter_context(closing(judges))
 
         yield open_one

@@ -111,12 +111,15 @@ class OpenAI(Provider):
     def count_prompt(self, body):
         return 100
 
-    def completion(self, text, *, tokens=None, finish="stop", refusal=None, prompt_tokens=100):
+    def completion(self, text, *, tokens=None, finish="stop", refusal=None, prompt_tokens=100, own=None):
         def entry(token, probability):
             logprob = math.log(probability) if probability else -9999.0
             return {"token": token, "logprob": logprob, "bytes": list(token.encode())}
 
-        content = [entry(token, 1) | {"top_logprobs": [entry(*each) for each in top]} for token, top in tokens or []]
+        content = [
+            entry(token, own or dict(top).get(token, 1)) | {"top_logprobs": [entry(*each) for each in top]}
+            for token, top in tokens or []
+        ]
         choice = {
             "index": 0,
             "message": {"role": "assistant", "content": text, "refusal": refusal},
@@ -162,6 +165,55 @@ class Ollama(OpenAI):
 
     def count_prompt(self, body):
         return min(4_096, sum(len(message["content"]) for message in body["messages"]) // 4)
+
+
+class LMDeploy(OpenAI):
+    """Leaves the token that it sampled out of `top_logprobs`."""
+
+    def answer(self, body):
+        response = super().answer(body)
+        for token in (response.body["choices"][0]["logprobs"] or {"content": []})["content"]:
+            token["top_logprobs"] = [each for each in token["top_logprobs"] if each["token"] != token["token"]]
+        return response
+
+
+class OllamaThinking(Ollama):
+    """Gives token probabilities after a thought, which is in a field of its own."""
+
+    def answer(self, body):
+        response = super().answer(body)
+        response.body["choices"][0]["message"]["reasoning"] = "Let me see."
+        return response
+
+
+class Mistral(OpenAI):
+    """Refuses logprobs, and sends its content as parts, with a thought among them."""
+
+    def refuse(self, body):
+        return "logprobs" in body and openai_error(422, "logprobs: Extra inputs are not permitted")
+
+    def answer(self, body):
+        text = self.think(body)[0]
+        thought = {"type": "thinking", "thinking": [{"type": "text", "text": 'Perhaps {"A": 0.5, "B": 0.5}.'}]}
+        return self.completion([{"type": "text", "text": text[:3]}, thought, {"type": "text", "text": text[3:]}])
+
+
+class VLLM(OpenAI):
+    """Refuses a limit that does not fit its context. Its model spends `thinking` tokens before it answers."""
+
+    context, thinking = 8_192, 3_000
+
+    def count_prompt(self, body):
+        return sum(len(message["content"]) for message in body["messages"]) // 4
+
+    def refuse(self, body):
+        limit = body["max_tokens"]
+        if limit > self.context:
+            message = f"max_tokens={limit} cannot be greater than max_model_len={self.context}."
+            return openai_error(400, message, param="max_tokens")
+        if limit + self.count_prompt(body) > self.context:
+            return openai_error(400, f"This model's maximum context length is {self.context} tokens.")
+        return limit < self.thinking and self.completion("<think>Let me", finish="length")
 
 
 class Anthropic(Provider):

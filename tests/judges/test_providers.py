@@ -9,9 +9,13 @@ from hitrate.domain.errors import JudgeFailed, JudgeUnavailable, TooLarge
 from tests.judges.asking import ask, separation
 from tests.judges.providers import (
     KEY,
+    VLLM,
     Anthropic,
     Gemini,
+    LMDeploy,
+    Mistral,
     Ollama,
+    OllamaThinking,
     OpenAI,
     OpenAIReasoning,
     Response,
@@ -25,6 +29,10 @@ BEST_SIGNALS = {
     Ollama: "logprob",
     OpenAIReasoning: "verbalized",
     Gemini: "verbalized",
+    LMDeploy: "logprob",
+    OllamaThinking: "verbalized",
+    Mistral: "verbalized",
+    VLLM: "verbalized",
     Anthropic: "verbalized",
 }
 
@@ -100,9 +108,109 @@ def test_a_judge_keeps_to_its_signal_when_one_reply_lacks_logprobs(provider, jud
     judge = judge_on(provider)
     before = ask(judge)
     provider.script = [provider.completion("A")]
+    assert ask(judge).judge == before.judge
+
+
+def test_a_first_reply_that_lacks_logprobs_does_not_settle_the_signal(provider, judge_on):
+    provider.script = [provider.completion("A")] * 2
+    assert ask(judge_on(provider, attempts=1)).signal == "logprob"
+
+
+def test_a_judge_fails_and_keeps_its_record_while_no_reply_has_logprobs(provider, judge_on):
+    judge = judge_on(provider)
+    before = ask(judge)
+    provider.intercept = lambda body: provider.completion("A")
     with pytest.raises(JudgeFailed, match="left out the token probabilities"):
         ask(judge)
+    provider.intercept = lambda body: None
     assert ask(judge).judge == before.judge
+
+
+@pytest.mark.parametrize(
+    ("before", "message", "thinking_tokens", "signal"),
+    [
+        ("<think>Hm.</think>", {}, None, "verbalized"),
+        ("", {"reasoning_content": "Hm."}, None, "verbalized"),
+        ("", {"content": [{"type": "thinking", "thinking": "Hm."}, {"type": "text", "text": "A"}]}, 0, "verbalized"),
+        ("", {}, 200, "verbalized"),
+        ("<think>\n\n</think>\n", {}, None, "logprob"),
+        ("", {"reasoning_content": "\n\n", "reasoning": None}, 3, "logprob"),
+    ],
+)
+def test_a_letter_is_not_scored_after_a_thought(provider, judge_on, before, message, thinking_tokens, signal):
+    reply = provider.completion(f"{before}A", tokens=[(before, []), ("A", [("A", 0.9), ("B", 0.1)])])
+    reply.body["choices"][0]["message"] |= message
+    reply.body["usage"]["completion_tokens_details"] = {"reasoning_tokens": thinking_tokens}
+    provider.intercept = lambda body: "logprobs" in body and reply
+    assert ask(judge_on(provider)).signal == signal
+
+
+def through(provider):
+    """A transport that hands every request to a mock, whatever its URL."""
+
+    def handle(request):
+        response = provider.handle(provider.path, request.headers, json.loads(request.content))
+        return httpx.Response(response.status, json=response.body)
+
+    return httpx.MockTransport(handle)
+
+
+def on_openrouter(provider, open_judges, **table):
+    table = {"model": "openai:some-model", "url": "https://openrouter.ai/api/v1", **table}
+    return open_judges({"named": {"it": table}}, through(provider)).get("it")
+
+
+@pytest.mark.parametrize("routing", [{}, {"provider": {"sort": "price"}}])
+def test_openrouter_is_told_to_use_only_hosts_with_logprobs(provider, open_judges, judge_on, routing):
+    judge = ask(on_openrouter(provider, open_judges, extra_body=routing)).judge
+    expected = routing.get("provider", {}) | {"require_parameters": True}
+    assert [body["provider"] for body in provider.requests] == [expected] * 2
+    assert ask(judge_on(provider, extra_body=routing)).judge == judge
+    assert provider.requests[-1].get("provider") == routing.get("provider")
+
+
+def test_a_model_that_no_host_of_openrouter_gives_logprobs_for_is_verbalized(provider, open_judges):
+    no_host = openai_error(404, "No endpoints found that can handle the requested parameters.", code=404)
+    provider.intercept = lambda body: "provider" in body and no_host
+    assert ask(on_openrouter(provider, open_judges)).signal == "verbalized"
+
+
+@pytest.mark.parametrize(("context", "thinking"), [(8_192, 3_000), (4_096, 2_500), (2_048, 900)])
+def test_room_to_think_is_fitted_to_the_context(start, judge_on, context, thinking):
+    vllm = start(VLLM)
+    vllm.context, vllm.thinking = context, thinking
+    assert separation(ask(judge_on(vllm))) == 0.9
+
+
+def test_room_that_fitted_a_short_task_is_cut_down_for_a_long_one(start, judge_on):
+    vllm = start(VLLM)
+    judge = judge_on(vllm)
+    ask(judge)
+    assert separation(ask(judge, "word " * 3_200)) == 0.9
+    vllm.requests.clear()
+    with pytest.raises(TooLarge, match="past the context"):
+        ask(judge, "word " * 8_000)
+    assert len(vllm.requests) <= 4
+
+
+def test_thinking_that_cannot_fit_the_context_is_refused(start, judge_on):
+    vllm = start(VLLM)
+    vllm.context = 2_400
+    with pytest.raises(TooLarge, match="past the context"):
+        ask(judge_on(vllm, attempts=10))
+
+
+def test_each_retry_gives_anthropic_more_room(start, judge_on):
+    anthropic = start(Anthropic)
+    anthropic.script = [anthropic.message("", "max_tokens")] * 2
+    ask(judge_on(anthropic))
+    assert [body["max_tokens"] for body in anthropic.requests[:3]] == [4_096, 6_144, 20_480]
+
+
+def test_a_provider_that_refuses_both_names_of_the_limit_fails(provider, judge_on):
+    provider.intercept = lambda body: openai_error(400, "max_tokens and max_completion_tokens are not supported.")
+    with pytest.raises(JudgeFailed, match="refused max_tokens"):
+        ask(judge_on(provider))
 
 
 def test_a_signal_that_was_set_is_never_swapped_for_another(start, judge_on):

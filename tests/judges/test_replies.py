@@ -61,7 +61,31 @@ def test_a_letter_missing_from_the_top_never_beats_the_answer(provider, judge_on
 def test_probabilities_are_read_where_the_answer_stands(provider, judge_on, before):
     tokens = [(token, [("A", 0.99)]) for token in before] + [("B", [("B", 0.8), ("A", 0.2)])]
     reply = provider.completion("".join(before) + "B", tokens=tokens)
-    assert probabilities_read(provider, judge_on, reply) == pytest.approx([0.2, 0.8])
+    assert probabilities_read(provider, judge_on, reply, signal="logprob") == pytest.approx([0.2, 0.8])
+
+
+@pytest.mark.parametrize(
+    ("token", "own", "top", "expected"),
+    [
+        ("A", 0.9, [("B", 0.1)], [0.9, 0.1]),
+        ("A", 0.9, [("B", 0.08), (" A", 0.01), ("The", 0.01)], [0.91 / 0.99, 0.08 / 0.99]),
+        ("A", 0.8, [("B", 0.1), ("A", 0.1)], [0.9, 0.1]),
+        ("A,", 0.9, [("A,", 0.9), ("B", 0.1)], [0.9, 0.1]),
+        (" A", 0.4, [("ĠA", 0.4), ("ĠB", 0.1)], [0.8, 0.2]),
+    ],
+)
+def test_the_token_that_was_sampled_counts_once_whether_or_not_it_is_listed(
+    provider, judge_on, token, own, top, expected
+):
+    reply = provider.completion(token, tokens=[(token, top)], own=own)
+    assert probabilities_read(provider, judge_on, reply) == pytest.approx(expected)
+
+
+def test_an_answer_with_no_probability_of_its_own_gives_no_score(provider, judge_on):
+    reply = provider.completion("A", tokens=[("A", [("B", 0.1)])])
+    reply.body["choices"][0]["logprobs"]["content"][0]["logprob"] = None
+    with pytest.raises(JudgeFailed, match="came with no probability"):
+        probabilities_read(provider, judge_on, reply)
 
 
 @pytest.mark.parametrize("signal", ["logprob", "verbalized", "votes"])
@@ -109,6 +133,11 @@ def test_a_rationale_ends_with_its_concern(provider, judge_on):
     rambling = provider.completion(f"{RATIONALE}\n\nOption E is the weakest. Option F is", finish="length")
     provider.intercept = lambda body: "was chosen" in str(body) and rambling
     assert ask(judge_on(provider), explain=True).rationale == RATIONALE
+
+
+def test_a_rationale_is_made_storable(provider, judge_on):
+    provider.intercept = lambda body: "was chosen" in str(body) and provider.completion("It\0 helps\ud800.")
+    assert ask(judge_on(provider), explain=True).rationale == "It\ufffd helps?."
 
 
 def test_the_score_stands_when_the_rationale_fails(provider, judge_on):

@@ -9,7 +9,18 @@ import pytest
 
 from hitrate.domain.errors import JudgeFailed, JudgeUnavailable
 from tests.judges.asking import ask, separation
-from tests.judges.providers import Anthropic, OpenAI, anthropic_error, openai_error
+from tests.judges.providers import Anthropic, OpenAI, Response, anthropic_error, openai_error
+
+SPEND_LIMIT = "You have reached your specified workspace API usage limits. You will regain access on 2027-01-01."
+TIER_CAP = {
+    "type": "rate_limit_error",
+    "message": "Stopped.",
+    "details": {"error_code": "enforced_spend_limit_reached"},
+}
+
+
+def gemini_error(status, message, *details):
+    return Response(status, [{"error": {"code": status, "message": message, "details": details}}])
 
 
 def rate_limited(retry_after):
@@ -46,6 +57,24 @@ def test_retry_after_is_honoured(provider, judge_on, waits, as_date):
     assert waits == [pytest.approx(60, abs=10 * as_date)]
 
 
+@pytest.mark.parametrize(
+    "response",
+    [
+        openai_error(429, "Rate limit reached.", headers={"retry-after-ms": "34500"}),
+        gemini_error(
+            429,
+            "You exceeded your current quota, please check your plan and billing details.",
+            {"@type": "type.googleapis.com/google.rpc.QuotaFailure"},
+            {"@type": "type.googleapis.com/google.rpc.RetryInfo", "retryDelay": "34.5s"},
+        ),
+    ],
+)
+def test_the_waits_of_azure_and_gemini_are_honoured(provider, judge_on, waits, response):
+    provider.script = [response]
+    ask(judge_on(provider))
+    assert waits == [34.5]
+
+
 def test_a_wait_of_an_hour_is_passed_on_to_the_caller(provider, judge_on, waits):
     provider.script = [rate_limited("3600")]
     with pytest.raises(JudgeFailed, match="asks for a wait of 3600 s"):
@@ -60,6 +89,11 @@ def test_a_wait_of_an_hour_is_passed_on_to_the_caller(provider, judge_on, waits)
         (Anthropic, anthropic_error(400, "invalid_request_error", "Your credit balance is too low."), "Add credit"),
         (OpenAI, openai_error(401, "Incorrect API key provided.", code="invalid_api_key"), "Check its API key"),
         (OpenAI, openai_error(404, "The model does not exist.", code="model_not_found"), "Check the model's name"),
+        (OpenAI, gemini_error(400, "Please pass a valid API key"), "Check its API key"),
+        (OpenAI, gemini_error(400, "API key expired. Please renew the API key."), "Check its API key"),
+        (Anthropic, anthropic_error(400, "invalid_request_error", SPEND_LIMIT), "raise its spend limit"),
+        (Anthropic, Response(429, {"type": "error", "error": TIER_CAP}), "raise its spend limit"),
+        (Anthropic, anthropic_error(400, "invalid_request_error", "anthropic-workspace-id is required"), "headers"),
     ],
 )
 def test_a_permanent_error_is_not_retried(start, judge_on, kind, response, advice):
@@ -86,10 +120,44 @@ def test_a_server_that_hangs_times_out(provider, judge_on):
     over.set()
 
 
+@pytest.mark.parametrize(
+    "opening", [b"HTTP/1.1 200 OK\r\nx-slow: ", b"HTTP/1.1 200 OK\r\ncontent-length: 100000\r\n\r\n"]
+)
+def test_a_server_that_drips_bytes_times_out_and_is_hung_up_on(provider, judge_on, opening):
+    def drip(listener):
+        with listener.accept()[0] as connection:
+            connection.sendall(opening)
+            for _ in range(2_000):
+                connection.sendall(b"x")
+                time.sleep(0.01)
+
+    with socket.create_server(("127.0.0.1", 0)) as listener, ThreadPoolExecutor(1) as pool:
+        listener.settimeout(30)
+        dripping = pool.submit(drip, listener)
+        url = f"http://127.0.0.1:{listener.getsockname()[1]}/v1"
+        with pytest.raises(JudgeFailed, match="timed out"):
+            ask(judge_on(provider, url=url, timeout_seconds=0.5, attempts=1))
+        assert isinstance(dripping.exception(), ConnectionError)
+
+
+def test_closing_a_judge_ends_its_requests(provider, judge_on):
+    asked, over = threading.Event(), threading.Event()
+    provider.intercept = lambda body: asked.set() or (over.wait(30) and None)
+    judge = judge_on(provider)
+    with ThreadPoolExecutor(1) as pool:
+        asking = pool.submit(ask, judge)
+        assert asked.wait(30)
+        judge.close()
+        assert "closed before it answered" in asking.exception().message
+    over.set()
+
+
 def test_rotations_run_at_the_same_time(provider, judge_on):
+    judge = judge_on(provider, attempts=1)
+    ask(judge)
     all_four = threading.Barrier(4, timeout=30)
     provider.intercept = lambda body: all_four.wait() and None
-    assert ask(judge_on(provider, attempts=1), options="abcd").judging.calls == 4
+    assert ask(judge, options="abcd").judging.calls == 4
 
 
 def test_a_host_has_one_limit_for_all_its_judges(provider, open_judges):

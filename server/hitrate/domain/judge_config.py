@@ -10,15 +10,9 @@ from hitrate.domain.verdict import Signal
 DEFAULT_JUDGE = "local:HuggingFaceTB/SmolLM2-1.7B-Instruct"
 
 
-class JudgeConfig(Request):
-    """One `[judges.NAME]` table of hitrate.toml, or the judge that the environment describes."""
+class Measurement(Request):
+    """The settings that go into a judge's fingerprint. Replays are filed under their JSON, so its order is fixed."""
 
-    model: str | None = None
-    """`provider:model`. A panel has `members` instead."""
-    url: str | None = None
-    api_key: SecretStr | None = None
-    """The settings fill this from the variable that the table's `api_key_env` names."""
-    members: list[str] = []
     signal: Signal | None = None
     """By default, the best that the provider supports."""
     reasoning: Flag = False
@@ -30,9 +24,30 @@ class JudgeConfig(Request):
     """By default 1 for `votes`, and otherwise 0."""
     extra_body: dict[str, JsonValue] = {}
     """More fields for every request to the provider."""
+
+    def measurement_json(self) -> str:
+        return self.model_dump_json(include=set(Measurement.model_fields))
+
+
+class JudgeConfig(Measurement):
+    """One `[judges.NAME]` table of hitrate.toml, or the judge that the environment describes."""
+
+    model: str | None = None
+    """`provider:model`. A panel has `members` instead."""
+    url: str | None = None
+    api_key: SecretStr | None = None
+    """The settings fill this from the variable that the table's `api_key_env` names."""
+    headers: dict[str, str] = {}
+    """More headers for every request to the provider."""
+    headers_env: dict[str, str] = {}
+    """Headers that are secret, each with the name of the variable that holds its value."""
+    header_secrets: dict[str, SecretStr] = {}
+    """The settings fill this with those variables of `headers_env` that are set."""
+    members: list[str] = []
     concurrency: Annotated[int, Field(ge=1, le=1_000)] | None = None
     """Requests in flight to this judge's host, from one process."""
     timeout_seconds: Annotated[float, Field(gt=0, le=3_600)] = 180
+    """For one request, from connecting to the last byte of the reply."""
     attempts: Annotated[int, Field(ge=1, le=10)] = 4
     device: str | None = None
     """For a local model: a PyTorch device. By default CUDA if there is one, else the CPU."""

@@ -5,11 +5,10 @@ from typing import Any
 from pydantic import BaseModel, ValidationError
 
 from hitrate.judges.chat import Ask, BadReply, Completion
-from hitrate.judges.endpoint import Connection, Endpoint, ParameterRefused
+from hitrate.judges.endpoint import Connection, Endpoint
 
 _VERSION = "2023-06-01"
-# Many models think by default, and that counts against max_tokens. Only the tokens used are paid for.
-_LEAST_MAX_TOKENS = 4_096
+_OPTIONAL = ("temperature", "output_config")
 
 
 class _Block(BaseModel):
@@ -31,6 +30,8 @@ class _Reply(BaseModel):
 
 class AnthropicModel:
     has_logprobs = False
+    # Many models think by default, and that counts against max_tokens. Only the tokens used are paid for.
+    least_max_tokens = 4_096
 
     def __init__(self, model: str, connection: Connection, extra_body: dict[str, Any]) -> None:
         headers = {"anthropic-version": _VERSION} | ({"x-api-key": connection.key} if connection.key else {})
@@ -39,20 +40,13 @@ class AnthropicModel:
         self._endpoint = Endpoint(connection, "/messages" if versioned else "/v1/messages", headers)
         self._model = model
         self._extra_body = extra_body
-        self._refused: set[str] = set()
 
     def check(self) -> None:
         self._endpoint.check()
 
     def complete(self, ask: Ask) -> Completion:
-        optional = ["temperature", "output_config"]
-        while True:
-            body = self._body(ask)
-            try:
-                return self._read(self._endpoint.post(body, optional), body.get("temperature"))
-            except ParameterRefused as refusal:
-                optional.remove(refusal.parameter)
-                self._refused.add(refusal.parameter)
+        body = self._body(ask)
+        return self._read(self._endpoint.post(body, _OPTIONAL), body.get("temperature"))
 
     def close(self) -> None:
         self._endpoint.close()
@@ -62,11 +56,11 @@ class AnthropicModel:
             "model": self._model,
             "system": ask.system,
             "messages": [{"role": "user", "content": ask.user}],
-            "max_tokens": max(ask.max_tokens, _LEAST_MAX_TOKENS),
-            **({} if "temperature" in self._refused else {"temperature": ask.temperature}),
+            "max_tokens": ask.max_tokens,
+            **({} if "temperature" in ask.without else {"temperature": ask.temperature}),
             **self._extra_body,
         }
-        if ask.schema and "output_config" not in self._refused:
+        if ask.schema and "output_config" not in ask.without:
             form = {"format": {"type": "json_schema", "schema": ask.schema}}
             body["output_config"] = body.get("output_config", {}) | form
         return body

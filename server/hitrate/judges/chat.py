@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol, runtime_checkable
 
+LIMIT_NAMES = frozenset({"max_tokens", "max_completion_tokens"})
+
 
 @dataclass(frozen=True, slots=True)
 class Ask:
@@ -17,13 +19,17 @@ class Ask:
     logprobs: bool = False
     openings: tuple[str, ...] = ()
     """How each sentence of the reply should begin. Only a local model can be held to this."""
+    without: frozenset[str] = frozenset()
+    """The parameters that the provider refuses, by their names in its wire format."""
 
 
 @dataclass(frozen=True, slots=True)
-class Token:
+class ReplyToken:
     text: str
     top: tuple[tuple[str, float], ...]
     """The likeliest tokens at this place, each with its probability."""
+    probability: float | None = None
+    """Its own, which some servers give only here and not in `top`."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,7 +41,9 @@ class Completion:
     """`None` where the provider refused ours and used its own."""
     cut_off: bool = False
     refused: bool = False
-    tokens: tuple[Token, ...] = ()
+    thought: bool = False
+    """Whether the provider reports thinking that is not in `text`."""
+    tokens: tuple[ReplyToken, ...] = ()
     calls: int = 1
     input_tokens: int | None = None
     output_tokens: int | None = None
@@ -46,10 +54,14 @@ class ChatModel(Protocol):
     def has_logprobs(self) -> bool:
         """False where the wire format has no token probabilities at all."""
 
+    @property
+    def least_max_tokens(self) -> int:
+        """The lowest limit on a reply that is worth sending."""
+
     def check(self) -> None: ...
 
     def complete(self, ask: Ask) -> Completion:
-        """Make one attempt. Raises `Transient` where another may succeed."""
+        """Make one attempt. Raises `Transient` where another may succeed, or `ParameterRefused`."""
 
     def close(self) -> None: ...
 
@@ -74,8 +86,14 @@ class BadReply(Transient):
     """The model answered, but not with anything that can be scored."""
 
 
-class NoLogprobs(Exception):
-    """The provider refused to give token probabilities, or left them out without a word."""
+class ParameterRefused(Exception):
+    def __init__(self, parameter: str) -> None:
+        self.parameter = parameter
 
-    def __init__(self, *, refused: bool) -> None:
-        self.refused = refused
+
+class LogprobsLeftOut(Exception):
+    """One reply lacks the token probabilities that were asked for."""
+
+
+class NoLogprobs(Exception):
+    """The model cannot be scored by token probabilities."""

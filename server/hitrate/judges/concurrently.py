@@ -10,10 +10,17 @@ Result = TypeVar("Result")
 _MOST_THREADS = 16
 
 
-def map_concurrently(function: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
-    """Results in the order of `items`. After a failure, calls that have not begun are not made."""
+def map_concurrently(
+    function: Callable[[Item], Result], items: Sequence[Item], *, first_alone: bool = False
+) -> list[Result]:
+    """Results in the order of `items`. After a failure, calls that have not begun are not made.
+
+    With `first_alone` the rest begin when the first has ended, and so can use what it found out.
+    """
     if len(items) == 1:
         return [function(items[0])]
+    if first_alone:
+        return [function(items[0]), *map_concurrently(function, items[1:])]
     pool = ThreadPoolExecutor(min(len(items), _MOST_THREADS), "hitrate-judge")
     try:
         futures = [pool.submit(function, item) for item in items]

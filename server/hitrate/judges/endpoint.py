@@ -3,37 +3,40 @@
 A provider's error text can quote the key or the prompt. It is searched here, and never passed on.
 """
 
-import math
 import re
 import threading
-from collections.abc import Collection
+from collections.abc import Collection, Mapping, Sequence
+from concurrent.futures import CancelledError
 from contextlib import suppress
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
-from email.utils import parsedate_to_datetime
 from typing import Any
 
 import httpx
 
 from hitrate.domain.errors import JudgeFailed, JudgeUnavailable, TooLarge
-from hitrate.judges.chat import BadReply, Transient
+from hitrate.domain.retry_after import retry_after_seconds
+from hitrate.judges.chat import LIMIT_NAMES, BadReply, ParameterRefused, Transient
+from hitrate.judges.deadline_client import DeadlineClient
 
 _PAST_CONTEXT = re.compile(
     r"context[ _](length|size|window)|(prompt|input) is too long|maximum (model length|number of tokens)"
     r"|string_above_max_length|request too large for"
 )
-_QUOTA_SPENT = re.compile(r"insufficient_quota|billing_hard_limit|credit balance")
+_LIMIT_TOO_HIGH = re.compile(
+    r"max_(completion_|new_)?tokens.{0,60}(too large|greater than|less than|at most|exceed|range|<=|> \d)"
+)
+_QUOTA_SPENT = re.compile(
+    r"insufficient_quota|billing_hard_limit|credit balance|enforced_spend_limit_reached"
+    r"|reached your (specified )?(workspace )?api usage limits"
+)
+_WRONG_KEY = re.compile(r"api key (not valid|expired)|pass a valid api key")
+_NO_HOST_FOR_PARAMETERS = re.compile(r"no endpoints found that can handle the requested parameters")
+_RETRY_DELAY = re.compile(r"(\d{1,9}(?:\.\d+)?)s")
 _OUT_OF_ROOM = re.compile(r"output limit was reached")
 _REFUSALS = (400, 403, 422)
 _ERROR_CODE = re.compile(r"[a-z]+(_[a-z]+){0,5}")
 _SCHEMA_WORDS = r"response_format|output_config|json_schema|output format|structured output"
 _SPELLINGS = {"logprobs": r"log[ _]?prob", "response_format": _SCHEMA_WORDS, "output_config": _SCHEMA_WORDS}
-_CONNECT_SECONDS = 10
-
-
-class ParameterRefused(Exception):
-    def __init__(self, parameter: str) -> None:
-        self.parameter = parameter
 
 
 class OutOfRoom(BadReply):
@@ -48,12 +51,16 @@ class Connection:
     url: str
     key: str | None = field(repr=False)
     needs_key: bool
+    headers: Mapping[str, str] = field(repr=False)
+    """From the settings. They replace any of ours with the same name."""
+    unset_variables: Sequence[str]
+    """The variables that should hold a header, and are empty."""
     is_vendor: bool
     """Whether the URL is the provider's own, which never cuts a prompt."""
     timeout_seconds: float
     slots: threading.Semaphore
     """Shared by every judge on the same host."""
-    transport: httpx.BaseTransport | None = None
+    transport: httpx.AsyncBaseTransport | None = None
 
 
 class Endpoint:
@@ -62,12 +69,17 @@ class Endpoint:
         self._connection = connection
         self._url = base.copy_with(path=base.path.rstrip("/") + path)
         self._host = base.netloc.decode()
-        self._headers = headers
+        self._headers = httpx.Headers(headers)
+        self._headers.update(connection.headers)
         self._accepted: set[str] = set()
-        self._client: httpx.Client | None = None
+        self._client: DeadlineClient | None = None
         self._lock = threading.Lock()
 
     def check(self) -> None:
+        if unset := self._connection.unset_variables:
+            raise JudgeUnavailable(
+                f"{self._connection.judge} needs the variable {unset[0]}, which its headers_env names. Set it."
+            )
         if self._connection.needs_key and not self._connection.key:
             raise JudgeUnavailable(
                 f"{self._connection.judge} needs a key for {self._host}. Set HITRATE_JUDGE_API_KEY if it is "
@@ -95,23 +107,20 @@ class Endpoint:
     def _send(self, body: dict[str, Any]) -> httpx.Response:
         try:
             with self._connection.slots:
-                return self._open().post(self._url, json=body)
-        except httpx.TimeoutException:
+                return self._open().post(self._url, body)
+        except CancelledError:
+            raise JudgeFailed(f"{self._connection.judge} was closed before it answered. Send it again.") from None
+        except (TimeoutError, httpx.TimeoutException):
             raise Transient(f"the request to {self._host} timed out") from None
         except httpx.HTTPError as error:
             raise Transient(f"{self._host} could not be reached ({type(error).__name__})") from None
 
-    def _open(self) -> httpx.Client:
+    def _open(self) -> DeadlineClient:
         # Not in the constructor, since loading certificates would slow every command's start.
         with self._lock:
             if self._client is None:
-                seconds = self._connection.timeout_seconds
-                self._client = httpx.Client(
-                    headers=self._headers,
-                    timeout=httpx.Timeout(seconds, connect=min(seconds, _CONNECT_SECONDS)),
-                    limits=httpx.Limits(max_connections=None),
-                    transport=self._connection.transport,
-                )
+                connection = self._connection
+                self._client = DeadlineClient(self._headers, connection.timeout_seconds, connection.transport)
             return self._client
 
     def _failure(self, response: httpx.Response, body: dict[str, Any], optional: list[str]) -> Exception:
@@ -119,29 +128,41 @@ class Endpoint:
         error = _error_object(response)
         said = str(error.get("message") or response.text).lower()
         codes = [code for code in (error.get("code"), error.get("type")) if isinstance(code, str)]
-        clues = " ".join([said, *codes])
-        key = self._connection.key
-        shown = [code for code in codes if _ERROR_CODE.fullmatch(code) and not (key and key in code)]
+        clues = " ".join([said, *codes, str(error.get("details", ""))])
+        sent = [value for value in (self._connection.key, *self._connection.headers.values()) if value]
+        shown = [code for code in codes if _ERROR_CODE.fullmatch(code) and not any(value in code for value in sent)]
         answered = f"{self._host} answered HTTP {status}" + (f" ({shown[0]})" if shown else "")
 
         if status == 402 or _QUOTA_SPENT.search(clues):
-            return JudgeUnavailable(f"{judge} has spent its quota: {answered}. Add credit to the account.")
-        if status == 413 or _PAST_CONTEXT.search(clues):
+            return JudgeUnavailable(
+                f"{judge} has spent its quota: {answered}. Add credit to the account, or raise its spend limit."
+            )
+        if status in (400, 401, 403) and "anthropic-workspace-id" in said:
+            return JudgeUnavailable(
+                f"{judge} was denied access: {answered}. Its key needs a valid anthropic-workspace-id. "
+                "Set that in the headers of its table in hitrate.toml."
+            )
+        denied = JudgeUnavailable(f"{judge} was denied access: {answered}. Check its API key.")
+        if status == 400 and _WRONG_KEY.search(said):
+            return denied
+        if status == 413 or _PAST_CONTEXT.search(clues) or (status in _REFUSALS and _LIMIT_TOO_HIGH.search(said)):
             return TooLarge(
                 f"The task and options are past the context or size limit of {judge}: {answered}. "
                 "Shorten them, or use a judge with a longer context."
             )
         if _OUT_OF_ROOM.search(said):
             return OutOfRoom("the reply was cut off")
+        if "logprobs" in optional and _NO_HOST_FOR_PARAMETERS.search(said):
+            return ParameterRefused("logprobs")
         if status in _REFUSALS:
             complaint = f"{said} {error.get('param')}"
             named = (name for name in optional if re.search(_SPELLINGS.get(name, name), complaint))
             if refused := next(named, None) or self._find_refused(body, optional):
                 return ParameterRefused(refused)
         if status in (408, 409, 425, 429) or (status >= 500 and status != 501):
-            return Transient(answered, _retry_after_seconds(response.headers))
+            return Transient(answered, retry_after_seconds(response.headers) or _retry_delay_seconds(error))
         if status in (401, 403):
-            return JudgeUnavailable(f"{judge} was denied access: {answered}. Check its API key.")
+            return denied
         if status in (404, 405) or status < 400:
             return JudgeUnavailable(
                 f"{judge} was not found: {answered}. Check the model's name, and the URL, which usually ends in /v1."
@@ -150,7 +171,7 @@ class Endpoint:
 
     def _find_refused(self, body: dict[str, Any], optional: list[str]) -> str | None:
         """For a refusal that names nothing: a parameter that fails where the same request without it succeeds."""
-        suspects = [name for name in optional if name not in self._accepted and not name.startswith("max_")]
+        suspects = [name for name in optional if name not in self._accepted and name not in LIMIT_NAMES]
 
         def send_without(names: Collection[str]) -> httpx.Response:
             # top_logprobs goes with logprobs.
@@ -169,11 +190,10 @@ def _error_object(response: httpx.Response) -> dict[str, Any]:
     return {}
 
 
-def _retry_after_seconds(headers: httpx.Headers) -> float | None:
-    """`Retry-After` is a number of seconds or a date."""
-    value = headers.get("retry-after", "")
-    with suppress(ValueError):
-        return max(0.0, float(value)) if math.isfinite(float(value)) else None
-    with suppress(ValueError, TypeError, OverflowError):
-        return max(0.0, (parsedate_to_datetime(value) - datetime.now(UTC)).total_seconds())
+def _retry_delay_seconds(error: dict[str, Any]) -> float | None:
+    """The wait in the `RetryInfo` among the details of Google's errors, which is written like "34s"."""
+    details = error.get("details")
+    for detail in details if isinstance(details, list) else ():
+        if isinstance(detail, dict) and (delay := _RETRY_DELAY.fullmatch(str(detail.get("retryDelay")))):
+            return float(delay[1])
     return None

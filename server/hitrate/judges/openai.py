@@ -3,16 +3,19 @@
 import math
 from dataclasses import replace
 from typing import Any
+from urllib.parse import urlsplit
 
 from pydantic import BaseModel, Field, ValidationError
 
 from hitrate.domain.errors import TooLarge
 from hitrate.judges import truncation
-from hitrate.judges.chat import Ask, BadReply, Completion, NoLogprobs, Token
-from hitrate.judges.endpoint import Connection, Endpoint, OutOfRoom, ParameterRefused
+from hitrate.judges.chat import LIMIT_NAMES, Ask, BadReply, Completion, ReplyToken
+from hitrate.judges.endpoint import Connection, Endpoint, OutOfRoom
 
 _TOP_LOGPROBS = 5
 _OPTIONAL = ("logprobs", "temperature", "response_format", "max_tokens", "max_completion_tokens")
+# The tags and line breaks of an empty thought may be counted as thinking.
+_EMPTY_THOUGHT_TOKENS = 8
 
 
 class _Candidate(BaseModel):
@@ -28,9 +31,29 @@ class _Logprobs(BaseModel):
     content: list[_Token] | None = None
 
 
+class _Part(BaseModel):
+    type: str = "text"
+    text: str | None = None
+    thinking: object = None
+
+
 class _Message(BaseModel):
-    content: str | None = None
+    content: str | list[_Part] | None = None
     refusal: str | None = None
+    reasoning: object = None
+    reasoning_content: object = None
+
+    @property
+    def text(self) -> str:
+        if isinstance(self.content, list):
+            return "".join(part.text or "" for part in self.content if part.type == "text")
+        return self.content or ""
+
+    @property
+    def has_thought(self) -> bool:
+        parts = self.content if isinstance(self.content, list) else []
+        in_parts = [part.thinking or part.text for part in parts if part.type in ("thinking", "reasoning")]
+        return any(each and str(each).strip() for each in (self.reasoning, self.reasoning_content, *in_parts))
 
 
 class _Choice(BaseModel):
@@ -39,9 +62,14 @@ class _Choice(BaseModel):
     logprobs: _Logprobs | None = None
 
 
+class _OutputDetails(BaseModel):
+    reasoning_tokens: int | None = None
+
+
 class _Usage(BaseModel):
     prompt_tokens: int | None = None
     completion_tokens: int | None = None
+    completion_tokens_details: _OutputDetails | None = None
 
 
 class _Reply(BaseModel):
@@ -52,6 +80,7 @@ class _Reply(BaseModel):
 
 class OpenAIModel:
     has_logprobs = True
+    least_max_tokens = 1
 
     def __init__(self, model: str, connection: Connection, extra_body: dict[str, Any]) -> None:
         headers = {"authorization": f"Bearer {connection.key}"} if connection.key else {}
@@ -62,7 +91,7 @@ class OpenAIModel:
         self._is_openai = connection.is_vendor
         # OpenAI wants the newer name. Ollama ignores it without a word.
         self._limit_name = "max_completion_tokens" if self._is_openai else "max_tokens"
-        self._refused: set[str] = set()
+        self._is_openrouter = f".{urlsplit(connection.url).hostname}".endswith(".openrouter.ai")
 
     def check(self) -> None:
         self._endpoint.check()
@@ -90,33 +119,18 @@ class OpenAIModel:
         self._endpoint.close()
 
     def _send(self, ask: Ask) -> Completion:
-        optional = list(_OPTIONAL)
-        while True:
-            body = self._body(ask)
-            try:
-                return self._read(self._endpoint.post(body, optional), body.get("temperature"))
-            except ParameterRefused as refusal:
-                optional.remove(refusal.parameter)
-                self._adapt(refusal.parameter)
-            except OutOfRoom:
-                return Completion("", self._model, body.get("temperature"), cut_off=True)
-
-    def _adapt(self, parameter: str) -> None:
-        match parameter:
-            case "logprobs":
-                raise NoLogprobs(refused=True) from None
-            case "max_tokens":
-                self._limit_name = "max_completion_tokens"
-            case "max_completion_tokens":
-                self._limit_name = "max_tokens"
-            case _:
-                self._refused.add(parameter)
+        body = self._body(ask)
+        try:
+            return self._read(self._endpoint.post(body, _OPTIONAL), body.get("temperature"))
+        except OutOfRoom:
+            return Completion("", self._model, body.get("temperature"), cut_off=True)
 
     def _body(self, ask: Ask) -> dict[str, Any]:
+        [limit_name] = LIMIT_NAMES - ask.without if self._limit_name in ask.without else [self._limit_name]
         body: dict[str, Any] = {
             "model": self._model,
             "messages": [{"role": "system", "content": ask.system}, {"role": "user", "content": ask.user}],
-            self._limit_name: ask.max_tokens,
+            limit_name: ask.max_tokens,
             "temperature": ask.temperature,
         }
         if ask.logprobs:
@@ -124,7 +138,11 @@ class OpenAIModel:
         if ask.schema:
             schema = {"name": "answer", "strict": True, "schema": ask.schema}
             body["response_format"] = {"type": "json_schema", "json_schema": schema}
-        return {name: value for name, value in body.items() if name not in self._refused} | self._extra_body
+        body = {name: value for name, value in body.items() if name not in ask.without} | self._extra_body
+        if ask.logprobs and self._is_openrouter and isinstance(routing := body.get("provider", {}), dict):
+            # OpenRouter otherwise also routes to hosts that ignore logprobs.
+            body["provider"] = {"require_parameters": True} | routing
+        return body
 
     def _read(self, payload: object, temperature: float | None) -> Completion:
         try:
@@ -133,16 +151,23 @@ class OpenAIModel:
             raise BadReply("the reply was not a chat completion") from None
         choice, usage = reply.choices[0], reply.usage or _Usage()
         tokens = (choice.logprobs.content if choice.logprobs else None) or []
+        thinking_tokens = (usage.completion_tokens_details or _OutputDetails()).reasoning_tokens or 0
         return Completion(
-            text=choice.message.content or "",
+            text=choice.message.text,
             model=reply.model or self._model,
             temperature=temperature,
             cut_off=choice.finish_reason == "length",
             refused=bool(choice.message.refusal) or choice.finish_reason == "content_filter",
-            tokens=tuple(Token(token.token, tuple(map(_weigh, token.top_logprobs or []))) for token in tokens),
+            thought=choice.message.has_thought or thinking_tokens > _EMPTY_THOUGHT_TOKENS,
+            tokens=tuple(map(_read_token, tokens)),
             input_tokens=usage.prompt_tokens,
             output_tokens=usage.completion_tokens,
         )
+
+
+def _read_token(token: _Token) -> ReplyToken:
+    top = tuple(map(_weigh, token.top_logprobs or []))
+    return ReplyToken(token.token, top, _weigh(token)[1] if top and token.logprob is not None else None)
 
 
 def _weigh(candidate: _Candidate) -> tuple[str, float]:

@@ -11,13 +11,15 @@ from hitrate.domain.errors import BadSettings
 from hitrate.domain.judge_config import JudgeConfig, JudgesConfig
 from hitrate.domain.verdict import Signal
 from hitrate.judges import fingerprint
+from hitrate.judges.headers import check_headers
+from hitrate.judges.signals import SIGNALS
 
 VENDOR_URLS = {"openai": "https://api.openai.com/v1", "anthropic": "https://api.anthropic.com/v1"}
 PROVIDERS = ("local", *VENDOR_URLS)
 
 _LONGEST_NAME = limits.NAME_CHARACTERS - len("@") - fingerprint.DIGITS
 _LOCAL_ONLY = {"device", "dtype"}
-_REMOTE_ONLY = {"url", "api_key", "extra_body", "concurrency", "timeout_seconds"}
+_REMOTE_ONLY = {"url", "api_key", "headers", "headers_env", "extra_body", "concurrency", "timeout_seconds"}
 _OUR_FIELDS = {"model", "messages", "system", "stream", "temperature", "logprobs", "response_format", "n"}
 _SECRET_PARAMETER = re.compile("key|token|secret|password", re.IGNORECASE)
 
@@ -34,6 +36,11 @@ class ModelPlan:
     @property
     def name(self) -> str:
         return f"{self.provider}:{self.model}"
+
+    @property
+    def measurement(self) -> str:
+        """The model and its fingerprinted settings. The fingerprint itself is known only once it has answered."""
+        return f"{self.name} {self.config.measurement_json()}"
 
     @property
     def host(self) -> str:
@@ -95,6 +102,7 @@ def _plan_model(config: JudgesConfig, reference: str) -> ModelPlan:
     _refuse_fields(reference, table, _LOCAL_ONLY, "a provider's model")
     if taken := sorted(_OUR_FIELDS & set(table.extra_body)):
         raise BadSettings(f"The judge {reference!r} has {taken[0]} in extra_body, but hitrate sets that itself.")
+    check_headers(reference, table)
     url, key = _address(config, reference, provider)
     return ModelPlan(provider, model, _checked_url(reference, url), _checked_key(reference, key), table)
 
@@ -107,7 +115,7 @@ def _address(config: JudgesConfig, reference: str, provider: str) -> tuple[str, 
         return table.url or vendor, table.api_key
     home = config.default_url or default.url or vendor
     # Another judge's own key was not meant for the default judge's server.
-    if names_own_key(table) and reference != config.default:
+    if (names_own_key(table) or table.headers_env) and reference != config.default:
         return table.url or vendor, table.api_key
     url = table.url or home
     at_home = url.rstrip("/") == home.rstrip("/")
@@ -140,7 +148,7 @@ def _checked_key(reference: str, key: SecretStr | None) -> SecretStr | None:
 
 def _refuse_fields(reference: str, table: JudgeConfig, fields: set[str], kind: str) -> None:
     if misplaced := sorted(fields & set(table.model_dump(exclude_defaults=True))):
-        field = misplaced[0].replace("api_key", "api_key_env")
+        field = misplaced[0].replace("api_key", "api_key_env").replace("header_secrets", "headers_env")
         raise BadSettings(f"The judge {reference!r} is {kind}, so {field} does not apply to it.")
 
 
@@ -151,11 +159,14 @@ def _common_signal(reference: str, table: JudgeConfig, models: tuple[ModelPlan, 
             f"The panel {reference!r} mixes the signals {' and '.join(sorted(asked))}, which are different "
             "measurements and cannot be averaged. Give it one."
         )
-    if "logprob" in asked and any(plan.provider == "anthropic" for plan in models):
+    if not asked:
+        return None
+    signal = asked.pop()
+    if SIGNALS[signal].needs_logprobs and any(plan.provider == "anthropic" for plan in models):
         raise BadSettings(
-            f'The judge {reference!r} has signal = "logprob", but Anthropic gives no token probabilities. '
+            f'The judge {reference!r} has signal = "{signal}", but Anthropic gives no token probabilities. '
             'Use "verbalized" or "votes".'
         )
-    if "votes" in asked and any(plan.config.temperature == 0 for plan in models):
+    if SIGNALS[signal].takes_votes and any(plan.config.temperature == 0 for plan in models):
         raise BadSettings(f"The judge {reference!r} takes votes at temperature 0, where all would be the same.")
-    return asked.pop() if asked else None
+    return signal

@@ -9,7 +9,6 @@ from collections.abc import Sequence
 from string import ascii_uppercase as LETTERS
 from typing import Any
 
-from hitrate.domain.verdict import Signal
 from hitrate.judges.chat import Ask
 
 SYSTEM = (
@@ -47,25 +46,25 @@ def quote(text: str) -> str:
     return "    ".join(_CONTROL_TOKEN.sub(lambda found: escape(found[0]), text).splitlines(keepends=True))
 
 
-def show(task: str, options: Sequence[str]) -> str:
+def show(task: str, options: Sequence[str], notes: str | None = None) -> str:
+    """The question as a model sees it. `notes` is the reply to `analysis`, if there was that step."""
     lines = (f"{letter}. {quote(option)}" for letter, option in zip(LETTERS, options, strict=False))
-    return f"Task: {quote(task)}\n\n" + "\n".join(lines)
+    shown = f"Task: {quote(task)}\n\n" + "\n".join(lines)
+    return shown if notes is None else f"{shown}\n\nYour analysis: {quote(notes)}"
 
 
 def analysis(task: str, options: Sequence[str]) -> Ask:
     return Ask(SYSTEM, f"{show(task, options)}\n\n{_ANALYSIS}", max_tokens=768)
 
 
-def scoring(signal: Signal, task: str, options: Sequence[str], notes: str | None, temperature: float) -> Ask:
-    """The request whose reply is scored. `notes` is the reply to `analysis`, if there was that step."""
-    shown = show(task, options)
-    if notes is not None:
-        shown += f"\n\nYour analysis: {quote(notes)}"
-    if signal == "verbalized":
-        letters = LETTERS[: len(options)]
-        request = _PROBABILITIES.format(letters=", ".join(letters))
-        return Ask(SYSTEM, f"{shown}\n\n{request}", 128 + 16 * len(options), temperature, _schema(letters))
-    return Ask(SYSTEM, f"{shown}\n\n{_LETTER}", 16, temperature, logprobs=signal == "logprob", openings=("Answer:",))
+def for_letter(shown: str, _count: int) -> Ask:
+    return Ask(SYSTEM, f"{shown}\n\n{_LETTER}", 16, openings=("Answer:",))
+
+
+def for_probabilities(shown: str, count: int) -> Ask:
+    letters = LETTERS[:count]
+    request = _PROBABILITIES.format(letters=", ".join(letters))
+    return Ask(SYSTEM, f"{shown}\n\n{request}", 128 + 16 * count, schema=_schema(letters))
 
 
 def rationale(task: str, options: Sequence[str], chosen: int) -> Ask:

@@ -1,6 +1,9 @@
-"""What the rest of hitrate knows of a judge."""
+"""What the rest of hitrate knows of a judge, and what a judge needs of it."""
 
+from collections.abc import Callable
 from typing import Protocol
+
+from pydantic import JsonValue
 
 from hitrate.domain.question import Question
 from hitrate.domain.verdict import Verdict
@@ -20,3 +23,13 @@ class Judge(Protocol):
         """Raises `JudgeFailed`, `JudgeUnavailable` or `TooLarge` rather than guess a score."""
 
     def close(self) -> None: ...
+
+
+class Memory(Protocol):
+    """Values that outlive a process, and that replicas share. Either method may raise `TryLater`."""
+
+    def read(self, key: int) -> JsonValue:
+        """The value under `key`, or `None`."""
+
+    def update(self, key: int, change: Callable[[JsonValue], JsonValue]) -> JsonValue:
+        """Store and return `change` of the value, with no other update in between. `change` may run again."""

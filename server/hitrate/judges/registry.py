@@ -7,11 +7,14 @@ import time
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
+from hitrate.domain.digests import digest
 from hitrate.domain.judge_config import JudgesConfig
 from hitrate.judges import fingerprint
 from hitrate.judges.chat import ChatModel
+from hitrate.judges.headers import header_values, unset_variables
 from hitrate.judges.plans import PROVIDERS, VENDOR_URLS, ModelPlan, Plan, names_own_key, plan_judge
-from hitrate.judges.protocol import Judge
+from hitrate.judges.protocol import Judge, Memory
+from hitrate.judges.signals import best_signal
 
 if TYPE_CHECKING:
     import httpx
@@ -25,19 +28,22 @@ _SERVER_MADE = re.compile(rf"({'|'.join(PROVIDERS)}|panel):.+@[0-9a-f]{{{fingerp
 class Judges:
     """Checks the configuration at once, and builds each judge when it is first wanted.
 
-    `transport` and `sleep` stand in for the network and for the waits between attempts.
+    `transport`, `sleep` and `clock` stand in for the network, the waits between attempts and the time.
     """
 
     def __init__(
         self,
         config: JudgesConfig,
         *,
-        transport: "httpx.BaseTransport | None" = None,
+        transport: "httpx.AsyncBaseTransport | None" = None,
         sleep: Callable[[float], None] = time.sleep,
+        clock: Callable[[], float] = time.time,
     ) -> None:
         self.config = config
         self._transport = transport
         self._sleep = sleep
+        self._clock = clock
+        self._memory: Memory | None = None
         self._plans = {reference: plan_judge(config, reference) for reference in config.references}
         self._models = [model for plan in self._plans.values() for model in plan.models]
         self._names = {*self._plans, *(model.name for model in self._models)}
@@ -48,6 +54,10 @@ class Judges:
         self._lock = threading.Lock()
         if config.default_url and all(model.url != config.default_url for model in self._models):
             log.warning("HITRATE_JUDGE_URL is not used. To use it, set HITRATE_JUDGE to openai:<model>.")
+
+    def remember_in(self, memory: Memory) -> None:
+        """Keep what judges find out about their providers in `memory`. Call it before the first judge is wanted."""
+        self._memory = memory
 
     def for_category(self, category: str) -> Judge:
         return self.get(self.config.by_category.get(category, self.config.default))
@@ -76,11 +86,17 @@ class Judges:
     # The imports below wait until a judge is wanted, since most commands never ask one.
 
     def _build(self, plan: Plan) -> Judge:
+        from hitrate.judges.habits import Habits
         from hitrate.judges.model_judge import ModelJudge
+        from hitrate.judges.notebook import Approach, Notebook
         from hitrate.judges.scorer import Scorer
 
         scorers = [Scorer(each.name, self._open(each), each.config, self._sleep) for each in plan.models]
-        return ModelJudge(plan.name, scorers, plan.signal)
+        signal = plan.signal or best_signal(has_logprobs=all(scorer.model.has_logprobs for scorer in scorers))
+        untried = Approach(signal=signal, habits=[Habits() for _ in scorers])
+        key = digest("judge", plan.signal, *([each.measurement, each.url] for each in plan.models))
+        notebook = Notebook(key, untried, self._memory, self._clock)
+        return ModelJudge(plan.name, scorers, notebook, pinned=plan.signal is not None)
 
     def _open(self, plan: ModelPlan) -> ChatModel:
         return self._open_local(plan) if plan.provider == "local" else self._open_remote(plan)
@@ -105,6 +121,8 @@ class Judges:
             url=plan.url,
             key=plan.key.get_secret_value() if plan.key else None,
             needs_key=is_vendor or names_own_key(plan.config),
+            headers=header_values(plan.config),
+            unset_variables=unset_variables(plan.config),
             is_vendor=is_vendor,
             timeout_seconds=plan.config.timeout_seconds,
             slots=self._slots.setdefault(plan.host, threading.Semaphore(limit)),

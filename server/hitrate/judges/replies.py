@@ -3,14 +3,16 @@
 import json
 import re
 from contextlib import suppress
-from math import fsum
+from math import fsum, isclose
 from string import ascii_uppercase as LETTERS
 
-from hitrate.judges.chat import BadReply, Completion, NoLogprobs, Token
+from hitrate.domain.decisions import storable
+from hitrate.judges.chat import BadReply, Completion, LogprobsLeftOut, ReplyToken
 
 # Through the last closing tag, since some chat templates put the opening one in the prompt.
 _THOUGHT = re.compile(r".*(?:</think(?:ing)?>|<\|channel\|>final<\|message\|>)", re.DOTALL)
 _OPEN_THOUGHT = re.compile(r"\s*(?:<think(?:ing)?>|<\|channel\|>)")
+_THOUGHT_TAG = re.compile(r"</?think(?:ing)?>|<\|channel\|>final<\|message\|>")
 # A letter that stands alone, so that neither "I cannot" nor "A good question" is taken for an answer.
 _ALONE = r"(?=[ \t]*(?:$|[^\w\s'’]|\n|is\b|because\b))"
 # After a brace it is the first key of an object, and no answer.
@@ -19,6 +21,14 @@ _NAMED_LETTER = re.compile(rf"(?i:answer|option|choice|letter)(?:\W+is\b)?[\W_]+
 _SENTENCE_END = re.compile(r"[.!?](?=\s*\n|\s+[A-Z])")
 _DECORATION = " \t\r\n*_`\"'()[].:▁Ġ"
 _SUM_TOLERANCE = 0.25
+_ROUNDING = 1e-3
+
+
+def has_thought(completion: Completion) -> bool:
+    """Whether the model thought before its answer. An empty block, as when thinking is switched off, is no thought."""
+    text = completion.text
+    thought = text[: _thought_end(text)] or (text if _OPEN_THOUGHT.match(text) else "")
+    return completion.thought or bool(_THOUGHT_TAG.sub("", thought).strip())
 
 
 def read_text(completion: Completion) -> str:
@@ -33,7 +43,7 @@ def read_text(completion: Completion) -> str:
 
 def read_prose(completion: Completion) -> str:
     """Text that can be stored and shown. A reply that was cut off ends at its last whole sentence."""
-    text = read_text(completion).replace("\0", "").encode(errors="replace").decode()
+    text = storable(read_text(completion))
     whole = re.match(r".*[.!?](?=\s|$)", text, re.DOTALL) if completion.cut_off else None
     return whole[0] if whole else text
 
@@ -56,22 +66,42 @@ def read_logprobs(completion: Completion, count: int) -> list[float]:
     """The letters' probabilities at the place where the model gave its answer."""
     text = read_text(completion)
     if not completion.tokens:
-        raise NoLogprobs(refused=False)
-    _find_letter(text, count, completion)
-    top = _answer_token(completion, text, count).top
-    if not top:
-        raise NoLogprobs(refused=False)
+        raise LogprobsLeftOut
+    answer = text[_find_letter(text, count, completion)]
+    token = _answer_token(completion, text, count)
+    if not token.top:
+        raise LogprobsLeftOut
+    top = token.top if token.probability is None or _is_listed(token) else (*token.top, (token.text, token.probability))
     found: dict[str, float] = {}
     for spelling, probability in top:
-        letter = spelling.strip(_DECORATION)
+        letter = answer if spelling == token.text else spelling.strip(_DECORATION)
         if len(letter) == 1 and letter in LETTERS[:count]:
             found[letter] = found.get(letter, 0.0) + probability
-    if not any(found.values()):
-        raise BadReply("no option's letter was among the likeliest tokens")
+    if answer not in found or not any(found.values()):
+        raise BadReply("the letter that the model chose came with no probability")
     left_over = max(0.0, 1 - fsum(probability for _, probability in top))
     # Much is left over when a model is torn between phrasings. That must not put an unlisted letter ahead.
     share = min(left_over / max(1, count - len(found)), max(found.values()))
     return _normalise([found.get(letter, share) for letter in LETTERS[:count]])
+
+
+def omits_answer(completion: Completion, count: int) -> bool:
+    """Whether the server left the answer's token out of the likeliest ones, though it was among them."""
+    token = _answer_token(completion, read_text(completion), count)
+    least = min(probability for _, probability in token.top)
+    return not _is_listed(token) and (token.probability or 0) > least * (1 + _ROUNDING)
+
+
+def _is_listed(token: ReplyToken) -> bool:
+    """Whether `top` holds the token itself. It may spell it another way, or spell another token the same way."""
+    letter, own = token.text.strip(_DECORATION), token.probability
+    if own is None:
+        return any(spelling == token.text for spelling, _ in token.top)
+    could_be_another = own + fsum(probability for _, probability in token.top) <= 1 + _ROUNDING
+    return any(
+        spelling.strip(_DECORATION) == letter and (not could_be_another or isclose(probability, own, rel_tol=_ROUNDING))
+        for spelling, probability in token.top
+    )
 
 
 def read_stated(completion: Completion, count: int) -> list[float]:
@@ -125,7 +155,7 @@ def _find_letter(text: str, count: int, completion: Completion) -> int:
     raise BadReply("the reply was cut off" if completion.cut_off else "the reply did not pick an option")
 
 
-def _answer_token(completion: Completion, text: str, count: int) -> Token:
+def _answer_token(completion: Completion, text: str, count: int) -> ReplyToken:
     # Some servers list the tokens of a thought that they have taken out of the text.
     spelt = "".join(token.text for token in completion.tokens)
     start = spelt.rfind(text)

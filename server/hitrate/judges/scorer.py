@@ -1,22 +1,22 @@
 """Turns one model's replies into a probability for each option."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import partial
+from dataclasses import dataclass, replace
 
+from hitrate.domain.digests import digest
 from hitrate.domain.errors import JudgeFailed
-from hitrate.domain.judge_config import JudgeConfig
+from hitrate.domain.judge_config import JudgeConfig, Measurement
 from hitrate.domain.question import Question
 from hitrate.domain.verdict import Member, Rotation, Signal
 from hitrate.judges import prompts, replies
-from hitrate.judges.caller import Caller, Sleep
-from hitrate.judges.chat import Ask, BadReply, ChatModel, Completion, LetterReader
+from hitrate.judges.chat import Ask, BadReply, ChatModel, Completion, LetterReader, NoLogprobs
 from hitrate.judges.concurrently import map_concurrently
 from hitrate.judges.fingerprint import fingerprinted
+from hitrate.judges.habits import Habits
 from hitrate.judges.meter import Meter
+from hitrate.judges.retrier import Retrier, Sleep
 from hitrate.judges.rotations import average, orders, restore
-
-_READERS = {"logprob": replies.read_logprobs, "verbalized": replies.read_stated, "votes": replies.read_vote}
+from hitrate.judges.signals import SIGNALS, SignalMethod
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,16 +30,24 @@ class Scorer:
     def __init__(self, name: str, model: ChatModel, config: JudgeConfig, sleep: Sleep) -> None:
         self.name = name
         self.model = model
-        self.config = config
-        self.caller = Caller(name, model, config.attempts, sleep)
+        self.retrier = Retrier(name, model, config.attempts, sleep)
+        self._measurement: Measurement = config
 
-    def score(self, question: Question, signal: Signal, meter: Meter) -> Member:
-        """Raises `NoLogprobs` if that signal is asked of a provider that turns out not to have it."""
-        turns = orders(len(question.options), self.config.rotations)
-        shown = [[question.options[index].description for index in order] for order in turns]
-        asks = map_concurrently(partial(self._prepare, signal, question.task, meter=meter), shown)
-        samples = self.config.votes if signal == "votes" else 1
-        readings = self._read([ask for ask in asks for _ in range(samples)], signal, len(turns[0]), meter)
+    def score(self, question: Question, signal: Signal, meter: Meter, habits: Habits, *, pinned: bool) -> Member:
+        """Ask in each rotation, and average.
+
+        Raises `NoLogprobs` if the signal needs them and the provider has none or, unless it is `pinned`, if the
+        model thinks first. A thought has settled the letter, whose probability then says little about the doubt.
+        """
+        method, count = SIGNALS[signal], len(question.options)
+        turns = orders(count, self._measurement.rotations)
+        asks = map_concurrently(
+            lambda options: self._prepare(method, question.task, options, meter, habits),
+            [[question.options[index].description for index in order] for order in turns],
+            first_alone=habits.model_digest is None,
+        )
+        samples = self._samples(method)
+        readings = self._read([ask for ask in asks for _ in range(samples)], method, count, meter, habits, pinned)
 
         ran = {(reading.completion.model, reading.completion.temperature) for reading in readings}
         if len(ran) > 1:
@@ -47,33 +55,52 @@ class Scorer:
                 f"{self.name} was answered by different models within one decision, and those cannot be "
                 "averaged. Send it again, or name a model of one fixed version."
             )
+        model, temperature = ran.pop()
+        habits.model_digest = digest(ascii(model))
+        unlisted = method.needs_logprobs and any(replies.omits_answer(each.completion, count) for each in readings)
         rows = [reading.probabilities for reading in readings]
         rotations = [
             Rotation(order=order, probabilities=restore(order, average(rows[start : start + samples])))
             for order, start in zip(turns, range(0, len(rows), samples), strict=True)
         ]
         return Member(
-            judge=self._fingerprinted(signal, samples, *ran.pop()),
+            judge=self._fingerprinted(signal, model, temperature, unlisted),
             probabilities=average([rotation.probabilities for rotation in rotations]),
             rotations=rotations,
         )
 
-    def explain(self, question: Question, chosen: int, meter: Meter) -> str:
-        options = [option.description for option in question.options]
-        return self.caller.ask(prompts.rationale(question.task, options, chosen), replies.read_rationale, meter)[0]
+    def explain(self, question: Question, chosen: int, meter: Meter, habits: Habits) -> str:
+        ask = prompts.rationale(question.task, [option.description for option in question.options], chosen)
+        # What is refused here must not change how the judge scores.
+        own = habits.model_copy()
+        rationale, _ = self.retrier.ask(ask, replies.read_rationale, meter, own)
+        habits.room = own.room
+        return rationale
 
-    def _prepare(self, signal: Signal, task: str, options: Sequence[str], meter: Meter) -> Ask:
+    def _samples(self, method: SignalMethod) -> int:
+        return self._measurement.votes if method.takes_votes else 1
+
+    def _prepare(self, method: SignalMethod, task: str, options: Sequence[str], meter: Meter, habits: Habits) -> Ask:
         notes = None
-        if self.config.reasoning:
+        if self._measurement.reasoning:
             # Once for each rotation: an analysis that all shared would carry one order's bias into all.
-            notes, _ = self.caller.ask(prompts.analysis(task, options), replies.read_prose, meter)
-        default = 1.0 if signal == "votes" else 0.0
-        temperature = default if self.config.temperature is None else self.config.temperature
-        return prompts.scoring(signal, task, options, notes, temperature)
+            notes, _ = self.retrier.ask(prompts.analysis(task, options), replies.read_prose, meter, habits)
+        temperature = self._measurement.temperature
+        return replace(
+            method.prompt(prompts.show(task, options, notes), len(options)),
+            temperature=method.default_temperature if temperature is None else temperature,
+            logprobs=method.needs_logprobs,
+        )
 
-    def _read(self, asks: list[Ask], signal: Signal, count: int, meter: Meter) -> list[_Reading]:
-        read = partial(_READERS[signal], count=count)
-        if signal == "logprob" and isinstance(self.model, LetterReader):
+    def _read(
+        self, asks: list[Ask], method: SignalMethod, count: int, meter: Meter, habits: Habits, pinned: bool
+    ) -> list[_Reading]:
+        def read(completion: Completion) -> list[float]:
+            if method.needs_logprobs and not pinned and replies.has_thought(completion):
+                raise NoLogprobs
+            return method.reader(completion, count)
+
+        if method.needs_logprobs and isinstance(self.model, LetterReader):
             completions = self.model.read_letters(asks, count)
             for completion in completions:
                 meter.add(completion)
@@ -81,14 +108,21 @@ class Scorer:
                 return [_Reading(read(completion), completion) for completion in completions]
             except BadReply as error:
                 raise JudgeFailed(f"{self.name} gave no answer: {error}.") from error
-        return map_concurrently(lambda ask: _Reading(*self.caller.ask(ask, read, meter)), asks)
+        return map_concurrently(
+            lambda ask: _Reading(*self.retrier.ask(ask, read, meter, habits)),
+            asks,
+            first_alone=habits.model_digest is None,
+        )
 
-    def _fingerprinted(self, signal: Signal, samples: int, model: str, temperature: float | None) -> str:
+    def _fingerprinted(self, signal: Signal, model: str, temperature: float | None, answer_unlisted: bool) -> str:
         # The prompts are hashed as they are sent, for a fixed question, so no edit to them can go unmarked.
+        method, measurement = SIGNALS[signal], self._measurement
         task, options = 'A "task"\n', ["One", "Two"]
-        asks = [prompts.scoring(signal, task, options, "Notes" if self.config.reasoning else None, 0)]
-        if self.config.reasoning:
+        asks = [method.prompt(prompts.show(task, options, "Notes" if measurement.reasoning else None), len(options))]
+        if measurement.reasoning:
             asks.append(prompts.analysis(task, options))
         wording = [(ask.system, ask.user, ask.openings) for ask in asks]
-        sampling = (temperature, samples, self.config.rotations, self.config.extra_body)
-        return fingerprinted(self.name, model, wording, signal, sampling)
+        sampling = (temperature, self._samples(method), measurement.rotations, measurement.extra_body)
+        # Ledgers from 0.1.0 hold wrong scores from such servers under the fingerprint without this part.
+        server = ["answer unlisted"] if answer_unlisted else []
+        return fingerprinted(self.name, model, wording, signal, sampling, *server)

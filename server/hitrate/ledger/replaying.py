@@ -26,8 +26,6 @@ _FAILURES_IN_A_ROW = 20
 _PATIENTLY = Retrying(
     retry=retry_if_exception_type(TryLater), stop=stop_after_delay(120), wait=wait_fixed(2), reraise=True
 )
-# The settings that go into a judge's fingerprint, which is itself known only once the judge has answered.
-_FINGERPRINTED = {"signal", "reasoning", "rotations", "votes", "temperature", "extra_body"}
 
 
 class Progress(Protocol):
@@ -55,8 +53,8 @@ class _Run:
     def __init__(self, ledger: Ledger, caller: Caller, reference: str, query: ReplayQuery) -> None:
         self._ledger, self._caller, self._reference, self._query = ledger, caller, reference, query
         plan = ledger.judges.plan(reference)
-        models = [f"{model.name} {model.config.model_dump_json(include=_FINGERPRINTED)}" for model in plan.models]
-        self.key = digest("replay", plan.name, plan.signal, sorted(models), query.run)
+        models = sorted(model.measurement for model in plan.models)
+        self.key = digest("replay", plan.name, plan.signal, models, query.run)
         self.summary = Replay(judge=plan.name)
         self._graded_live: set[tuple[str, int | None]] | None = None
         self._failures = 0

@@ -1,4 +1,4 @@
-"""What watchers remember, as JSON under a subject."""
+"""What watchers, leases and judges remember, as JSON under a subject."""
 
 from collections.abc import Collection
 from typing import Any

@@ -15,7 +15,7 @@ from transformers.utils import logging as transformers_logging
 
 from hitrate.domain.errors import JudgeFailed, JudgeUnavailable, TooLarge
 from hitrate.judges import prompts
-from hitrate.judges.chat import Ask, Completion, Token
+from hitrate.judges.chat import Ask, Completion, ReplyToken
 from hitrate.judges.local import files
 from hitrate.judges.local.passes import Passes, shared_length
 
@@ -60,7 +60,7 @@ class Engine:
                     best,
                     self._identity,
                     temperature=0.0,
-                    tokens=(Token(best, top),),
+                    tokens=(ReplyToken(best, top),),
                     # The rotations share one pass.
                     calls=0 if completions else 1,
                     input_tokens=len(prompt),

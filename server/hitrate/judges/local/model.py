@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 class LocalModel:
     has_logprobs = True
+    least_max_tokens = 1
 
     def __init__(self, source: str, device: str | None = None, dtype: str | None = None) -> None:
         self._source = source

@@ -30,9 +30,7 @@ class Passes:
         self._model = model
         self._preamble: list[int] = []
         self._cache = DynamicCache()
-        # Transformers renamed this argument within version 5.
         parameters = inspect.signature(model.forward).parameters
-        self._cache_argument = "cache" if "cache" in parameters else "past_key_values"
         # A sliding window, a recurrent layer or a position bias would not obey our mask and positions.
         config = model.config.get_text_config()
         self.can_share = (
@@ -77,7 +75,7 @@ class Passes:
             tokens, cache = tokens[known:], copy.deepcopy(self._cache)
         elif cache is None:
             cache = DynamicCache(config=self._model.config)
-        run = self._model(self._row(tokens), use_cache=True, **{self._cache_argument: cache}, **self._last_only)
+        run = self._model(self._row(tokens), use_cache=True, cache=cache, **self._last_only)
         return run.logits[0, -1], cache
 
     def _extend(self, stem: list[int], endings: list[list[int]], keep: int) -> torch.Tensor:
@@ -96,7 +94,7 @@ class Passes:
             attention_mask=self._mask(owners, cached),
             logits_to_keep=self._row(lasts)[0],
             use_cache=True,
-            **{self._cache_argument: self._cache},
+            cache=self._cache,
         ).logits[0]
         self._crop(keep)
         return logits

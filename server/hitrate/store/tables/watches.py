@@ -1,4 +1,7 @@
-"""What the watchers remember between passes. Losing it costs a new baseline, and at most one repeat of an alert."""
+"""What the watchers remember between passes, leases on long work, and what judges know of their providers.
+
+Losing it costs a new baseline, at most one repeat of an alert, and finding out again what providers refuse.
+"""
 
 from sqlalchemy import BigInteger, Column, Table
 

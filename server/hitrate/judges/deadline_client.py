@@ -1,0 +1,57 @@
+"""Posts JSON from any thread, with one deadline for the whole exchange.
+
+httpx's own timeouts are for each read, so a server that sends a byte now and then never meets them.
+Only an asynchronous request can be stopped at any point, so the requests run on an event loop of their own.
+"""
+
+import asyncio
+import threading
+from concurrent.futures import CancelledError
+from typing import Any
+
+import httpx
+
+_CONNECT_SECONDS = 10
+
+
+class DeadlineClient:
+    def __init__(self, headers: httpx.Headers, seconds: float, transport: httpx.AsyncBaseTransport | None) -> None:
+        self._seconds = seconds
+        self._client = httpx.AsyncClient(
+            headers=headers,
+            timeout=httpx.Timeout(None, connect=_CONNECT_SECONDS),
+            limits=httpx.Limits(max_connections=None),
+            transport=transport,
+        )
+        self._loop = asyncio.new_event_loop()
+        self._closed = False
+        self._lock = threading.Lock()
+        self._thread = threading.Thread(target=self._loop.run_forever, name="hitrate-judge-http", daemon=True)
+        self._thread.start()
+
+    def post(self, url: httpx.URL, body: dict[str, Any]) -> httpx.Response:
+        """The whole response. Raises `TimeoutError` at the deadline, and `CancelledError` if the client is closed."""
+        with self._lock:
+            if self._closed:
+                raise CancelledError
+            response = asyncio.run_coroutine_threadsafe(self._post(url, body), self._loop)
+        return response.result()
+
+    def close(self) -> None:
+        with self._lock:
+            self._closed = True
+        asyncio.run_coroutine_threadsafe(self._hang_up(), self._loop).result()
+        self._loop.call_soon_threadsafe(self._loop.stop)
+        self._thread.join()
+        self._loop.close()
+
+    async def _post(self, url: httpx.URL, body: dict[str, Any]) -> httpx.Response:
+        async with asyncio.timeout(self._seconds):
+            return await self._client.post(url, json=body)
+
+    async def _hang_up(self) -> None:
+        requests = asyncio.all_tasks() - {asyncio.current_task()}
+        for request in requests:
+            request.cancel()
+        await asyncio.gather(*requests, return_exceptions=True)
+        await self._client.aclose()

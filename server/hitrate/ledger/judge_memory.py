@@ -1,0 +1,30 @@
+"""Keeps what judges find out about their providers in the database, where every process reads it."""
+
+from collections.abc import Callable
+
+from pydantic import JsonValue
+
+from hitrate.store.database import Store, Transaction, lock
+from hitrate.store.watches import read_watch, save_watch
+
+# Judges serve every project, and this is no project's name.
+_WHOLE_LEDGER = ""
+
+
+class JudgeMemory:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+
+    def read(self, key: int) -> JsonValue:
+        with self._store.glancing() as tx:
+            stored: JsonValue = read_watch(tx, _WHOLE_LEDGER, key)
+        return stored
+
+    def update(self, key: int, change: Callable[[JsonValue], JsonValue]) -> JsonValue:
+        def work(tx: Transaction) -> JsonValue:
+            lock(tx, "judge", key)
+            value = change(read_watch(tx, _WHOLE_LEDGER, key))
+            save_watch(tx, _WHOLE_LEDGER, key, value)
+            return value
+
+        return self._store.write(work)
