@@ -172,6 +172,17 @@ def test_text_that_the_ledger_forbids_is_never_written(restore, ledger, clock, r
 
 
 @sqlite_only
+def test_an_outcome_means_the_same_for_a_decision_restored_without_its_text(restore, ledger, admin, api):
+    with ledger.store.writing() as tx:
+        for category in ("leads", "filed"):
+            tighten_text_rule(tx, "", category, TextRule(store_text=False))
+    restore(into=admin)
+    assert count(ledger, "joined_decisions", "category = 'filed' AND choice IS NULL AND erased_at IS NOT NULL") == 6
+    assert api.report_outcome(ref="pending", best="Keep it")["outcome"] == "hit"
+    assert api.report_outcome(ref="row-0", best="cat", correction=True)["outcome"] == "hit"
+
+
+@sqlite_only
 def test_restored_text_stays_until_it_expires(restore, ledger, clock):
     ledger.store.write(lambda tx: tighten_text_rule(tx, "", "leads", TextRule(retain_text_days=1)))
     restore(midway=lambda: [chore(ledger) for chore, _ in CHORES])

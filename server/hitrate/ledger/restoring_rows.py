@@ -1,7 +1,7 @@
 """An archive's rows as a restore stores them: checked, and without the text that the rules forbid."""
 
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import fields
+from dataclasses import asdict, fields
 from datetime import datetime
 from typing import Any, TypeVar
 
@@ -54,10 +54,12 @@ class _BySeq:
 
 
 def _blank_values(row: Values, details: list[Values], entries: list[Values], now: datetime) -> None:
+    """Blank the three in place. A decision with no details gains them, to hold the mark of its erasure."""
     decision, history = _as(Decision, row), [_as(Entry, values) for values in entries]
     blanked = blank(decision, _as(Details, details[0]) if details else None, history, now)
+    details[:] = [] if blanked is None else [asdict(blanked) | {"seq": row["seq"]}]
     changed: list[tuple[Values, Any]] = [(row, decision), *zip(entries, history, strict=True)]
-    for values, one in changed + [(values, blanked) for values in details]:
+    for values, one in changed:
         values.update({field.name: getattr(one, field.name) for field in fields(one) if field.name in values})
 
 

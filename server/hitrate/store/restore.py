@@ -101,7 +101,8 @@ def insert_archived(tx: Transaction, restore: Restore, rows: Iterable[ArchivedRo
                 added = tx.execute(insert(series).values(values).returning(series.c.id))
                 restore.series_ids[old] = added.scalar_one()
         else:
-            insert_rows(tx, table, tuple(placed[0]), (tuple(values.values()) for values in placed))
+            names = tuple(placed[0])
+            insert_rows(tx, table, names, ([values[key] for key in names] for values in placed))
 
 
 def _placed(table: Table, rows: Sequence[Values], restore: Restore) -> list[Values]:
