@@ -8,7 +8,7 @@ from hitrate.domain.phrases import counted
 from hitrate.domain.report import AssessedTable, Finding, TableVerdict
 from hitrate.domain.tallies import Tally, total
 from hitrate.stats.intervals import wilson_interval
-from hitrate.stats.reliability import Claims, brier_parts, corrected_ece, ece_bounds, gap_interval
+from hitrate.stats.reliability import Claims, brier_parts, corrected_ece, ece_bounds, ece_interval, gap_interval
 
 FEWEST_OUTCOMES = 20
 # A smaller gap is not worth a warning, however many outcomes show it.
@@ -24,15 +24,15 @@ def assess(table: Table, tallies: Sequence[Tally]) -> AssessedTable:
         return AssessedTable(**dict(table), verdict=_without_claims(table))
     whole = Claims.of(total(tallies))
     gap_low, gap_high = gap_interval(whole)
-    ece_low, ece_high = ece_bounds(bins)
+    ece_low, ece_high = ece_interval(bins)
     return AssessedTable(
         **dict(table),
         verdict=_verdict(table, bins, whole),
         gap=whole.gap,
         gap_ci_low=gap_low,
         gap_ci_high=gap_high,
-        ece_ci_low=max(0.0, ece_low),
-        ece_ci_high=min(1.0, ece_high),
+        ece_ci_low=ece_low,
+        ece_ci_high=ece_high,
         ece_corrected=corrected_ece(bins),
         brier_parts=brier_parts(bins, whole),
     )

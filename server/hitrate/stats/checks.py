@@ -1,6 +1,5 @@
 """When a figure passes a threshold, fails it, or cannot yet say."""
 
-import math
 from collections.abc import Sequence
 
 from hitrate.domain.bins import Table
@@ -9,6 +8,7 @@ from hitrate.domain.policy import Rules
 from hitrate.domain.policy_views import BinPolicy, SeriesPolicy
 from hitrate.domain.tallies import Tally
 from hitrate.stats.paired import paired_interval
+from hitrate.stats.reliability import Claims, ece_interval
 
 _OPEN = ("unproven", "lapsed")
 
@@ -42,21 +42,13 @@ def check_hit_rate(table: Table, least: float, query: CheckQuery) -> Finding:
 
 
 def check_ece(table: Table, bins: Sequence[Tally], most: float, query: CheckQuery) -> Finding:
-    """Noise adds to an ECE on average, so one within the limit passes. One past it fails if noise cannot explain it.
-
-    Noise moves the ECE by at most Σ |hits − expected hits| / n over the bins. The allowance is that sum's
-    mean plus two standard deviations, with each bin's error taken as normal.
-    """
+    """Fails where the ECE's whole interval is past the limit. Noise adds to an ECE, so one within the limit passes."""
     if table.ece is None:
         return _unmeasured("ece", table, most, "No decision has both a confidence and an outcome yet.")
     # Only the outcomes of decisions with a confidence are evidence of an ECE.
-    counts = [(tally.claimed, tally.claimed_hits) for tally in bins]
-    n = sum(size for size, _ in counts)
-    # Two hits and two misses are added, so that a bin with no miss yet still has a spread.
-    variances = [size * (hits + 2) * (size - hits + 2) / (size + 4) ** 2 for size, hits in counts]
-    mean = math.sqrt(2 / math.pi) * sum(map(math.sqrt, variances))
-    noise = (mean + 2 * math.sqrt((1 - 2 / math.pi) * sum(variances))) / n
-    status = _status(passes=table.ece <= most and n >= query.min_outcomes, fails=table.ece - noise > most)
+    claims = [Claims.of(tally) for tally in bins if tally.claimed]
+    n, (low, high) = sum(claim.n for claim in claims), ece_interval(claims)
+    status = _status(passes=table.ece <= most and n >= query.min_outcomes, fails=low > most)
     doubt = " Chance could explain the excess." if status == "insufficient" and table.ece > most else ""
     return Finding(
         check="ece",
@@ -65,8 +57,10 @@ def check_ece(table: Table, bins: Sequence[Tally], most: float, query: CheckQuer
         judge=table.judge,
         n=n,
         value=table.ece,
+        ci_low=low,
+        ci_high=high,
         threshold=most,
-        text=f"The ECE is {table.ece:.3f} over {n:,} outcomes, and must be at most {most:g}."
+        text=f"The ECE is {table.ece:.3f} ({low:.3f} to {high:.3f}) over {n:,} outcomes, and must be at most {most:g}."
         f"{_too_few(n, query) or doubt}",
     )
 

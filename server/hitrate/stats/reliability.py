@@ -86,6 +86,12 @@ def ece_bounds(bins: Sequence[Claims]) -> tuple[float, float]:
     return ece - inflation - spread, ece + spread
 
 
+def ece_interval(bins: Sequence[Claims]) -> tuple[float, float]:
+    """The ECE's interval, as the report shows it and `check` judges by it."""
+    low, high = ece_bounds(bins)
+    return max(0.0, low), min(1.0, high)
+
+
 def corrected_ece(bins: Sequence[Claims]) -> float:
     """Σ n_bin/n · (|gap| − √(10/π)·se·exp(−2·gap²/se²)), and at least 0, where se² = c(1 − c)/n_bin.
 
