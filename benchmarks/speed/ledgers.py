@@ -11,8 +11,9 @@ from hitrate.ledger.verifying import verify
 from hitrate.ledger.watching_traffic import watch_traffic
 from hitrate.settings import load_settings
 from hitrate.store.decisions import last_seq
+from hitrate.store.marks import mark_series
 from hitrate.store.tables.tallies import series
-from hitrate.store.tallies import mark_changes, read_tallies
+from hitrate.store.tallies import read_tallies
 from hitrate.wiring import open_ledger
 
 CATEGORIES, JUDGES = 5, 3
@@ -88,7 +89,7 @@ def build(url: str, rows: int) -> None:
             with store.writing() as tx:
                 if store.is_postgres:
                     tx.exec_driver_sql("ANALYZE")
-                mark_changes(tx, [(series_id, 0) for series_id in range(1, len(pairs) + 1)])
+                mark_series(tx, range(1, len(pairs) + 1))
             verify(ledger, None, repair=True)
         catch_up(ledger, "default")
         # A server would do this while it is being timed.

@@ -17,8 +17,9 @@ from hitrate.ledger.learning import learn
 from hitrate.ledger.recording import take_record
 from hitrate.stats.legs import read_legs
 from hitrate.store import evidence
+from hitrate.store.marks import list_owed
 from hitrate.store.policies import read_restarts
-from hitrate.store.standings import insert_fit, list_owed, read_fits, read_learnt
+from hitrate.store.standings import insert_fit, read_fits, read_learnt
 from hitrate.store.tallies import join_writers
 from tests.policy.traffic import TO_PROVE, Traffic
 
@@ -65,7 +66,7 @@ def test_any_history_comes_to_the_same_proofs_as_one_reading(traffic, ledger, cl
                 clock.advance(days=2)
         states |= {one.state for one in traffic.policy().series[0].bins}
         with ledger.store.reading() as tx:
-            bins = read_learnt(tx, SERIES)[0].standing.bins
+            bins = read_learnt(tx, [SERIES])[SERIES].standing.bins
             assert list_owed(tx, clock()) == []
         learnt = {index: (one.proof, one.overdue, one.repeats) for index, one in enumerate(bins)}
         assert learnt == dict.fromkeys(range(10), learnt[0]) | from_scratch(ledger, rules)

@@ -24,6 +24,7 @@ from hitrate.domain.specs import DECILES
 LAPSE = timedelta(days=30)
 """A proof lapses after this long with no outcome."""
 LEAST_MAX_ERROR = 1e-6
+SHORTEST_DUE = timedelta(seconds=1)
 _LONGEST_DUE = timedelta(days=3650)
 _MOST_LIKE_DAYS = 365
 _SECONDS = {"seconds": 1, "minutes": 60, "hours": 3_600, "days": 86_400, "weeks": 604_800}
@@ -56,7 +57,7 @@ def write_due(time: timedelta) -> str:
 
 
 def _check_due(value: timedelta) -> timedelta:
-    if not timedelta(seconds=1) <= value <= _LONGEST_DUE:
+    if not SHORTEST_DUE <= value <= _LONGEST_DUE:
         raise ValueError(f"must be from 1 second to {_LONGEST_DUE.days:,} days")
     return value
 

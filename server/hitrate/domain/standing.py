@@ -66,6 +66,7 @@ class PastRow(NamedTuple):
     question_digest: int | None
     live: bool
     action: Action
+    tie: bool
 
 
 class Running(NamedTuple):
@@ -148,6 +149,8 @@ class Learnt:
     backlog: Backlog | None = None
     wake_at: datetime | None = None
     """When a proof lapses, or a refit that was put off is owed."""
+    due_at: datetime | None = None
+    """When its first pending row falls due, as stored before this update."""
 
 
 @dataclass(frozen=True, slots=True)

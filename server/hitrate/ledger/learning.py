@@ -3,37 +3,68 @@
 import math
 import time
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
+from typing import TypeVar
 
 from hitrate.domain.errors import TryLater
 from hitrate.ledger.context import Ledger
 from hitrate.ledger.lessons import Lesson
 from hitrate.ledger.outcomes import settle_due
 from hitrate.ledger.writer import Write
-from hitrate.store.database import try_lock
+from hitrate.store.database import Transaction
 from hitrate.store.decisions import due_to_settle
-from hitrate.store.standings import Owed, list_owed
-from hitrate.store.tallies import mark_changes
+from hitrate.store.marks import Owed, list_at_risk, list_owed, mark_series
+from hitrate.store.updates import read_then_save
+
+T = TypeVar("T")
 
 PATIENCE_SECONDS = 5
 """For a read that is about the policy itself."""
 _STEP_SECONDS = 0.5
 _TURN_SECONDS = 2
+_AT_RISK_SECONDS = 1
 _GLANCE_SECONDS = 0.25
 _RETRY_SECONDS = 0.02
 _ROWS_FITTED_A_STEP = 10_000
 
 
 def learn(ledger: Ledger) -> None:
-    """The chore. Projects take turns, so that one with a long import holds up no other for long."""
+    """The chore that updates every project's proofs and calibrators.
+
+    Projects take turns, so that one with a long import holds up no other for long. Between steps it
+    looks for the series, in any project, that may have lost a proof, and updates those first.
+    """
     with ledger.store.reading() as tx:
         owed = list_owed(tx, ledger.clock())
-    by_project: dict[str, list[Owed]] = defaultdict(list)
-    for one in owed:
-        by_project[one.project].append(one)
+    # The list begins with the series at risk, but a project's turn goes on to its other series.
+    look_at = time.monotonic() + (0 if any(series.at_risk for series in owed) else _STEP_SECONDS)
+
+    def before_step() -> None:
+        nonlocal look_at
+        if time.monotonic() >= look_at:
+            _update_at_risk(ledger)
+            look_at = time.monotonic() + _STEP_SECONDS / 2
+
+    for project, own in _by_project(owed).items():
+        _work(ledger, project, own, _TURN_SECONDS, insist=False, before_step=before_step)
+
+
+def _update_at_risk(ledger: Ledger) -> None:
+    """Gives the series at risk one turn, which leaves the rest of the work a share however many they are."""
+    deadline = time.monotonic() + _TURN_SECONDS
+    with ledger.store.reading() as tx:
+        by_project = _by_project(list_at_risk(tx, ledger.clock()))
     for project, own in by_project.items():
-        _work(ledger, project, own, _TURN_SECONDS, insist=False)
+        if time.monotonic() < deadline:
+            _work(ledger, project, own, _AT_RISK_SECONDS, insist=False)
+
+
+def _by_project(owed: Iterable[Owed]) -> dict[str, list[Owed]]:
+    by_project: dict[str, list[Owed]] = defaultdict(list)
+    for series in owed:
+        by_project[series.project].append(series)
+    return by_project
 
 
 def catch_up(ledger: Ledger, project: str, patience: float = _GLANCE_SECONDS) -> None:
@@ -55,16 +86,29 @@ def catch_up(ledger: Ledger, project: str, patience: float = _GLANCE_SECONDS) ->
             _work(ledger, project, owed, patience, insist=True)
 
 
-def _work(ledger: Ledger, project: str, owed: Sequence[Owed], seconds: float, *, insist: bool) -> None:
-    """Without `insist`, the work is left to any other replica that is at it."""
+def _work(
+    ledger: Ledger,
+    project: str,
+    owed: Sequence[Owed],
+    seconds: float,
+    *,
+    insist: bool,
+    before_step: Callable[[], None] = lambda: None,
+) -> None:
+    """Updates the series in order, for up to `seconds`. Without `insist`, it gives way to a replica that is at it."""
     deadline = time.monotonic() + seconds
     rows_to_fit = math.inf if seconds >= PATIENCE_SECONDS else _ROWS_FITTED_A_STEP
-    series_ids = {one.series_id for one in owed}
-    unmarked = [(one.series_id, 0) for one in owed if not one.marked]
+    series_ids = [series.series_id for series in owed]
+    unmarked = [series.series_id for series in owed if not series.marked]
     with suppress(TimeoutError):
         if unmarked:
-            ledger.writer.submit(Write(project, lambda batch: mark_changes(batch.tx, unmarked))).result(_left(deadline))
-        while series_ids and time.monotonic() < deadline and ledger.learning.acquire(timeout=_left(deadline)):
+            _in_next_commit(ledger, project, lambda tx: mark_series(tx, unmarked), deadline)
+        while series_ids and time.monotonic() < deadline:
+            paused_at = time.monotonic()
+            before_step()
+            deadline += time.monotonic() - paused_at
+            if not ledger.learning.acquire(timeout=_left(deadline)):
+                return
             try:
                 lesson = Lesson(project, ledger.clock(), rows_to_fit)
                 taken = _step(ledger, lesson, series_ids, deadline)
@@ -78,18 +122,20 @@ def _work(ledger: Ledger, project: str, owed: Sequence[Owed], seconds: float, *,
                 return
 
 
-def _step(ledger: Ledger, lesson: Lesson, series_ids: set[int], deadline: float) -> bool:
+def _step(ledger: Ledger, lesson: Lesson, series_ids: Sequence[int], deadline: float) -> bool:
     until = min(deadline, time.monotonic() + _STEP_SECONDS)
-    if not ledger.store.is_postgres:
-        with ledger.store.reading() as tx:
-            lesson.study(tx, series_ids, until)
-        # SQLite's write lock goes to whoever asks at the right moment, so this queues with the other writes.
-        return ledger.writer.submit(Write(lesson.project, lambda batch: lesson.keep(batch.tx))).result(_left(deadline))
-    with ledger.store.writing() as tx:
-        if not try_lock(tx, "learn", lesson.project):
-            return False
-        lesson.study(tx, series_ids, until)
-        return lesson.keep(tx)
+    return read_then_save(
+        ledger.store,
+        ("learn", lesson.project),
+        read=lambda tx: lesson.study(tx, series_ids, until),
+        save=lesson.keep,
+        queue=lambda save: _in_next_commit(ledger, lesson.project, save, deadline),
+    )
+
+
+def _in_next_commit(ledger: Ledger, project: str, work: Callable[[Transaction], T], deadline: float) -> T:
+    """Runs `work`, which changes no decision, in the transaction of the writer's next commit."""
+    return ledger.writer.submit(Write(project, lambda batch: work(batch.tx))).result(_left(deadline))
 
 
 def _left(deadline: float) -> float:

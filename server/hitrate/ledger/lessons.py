@@ -2,15 +2,16 @@
 
 import time
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 
 from hitrate.domain.calibration import Fit
+from hitrate.domain.marks import Mark, Risk, combined
 from hitrate.domain.policy import LAPSE
 from hitrate.domain.rows import Series
 from hitrate.domain.specs import DECILES
-from hitrate.domain.standing import Checkpoint, Learnt, Restart
+from hitrate.domain.standing import Checkpoint, Learnt, Restart, Span
 from hitrate.domain.tallies import Tally, total
 from hitrate.ledger import fitting
 from hitrate.ledger.proving import Sweep
@@ -19,12 +20,15 @@ from hitrate.store import standings
 from hitrate.store.alerts import add_alert
 from hitrate.store.checkpoints import due_spans, save_checkpoints
 from hitrate.store.database import Transaction
+from hitrate.store.evidence import running_decisions
+from hitrate.store.marks import insert_marks, read_marks, take_marks
 from hitrate.store.policies import insert_restarts, read_policy, read_restarts
 from hitrate.store.series import list_series
 from hitrate.store.specs import read_specs
-from hitrate.store.tallies import mark_changes, read_tallies
+from hitrate.store.tallies import read_tallies
 
 _MARKS_AT_ONCE = 20_000
+_SERIES_AT_ONCE = 200
 
 
 @dataclass
@@ -32,65 +36,80 @@ class Lesson:
     project: str
     now: datetime
     rows_to_fit: float
-    """Once refits have used this up, those that can wait do, so that they slow neither proofs nor writes."""
-    unfinished: set[int] = field(default_factory=set)
-    """The series that need another step."""
+    """The row budget for refits in this step. When it is spent, those that can wait are put off."""
+    unfinished: list[int] = field(default_factory=list)
+    """The series that need another step, in the order in which to take them."""
     _marks: list[int] = field(default_factory=list)
+    _new_marks: list[tuple[int, Span | None, Risk | None]] = field(default_factory=list)
     _learnt: list[Learnt] = field(default_factory=list)
     _checkpoints: list[Checkpoint] = field(default_factory=list)
     _lapses: list[Restart] = field(default_factory=list)
     _fits: list[tuple[int, Fit]] = field(default_factory=list)
     _alerts: list[tuple[Series, str, str]] = field(default_factory=list)
 
-    def study(self, tx: Transaction, series_ids: Collection[int], deadline: float) -> None:
-        """Writes nothing. The marks are read before the rows, so a change that this misses keeps its mark."""
-        marks = standings.read_marks(tx, series_ids, _MARKS_AT_ONCE)
-        if len(marks) == _MARKS_AT_ONCE:
-            self.unfinished.update(series_ids)
-        by_series: dict[int, list[standings.Mark]] = defaultdict(list)
+    def study(self, tx: Transaction, series_ids: Sequence[int], deadline: float) -> None:
+        """Works out the series' updates in the order given, until the deadline, and writes nothing.
+
+        The marks are read before the rows, so a change that this misses keeps its mark.
+        """
+        first, rest = series_ids[:_SERIES_AT_ONCE], series_ids[_SERIES_AT_ONCE:]
+        marks = read_marks(tx, first, _MARKS_AT_ONCE)
+        by_series: dict[int, list[Mark]] = defaultdict(list)
         for mark in marks:
             by_series[mark.series_id].append(mark)
-        if not by_series:
-            return
+        if marks:
+            self._study_marked(tx, {key: by_series[key] for key in first if key in by_series}, deadline)
+        studied = {learnt.series_id for learnt in self._learnt}
+        behind = [learnt.series_id for learnt in self._learnt if learnt.backlog is not None]
+        unstudied = [key for key in first if key in by_series and key not in studied]
+        left = first if len(marks) == _MARKS_AT_ONCE else unstudied
+        self.unfinished = list(dict.fromkeys([*left, *rest, *behind]))
+
+    def _study_marked(self, tx: Transaction, by_series: dict[int, list[Mark]], deadline: float) -> None:
         policy, specs = read_policy(tx, self.project), read_specs(tx, self.project)
-        series = list_series(tx, self.project)
+        series, all_learnt = list_series(tx, self.project), standings.read_learnt(tx, by_series.keys())
+        running = running_decisions(tx, self.project)
         restarts: dict[int, list[Restart]] = defaultdict(list)
         for restart in read_restarts(tx, by_series.keys()):
             restarts[restart.series_id].append(restart)
+        tallies: dict[int, list[Tally]] = defaultdict(list)
+        for cell, tally in read_tallies(tx, by_series.keys(), DECILES.name, only_hits=True).items():
+            tallies[cell.series_id].append(tally)
 
-        for series_id, own in by_series.items():
+        for series_id, marks in by_series.items():
             if self._learnt and time.monotonic() > deadline:
-                self.unfinished.add(series_id)
-                continue
-            rules = policy.rules(series[series_id].category)
-            learnt, due_at = standings.read_learnt(tx, series_id)
-            touched = [(mark.from_seq, mark.to_seq) for mark in own if mark.to_seq]
-            if due_at is not None and due_at <= self.now:
+                return
+            category, learnt = series[series_id].category, all_learnt[series_id]
+            touched = [mark.span for mark in marks if mark.span]
+            if learnt.due_at is not None and learnt.due_at <= self.now:
                 touched += due_spans(tx, series_id, self.now)
-            sweep = Sweep(tx, self.project, series[series_id], rules, specs, self.now, learnt)
+            began_at = learnt.backlog.cursor if learnt.backlog else 1
+            rules = policy.rules(category)
+            sweep = Sweep(
+                tx, self.project, series[series_id], rules, specs, self.now, learnt, running.get(category, ())
+            )
             sweep.run(touched, restarts[series_id], deadline)
-            self._marks += [mark.id for mark in own]
+            self._marks += [mark.id for mark in marks]
             self._learnt.append(learnt)
             self._checkpoints += sweep.checkpoints.values()
             self._lapses += sweep.lapses
             if learnt.backlog is not None:
-                self.unfinished.add(series_id)
+                self._new_marks += [(series_id, *mark) for mark in _carried(marks, began_at, ended=sweep.ended)]
             if learnt.backlog is None or learnt.backlog.cursor == 1:
-                self._conclude(sweep)
+                self._conclude(sweep, total([Tally(), *tallies[series_id]]))
 
-    def _conclude(self, sweep: Sweep) -> None:
+    def _conclude(self, sweep: Sweep, tally: Tally) -> None:
         learnt, standing = sweep.learnt, sweep.learnt.standing
         proven = [edges for edges, one in zip(sweep.spec.bins, standing.bins, strict=True) if one.proof.proven]
         turned = sorted(set(proven) ^ set(standing.announced))
         standing.announced = proven
-        times = [self._calibrate(sweep, urgent=bool(turned)), *(one.lapses_at for one in standing.bins)]
+        times = [self._calibrate(sweep, tally, urgent=bool(turned)), *(one.lapses_at for one in standing.bins)]
         learnt.wake_at = min(filter(None, times), default=None)
         self._alerts += [(sweep.series, *_announcement(sweep, edges, edges in proven)) for edges in turned]
 
-    def _calibrate(self, sweep: Sweep, *, urgent: bool) -> datetime | None:
+    def _calibrate(self, sweep: Sweep, tally: Tally, *, urgent: bool) -> datetime | None:
         """Returns when to come back, if a refit is put off."""
         series_id, standing = sweep.learnt.series_id, sweep.learnt.standing
-        tally = total([Tally(), *read_tallies(sweep.tx, [series_id], DECILES.name).values()])
         if tally.n < sweep.rules.min_outcomes:
             standing.fit = None
             return None
@@ -107,20 +126,32 @@ class Lesson:
         """False, with nothing written, if another process has learnt the same thing first."""
         if not self._marks:
             return True
-        if not standings.take_marks(tx, self._marks):
+        if not take_marks(tx, self._marks):
             return False
         save_checkpoints(tx, self._checkpoints)
         standings.save_learnt(tx, self._learnt)
         insert_restarts(tx, self._lapses)
         for series_id, fit in self._fits:
             standings.insert_fit(tx, series_id, fit)
-        mark_changes(tx, [(one.series_id, 0) for one in self._learnt if one.backlog is not None])
+        insert_marks(tx, self._new_marks)
         for place, (series, kind, text) in enumerate(self._alerts):
             key = f"{kind} {self.now.isoformat()} {self._marks[0]} {place}"
             add_alert(
                 tx, self.project, self.now, kind=kind, key=key, category=series.category, judge=series.judge, text=text
             )
         return True
+
+
+def _carried(marks: Sequence[Mark], began_at: int, *, ended: bool) -> Iterator[tuple[Span | None, Risk | None]]:
+    """The marks that stand for a series' backlog. A risk stays marked until the sweep that covers it has ended.
+
+    The step began at the seq `began_at`, so changes before that wait for the next sweep.
+    """
+    passed = {mark: mark.span[0] for mark in marks if mark.risk and mark.span and mark.span[0] < began_at}
+    yield None, None if ended else combined(mark.risk for mark in marks if mark not in passed)
+    if passed:
+        seq = min(passed.values())
+        yield (seq, seq), combined(mark.risk for mark in passed)
 
 
 def _announcement(sweep: Sweep, edges: tuple[float, float], earned: bool) -> tuple[str, str]:

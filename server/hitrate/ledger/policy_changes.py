@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from hitrate.domain.access import Caller
 from hitrate.domain.errors import Invalid, NotFound
+from hitrate.domain.marks import Risk
 from hitrate.domain.policy import PolicyQuery, PolicyRequest, RestartRequest
 from hitrate.domain.policy_changes import changed
 from hitrate.domain.policy_views import DryRun, PolicyView, SeriesBacktest
@@ -16,9 +17,10 @@ from hitrate.store import policies
 from hitrate.store.database import Transaction, lock
 from hitrate.store.decisions import last_seq
 from hitrate.store.evidence import past_rows
+from hitrate.store.marks import mark_series
 from hitrate.store.series import list_series
 from hitrate.store.specs import read_specs
-from hitrate.store.tallies import mark_changes, read_tallies
+from hitrate.store.tallies import read_tallies
 
 DRY_RUN_DECISIONS = 200_000
 
@@ -36,7 +38,7 @@ def put_policy(ledger: Ledger, caller: Caller, request: PolicyRequest) -> Policy
         if (new := changed(old, request, read_specs(tx, project))) != old:
             new = replace(new, version=old.version + 1, created_at=ledger.clock(), token_name=caller.name)
             policies.insert_policy(tx, project, new)
-            mark_changes(tx, [(series_id, 0) for series_id in list_series(tx, project, request.category)])
+            mark_series(tx, list_series(tx, project, request.category))
 
     # A proof that has lapsed must be recorded as such before new rules work it out again.
     catch_up(ledger, project, PATIENCE_SECONDS)
@@ -65,7 +67,7 @@ def restart_proofs(ledger: Ledger, caller: Caller, request: RestartRequest) -> P
         policies.insert_restarts(
             tx, [Restart(key, name, index, after_seq, "admin", caller.name, now) for key in series]
         )
-        mark_changes(tx, [(series_id, 0) for series_id in series])
+        mark_series(tx, series, Risk(score=1, since=now, misses=1))
 
     ledger.store.write(save)
     return get_policy(ledger, caller, PolicyQuery(category=request.category, judge=request.judge))

@@ -10,7 +10,6 @@ from bisect import bisect_left
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
-from functools import cached_property
 from operator import attrgetter
 
 from hitrate.domain.policy import Rules
@@ -53,8 +52,12 @@ class Sweep:
     specs: Mapping[str, Spec]
     now: datetime
     learnt: Learnt
+    running: Sequence[Running]
+    """The category's running decisions. Read them first, so that a job that ends meanwhile is seen twice, not never."""
     checkpoints: dict[int, Checkpoint] = field(default_factory=dict)
     lapses: list[Restart] = field(default_factory=list)
+    ended: bool = False
+    """Whether the sweep reached its end in time."""
 
     def run(self, touched: Iterable[Span], restarts: Sequence[Restart], deadline: float) -> None:
         backlog = self.learnt.backlog or Backlog(cursor=1, spans=[])
@@ -65,6 +68,7 @@ class Sweep:
         spans = [(max(first, cursor), last) for first, last in spans if last >= cursor]
 
         resume = self._sweep(spans, later, deadline)
+        self.ended = resume is None
         if resume is not None:
             later += [(resume, resume), *((max(first, resume), last) for first, last in spans if last >= resume)]
         elif not later:
@@ -159,8 +163,6 @@ class Sweep:
 
     def _read(self, old: Checkpoint, before: Legs, later: list[Span]) -> Checkpoint:
         tx, series_id, is_open = self.tx, old.series_id, old.last_seq == ENDLESS
-        # Asked first, so that a job that ends meanwhile is seen twice rather than never.
-        running = self._running
         found = evidence.survey(tx, series_id, (old.first_seq, old.last_seq), CHECKPOINT_ROWS if is_open else 2**30)
         last_seq = found.last_seq if is_open and found.decisions == CHECKPOINT_ROWS else old.last_seq
         new = Checkpoint(series_id, old.first_seq, last_seq, found.decisions, *found[2:4])
@@ -170,15 +172,13 @@ class Sweep:
             later += [(seq, seq) for seq in evidence.later_askings(tx, series_id, (old.first_seq, last_seq))]
         if self.series.judge is not None:
             rows: list[ProofRow | Running] = [*evidence.proof_rows(tx, series_id, span)]
-            rows += [row for row in running if found.judged_here and span[0] <= row.seq <= span[1]]
+            rows += [row for row in self._awaited() if found.judged_here and span[0] <= row.seq <= span[1]]
             rows.sort(key=attrgetter("seq"))
             new.legs, new.due_at = read_legs(rows, _entering(before), self._bins, self.rules, self.spec, self.now)
         return new
 
-    @cached_property
-    def _running(self) -> list[Running]:
-        rows = evidence.running_decisions(self.tx, self.project, self.series.category)
-        return [row for row in rows if row.made_at + self.rules.outcome_due > self.now]
+    def _awaited(self) -> list[Running]:
+        return [row for row in self.running if row.made_at + self.rules.outcome_due > self.now]
 
     def _keep(self, old: Checkpoint, new: Checkpoint) -> None:
         if new != old:

@@ -2,15 +2,17 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from datetime import datetime, timedelta
+from datetime import datetime
 from typing import Any, NamedTuple
 
+from hitrate.domain.marks import READ_WITHIN
 from hitrate.domain.policy import Policy
 from hitrate.domain.question import LETTERS
-from hitrate.domain.rows import HISTORICAL_SOURCES, Decision, Details, Series
+from hitrate.domain.rows import HISTORICAL_SOURCES, Details, Series
 from hitrate.domain.specs import Spec
 from hitrate.domain.standing import Standing
 from hitrate.domain.tallies import Cell, Tally
+from hitrate.domain.ties import is_tie
 from hitrate.ledger.batch import Batch
 from hitrate.ledger.cases import Case
 from hitrate.stats.conformal import conformal_set
@@ -21,9 +23,6 @@ from hitrate.store.policies import find_policy
 from hitrate.store.specs import read_specs
 from hitrate.store.standings import read_standings
 from hitrate.store.tallies import read_tallies
-
-# A running server reads an overdue row within seconds, so a longer gap means that none was running.
-_TRUSTED_PAST_DUE = timedelta(minutes=1)
 
 
 class Routers(NamedTuple):
@@ -42,8 +41,13 @@ def read_routers(
     counted: bool = True,
     only_hits: bool = False,
 ) -> Routers:
-    """Two indexed reads, or one if not `counted`, when a reason may give a wrong count of outcomes."""
-    version, standings = read_standings(tx, project, series.keys())
+    """Loads each series' router.
+
+    With `now`, a proof that is out of date gives no `auto`. `counted=False` skips the tallies, so the count of
+    outcomes in `why` may be wrong.
+    """
+    stale_by = now and now - READ_WITHIN
+    version, standings, unread_risks = read_standings(tx, project, series.keys(), stale_by)
     policy = find_policy(tx, project, version)
     assert policy is not None
     rules = {category: policy.rules(category) for category in {one.category for one in series.values()}}
@@ -61,9 +65,10 @@ def read_routers(
     routers = {}
     for key, one in series.items():
         standing, due_at = standings.get(key) or (Standing(), None)
-        behind = now is not None and due_at is not None and due_at < now - _TRUSTED_PAST_DUE
+        behind = stale_by is not None and due_at is not None and due_at <= stale_by
+        unread_score = 1.0 if behind else unread_risks.get(key)
         own = rules[one.category]
-        routers[key] = Router(own, specs[own.spec], one.judge, standing, outcomes[key], now, behind)
+        routers[key] = Router(own, specs[own.spec], one.judge, standing, outcomes[key], now, unread_score)
     return Routers(policy, routers, tallies)
 
 
@@ -80,7 +85,13 @@ def route(batch: Batch, cases: Sequence[Case], specs: Mapping[str, Spec]) -> Non
     for case in live:
         row = case.row
         details = case.details = case.details or Details()
-        series_id, score, tie = row.series_id, row.score, _is_tie(row, details)
+        series_id, score = row.series_id, row.score
+        tie = is_tie(
+            confidence=row.confidence,
+            separation=row.separation,
+            option_count=row.option_count,
+            probabilities=details.probabilities,
+        )
         assert series_id is not None
         assert score is not None
         router, fit = routers[series_id], fits[series_id]
@@ -99,13 +110,6 @@ def route(batch: Batch, cases: Sequence[Case], specs: Mapping[str, Spec]) -> Non
                 ids = [option["id"] for option in details.options or ()] or LETTERS
                 options = [ids[place] for place in conformal_set(details.probabilities, fit.conformal_floor)]
                 details.routing["conformal_set"] = {"coverage": router.rules.coverage, "options": options}
-
-
-def _is_tie(row: Decision, details: Details) -> bool:
-    chances = details.probabilities
-    if row.separation == 0 or (chances and chances.count(max(chances)) > 1):
-        return True
-    return row.option_count == 2 and row.confidence == 0.5
 
 
 def _evidence(spec: Spec, index: int, tally: Tally) -> dict[str, Any]:

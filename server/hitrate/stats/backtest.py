@@ -35,7 +35,7 @@ class Rehearsal:
         """Route the decision, and then learn its outcome."""
         row, router = past.row, self.router
         index = router.spec.bin_of(row.score)
-        action = router.route(row.score, index, tie=row.score == 0 and self._series.scale == "separation").action
+        action = router.route(row.score, index, tie=past.tie).action
         one = router.standing.bins[index]
         was_proven = one.proof.proven
         if past.question_digest is None or past.question_digest not in self._questions:

@@ -49,6 +49,8 @@ def read_row(row: ProofRow, now: datetime, outcome_due: timedelta) -> Verdict:
     if row.mended:
         return Verdict(False)
     due_at = max(row.made_at + outcome_due, settles_at or row.made_at)
+    if settles_at is not None and row.settles_as in ("miss", "void"):
+        due_at = settles_at
     return Verdict(False, overdue=True) if due_at <= now else Verdict(row.job_id, due_at=due_at)
 
 

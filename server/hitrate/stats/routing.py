@@ -17,6 +17,7 @@ _UNREAD = BinStanding(epoch=0, after_seq=0)
 _NO_JUDGE = "A decision that names no judge never gets auto. Send judge, with the model and prompt version."
 _TIE = "The top options tie, and a tie never gets auto. Have a person choose."
 _WITHHELD = "The policy has allow_auto off, so have a person review it."
+_BEHIND = "The proof has yet to read outcomes that could count against it. Until then, have a person review it."
 _ADVICE: dict[Action, str] = {
     "review": "Have a person review it.",
     "review_elevated": "That is near a coin toss, so have a person review it, and flag it as doubtful.",
@@ -46,8 +47,8 @@ class Router:
     outcomes: int
     now: datetime | None = None
     """Give the time where the standing may be old, and a proof that has lapsed since is not believed."""
-    behind: bool = False
-    """Outcomes have been overdue for a while, and the proofs have not read them."""
+    unread_score: float | None = None
+    """The highest score at which the proofs are late in reading something that could count against them."""
 
     @property
     def bins(self) -> int:
@@ -134,8 +135,8 @@ class Router:
             return "review", f"Auto needs {percent(1 - max_error)} and this falls short, so have a person review it."
         if self.state(index) != "proven":
             return "review", self._unproven(index)
-        if self.behind:
-            return "review", "The proof has yet to read outcomes that fell due. Until then, have a person review it."
+        if self.unread_score is not None and index <= self.spec.bin_of(self.unread_score):
+            return "review", _BEHIND
         return "auto", f"Outcomes have proven that this bin errs at most {percent(max_error)}."
 
     def _unproven(self, index: int) -> str:

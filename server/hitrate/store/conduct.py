@@ -7,9 +7,9 @@ from sqlalchemy import and_, func, or_, select
 
 from hitrate.domain.conduct import Counts
 from hitrate.store.database import Transaction
+from hitrate.store.evidence import EDITED_NOT_UPHELD
 from hitrate.store.selection import between, in_series
 from hitrate.store.tables.decisions import decisions
-from hitrate.store.tables.regrades import regrades
 
 
 def count_conduct(
@@ -23,7 +23,6 @@ def count_conduct(
     hit, miss, auto = row.outcome == "hit", row.outcome == "miss", row.action == "auto"
     applied = and_(row.taken.in_(["auto_applied", "approved"]), ~row.edited)
     rejected = or_(row.taken == "rejected", row.edited)
-    second_opinion = select(regrades.c.result).where(regrades.c.seq == row.seq).scalar_subquery()
     counted = (
         and_(applied, hit),
         and_(applied, miss),
@@ -33,7 +32,7 @@ def count_conduct(
         and_(row.taken == "auto_applied", ~auto),
         auto,
         and_(auto, or_(hit, miss, row.edited)),
-        and_(auto, or_(miss, and_(row.edited, func.coalesce(second_opinion, "") != "hit"))),
+        and_(auto, or_(miss, EDITED_NOT_UPHELD)),
         and_(auto, row.settles_as == "hit", ~row.edited),
     )
     wanted = in_series(tx, series_ids)

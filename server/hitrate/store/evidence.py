@@ -1,5 +1,6 @@
 """The decisions that proofs and calibrators read. Each query covers a bounded run of one series."""
 
+from collections import defaultdict
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -8,6 +9,7 @@ from sqlalchemy import ColumnElement, Double, Executable, and_, bindparam, case,
 from hitrate.domain.calibration import SAMPLE_OUTCOMES, Answered, Sampled
 from hitrate.domain.rows import HISTORICAL_SOURCES
 from hitrate.domain.standing import ENDLESS, PastRow, ProofRow, Running, Span
+from hitrate.domain.ties import is_tie
 from hitrate.store.database import Transaction, is_postgres
 from hitrate.store.tables.decisions import decisions, details, jobs
 from hitrate.store.tables.regrades import regrades
@@ -22,7 +24,10 @@ _SAME_QUESTION = and_(
 )
 # A caller may say that a decision is older than it is, but cannot put off its due date.
 _MADE_AT = case((_row.decided_at < _row.received_at, _row.decided_at), else_=_row.received_at)
-_UPHELD = exists().where(regrades.c.seq == _row.seq, regrades.c.result == "hit")
+EDITED_NOT_UPHELD = case(
+    (_row.edited, ~exists().where(regrades.c.seq == _row.seq, regrades.c.result == "hit")), else_=False
+)
+"""The decision was edited, and no regrade says that the original was right."""
 _ASKED_BEFORE = select(_other.seq).where(_SAME_QUESTION, _other.seq < _row.seq).order_by(_other.seq.desc()).limit(1)
 _ASKED_NEXT = select(_other.seq).where(_SAME_QUESTION, _other.seq > _row.seq).order_by(_other.seq).limit(1)
 _PROOF_COLUMNS: list[ColumnElement[Any]] = [
@@ -34,7 +39,7 @@ _PROOF_COLUMNS: list[ColumnElement[Any]] = [
     _row.outcome_at,
     _row.settles_as,
     _row.settles_at,
-    case((_row.edited, ~_UPHELD), else_=False),
+    EDITED_NOT_UPHELD,
 ]
 _PROOF_ROWS = (
     select(*_PROOF_COLUMNS, case((_row.question_digest.is_not(None), _ASKED_BEFORE.scalar_subquery())))
@@ -92,10 +97,13 @@ def later_askings(tx: Transaction, series_id: int, span: Span) -> list[int]:
     return [seq for seq in tx.execute(query, _span(series_id, span)).scalars() if seq and seq > span[1]]
 
 
-def running_decisions(tx: Transaction, project: str, category: str) -> list[Running]:
+def running_decisions(tx: Transaction, project: str) -> dict[str, list[Running]]:
+    """The decisions that a judge is still making, by category."""
     running = _row.seq.in_(select(jobs.c.seq).where(jobs.c.project == project))
-    query = select(_row.seq, _row.job_id, _row.received_at).where(running, _row.category == category)
-    return [Running(*row) for row in tx.execute(query)]
+    by_category: dict[str, list[Running]] = defaultdict(list)
+    for category, *row in tx.execute(select(_row.category, _row.seq, _row.job_id, _row.received_at).where(running)):
+        by_category[category].append(Running(*row))
+    return by_category
 
 
 def _thinned(live: bool) -> list[ColumnElement[bool]]:
@@ -128,6 +136,12 @@ def answered_rows(tx: Transaction, seqs: list[int]) -> list[Answered]:
 
 def past_rows(tx: Transaction, series_id: int, limit: int) -> list[PastRow]:
     """The latest decisions of a series, oldest first."""
-    query = select(*_PROOF_COLUMNS, _row.question_digest, _LIVE, _row.action).where(_row.series_id == series_id)
-    rows = tx.execute(query.order_by(_row.seq.desc()).limit(limit)).all()
-    return [PastRow(ProofRow(*row[:-3]), *row[-3:]) for row in reversed(rows)]
+    scores = (_row.confidence, _row.separation, _row.option_count, details.c.probabilities)
+    query = select(*_PROOF_COLUMNS, _row.question_digest, _LIVE, _row.action, *scores)
+    query = query.outerjoin_from(decisions, details, details.c.seq == _row.seq).where(_row.series_id == series_id)
+    rows = []
+    for row in reversed(tx.execute(query.order_by(_row.seq.desc()).limit(limit)).all()):
+        *proof_row, digest, live, action, confidence, separation, count, chances = row
+        tie = is_tie(confidence=confidence, separation=separation, option_count=count, probabilities=chances)
+        rows.append(PastRow(ProofRow(*proof_row), digest, live, action, tie))
+    return rows

@@ -1,6 +1,6 @@
 """The policy: its versions and restarts, and what it has learnt. domain/standing.py explains the latter."""
 
-from sqlalchemy import BigInteger, Column, Integer, Table, Text
+from sqlalchemy import BigInteger, Column, Double, Integer, Table, Text
 
 from hitrate.store.tables.base import Json, Key, Serial, UtcTime, metadata, partial_index
 from hitrate.store.tables.decisions import decisions
@@ -47,6 +47,8 @@ standings = Table(
     Column("wake_at", UtcTime, index=True),
     Column("standing", Text, nullable=False),
     Column("backlog", Text),
+    # The lower edge of its lowest proven bin.
+    Column("proven_from", Double),
 )
 
 checkpoints = Table(

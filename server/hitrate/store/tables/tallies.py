@@ -1,9 +1,9 @@
 """Bin specs, and the counts that change in the same transaction as the rows."""
 
-from sqlalchemy import BigInteger, Boolean, Column, Integer, Table, UniqueConstraint
+from sqlalchemy import BigInteger, Boolean, Column, Double, Integer, Table, UniqueConstraint
 
 from hitrate.domain.tallies import Tally
-from hitrate.store.tables.base import Json, Key, Serial, UtcTime, metadata
+from hitrate.store.tables.base import Json, Key, Serial, UtcTime, metadata, partial_index
 
 specs = Table(
     "specs",
@@ -50,5 +50,10 @@ changes = Table(
     Column("series_id", BigInteger, nullable=False),
     Column("from_seq", BigInteger, nullable=False),
     Column("to_seq", BigInteger, nullable=False, server_default="0"),
+    # A `Risk`, where the change could count against a proof.
+    Column("risk_score", Double),
+    Column("risk_since", UtcTime),
+    Column("misses", Integer),
+    partial_index("ix_changes_risky", "series_id", "risk_score", where="risk_score IS NOT NULL"),
     sqlite_autoincrement=True,
 )
