@@ -8,11 +8,11 @@ from hitrate.domain import limits
 from hitrate.domain.access import Caller
 from hitrate.domain.bins import BinQuery
 from hitrate.domain.errors import Overloaded, TooManyTables
-from hitrate.domain.report import AssessedTable, Report
+from hitrate.domain.report import Report
 from hitrate.ledger.bins import Counted, count_tables
 from hitrate.ledger.context import Ledger
 from hitrate.ledger.learning import catch_up
-from hitrate.stats.assessment import assess
+from hitrate.stats.assessment import Assessment, assess
 from hitrate.stats.tables import TableKey
 
 # A report holds its scores in memory, which all of a process's ledgers share.
@@ -20,7 +20,7 @@ _TURNS = threading.BoundedSemaphore(2)
 _TURN_WAIT_SECONDS = 15
 
 
-def assess_counted(counted: Counted, query: BinQuery) -> dict[TableKey, AssessedTable]:
+def assess_counted(counted: Counted, query: BinQuery) -> dict[TableKey, Assessment]:
     tallies = counted.bin_tallies(exploratory=query.exploratory)
     return {key: assess(table, tallies[key]) for key, table in counted.tables.items()}
 

@@ -3,8 +3,9 @@
 from collections.abc import Iterator, Mapping
 
 from hitrate.domain.bins import BinQuery
-from hitrate.domain.report import AssessedTable, ReportTable
+from hitrate.domain.report import ReportTable
 from hitrate.ledger.bins import Counted
+from hitrate.stats.assessment import Assessment
 from hitrate.stats.confusion import confusion_of
 from hitrate.stats.ranking import merged
 from hitrate.stats.report import report_table
@@ -19,7 +20,7 @@ def scan_rows(tx: Transaction, counted: Counted, query: BinQuery) -> Scan[TableK
     return Scan(tx, series, query, after_seq, lambda series_id, split: table_key(series[series_id], split, query))
 
 
-def complete_tables(tables: Mapping[TableKey, AssessedTable], scan: Scan[TableKey]) -> Iterator[ReportTable]:
+def complete_tables(tables: Mapping[TableKey, Assessment], scan: Scan[TableKey]) -> Iterator[ReportTable]:
     for key, table in tables.items():
         rows = scan.rows.pop(key, Rows())
         hits, misses = rows.scores["hit"].sorted(), rows.scores["miss"].sorted()

@@ -2,6 +2,9 @@
 
 import math
 from collections.abc import Sequence
+from typing import NamedTuple
+
+from pydantic import Field
 
 from hitrate.domain.bins import Table
 from hitrate.domain.phrases import counted
@@ -17,17 +20,42 @@ CALIBRATED_ECE = 0.05
 _NOTABLE_UNKNOWN_SHARE = 0.1
 
 
-def assess(table: Table, tallies: Sequence[Tally]) -> AssessedTable:
+class Wording(NamedTuple):
+    """A verdict before it is written out."""
+
+    kind: Finding
+    opening: str
+    """The first sentence, without its full stop."""
+    rest: str
+    """The other sentences, each after a space."""
+    outcomes_needed: int | None = None
+
+    def verdict(self, clause: str = "") -> TableVerdict:
+        """Writes the verdict out, with `clause` at the end of its first sentence."""
+        text = f"{self.opening}{clause}.{self.rest}"
+        return TableVerdict(kind=self.kind, text=text, outcomes_needed=self.outcomes_needed)
+
+
+class Assessment(AssessedTable):
+    """An assessed table that keeps its verdict's wording, for a report to add to."""
+
+    wording: Wording = Field(exclude=True)
+
+
+def assess(table: Table, tallies: Sequence[Tally]) -> Assessment:
     """`tallies` has one for each of the table's bins that holds a decision."""
     bins = [Claims.of(tally) for tally in tallies if tally.claimed]
     if not bins:
-        return AssessedTable(**dict(table), verdict=_without_claims(table))
+        wording = _without_claims(table)
+        return Assessment(**dict(table), verdict=wording.verdict(), wording=wording)
     whole = Claims.of(total(tallies))
     gap_low, gap_high = gap_interval(whole)
     ece_low, ece_high = ece_interval(bins)
-    return AssessedTable(
+    wording = _wording(table, bins, whole)
+    return Assessment(
         **dict(table),
-        verdict=_verdict(table, bins, whole),
+        verdict=wording.verdict(),
+        wording=wording,
         gap=whole.gap,
         gap_ci_low=gap_low,
         gap_ci_high=gap_high,
@@ -38,8 +66,8 @@ def assess(table: Table, tallies: Sequence[Tally]) -> AssessedTable:
     )
 
 
-def with_ranking(verdict: TableVerdict, auroc: float, low: float, high: float) -> TableVerdict:
-    """Adds what the rows say of whether higher scores are right more often."""
+def ranking_clause(auroc: float, low: float, high: float) -> str:
+    """The clause of a verdict that says whether higher scores are right more often."""
     if high < 0.5:
         words = "ranks backwards"
     elif low <= 0.5 and high >= 0.7:
@@ -49,36 +77,33 @@ def with_ranking(verdict: TableVerdict, auroc: float, low: float, high: float) -
     else:
         grades = ((0.6, "barely ranks"), (0.7, "ranks weakly"), (0.8, "ranks fairly well"), (math.inf, "ranks well"))
         words = next(words for below, words in grades if round(auroc, 2) < below)
-    first, _, rest = verdict.text.removesuffix(".").partition(". ")
-    text = f"{first}; the score {words} (AUROC {auroc:.2f})." + (f" {rest}." if rest else "")
-    return verdict.model_copy(update={"text": text})
+    return f"; the score {words} (AUROC {auroc:.2f})"
 
 
-def _without_claims(table: Table) -> TableVerdict:
+def _without_claims(table: Table) -> Wording:
     if table.n:
-        text = f"No confidence to check: {_is_right(table.hits, table.n, 2)}.{_caveat(table)}"
-        return TableVerdict(kind="no_claim", text=text)
-    text = f"No outcomes yet. It would take at least {FEWEST_OUTCOMES} to say."
+        return Wording("no_claim", f"No confidence to check: {_is_right(table.hits, table.n, 2)}", _caveat(table))
+    rest = f" It would take at least {FEWEST_OUTCOMES} to say."
     if table.excluded:
-        text += f" The spec excludes {table.excluded:,} from before it was declared; an exploratory table counts them."
-    return TableVerdict(kind="too_few", text=text, outcomes_needed=FEWEST_OUTCOMES)
+        rest += f" The spec excludes {table.excluded:,} from before it was declared; an exploratory table counts them."
+    return Wording("too_few", "No outcomes yet", rest, FEWEST_OUTCOMES)
 
 
-def _verdict(table: Table, bins: Sequence[Claims], whole: Claims) -> TableVerdict:
+def _wording(table: Table, bins: Sequence[Claims], whole: Claims) -> Wording:
     # Two places would show a claim of 0.996 as certainty.
     places = 3 if any(0.995 <= rate < 1 for rate in (whole.confidence, whole.hit_rate)) else 2
     facts = f"claims {whole.confidence:.{places}f}, {_is_right(round(whole.hit_rate * whole.n), whole.n, places)}"
-    kind, needed = _finding(bins, whole), None
+    kind, needed, rest = _finding(bins, whole), None, ""
     if kind == "too_few":
         needed = _outcomes_needed(bins, whole)
-        text = f"Too early to say: {facts}. It would take about {counted(needed, 'more outcome')}."
+        opening, rest = f"Too early to say: {facts}", f" It would take about {counted(needed, 'more outcome')}."
     elif kind == "uneven":
-        text = f"Uneven: {facts}, but its bins are off by {table.ece:.2f} on average."
+        opening = f"Uneven: {facts}, but its bins are off by {table.ece:.2f} on average"
     else:
-        text = f"{kind.capitalize()}: {facts}."
+        opening = f"{kind.capitalize()}: {facts}"
     if whole.n < table.n:
-        text += f" This covers the {whole.n:,} of {table.n:,} outcomes that have a confidence."
-    return TableVerdict(kind=kind, text=text + _caveat(table), outcomes_needed=needed)
+        rest += f" This covers the {whole.n:,} of {table.n:,} outcomes that have a confidence."
+    return Wording(kind, opening, rest + _caveat(table), needed)
 
 
 def _finding(bins: Sequence[Claims], whole: Claims) -> Finding:

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from hitrate.domain.report import AssessedTable, Confusion, ReportTable
-from hitrate.stats.assessment import FEWEST_OUTCOMES, with_ranking
+from hitrate.domain.report import Confusion, ReportTable
+from hitrate.stats.assessment import FEWEST_OUTCOMES, Assessment, ranking_clause
 from hitrate.stats.ranking import Scores, merged, rank_scores, risk_coverage
 from hitrate.stats.shape import shape_of
 
@@ -11,7 +11,7 @@ LOG_LOSS_CLIP = float(np.finfo(np.float64).eps)
 
 
 def report_table(
-    table: AssessedTable,
+    table: Assessment,
     *,
     hits: Scores,
     misses: Scores,
@@ -25,7 +25,8 @@ def report_table(
     if ranking := rank_scores(hits, misses):
         fields |= ranking._asdict()
         if table.n >= FEWEST_OUTCOMES:
-            fields["verdict"] = with_ranking(table.verdict, ranking.auroc, ranking.auroc_ci_low, ranking.auroc_ci_high)
+            clause = ranking_clause(ranking.auroc, ranking.auroc_ci_low, ranking.auroc_ci_high)
+            fields["verdict"] = table.wording.verdict(clause)
     return ReportTable(
         **fields,
         log_loss=log_loss(hit_confidences, miss_confidences),
