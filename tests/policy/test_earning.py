@@ -252,3 +252,49 @@ def test_the_alert_of_a_proof_says_when_too_few_outcomes_still_withhold_auto(tra
     traffic.prove()
     assert traffic.ask().action == "review"
     assert "Nothing is automated until the 500 outcomes" in traffic.alerts()[0][1]
+
+
+@pytest.mark.parametrize(("late", "wait"), [({"hours": 2}, {"hours": 2}), ({"days": 60}, {"days": 1})])
+def test_a_backfill_that_sends_its_hits_first_never_gets_auto(traffic, clock, late, wait):
+    decided_at = clock().isoformat()
+    clock.advance(**late)
+    traffic.settle([True] * 450, decided_at=decided_at)
+    early = traffic.ask(ref="live")
+    assert (early.action, "recorded late" in early.why) == ("review", True)
+    traffic.report(["live"], correct=True)
+    clock.advance(minutes=90)
+    assert not traffic.bin().proven
+    traffic.settle([False] * 50, decided_at=decided_at)
+    assert not traffic.bin().proven
+    clock.advance(**wait)
+    assert (traffic.bin().state, traffic.turns()) == ("lost", [])
+
+
+@sqlite_only
+@pytest.mark.parametrize(("late", "wait"), [(5, 5), (7_200, 7_200), (60 * 86_400, 86_400)])
+def test_a_hit_recorded_late_counts_after_as_long_again_and_within_a_day(traffic, clock, late, wait):
+    traffic.settle([True] * TO_PROVE, decided_at=clock.after(seconds=-late))
+    clock.advance(seconds=wait - 1)
+    assert (traffic.bin().counted, traffic.bin().overdue) == (0, 0)
+    assert traffic.put(dry_run=True, max_error=0.2).dry_run.automated > 0
+    clock.advance(seconds=1)
+    assert traffic.ask().action == "auto"
+
+
+@pytest.mark.parametrize(
+    ("scores", "automated"),
+    [
+        ({"confidence": 0.5, "options": ["a", "b"], "choice": "a"}, 0),
+        ({"confidence": 0.5, "separation": 0}, 0),
+        ({"confidence": 0.5, "separation": 0.55, "probabilities": [0.4, 0.4, 0.2]}, 0),
+        ({"confidence": 0.5, "options": ["a", "b", "c"], "choice": "a"}, 10),
+        ({"confidence": 0.55, "options": ["a", "b"], "choice": "a"}, 10),
+        ({"confidence": 0.5, "probabilities": [0.6, 0.2, 0.2]}, 10),
+    ],
+)
+@sqlite_only
+def test_live_routing_and_the_dry_run_agree_on_what_is_a_tie(traffic, scores, automated):
+    traffic.put(pins=[{"lo": lo, "action": "auto"} for lo in (0, 0.4, 0.5)])
+    traffic.record(10, **scores)
+    dry_run = traffic.put(dry_run=True).dry_run
+    assert (dry_run.decisions, dry_run.really_automated, dry_run.automated) == (10, automated, automated)

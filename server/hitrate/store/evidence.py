@@ -42,7 +42,11 @@ _PROOF_COLUMNS: list[ColumnElement[Any]] = [
     EDITED_NOT_UPHELD,
 ]
 _PROOF_ROWS = (
-    select(*_PROOF_COLUMNS, case((_row.question_digest.is_not(None), _ASKED_BEFORE.scalar_subquery())))
+    select(
+        *_PROOF_COLUMNS,
+        case((_row.question_digest.is_not(None), _ASKED_BEFORE.scalar_subquery())),
+        case((and_(_row.source == "record", _row.decided_at < _row.received_at), _row.received_at)),
+    )
     .where(_IN_SPAN, _row.provable)
     .order_by(_row.seq)
 )
