@@ -5,9 +5,11 @@ import pytest
 from scipy.optimize import minimize_scalar
 from scipy.stats import norm
 
+from hitrate.domain.bins import BinQuery
 from hitrate.domain.checks import CheckQuery
 from hitrate.domain.errors import Invalid
 from hitrate.ledger.checking import check
+from hitrate.ledger.report import report
 from hitrate.stats.paired import paired_interval
 
 ONLY_SQLITE = pytest.mark.parametrize("database", ["sqlite"])
@@ -38,6 +40,16 @@ def test_an_ece_fails_only_where_chance_cannot_explain_it(books):
     books.record(100, category="no confidence", confidence=None, separation=0.5, correct=True)
     statuses = {finding.category: finding.status for finding in checked(books, max_ece=0.03).findings}
     assert statuses == {"true": "pass", "unlucky": "insufficient", "boastful": "fail", "no confidence": "insufficient"}
+
+
+@ONLY_SQLITE
+def test_an_ece_fails_exactly_where_the_reports_interval_is_past_the_limit(books):
+    books.record(100, correct=lambda place: place < 77)
+    [table] = report(books.ledger, books.caller, BinQuery()).tables
+    assert (table.ece_ci_low, table.ece_ci_high) == pytest.approx((0.012, 0.214), abs=5e-4)
+    findings = [checked(books, max_ece=most).findings[0] for most in (0.011, 0.013, 0.04, 0.14)]
+    assert [finding.status for finding in findings] == ["fail", "insufficient", "insufficient", "pass"]
+    assert {(finding.ci_low, finding.ci_high) for finding in findings} == {(table.ece_ci_low, table.ece_ci_high)}
 
 
 @ONLY_SQLITE

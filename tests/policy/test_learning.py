@@ -7,59 +7,55 @@ import pytest
 
 from hitrate.domain.bins import BinQuery
 from hitrate.domain.requests import RecordRequest
-from hitrate.domain.specs import DECILES
-from hitrate.domain.standing import ENDLESS, BinStanding
 from hitrate.ledger import learning, lessons, proving
 from hitrate.ledger.batch import Batch
 from hitrate.ledger.bins import bin_table
 from hitrate.ledger.flush import flush
 from hitrate.ledger.learning import learn
 from hitrate.ledger.recording import take_record
-from hitrate.stats.legs import read_legs
 from hitrate.store import evidence
 from hitrate.store.marks import list_owed
-from hitrate.store.policies import read_restarts
 from hitrate.store.standings import insert_fit, read_fits, read_learnt
 from hitrate.store.tallies import join_writers
+from tests.policy.oracle import Expected, Sent, expected_proof
 from tests.policy.traffic import TO_PROVE, Traffic
 
 SERIES = 1
 
 
-def from_scratch(ledger, rules):
-    with ledger.store.reading() as tx:
-        rows, restarts = evidence.proof_rows(tx, SERIES, (0, ENDLESS)), read_restarts(tx, [SERIES])
-    starts = [max((one.after_seq for one in restarts if one.bin in (None, index)), default=0) for index in range(10)]
-    bins = [BinStanding(epoch=1, after_seq=start) for start in starts]
-    legs, _ = read_legs(rows, {}, bins, rules, DECILES, ledger.clock())
-    return {index: (leg.proof, leg.overdue, leg.repeats) for index, leg in legs.items()}
-
-
 @pytest.mark.parametrize(("database", "seed"), [("sqlite", 1), ("postgres", 3)])
 def test_any_history_comes_to_the_same_proofs_as_one_reading(traffic, ledger, clock, monkeypatch, seed):
     monkeypatch.setattr(proving, "CHECKPOINT_ROWS", 7)
-    monkeypatch.setattr("hitrate.store.tallies._MARK_GAP", 1)
+    monkeypatch.setattr("hitrate.store.marks._MARK_GAP", 1)
     chance, pending, settled, states = random.Random(seed), [], [], set()
+    sent, starts = {}, [0] * 10
     rules = traffic.put(max_error=0.3, outcome_due="2d", min_outcomes=10_000)
+
+    def report(refs, correct, **fields):
+        traffic.report(refs, correct=correct, **fields)
+        sent.update({ref: sent[ref]._replace(correct=correct) for ref in refs})
+
     for turn in range(24):
         # With no time for a step, every sweep is cut short and resumed.
         monkeypatch.setattr(learning, "_STEP_SECONDS", chance.choice([0, 9, 9, 9]))
-        pending += traffic.record(
-            chance.randint(15, 30),
-            confidence=lambda _: chance.choice([0.85, 0.95]),
-            task=lambda _: str(chance.randrange(2000)),
+        new = [Sent(chance.choice([8, 9]), str(chance.randrange(2000)), clock()) for _ in range(chance.randint(15, 30))]
+        refs = traffic.record(
+            len(new),
+            confidence=lambda place, new=new: {8: 0.85, 9: 0.95}[new[place].bin],
+            task=lambda place, new=new: new[place].task,
         )
+        sent.update(zip(refs, new, strict=True))
+        pending += refs
         reported = [ref for ref in pending if chance.random() < 0.9]
         pending = [ref for ref in pending if ref not in reported]
-        wrong = set(reported if turn in (10, 11, 21) else ())
-        traffic.report(wrong, correct=False)
-        traffic.report(set(reported) - wrong, correct=True)
+        report(reported, turn not in (10, 11, 21))
         settled += reported
         match chance.randrange(12):
             case 0 | 1 | 2:
-                traffic.report(settled[chance.randrange(len(settled) + 1) :][:3], correct=False, correction=True)
+                report(settled[chance.randrange(len(settled) + 1) :][:3], False, correction=True)
             case 3:
                 traffic.restart(lo=0.8)
+                starts[8] = len(sent)
             case 4:
                 rules = traffic.put(max_error=chance.choice([0.25, 0.35]))
             case 5 | 6 | 7:
@@ -68,8 +64,12 @@ def test_any_history_comes_to_the_same_proofs_as_one_reading(traffic, ledger, cl
         with ledger.store.reading() as tx:
             bins = read_learnt(tx, [SERIES])[SERIES].standing.bins
             assert list_owed(tx, clock()) == []
-        learnt = {index: (one.proof, one.overdue, one.repeats) for index, one in enumerate(bins)}
-        assert learnt == dict.fromkeys(range(10), learnt[0]) | from_scratch(ledger, rules)
+        for index, one in enumerate(bins):
+            proof = one.proof
+            stored = Expected(
+                proof.hits, proof.misses, proof.proven, proof.lost, bool(proof.waiting_on), one.overdue, one.repeats
+            )
+            assert stored == expected_proof(list(sent.values()), index, starts[index], rules, clock())
     assert {"proven", "lost"} <= states
 
 
@@ -114,7 +114,7 @@ def test_a_lesson_that_another_process_has_learnt_first_is_dropped(traffic, ledg
 @pytest.mark.parametrize("database", ["postgres"])
 def test_a_row_that_commits_late_is_read_in_its_place(traffic, ledger, admin, clock, monkeypatch):
     monkeypatch.setattr(proving, "CHECKPOINT_ROWS", 20)
-    monkeypatch.setattr("hitrate.store.tallies._MARK_GAP", 1)
+    monkeypatch.setattr("hitrate.store.marks._MARK_GAP", 1)
     traffic.settle([True])
     with ledger.store.writing() as tx:
         slot, batch = join_writers(tx), Batch(tx, "default", clock(), [], ["late"])
