@@ -119,7 +119,7 @@ def test_a_row_that_commits_late_is_read_in_its_place(traffic, ledger, admin, cl
     with ledger.store.writing() as tx:
         slot, batch = join_writers(tx), Batch(tx, "default", clock(), [], ["late"])
         case, _ = take_record(ledger, batch, admin, RecordRequest(ref="late", judge="v1", confidence=0.95, task="90"))
-        flush(batch, slot, ledger.settings)
+        flush(batch, slot)
         traffic.settle([True] * 100, task=str)
         assert traffic.bin().counted == 101
     assert (traffic.bin().counted, traffic.bin().waiting_on) == (1, case.row.job_id)
