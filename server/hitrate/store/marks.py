@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 from datetime import datetime
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from sqlalchemy import Select, and_, bindparam, case, delete, func, or_, select
 
@@ -81,7 +81,7 @@ class Owed(NamedTuple):
     """The update could take a proof away."""
 
 
-def _owed(*, at_risk_only: bool) -> Select[*tuple[object, ...]]:
+def _owed(*, at_risk_only: bool) -> Select[*tuple[Any, ...]]:
     mark, state, now = changes.c, standings.c, bindparam("now")
     marks = select(
         mark.series_id,
