@@ -18,3 +18,5 @@ def upgrade() -> None:
     op.add_column("standings", sa.Column("proven_from", sa.Double()))
     # A series with a proven bin has a time at which that lapses. Its next update stores the exact edge.
     op.execute("UPDATE standings SET proven_from = 0 WHERE wake_at IS NOT NULL OR backlog IS NOT NULL")
+    # The rows of a series with no judge were never read for overdue outcomes.
+    op.execute(f"INSERT INTO changes (series_id, from_seq, to_seq) SELECT id, 1, {2**62} FROM series WHERE judge = ''")

@@ -298,3 +298,11 @@ def test_live_routing_and_the_dry_run_agree_on_what_is_a_tie(traffic, scores, au
     traffic.record(10, **scores)
     dry_run = traffic.put(dry_run=True).dry_run
     assert (dry_run.decisions, dry_run.really_automated, dry_run.automated) == (10, automated, automated)
+
+
+@sqlite_only
+def test_a_series_with_no_judge_counts_its_overdue_outcomes_and_proves_nothing(traffic, clock):
+    traffic.settle([True] * TO_PROVE + [None] * 3, judge=None)
+    assert traffic.bin().overdue == 0
+    clock.advance(days=14)
+    assert (traffic.bin().overdue, traffic.bin().counted, traffic.bin().proven) == (3, 0, False)

@@ -170,11 +170,13 @@ class Sweep:
         if not is_open and found.decisions > old.decisions:
             # A row that joined late may turn the later askings of its question into repeats.
             later += [(seq, seq) for seq in evidence.later_askings(tx, series_id, (old.first_seq, last_seq))]
-        if self.series.judge is not None:
-            rows: list[ProofRow | Running] = [*evidence.proof_rows(tx, series_id, span)]
-            rows += [row for row in self._awaited() if found.judged_here and span[0] <= row.seq <= span[1]]
-            rows.sort(key=attrgetter("seq"))
-            new.legs, new.due_at = read_legs(rows, _entering(before), self._bins, self.rules, self.spec, self.now)
+        rows: list[ProofRow | Running] = [*evidence.proof_rows(tx, series_id, span)]
+        rows += [row for row in self._awaited() if found.judged_here and span[0] <= row.seq <= span[1]]
+        rows.sort(key=attrgetter("seq"))
+        new.legs, new.due_at = read_legs(rows, _entering(before), self._bins, self.rules, self.spec, self.now)
+        if self.series.judge is None:
+            # Nothing is proven without a judge, but its overdue outcomes still raise an alert.
+            new.legs = {index: leg._replace(proof=_FRESH) for index, leg in new.legs.items()}
         return new
 
     def _awaited(self) -> list[Running]:

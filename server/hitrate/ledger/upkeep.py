@@ -10,6 +10,7 @@ from hitrate.ledger.context import Ledger
 from hitrate.ledger.erasing import erase_expired
 from hitrate.ledger.learning import learn
 from hitrate.ledger.outcomes import settle_due
+from hitrate.ledger.restoring import undo_abandoned_restores
 from hitrate.ledger.specs import finish_declarations
 from hitrate.ledger.watching_outcomes import watch_held_outcomes, watch_outcomes
 from hitrate.ledger.watching_traffic import watch_traffic
@@ -32,6 +33,7 @@ CHORES: list[tuple[Chore, float]] = [
     (deliver_alerts, 2),
     (watch_traffic, 5),
     (watch_outcomes, 5),
+    (undo_abandoned_restores, 5),
     (watch_held_outcomes, 60),
     (finish_declarations, 300),
     (erase_expired, 600),

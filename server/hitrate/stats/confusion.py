@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from hitrate.domain.question import fold
+from hitrate.domain.question import comparable
 from hitrate.domain.report import Confusion
 
 Integers = NDArray[np.int32]
@@ -52,8 +52,8 @@ def _classes(codes: Integers, counts: Integers, spellings: Sequence[str]) -> tup
     uses, texts = np.bincount(places, counts), [spellings[code] for code in used.tolist()]
     classes = np.zeros(len(used), np.int32)
     names: list[str] = []
-    for place in sorted(range(len(used)), key=lambda place: (fold(texts[place]), -uses[place], texts[place])):
-        if not names or fold(names[-1]) != fold(texts[place]):
+    for place in sorted(range(len(used)), key=lambda place: (comparable(texts[place]), -uses[place], texts[place])):
+        if not names or comparable(names[-1]) != comparable(texts[place]):
             names.append(texts[place])
         classes[place] = len(names) - 1
     return classes[places], names
