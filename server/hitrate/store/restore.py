@@ -19,11 +19,12 @@ from hitrate.store.archive import ARCHIVED, rows_of, seq_columns
 from hitrate.store.bulk import insert_rows
 from hitrate.store.database import Transaction, is_postgres
 from hitrate.store.decisions import insert_decisions, last_seq
+from hitrate.store.marks import mark_series
 from hitrate.store.retention import list_again
 from hitrate.store.tables import metadata
 from hitrate.store.tables.restores import restores
 from hitrate.store.tables.tallies import series
-from hitrate.store.tallies import mark_changes, wait_for_writers
+from hitrate.store.tallies import wait_for_writers
 from hitrate.store.text_rules import read_text_rules, tighten_text_rule
 
 STORED_IN_STEPS = tuple(name for name in ARCHIVED if name not in ("jobs", "text_rules"))
@@ -127,7 +128,7 @@ def finish(tx: Transaction, restore: Restore, jobs: Collection[Values], rules: M
         if (own := in_force.get(category, NO_RULE)) != own.stricter(rule):
             tighten_text_rule(tx, restore.project, category, rule)
     list_again(tx)
-    mark_changes(tx, [(series_id, 0) for series_id in restore.series_ids.values()])
+    mark_series(tx, restore.series_ids.values())
     tx.execute(update(restores).where(restore.is_mine).values(finished=True))
 
 
