@@ -25,15 +25,18 @@ def number_as_text(value: object) -> object:
     return value
 
 
-Label = Annotated[Text, BeforeValidator(number_as_text, json_schema_input_type=Text | float)]
-"""An answer or an option's text. Classes are often numbered, so a number will do."""
+Label = Annotated[Text, BeforeValidator(number_as_text)]
+"""An answer or an option's text. Classes are often numbered, so a number will do.
+
+The schema says only `string`, since some MCP hosts refuse an argument that has two types.
+"""
 
 
 class Option(Request):
     """One thing that may be chosen. An option sent as a plain string has its letter as its id."""
 
     id: Annotated[Name, BeforeValidator(number_as_text)]
-    description: Annotated[Text, BeforeValidator(number_as_text)]
+    description: Label
 
 
 @dataclass(frozen=True, slots=True)

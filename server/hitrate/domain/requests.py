@@ -36,7 +36,7 @@ def _with_letter(letter: str, option: object) -> object:
     return {"id": letter, "description": option}
 
 
-_ListedOptions = Annotated[list[str | float | Option], Field(min_length=2, max_length=limits.OPTIONS)]
+_ListedOptions = Annotated[list[str | Option], Field(min_length=2, max_length=limits.OPTIONS)]
 Options = Annotated[
     list[Option], Field(min_length=2), BeforeValidator(_letter_options, json_schema_input_type=_ListedOptions)
 ]
