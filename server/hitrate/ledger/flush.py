@@ -10,7 +10,7 @@ from hitrate.ledger.batch import Batch
 from hitrate.ledger.cases import Case
 from hitrate.ledger.routing import route
 from hitrate.ledger.withholding import withhold_text
-from hitrate.store import decisions, jobs, outcomes, tallies
+from hitrate.store import decisions, jobs, marks, outcomes, tallies
 from hitrate.store.bulk import together
 from hitrate.store.series import ensure_series
 from hitrate.store.specs import read_specs
@@ -82,12 +82,10 @@ def _with_seq(case: Case, entry: Entry) -> Entry:
 def _store_tallies(batch: Batch, slot: int, cases: Sequence[Case], specs: Mapping[str, Spec]) -> None:
     added: dict[tuple[int, str, int, bool], list[Tally]] = defaultdict(list)
     removed: dict[tuple[int, str, int, bool], list[Tally]] = defaultdict(list)
-    touched: list[tuple[int, int]] = []
     for case in cases:
         row = case.row
         if row.series_id is None or row.score is None:
             continue
-        touched.append((row.series_id, row.seq))
         tally = tally_of(row)
         for spec in specs.values():
             cell = (row.series_id, spec.name, spec.bin_of(row.score), row.seq <= spec.after_seq)
@@ -96,4 +94,4 @@ def _store_tallies(batch: Batch, slot: int, cases: Sequence[Case], specs: Mappin
                 removed[cell].append(case.counted)
     deltas = {Cell(*cell): total(parts).minus(total(removed[cell])) for cell, parts in added.items()}
     tallies.add_tallies(batch.tx, slot, deltas)
-    tallies.mark_changes(batch.tx, touched)
+    marks.mark_decisions(batch.tx, [case.row for case in cases], batch.now)
