@@ -15,7 +15,7 @@ from hitrate.settings import load_settings
 from hitrate.store.database import Store
 from hitrate.store.migrate import migrate
 from hitrate.wiring import open_ledger
-from tests.doors import HttpDoor, http_client, mcp_door, serving
+from tests.doors import HttpDoor, http_client, mcp_door, python_door, serving
 from tests.fakes import Clock, ScriptedJudge, ScriptedJudges
 from tests.postgres import Postgres, find_binaries
 from tests.processes import Server
@@ -24,6 +24,12 @@ from tests.support import ADMIN_TOKEN, require
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis_settings.load_profile("seeded")
 _numbers = itertools.count()
+_BEYOND_THE_PYTHON_CLIENT = {
+    # Its `decide` waits until the decision is done.
+    "test_a_slow_judge_gives_running_and_a_resent_ref_is_judged_once",
+    # It gives every outcome an id.
+    "test_an_id_tells_a_retry_from_a_return_to_an_earlier_answer",
+}
 
 
 def pytest_configure():
@@ -32,6 +38,18 @@ def pytest_configure():
         del os.environ[name]
     # PyTorch's threads spin while they wait for each other, which is ruinous beside other test processes.
     os.environ.setdefault("OMP_NUM_THREADS", "1")
+
+
+def pytest_collection_modifyitems(items):
+    """The Python client only wraps HTTP, so it goes through each scenario on one database."""
+
+    def wanted(item):
+        params = item.callspec.params if hasattr(item, "callspec") else {}
+        if params.get("open_door") != "python":
+            return True
+        return params.get("database") != "postgres" and item.originalname not in _BEYOND_THE_PYTHON_CLIENT
+
+    items[:] = filter(wanted, items)
 
 
 @pytest.fixture(scope="session")
@@ -149,12 +167,14 @@ def new_token(ledger):
     return make
 
 
-@pytest.fixture(params=["http", "mcp"])
+@pytest.fixture(params=["http", "mcp", "python"])
 def open_door(request, url):
     """A function from a token to a driver."""
     with ExitStack() as stack:
         if request.param == "mcp":
             yield lambda token: stack.enter_context(mcp_door(url, token))
+        elif request.param == "python":
+            yield lambda token: stack.enter_context(python_door(url, token))
         else:
             yield lambda token: HttpDoor(stack.enter_context(http_client(url, token)))
 

@@ -13,6 +13,7 @@ from anyio.from_thread import start_blocking_portal
 from mcp import Client
 from mcp.client.streamable_http import streamable_http_client
 
+import hitrate_client
 from hitrate.doors.app import create_app
 from hitrate.doors.connections import UVICORN_OPTIONS
 
@@ -86,6 +87,25 @@ class HttpDoor(Door):
         if response.is_error and "job_id" not in body:
             raise Refused(body["error"])
         return body
+
+
+class PythonDoor(Door):
+    """The Python client, whose methods have the tools' names."""
+
+    def __init__(self, client):
+        self.client = client
+
+    def call(self, tool, fields):
+        try:
+            return getattr(self.client, tool)(**fields)
+        except hitrate_client.HitrateError as error:
+            raise Refused({"code": error.code, "message": error.message}) from error
+
+
+@contextmanager
+def python_door(url, token):
+    with hitrate_client.Client(url, token, retries=0, verify=False) as client:
+        yield PythonDoor(client)
 
 
 class McpDoor(Door):
