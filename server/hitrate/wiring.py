@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 from hitrate.judges.registry import Judges
 from hitrate.ledger.context import Clock, Ledger
 from hitrate.ledger.jobs import JobRunner
+from hitrate.ledger.judge_memory import JudgeMemory
 from hitrate.ledger.text_rules import adopt_text_rules
 from hitrate.ledger.writer import Writer
 from hitrate.settings import Settings
@@ -25,6 +26,7 @@ def open_ledger(settings: Settings, *, judges: Judges | None = None, clock: Cloc
         judges = stack.enter_context(closing(judges or Judges(settings.judges)))
         store = stack.enter_context(closing(Store(settings.database_url.get_secret_value())))
         revision = migrate(store)
+        judges.remember_in(JudgeMemory(store))
         adopt_text_rules(store, settings.categories)
         writer = stack.enter_context(closing(Writer(store, clock)))
         jobs = stack.enter_context(closing(JobRunner(store, writer, judges, settings, clock)))

@@ -5,6 +5,7 @@ There is no timer, so a lone write waits for nothing.
 
 import asyncio
 import threading
+import time
 from collections import defaultdict, deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future
@@ -13,10 +14,11 @@ from datetime import datetime
 from typing import Any, Generic, TypeVar
 
 from hitrate.domain import limits
-from hitrate.domain.errors import DatabaseUnavailable, HitrateError, Overloaded, TryLater
+from hitrate.domain.errors import BadSettings, DatabaseUnavailable, HitrateError, Overloaded, TryLater
 from hitrate.ledger.batch import Batch
 from hitrate.ledger.flush import flush
 from hitrate.store.database import Store, Transaction
+from hitrate.store.hiding import BeingRestored, list_hidden
 from hitrate.store.tallies import join_writers
 
 T = TypeVar("T")
@@ -24,6 +26,7 @@ T = TypeVar("T")
 _BATCH_ITEMS = limits.ARRAY_ITEMS
 _QUEUED_ITEMS = 10 * limits.ARRAY_ITEMS
 _PATIENCE_SECONDS = 30
+_FAILURE_SECONDS = 5
 
 
 @dataclass(slots=True)
@@ -46,6 +49,8 @@ class Writer:
         self._queue: deque[tuple[Write[Any], Future[Any]]] = deque()
         self._queued_items = 0
         self._closed = False
+        self._refusing_until = 0.0
+        self._settling_since: float | None = None
         self._wake = threading.Condition()
         self._thread = threading.Thread(target=self._drain, name="writer", daemon=True)
         self._thread.start()
@@ -73,6 +78,14 @@ class Writer:
         await asyncio.sleep(0)
         return await committed(self.submit(write))
 
+    def check(self) -> None:
+        """Raise if writes are being refused. A failure counts only briefly, as an unready server gets no more."""
+        now, since = time.monotonic(), self._settling_since
+        if now < self._refusing_until or (since is not None and now - since > _PATIENCE_SECONDS):
+            raise DatabaseUnavailable("The database is not taking writes.", _FAILURE_SECONDS)
+        if self._closed or self._queued_items >= _QUEUED_ITEMS:
+            raise Overloaded("The server has more writes waiting than it can take.")
+
     def close(self) -> None:
         """Commit what is queued, and stop."""
         with self._wake:
@@ -82,7 +95,9 @@ class Writer:
 
     def _drain(self) -> None:
         while group := self._take():
+            self._settling_since = time.monotonic()
             self._settle([(write, future) for write, future in group if future.set_running_or_notify_cancel()])
+            self._settling_since = None
 
     def _take(self) -> list[tuple[Write[Any], Future[Any]]]:
         group: list[tuple[Write[Any], Future[Any]]] = []
@@ -98,7 +113,10 @@ class Writer:
     def _settle(self, group: list[tuple[Write[Any], Future[Any]]]) -> None:
         try:
             results = self._commit([write for write, _ in group])
+            self._refusing_until = 0.0
         except Exception as error:
+            if isinstance(error, DatabaseUnavailable | BadSettings):
+                self._refusing_until = time.monotonic() + _FAILURE_SECONDS
             if len(group) > 1 and not isinstance(error, TryLater):
                 # One write's bug must not fail those that happened to share its transaction.
                 for one in group:
@@ -119,7 +137,11 @@ class Writer:
         def work(tx: Transaction) -> list[Any]:
             slot, now = join_writers(tx), self._clock()
             results: dict[int, Any] = {}
+            hidden = list_hidden(tx)
             for project, own in sorted(by_project.items()):
+                if project in hidden:
+                    results |= {id(write): BeingRestored(project) for write in own}
+                    continue
                 job_ids = {job_id for write in own for job_id in write.job_ids}
                 batch = Batch(tx, project, now, job_ids, {ref for write in own for ref in write.refs})
                 for write in own:

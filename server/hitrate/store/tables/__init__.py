@@ -1,6 +1,17 @@
 """The schema, in a module for each subject. Importing this package fills `metadata` with all of them."""
 
-from hitrate.store.tables import alerts, decisions, policy, queue, regrades, tallies, text_rules, tokens, watches
+from hitrate.store.tables import (
+    alerts,
+    decisions,
+    policy,
+    queue,
+    regrades,
+    restores,
+    tallies,
+    text_rules,
+    tokens,
+    watches,
+)
 from hitrate.store.tables.base import metadata
 
 __all__ = [
@@ -10,6 +21,7 @@ __all__ = [
     "policy",
     "queue",
     "regrades",
+    "restores",
     "tallies",
     "text_rules",
     "tokens",
