@@ -42,7 +42,7 @@ _NOT_KEPT = {
     "alerts": ("post_at",),
     "specs": ("tallied",),
     "restarts": ("id",),
-    "standings": ("due_at", "wake_at", "backlog"),
+    "standings": ("due_at", "wake_at", "backlog", "proven_from"),
 }
 
 

@@ -57,7 +57,9 @@ def is_empty(tx: Transaction, project: str) -> bool:
 
 def restored_checksum(tx: Transaction, project: str) -> str | None:
     """Return the checksum of the export that the project came from, if it came from one."""
-    return tx.scalar(select(restores.c.sha256).where(restores.c.project == project, restores.c.finished))
+    finished = select(restores.c.sha256).where(restores.c.project == project, restores.c.finished)
+    sha256: str | None = tx.scalar(finished)
+    return sha256
 
 
 def begin(tx: Transaction, project: str, manifest: Manifest, now: datetime) -> Restore:
@@ -107,7 +109,9 @@ def insert_archived(tx: Transaction, restore: Restore, rows: Iterable[ArchivedRo
 
 
 def _placed(table: Table, rows: Sequence[Values], restore: Restore) -> list[Values]:
-    added = {name: value for name, value in (("project", restore.project), ("tallied", True)) if name in table.c}
+    added: Values = {
+        name: value for name, value in (("project", restore.project), ("tallied", True)) if name in table.c
+    }
     placed, seqs = [row | added for row in rows], seq_columns(table)
     for values in placed:
         for key in seqs:
@@ -145,7 +149,7 @@ def remove_some(tx: Transaction, restore: Restore) -> bool:
     own_series = select(series.c.id).where(series.c.project == restore.project)
     for table in (metadata.tables[name] for name in _REMOVED):
         if "seq" in table.c:
-            own = table.c.seq.between(restore.first_seq, restore.last_seq)
+            own: ColumnElement[bool] = table.c.seq.between(restore.first_seq, restore.last_seq)
         else:
             own = table.c.project == restore.project if "project" in table.c else table.c.series_id.in_(own_series)
         some = select(*table.primary_key).where(own).limit(_REMOVED_AT_ONCE).correlate(None)
