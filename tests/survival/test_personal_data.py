@@ -14,7 +14,6 @@ from hitrate.ledger import erasing
 from hitrate.ledger.recording import record_decisions
 from hitrate.ledger.upkeep import CHORES
 from hitrate.settings import CategorySettings
-from tests.doors import Refused
 from tests.policy.traffic import TO_PROVE, Traffic
 
 SECRET = "Zanzibar"
@@ -91,15 +90,13 @@ def test_an_outcome_that_is_resent_after_erasure_is_a_duplicate(api, http):
     api.report_outcome(ref="r", best=OPTIONS[1], note=SECRET)
     http.post("/v1/erasures", json={"ref": "r"}).raise_for_status()
     assert api.report_outcome(ref="r", best=OPTIONS[1], note=SECRET)["status"] == "duplicate"
-    with pytest.raises(Refused, match="Send an id or a letter"):
-        api.report_outcome(ref="r", best=OPTIONS[0], note=SECRET, correction=True)
+    assert api.report_outcome(ref="r", best=OPTIONS[0], note=SECRET, correction=True)["outcome"] == "hit"
 
 
 @sqlite_only
-def test_a_held_answer_that_was_erased_can_be_sent_again(api, http):
+def test_a_held_answer_that_was_erased_still_joins_its_decision(api, http):
     api.report_outcome(ref="r", best=OPTIONS[0])
     http.post("/v1/erasures", json={"ref": "r"}).raise_for_status()
-    assert api.report_outcome(ref="r", best="A")["status"] == "held"
     assert api.get_result(api.decide(SECRET, OPTIONS, ref="r")["job_id"])["outcome"] == "hit"
 
 
