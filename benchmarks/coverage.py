@@ -14,7 +14,7 @@ from hitrate.domain.specs import DECILES
 from hitrate.domain.tallies import UNIT, Cell, Tally
 from hitrate.stats.assessment import assess
 from hitrate.stats.report import report_table
-from hitrate.stats.tables import TableKey, build_tables
+from hitrate.stats.tables import TableKey, build_table, group_tallies
 
 Floats = NDArray[np.float64]
 INTERVALS = {"hit_rate": "ci", "gap": "gap_ci", "ece": "ece_ci", "auroc": "auroc_ci"}
@@ -84,7 +84,8 @@ def table_of(scores: Floats, correct: NDArray[np.bool_]) -> ReportTable:
             squared_error_low=int(np.square(claims - right).sum() * UNIT),
         )
     counts = [(_KEY, Cell(0, DECILES.name, index, False), tally) for index, tally in tallies.items()]
-    table = assess(build_tables(counts, DECILES, BinQuery())[_KEY], list(tallies.values()))
+    grouped = group_tallies(counts, DECILES, BinQuery())[_KEY]
+    table = assess(build_table(_KEY, grouped, DECILES, BinQuery()), list(tallies.values()))
     hit_scores, miss_scores = np.sort(scores[correct]), np.sort(scores[~correct])
     return report_table(
         table,

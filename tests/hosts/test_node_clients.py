@@ -13,7 +13,7 @@ def test_the_typescript_sdk_uses_every_tool(tools_folder, url, api, protocol):
     assert set(results) == set(seen["tools"])
     assert results["get_result"] == api.get_result(results["decide"]["job_id"])
     assert (results["get_result"]["taken"], results["get_result"]["outcome"]) == ("approved", "hit")
-    assert results["bin_table"] == json.loads(seen["resource"]) == api.bin_table()
+    assert results["bin_table"] == json.loads(seen["resource"]) == api.bin_table() | {"left_out": 0, "advice": None}
     assert seen["refusal"]["isError"]
     assert "categroy" in seen["refusal"]["content"][0]["text"]
 

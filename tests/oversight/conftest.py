@@ -12,6 +12,7 @@ from hitrate.domain.fields import parse
 from hitrate.domain.policy import PolicyRequest
 from hitrate.ledger.actions import report_actions
 from hitrate.ledger.alerts import list_alerts
+from hitrate.ledger.learning import learn
 from hitrate.ledger.outcomes import record_outcomes
 from hitrate.ledger.policy_changes import put_policy
 from hitrate.ledger.recording import record_decisions
@@ -53,7 +54,7 @@ class Books:
         put_policy(self.ledger, self.caller, parse(PolicyRequest, rules))
 
     def watch(self, ledger=None):
-        for chore in (watch_traffic, watch_outcomes, watch_held_outcomes):
+        for chore in (learn, watch_traffic, watch_outcomes, watch_held_outcomes):
             chore(ledger or self.ledger)
 
     def alerts(self, kind=None, **query):

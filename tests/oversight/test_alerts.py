@@ -8,6 +8,7 @@ import pytest
 from pydantic import SecretStr
 from sqlalchemy import Engine, event
 
+from hitrate.domain.alerts import NewAlert
 from hitrate.ledger.learning import learn
 from hitrate.ledger.webhook import deliver_alerts
 from hitrate.store.alerts import add_alert
@@ -22,7 +23,7 @@ SECRET_PATH = "/services/T0/B0/hush"
 
 def raise_alert(ledger, text="Look", project="default", kind="drift"):
     with ledger.store.writing() as tx:
-        add_alert(tx, project, ledger.clock(), kind=kind, key=text, category="c", judge="j", text=text)
+        add_alert(tx, NewAlert(project, kind, text, "c", "j", text), ledger.clock())
 
 
 def test_alerts_are_listed_after_an_id_and_within_a_project(ledger, http, url, new_token, clock):
@@ -64,6 +65,39 @@ def test_an_old_judge_on_a_new_scale_is_no_new_judge(books):
     books.record(judge="new")
     books.record(separation=0.5)
     assert [alert.judge for alert in books.alerts()] == ["new"]
+
+
+def test_a_flood_of_judges_is_summed_up_once_a_day(books, clock):
+    books.record(40, judge=lambda place: f"j{place:02}")
+    books.watch()
+    books.record(judge="one more")
+    books.record(2, judge=lambda place: f"j{place}", category="calm")
+    alerts = books.alerts("new_judge")
+    assert [alert.judge for alert in alerts] == ["j01", "j02", "j03", None, "j1"]
+    assert "40 in all" in alerts[3].text
+    clock.advance(days=1)
+    books.record(judge="tomorrow's")
+    assert "tomorrow's, after one more" in books.alerts("new_judge")[5].text
+
+
+def test_a_running_job_holds_up_no_alert_and_is_watched_when_it_ends(books, api, ledger, judge):
+    books.record()
+    ledger.wait_seconds = 0
+    judge.gate.clear()
+    job_id = api.decide()["job_id"]
+    books.record(2, judge=lambda place: f"j{place}", category="other")
+    assert [alert.category for alert in books.alerts("new_judge")] == ["other"]
+    ledger.wait_seconds = 45
+    judge.gate.set()
+    assert api.get_result(job_id, wait_seconds=30)["status"] == "done"
+    assert [alert.category for alert in books.alerts("new_judge")] == ["other", "default"]
+
+
+def test_overdue_outcomes_alert_where_no_judge_is_named(books, clock):
+    books.record(2, judge=None)
+    clock.advance(days=14)
+    [alert] = books.alerts("outcomes_overdue")
+    assert (alert.judge, "2 decisions" in alert.text) == (None, True)
 
 
 def test_decisions_that_were_recorded_late_alert_when_the_proof_finds_them_overdue(books, clock):

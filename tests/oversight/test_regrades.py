@@ -101,3 +101,12 @@ def test_regrades_on_the_command_line(books, cli):
     assert "1.000" in cli("regrade", "show").out
     assert cli("regrade", "undo", item["job_id"]).status == 0
     assert "1 waiting" in cli("regrade", "show").out
+
+
+@pytest.mark.parametrize("database", ["sqlite"])
+def test_long_texts_shorten_the_reply_to_a_draw_and_not_the_draw(books, ledger, admin, monkeypatch):
+    monkeypatch.setattr("hitrate.ledger.paging.PAGE_CHARACTERS", 100)
+    books.record(30, correct=True)
+    drawn = draw_regrades(ledger, admin, DrawRequest(count=30))
+    assert (len(drawn.items), drawn.more) == (25, True)
+    assert summarise_regrades(ledger, admin, RegradeQuery()).waiting == 30

@@ -1,6 +1,5 @@
 import pytest
 
-from hitrate.ledger import reading
 from hitrate.ledger.queue import undo_review
 from hitrate.store.outcomes import find_histories_without_text
 from tests.doors import Refused
@@ -196,7 +195,7 @@ def test_best_is_matched_in_options_too_long_to_hold_for_a_whole_array(api, http
 
 
 def test_long_outcomes_shorten_a_page_of_decisions(http, monkeypatch):
-    monkeypatch.setattr(reading, "_PAGE_CHARACTERS", 1_000)
+    monkeypatch.setattr("hitrate.ledger.paging.PAGE_CHARACTERS", 1_000)
     refs = [f"r{place}" for place in range(30)]
     http.post("/v1/decisions", json=[{"ref": ref, "confidence": 0.9} for ref in refs]).raise_for_status()
     outcomes = [{"ref": ref, "correct": True, "note": "x" * 100} for ref in refs]
@@ -208,7 +207,7 @@ def test_long_outcomes_shorten_a_page_of_decisions(http, monkeypatch):
 
 @pytest.mark.parametrize(("limit", "sizes"), [(100, [25, 5]), (10, [10, 10, 10]), (24, [24, 6])])
 def test_held_outcomes_come_in_pages_that_long_text_shortens(http, monkeypatch, limit, sizes):
-    monkeypatch.setattr(reading, "_PAGE_CHARACTERS", 1_000)
+    monkeypatch.setattr("hitrate.ledger.paging.PAGE_CHARACTERS", 1_000)
     refs = [f"r{place}" for place in range(30)]
     http.post("/v1/outcomes", json=[{"ref": ref, "best": "x" * 100} for ref in refs]).raise_for_status()
     pages = [http.get("/v1/outcomes/held", params={"limit": limit}).json()]

@@ -5,6 +5,7 @@ from urllib.parse import urlsplit
 import pytest
 
 from hitrate.domain.access import SCOPES, Caller
+from hitrate.domain.alerts import NewAlert
 from hitrate.store.alerts import add_alert
 from tests.doors import HttpDoor, http_client
 from tests.policy.traffic import Traffic
@@ -35,7 +36,7 @@ def test_every_field_stays_text_on_every_page_and_in_every_file(ledger, url, new
         client.post("/v1/regrades", json={"ref": hostile("ref-judge"), "correct": True}).raise_for_status()
     traffic.put(category=category, pins=[{"lo": 0.9, "action": "refuse", "judge": hostile("judge")}])
     about = {"category": category, "judge": hostile("judge"), "text": hostile("alert")}
-    ledger.store.write(lambda tx: add_alert(tx, project, clock(), kind="drift", key="one", **about))
+    ledger.store.write(lambda tx: add_alert(tx, NewAlert(project, "drift", "one", **about), clock()))
 
     dashboard = new_visitor(token)
     pages = [

@@ -1,7 +1,7 @@
 """Alerts: what needs a person's attention, and how long it stays open."""
 
 from datetime import datetime, timedelta
-from typing import Annotated, Literal
+from typing import Annotated, Literal, NamedTuple
 
 from pydantic import Field
 
@@ -16,6 +16,16 @@ AlertId = Annotated[int, Field(ge=0, le=2**63 - 1)]
 OPEN_FOR = timedelta(days=7)
 GOOD_NEWS = ("auto_earned",)
 """These ask nothing of anyone, so they are never open."""
+
+
+class NewAlert(NamedTuple):
+    project: str
+    kind: AlertKind
+    key: str
+    """A project has at most one alert with each key."""
+    category: str | None
+    judge: str | None
+    text: str
 
 
 class AlertQuery(Request):

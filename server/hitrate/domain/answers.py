@@ -8,7 +8,8 @@ from pydantic import Field
 
 from hitrate.domain import limits
 from hitrate.domain.errors import HitrateError
-from hitrate.domain.fields import Name, Reply, Request, Time
+from hitrate.domain.fields import Name, Reply, Request
+from hitrate.domain.filters import DecisionFilter
 from hitrate.domain.question import Option
 from hitrate.domain.requests import Taken
 from hitrate.domain.routing import Routing
@@ -141,19 +142,12 @@ class Page(Request):
     """The `next_cursor` of the page before."""
 
 
-class DecisionQuery(Page):
+class DecisionQuery(DecisionFilter, Page):
     ref: Name | None = None
-    category: Name | None = None
-    judge: Name | None = None
     status: Literal["running", "done", "failed"] | None = None
-    action: Action | None = None
     outcome: Outcome | None = None
-    trace: Name | None = None
-    since: Time | None = None
-    """Only decisions made at or after this time."""
-    until: Time | None = None
-    """Only decisions made before this time."""
     order: Literal["newest", "oldest", "highest_score", "lowest_score"] = "newest"
+    """Age goes by decided_at."""
 
 
 class DecisionPage(Reply):

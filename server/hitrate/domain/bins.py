@@ -53,9 +53,9 @@ class BinQuery(Request):
         return [split for split in self.splits if split not in ("category", "judge")]
 
 
-class Bin(Reply):
-    lo: float
-    hi: float
+class Rates(Reply):
+    """What a group of decisions claimed, and how often it was right."""
+
     n: int
     """Decisions with an outcome."""
     hits: int
@@ -65,6 +65,11 @@ class Bin(Reply):
     """With ci_high, the 95% Wilson interval of the hit rate."""
     ci_high: float | None
     mean_confidence: float | None
+
+
+class Bin(Rates):
+    lo: float
+    hi: float
     action: Action = "review"
 
 
@@ -101,3 +106,12 @@ class BinTable(Reply):
     spec: str
     exploratory: bool
     tables: list[Table]
+
+
+class ShortBinTable(BinTable):
+    """The tables that fit an agent's context."""
+
+    left_out: int
+    """How many tables did not fit. Those with the most decisions are kept."""
+    advice: str | None
+    """How to see those that were left out."""

@@ -3,34 +3,30 @@
 from datetime import datetime
 from typing import Annotated, Literal, NamedTuple, Self
 
-from pydantic import Field
+from pydantic import Field, ValidationError
 
 from hitrate.domain import limits
 from hitrate.domain.errors import Invalid
 from hitrate.domain.fields import Name, Reply, Request, Time
+from hitrate.domain.filters import DecisionFilter
 from hitrate.domain.rows import Action, Outcome, Scale, Source
 from hitrate.domain.specs import DECILES
 
 EXCERPT_CHARACTERS = 160
+_Seq = Annotated[int, Field(ge=0, lt=2**63)]
 
 
-class BrowseQuery(Request):
+class BrowseQuery(DecisionFilter):
     find: Name | None = None
     """A ref or a job_id."""
-    category: Name | None = None
-    judge: Name | None = None
     scale: Scale | None = None
     signal: Name | None = None
-    """With `scale`, the four name one series, so a judge or a signal that is left out must be absent."""
+    """With `scale`, `category` and `judge` it names one series, so a judge or a signal left out must be absent."""
     spec: Name = DECILES.name
     bin: Annotated[int, Field(ge=0, lt=limits.BINS)] | None = None
     """The bin's place in the spec, from 0. As in its table, what the spec excludes is left out unless `exploratory`."""
     exploratory: bool = False
     outcome: Literal[Outcome, "running", "failed"] | None = None
-    action: Action | None = None
-    trace: Name | None = None
-    since: Time | None = None
-    until: Time | None = None
     order: Literal["newest", "misses"] = "newest"
     """`misses`: the misses first, and in each part the highest scores first."""
     limit: Annotated[int, Field(ge=1, le=limits.PAGE_ROWS)] = 50
@@ -42,27 +38,25 @@ class Place(NamedTuple):
 
     miss: int
     score: float
+    decided_at: datetime
     seq: int
 
 
-class Cursor(NamedTuple):
-    top: int
-    """The last seq of the stretch."""
-    after: Place | None = None
+class Cursor(Request):
+    top: tuple[Time, _Seq] | None = None
+    """The latest moment of the stretch. `None` in the first."""
+    after: tuple[Literal[0, 1], Annotated[float, Field(ge=-1, le=1)], Time, _Seq] | None = None
+    """The `Place` of the last row shown."""
 
     def __str__(self) -> str:
-        return "_".join(map(repr, (self.top, *(self.after or ()))))
+        return self.model_dump_json(exclude_none=True)
 
     @classmethod
     def read(cls, text: str) -> Self:
         try:
-            top, *place = text.split("_")
-            miss, score, seq = place or (0, 0, 0)
-            if 0 <= int(top) < 2**63 and 0 <= int(seq) < 2**63 and int(miss) in (0, 1) and -1 <= float(score) <= 1:
-                return cls(int(top), Place(int(miss), float(score), int(seq)) if place else None)
-        except ValueError:
-            pass
-        raise Invalid("cursor must come from the link to a next page.")
+            return cls.model_validate_json(text)
+        except ValidationError:
+            raise Invalid("cursor must come from the link to a next page.") from None
 
 
 class Line(Reply):

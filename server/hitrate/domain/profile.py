@@ -5,7 +5,7 @@ from typing import Annotated, Literal, NamedTuple
 
 from pydantic import Field
 
-from hitrate.domain.bins import Bin
+from hitrate.domain.bins import Bin, Rates
 from hitrate.domain.conduct import Conduct
 from hitrate.domain.fields import Name, Reply, Request, Time
 from hitrate.domain.policy_views import BinPolicy, SeriesPolicy
@@ -46,15 +46,8 @@ class HourCount(NamedTuple):
     """The sum over those."""
 
 
-class Period(Reply):
+class Period(Rates):
     start: datetime
-    n: int
-    hits: int
-    pending: int
-    hit_rate: float | None
-    ci_low: float | None
-    ci_high: float | None
-    mean_confidence: float | None
 
 
 class Timeline(Reply):

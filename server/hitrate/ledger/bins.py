@@ -1,26 +1,29 @@
 """The bin table."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from hitrate.domain import limits
 from hitrate.domain.access import Caller
-from hitrate.domain.bins import BinQuery, BinTable, Table
+from hitrate.domain.bins import BinQuery, BinTable, ShortBinTable, Table
 from hitrate.domain.errors import TooManyTables, UnknownSpec
 from hitrate.domain.rows import Series
 from hitrate.domain.specs import Spec
-from hitrate.domain.tallies import Cell, Tally, total
+from hitrate.domain.tallies import Cell, Tally
 from hitrate.ledger.context import Ledger
 from hitrate.ledger.learning import catch_up
 from hitrate.ledger.routing import read_routers
 from hitrate.stats.routing import Router
-from hitrate.stats.tables import TableKey, build_tables, table_key
+from hitrate.stats.tables import TableKey, build_table, group_tallies, table_key
 from hitrate.store.database import Transaction
 from hitrate.store.recount import recount
 from hitrate.store.series import list_series
 from hitrate.store.specs import read_specs
 from hitrate.store.tallies import read_tallies
+
+SHORT_CHARACTERS = 50_000
+"""How much JSON an agent is handed at most, unless one table alone is longer."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,15 +31,8 @@ class Counted:
     spec: Spec
     series: dict[int, Series]
     tables: dict[TableKey, Table]
-    counts: list[tuple[TableKey, Cell, Tally]]
-
-    def bin_tallies(self, *, exploratory: bool) -> dict[TableKey, list[Tally]]:
-        """For each table, the tally of each bin that holds a decision."""
-        bins: dict[TableKey, dict[int, list[Tally]]] = defaultdict(lambda: defaultdict(list))
-        for key, cell, tally in self.counts:
-            if exploratory or not cell.excluded:
-                bins[key][cell.bin].append(tally)
-        return {key: [total(parts) for _, parts in sorted(bins[key].items())] for key in self.tables}
+    tallies: dict[TableKey, list[Tally]]
+    """For each table, the tally of each bin that holds a decision."""
 
 
 def bin_table(ledger: Ledger, caller: Caller, query: BinQuery) -> BinTable:
@@ -45,6 +41,32 @@ def bin_table(ledger: Ledger, caller: Caller, query: BinQuery) -> BinTable:
     with ledger.store.reading() as tx:
         counted = count_tables(tx, caller.project, query)
     return BinTable(spec=counted.spec.name, exploratory=query.exploratory, tables=list(counted.tables.values()))
+
+
+def short_bin_table(ledger: Ledger, caller: Caller, query: BinQuery) -> ShortBinTable:
+    """Give the tables with the most decisions, in their usual order, as far as they fit `SHORT_CHARACTERS`."""
+    whole = bin_table(ledger, caller, query)
+    largest_first = sorted(enumerate(whole.tables), key=lambda pair: -(pair[1].n + pair[1].pending))
+    kept: list[int] = []
+    characters = 0
+    for place, table in largest_first:
+        characters += len(table.model_dump_json())
+        if kept and characters > SHORT_CHARACTERS:
+            break
+        kept.append(place)
+    left_out = len(whole.tables) - len(kept)
+    advice = (
+        f"This leaves out {left_out:,} of {len(whole.tables):,} tables, those with the fewest decisions. Call "
+        'bin_table with a category or a judge, or pool tables with by: "category" or "none". '
+        "GET /v1/bins gives them all."
+    )
+    return ShortBinTable(
+        spec=whole.spec,
+        exploratory=whole.exploratory,
+        tables=[whole.tables[place] for place in sorted(kept)],
+        left_out=left_out,
+        advice=advice if left_out else None,
+    )
 
 
 def count_tables(tx: Transaction, project: str, query: BinQuery) -> Counted:
@@ -65,15 +87,20 @@ def count_tables(tx: Transaction, project: str, query: BinQuery) -> Counted:
         ]
         if query.row_splits and len({key for key, _, _ in counts}) > limits.TABLES:
             raise TooManyTables
-    counted = Counted(spec, series, build_tables(counts, spec, query), counts)
-    _set_actions(counted, read_routers(tx, project, series, specs, counted=False).by_series)
+    groups = group_tallies(counts, spec, query)
+    tables = {key: build_table(key, grouped, spec, query) for key, grouped in groups.items()}
+    filled = {key: [tally for tally in grouped.bins if tally.decisions] for key, grouped in groups.items()}
+    counted = Counted(spec, series, tables, filled)
+    _set_actions(counted, counts, read_routers(tx, project, series, specs, counted=False).by_series)
     return counted
 
 
-def _set_actions(counted: Counted, routers: Mapping[int, Router]) -> None:
+def _set_actions(
+    counted: Counted, counts: Iterable[tuple[TableKey, Cell, Tally]], routers: Mapping[int, Router]
+) -> None:
     """A bin may pool several series, or span several of the policy's bins. Unless all agree, it shows `review`."""
     members: dict[TableKey, set[int]] = defaultdict(set)
-    for key, cell, _ in counted.counts:
+    for key, cell, _ in counts:
         members[key].add(cell.series_id)
     actions = {key: router.actions_in(counted.spec) for key, router in routers.items()}
     for key, table in counted.tables.items():

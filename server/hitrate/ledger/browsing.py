@@ -3,14 +3,16 @@
 from collections.abc import Collection, Mapping
 
 from hitrate.domain.access import Caller
-from hitrate.domain.browsing import Browsed, BrowseQuery, Cursor, Line, Names
+from hitrate.domain.browsing import Browsed, BrowseQuery, Cursor, Line, Names, Place
 from hitrate.domain.errors import Invalid, UnknownSpec
+from hitrate.domain.filters import Moment
 from hitrate.domain.rows import Series
 from hitrate.ledger.context import Ledger
 from hitrate.ledger.outcomes import settle_due
-from hitrate.store.browsing import Search, read_stretch, seq_before_latest
+from hitrate.store.browsing import Search, read_stretch
 from hitrate.store.database import Transaction
 from hitrate.store.decisions import last_seq
+from hitrate.store.latest import moment_before_latest
 from hitrate.store.series import list_series
 from hitrate.store.specs import read_specs
 
@@ -58,27 +60,29 @@ def _series_ids(series: Mapping[int, Series], query: BrowseQuery) -> Collection[
 
 
 def _page(tx: Transaction, search: Search) -> tuple[list[Line], Cursor | None, bool]:
-    query, last = search.query, last_seq(tx)
-    bottom = 0 if query.bin is None or query.exploratory else search.spec.after_seq
-    top, after = Cursor.read(query.cursor) if query.cursor else Cursor(last)
+    query = search.query
+    cursor = Cursor.read(query.cursor) if query.cursor else Cursor()
+    top, after = Moment(*cursor.top) if cursor.top else None, Place(*cursor.after) if cursor.after else None
     lines: list[Line] = []
-    in_stretches = _floor(tx, search, last) > bottom
     for _ in range(_STRETCHES_A_PAGE):
-        floor, room = max(bottom, _floor(tx, search, top)), query.limit - len(lines)
+        floor, room = _floor(tx, search, top), query.limit - len(lines)
+        in_stretches = floor is not None or top is not None
         found = read_stretch(tx, search, floor, top, after, room + 1)
         lines += [line for _, line in found[:room]]
         if len(found) > room:
-            return lines, Cursor(top, found[room - 1][0] if room else after), in_stretches
-        if floor == bottom:
+            return lines, Cursor(top=top, after=found[room - 1][0] if room else after), in_stretches
+        if floor is None:
             return lines, None, in_stretches
         top, after = floor, None
-    return lines, Cursor(top), in_stretches
+    return lines, Cursor(top=top), True
 
 
-def _floor(tx: Transaction, search: Search, top: int) -> int:
+def _floor(tx: Transaction, search: Search, top: Moment | None) -> Moment | None:
     """Where the stretch that ends at `top` begins. That of a few series reaches past the rows of the others."""
-    if search.query.find is not None or top <= STRETCH:
-        return 0
-    if search.series_ids is None:
-        return top - STRETCH
-    return min(top - STRETCH, seq_before_latest(tx, search.series_ids, STRETCH, top))
+    if search.query.find is not None or last_seq(tx) - search.after_seq <= STRETCH:
+        return None
+    of_ledger = moment_before_latest(tx, None, STRETCH, top)
+    if of_ledger is None or search.series_ids is None:
+        return of_ledger
+    of_series = moment_before_latest(tx, search.series_ids, STRETCH, top)
+    return None if of_series is None else min(of_ledger, of_series)

@@ -65,14 +65,13 @@ def _tables(ledger: Ledger, caller: Caller, query: CheckQuery, judge: str | None
     wanted = BinQuery(spec=query.spec, category=query.category, judge=judge, since=query.since, until=query.until)
     with ledger.store.reading() as tx:
         counted = count_tables(tx, caller.project, wanted)
-    tallies = counted.bin_tallies(exploratory=False)
     if not counted.tables:
         yield _no_decisions(query.category, judge, set())
     for key, table in counted.tables.items():
         if query.min_hit_rate is not None:
             yield check_hit_rate(table, query.min_hit_rate, query)
         if query.max_ece is not None:
-            yield check_ece(table, tallies[key], query.max_ece, query)
+            yield check_ece(table, counted.tallies[key], query.max_ece, query)
 
 
 def _automation(ledger: Ledger, caller: Caller, query: CheckQuery, judge: str | None) -> Iterator[Finding]:

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 
+from hitrate.domain.alerts import AlertKind, NewAlert
 from hitrate.domain.calibration import Fit
 from hitrate.domain.marks import Mark, Risk, combined
 from hitrate.domain.policy import LAPSE
@@ -45,7 +46,7 @@ class Lesson:
     _checkpoints: list[Checkpoint] = field(default_factory=list)
     _lapses: list[Restart] = field(default_factory=list)
     _fits: list[tuple[int, Fit]] = field(default_factory=list)
-    _alerts: list[tuple[Series, str, str]] = field(default_factory=list)
+    _alerts: list[tuple[Series, AlertKind, str]] = field(default_factory=list)
 
     def study(self, tx: Transaction, series_ids: Sequence[int], deadline: float) -> None:
         """Works out the series' updates in the order given, until the deadline, and writes nothing.
@@ -136,9 +137,7 @@ class Lesson:
         insert_marks(tx, self._new_marks)
         for place, (series, kind, text) in enumerate(self._alerts):
             key = f"{kind} {self.now.isoformat()} {self._marks[0]} {place}"
-            add_alert(
-                tx, self.project, self.now, kind=kind, key=key, category=series.category, judge=series.judge, text=text
-            )
+            add_alert(tx, NewAlert(self.project, kind, key, series.category, series.judge, text), self.now)
         return True
 
 
@@ -154,7 +153,7 @@ def _carried(marks: Sequence[Mark], began_at: int, *, ended: bool) -> Iterator[t
         yield (seq, seq), combined(mark.risk for mark in passed)
 
 
-def _announcement(sweep: Sweep, edges: tuple[float, float], earned: bool) -> tuple[str, str]:
+def _announcement(sweep: Sweep, edges: tuple[float, float], earned: bool) -> tuple[AlertKind, str]:
     series, rules, spec = sweep.series, sweep.rules, sweep.spec
     name = f"{series.category} / {series.judge}, {series.scale} {edges[0]:g} to {edges[1]:g}"
     one = sweep.learnt.standing.bins[spec.bins.index(edges)] if edges in spec.bins else None

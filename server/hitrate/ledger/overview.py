@@ -27,7 +27,7 @@ def overview(ledger: Ledger, caller: Caller, query: OverviewQuery) -> Overview:
         loads = _loads(read_routers(tx, caller.project, counted.series, specs, ledger.clock()))
         held = count_held(tx, caller.project)
     series_ids = {table_key(one, (), wanted): series_id for series_id, one in counted.series.items()}
-    tables = assess_counted(counted, wanted)
+    tables = assess_counted(counted)
     return Overview(
         **_workload(sum(loads.values(), Counter())),
         tables=[

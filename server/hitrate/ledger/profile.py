@@ -7,22 +7,24 @@ from hitrate.domain.access import Caller
 from hitrate.domain.bins import Bin, BinQuery, Table
 from hitrate.domain.conduct import Conduct
 from hitrate.domain.errors import NotFound
+from hitrate.domain.filters import Moment
 from hitrate.domain.policy_views import BinPolicy, SeriesPolicy
 from hitrate.domain.profile import BinLine, Measured, Outlook, Profile, ProfileQuery
 from hitrate.domain.rows import Series
-from hitrate.domain.tallies import Cell, Tally
-from hitrate.ledger.bins import Counted, count_tables
+from hitrate.domain.tallies import Tally
+from hitrate.ledger.bins import count_tables
 from hitrate.ledger.conduct import conduct_fields
 from hitrate.ledger.context import Ledger
 from hitrate.ledger.learning import catch_up
 from hitrate.ledger.policy import series_view
-from hitrate.ledger.report import assess_counted, report_turn
+from hitrate.ledger.report import report_turn
 from hitrate.ledger.routing import read_routers
-from hitrate.stats.tables import build_tables, table_key
+from hitrate.stats.assessment import assess
+from hitrate.stats.tables import Grouped, build_table, table_key
 from hitrate.stats.timeline import timeline_of
-from hitrate.store.browsing import seq_before_latest
 from hitrate.store.conduct import count_conduct
 from hitrate.store.database import Transaction
+from hitrate.store.latest import moment_before_latest
 from hitrate.store.series import list_series
 from hitrate.store.specs import read_specs
 from hitrate.store.timeline import count_hours
@@ -43,7 +45,7 @@ def profile(ledger: Ledger, caller: Caller, query: ProfileQuery) -> Profile:
         if query.beside is not None:
             beside, _, _ = _measure(tx, project, *_find(in_category, query.beside, series.scale, series.signal), query)
         routers = read_routers(tx, project, {series_id: series}, specs, ledger.clock())
-        hours = count_hours(tx, series_id, after_seq, query.since, query.until)
+        hours = count_hours(tx, series_id, after_seq, query.since, query.until, cut)
         conduct = count_conduct(tx, [series_id], query.since, query.until, cut).get(series_id)
     policy = series_view(series, routers.by_series[series_id])
     return Profile(
@@ -74,8 +76,8 @@ def _find(among: Mapping[int, Series], judge: str | None, scale: str | None, sig
 
 def _measure(
     tx: Transaction, project: str, series_id: int, series: Series, query: ProfileQuery
-) -> tuple[Measured, int, int]:
-    """Also the seq after which the latest decisions lie, and that after which the spec counts them too."""
+) -> tuple[Measured, Moment | None, int]:
+    """Also the moment after which the latest decisions lie, and the seq after which the spec counts them."""
     # Imported here so that a server whose judges nobody looks at never loads NumPy.
     from hitrate.ledger.report_rows import complete_tables
     from hitrate.stats.ranking import coverage_at
@@ -85,22 +87,24 @@ def _measure(
     key = table_key(series, (), wanted)
     counted = count_tables(tx, project, wanted)
     # A span of time with no decisions has a table too: an empty one.
-    nothing = [(key, Cell(series_id, wanted.spec, 0, False), Tally())]
-    whole = counted.tables.get(key) or build_tables(nothing, counted.spec, wanted)[key]
-    tables = assess_counted(Counted(counted.spec, counted.series, {key: whole}, counted.counts), wanted)
+    nothing = Grouped([Tally()] * len(counted.spec.bins))
+    whole = counted.tables.get(key) or build_table(key, nothing, counted.spec, wanted)
+    tables = {key: assess(whole, counted.tallies.get(key, []))}
 
-    cut = 0 if _reads_all(query) else seq_before_latest(tx, [series_id], LATEST)
     first = 0 if query.exploratory else counted.spec.after_seq
-    scan = Scan(tx, {series_id: series}, wanted, max(cut, first), lambda *_: key)
+    # Where the spec counts few enough, all are read, however many it excludes.
+    few = whole.n + whole.pending + whole.void <= LATEST
+    cut = None if few or _reads_all(query) else moment_before_latest(tx, [series_id], LATEST)
+    scan = Scan(tx, {series_id: series}, wanted, first, lambda *_: key, cut)
     hits, misses = scan.rows[key].scores["hit"].sorted(), scan.rows[key].scores["miss"].sorted()
     [rows] = complete_tables(tables, scan)
     measured = Measured(
         table=tables[key],
         rows=rows.model_copy(update={"n": len(hits) + len(misses)}),
-        latest=LATEST if cut > first else None,
+        latest=None if cut is None else LATEST,
         at_threshold=None if query.threshold is None else coverage_at(hits, misses, query.threshold),
     )
-    return measured, cut, max(cut, first)
+    return measured, cut, first
 
 
 def _lines(table: Table, policy: SeriesPolicy, spec: str) -> Iterator[BinLine]:

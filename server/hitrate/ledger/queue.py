@@ -5,7 +5,6 @@ A reviewer is a token's name and a `seat`, such as a browser's session, since pe
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import islice
 from typing import get_args
 
 from hitrate.domain.access import Caller
@@ -22,7 +21,6 @@ from hitrate.domain.queue import (
     Reviewed,
     ReviewRequest,
     as_outcome,
-    blind,
 )
 from hitrate.domain.rows import Action, Decision
 from hitrate.ledger.batch import Batch
@@ -30,12 +28,13 @@ from hitrate.ledger.cases import Case
 from hitrate.ledger.context import Ledger
 from hitrate.ledger.learning import catch_up
 from hitrate.ledger.outcomes import DEFAULT_RULES, retract_last, take_outcome
+from hitrate.ledger.queue_items import read_items
 from hitrate.ledger.regrades import find_case, take_regrade, undo_regrade
 from hitrate.ledger.routing import read_routers
 from hitrate.ledger.writer import Write
 from hitrate.store import queue
 from hitrate.store.database import Transaction, lock
-from hitrate.store.decisions import find_decisions, find_details
+from hitrate.store.decisions import find_decisions
 from hitrate.store.queue import Wanted
 from hitrate.store.regrades import find_regrades
 from hitrate.store.series import list_series
@@ -44,8 +43,6 @@ from hitrate.store.specs import read_specs
 PARTS: tuple[Part, ...] = get_args(Part)
 _ACTIONS: dict[Part, tuple[Action, ...]] = {"elevated": ("review_elevated",), "rest": ("refuse", "review", "auto")}
 _CANDIDATES = 8
-_READ_AT_ONCE = 25
-_PAGE_CHARACTERS = 32_000_000
 
 
 def list_queue(ledger: Ledger, caller: Caller, query: QueueQuery, *, regrades: bool = True) -> Queue:
@@ -57,7 +54,7 @@ def list_queue(ledger: Ledger, caller: Caller, query: QueueQuery, *, regrades: b
         series = list_series(tx, caller.project, query.category, query.judge)
         wanted = Wanted(series.keys(), queue.read_leases(tx, caller.project, ledger.clock()).keys(), query.limit + 1)
         rows = _waiting(tx, caller.project, wanted, parts)
-        items = list(islice(_items(tx, rows), query.limit))
+        items = read_items(tx, rows[: query.limit])
     return Queue(items=items, more=len(rows) > len(items))
 
 
@@ -88,7 +85,7 @@ def claim_review(ledger: Ledger, caller: Caller, query: QueueFilter, seat: str =
             candidates = _waiting(tx, project, replace(one, passed=passed, limit=_CANDIDATES), _parts(query))
         if (row := ledger.store.write(claim)) is not None:
             with ledger.store.reading() as tx:
-                return next(_items(tx, [row]))
+                return read_items(tx, [row])[0]
         if not candidates:
             return None
 
@@ -191,15 +188,3 @@ def _awaited_by_proofs(tx: Transaction, project: str, wanted: Wanted) -> Iterato
             job_id = router.bin(index).proof.waiting_on
             if job_id and (router.route_bin(index).calibrated or 0) > router.rules.thresholds.auto:
                 yield job_id
-
-
-def _items(tx: Transaction, rows: Sequence[Decision]) -> Iterator[QueueItem]:
-    characters = 0
-    for start in range(0, len(rows), _READ_AT_ONCE):
-        if characters >= _PAGE_CHARACTERS:
-            return
-        some = rows[start : start + _READ_AT_ONCE]
-        details = find_details(tx, [row.seq for row in some])
-        for item in (blind(row, details.get(row.seq)) for row in some):
-            characters += len(item.task or "") + sum(len(option.description) for option in item.options or ())
-            yield item

@@ -1,6 +1,6 @@
 """Reading decisions back."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 
 from hitrate.domain.access import Caller
@@ -18,14 +18,13 @@ from hitrate.domain.errors import Invalid, UnknownDecision
 from hitrate.domain.rows import Decision, Details, Entry
 from hitrate.ledger.context import Ledger
 from hitrate.ledger.outcomes import settle_due
+from hitrate.ledger.paging import READ_AT_ONCE, fill_page, in_chunks
 from hitrate.store import listing
 from hitrate.store.database import Transaction, ping
 from hitrate.store.decisions import find_decisions, find_details
 from hitrate.store.outcomes import find_histories, list_held
 
 _BAD_CURSOR = "cursor must be the next_cursor of an earlier page."
-_READ_AT_ONCE = 25
-_PAGE_CHARACTERS = 16_000_000
 
 
 def check_health(ledger: Ledger) -> None:
@@ -58,13 +57,7 @@ def list_decisions(ledger: Ledger, caller: Caller, query: DecisionQuery) -> Deci
         if query.cursor and not after:
             raise Invalid(_BAD_CURSOR)
         rows = listing.list_decisions(tx, caller.project, query, after[0] if after else None, query.limit + 1)
-        wanted = rows[: query.limit]
-        views: list[DecisionView] = []
-        characters = 0
-        while len(views) < len(wanted) and characters < _PAGE_CHARACTERS:
-            more = views_of(tx, wanted[len(views) : len(views) + _READ_AT_ONCE])
-            characters += sum(map(_characters, more))
-            views += more
+        views = fill_page((views_of(tx, chunk) for chunk in in_chunks(rows[: query.limit])), _characters)
     return DecisionPage(decisions=views, next_cursor=views[-1].job_id if len(rows) > len(views) else None)
 
 
@@ -73,20 +66,20 @@ def list_held_outcomes(ledger: Ledger, caller: Caller, page: Page) -> HeldPage:
     seq, _, position = (page.cursor or "0-0").partition("-")
     if not all(part.isascii() and part.isdigit() for part in (seq, position)) or len(seq) > 18 or len(position) > 9:
         raise Invalid(_BAD_CURSOR)
-    after = int(seq), int(position)
-    shown: list[tuple[str, Entry]] = []
-    characters = 0
     with ledger.store.reading() as tx:
-        while more := list_held(tx, caller.project, after, _READ_AT_ONCE):
-            if len(shown) == page.limit or characters >= _PAGE_CHARACTERS:
-                break
-            shown += more[: page.limit - len(shown)]
-            characters += sum(len(entry.best or "") + len(entry.note or "") for _, entry in more)
-            after = shown[-1][1].seq, shown[-1][1].position
-    return HeldPage(
-        held=[HeldOutcome(ref=ref, **asdict(entry)) for ref, entry in shown],
-        next_cursor=f"{after[0]}-{after[1]}" if more else None,
-    )
+        chunks = _held_chunks(tx, caller.project, (int(seq), int(position)), page.limit)
+        shown = fill_page(chunks, lambda held: len(held[1].best or "") + len(held[1].note or ""))
+        last = (shown[-1][1].seq, shown[-1][1].position) if shown else None
+        cursor = f"{last[0]}-{last[1]}" if last and list_held(tx, caller.project, last, 1) else None
+    return HeldPage(held=[HeldOutcome(ref=ref, **asdict(entry)) for ref, entry in shown], next_cursor=cursor)
+
+
+def _held_chunks(
+    tx: Transaction, project: str, after: tuple[int, int], limit: int
+) -> Iterator[Sequence[tuple[str, Entry]]]:
+    while limit and (chunk := list_held(tx, project, after, min(limit, READ_AT_ONCE))):
+        yield chunk
+        after, limit = (chunk[-1][1].seq, chunk[-1][1].position), limit - len(chunk)
 
 
 def views_of(tx: Transaction, rows: Sequence[Decision]) -> list[DecisionView]:

@@ -11,7 +11,7 @@ from hitrate.domain.access import Caller
 from hitrate.domain.errors import Conflict, UnknownDecision
 from hitrate.domain.fields import parse
 from hitrate.domain.outcomes import new_entry, resolve, standing
-from hitrate.domain.queue import Queue, blind
+from hitrate.domain.queue import Queue
 from hitrate.domain.regrades import (
     DrawRequest,
     GraderDisagreement,
@@ -28,19 +28,23 @@ from hitrate.ledger.batch import Batch
 from hitrate.ledger.cases import Case
 from hitrate.ledger.context import Ledger
 from hitrate.ledger.outcomes import settle_due
+from hitrate.ledger.queue_items import read_items
 from hitrate.ledger.writer import Write
 from hitrate.stats.intervals import wilson_interval
 from hitrate.store import regrades
-from hitrate.store.decisions import find_decisions, find_details
+from hitrate.store.decisions import find_decisions
+from hitrate.store.marks import mark_decisions
 from hitrate.store.regrades import RegradeCount
 from hitrate.store.series import list_series
-from hitrate.store.tallies import mark_changes
 
 _DISAGREEMENTS_SHOWN = 50
 
 
 def draw_regrades(ledger: Ledger, caller: Caller, request: DrawRequest, random: Random | None = None) -> Queue:
-    """Put a random sample into the review queue, and return it blind. It is short if too few are left to draw."""
+    """Put a random sample into the review queue, and return it blind. It is short if too few are left to draw.
+
+    Where the texts are long, the reply holds only the first, and `more` says that the queue has the rest.
+    """
     caller.require("admin")
     settle_due(ledger)
     with ledger.store.reading() as tx:
@@ -56,7 +60,8 @@ def draw_regrades(ledger: Ledger, caller: Caller, request: DrawRequest, random: 
 
     rows = ledger.writer.run(Write(caller.project, apply, [row.job_id for row in sample]))
     with ledger.store.reading() as tx:
-        return Queue(items=[blind(row, find_details(tx, [row.seq]).get(row.seq)) for row in rows], more=False)
+        items = read_items(tx, rows)
+    return Queue(items=items, more=len(rows) > len(items))
 
 
 def regrade(ledger: Ledger, caller: Caller, request: RegradeRequest) -> RegradeView:
@@ -105,7 +110,7 @@ def take_regrade(batch: Batch, caller: Caller, case: Case, opinion: OutcomeReque
     new = known or _unanswered(case, None)
     new.result, new.best_index, new.token_name, new.received_at = entry.result, entry.best_index, caller.name, batch.now
     regrades.save_regrades(batch.tx, [new])
-    _tell_the_proof(batch, row)
+    mark_decisions(batch.tx, [row], batch.now)
     return new
 
 
@@ -119,7 +124,7 @@ def undo_regrade(batch: Batch, caller: Caller, case: Case) -> bool:
     else:
         blank = replace(known, result=None, best_index=None, token_name=None, received_at=None)
         regrades.save_regrades(batch.tx, [blank])
-    _tell_the_proof(batch, case.row)
+    mark_decisions(batch.tx, [case.row], batch.now)
     return True
 
 
@@ -175,8 +180,3 @@ def _unanswered(case: Case, drawn_at: datetime | None) -> Regrade:
 
 def _view(row: Decision, known: Regrade) -> RegradeView:
     return RegradeView.model_validate(asdict(row) | asdict(known) | {"drawn": known.drawn_at is not None})
-
-
-def _tell_the_proof(batch: Batch, row: Decision) -> None:
-    assert row.series_id is not None
-    mark_changes(batch.tx, [(row.series_id, row.seq)])

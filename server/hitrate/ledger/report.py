@@ -20,9 +20,8 @@ _TURNS = threading.BoundedSemaphore(2)
 _TURN_WAIT_SECONDS = 15
 
 
-def assess_counted(counted: Counted, query: BinQuery) -> dict[TableKey, Assessment]:
-    tallies = counted.bin_tallies(exploratory=query.exploratory)
-    return {key: assess(table, tallies[key]) for key, table in counted.tables.items()}
+def assess_counted(counted: Counted) -> dict[TableKey, Assessment]:
+    return {key: assess(table, counted.tallies[key]) for key, table in counted.tables.items()}
 
 
 def report(ledger: Ledger, caller: Caller, query: BinQuery) -> Report:
@@ -38,7 +37,7 @@ def report(ledger: Ledger, caller: Caller, query: BinQuery) -> Report:
             if len(counted.tables) > limits.TABLES:
                 raise TooManyTables
             scan = scan_rows(tx, counted, query)
-        tables = list(complete_tables(assess_counted(counted, query), scan))
+        tables = list(complete_tables(assess_counted(counted), scan))
     return Report(spec=counted.spec.name, exploratory=query.exploratory, tables=tables)
 
 

@@ -2,23 +2,14 @@
 
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Any, NamedTuple
+from typing import Any
 
-from hitrate.domain.alerts import AlertKind
+from hitrate.domain.alerts import NewAlert
 from hitrate.domain.rows import Series
 from hitrate.ledger.context import Ledger
-from hitrate.store.alerts import add_alert, close_alert
+from hitrate.store.alerts import add_alert, close_alert, dismiss_alert
 from hitrate.store.database import Transaction, lock
 from hitrate.store.watches import read_watch, save_watch
-
-
-class NewAlert(NamedTuple):
-    project: str
-    kind: AlertKind
-    key: str
-    category: str | None
-    judge: str | None
-    text: str
 
 
 @dataclass(slots=True)
@@ -34,6 +25,8 @@ class Sighting:
     raised: list[NewAlert] = field(default_factory=list)
     closed: list[str] = field(default_factory=list)
     """The keys of the project's alerts whose cause has ended."""
+    closed_ids: list[int] = field(default_factory=list)
+    """Likewise the ids of restored alerts, whose keys are not known."""
 
 
 def store_sighting(ledger: Ledger, sighting: Sighting, now: datetime) -> bool:
@@ -47,10 +40,10 @@ def store_sighting(ledger: Ledger, sighting: Sighting, now: datetime) -> bool:
             save_watch(tx, project, subject, state)
         for key in sighting.closed:
             close_alert(tx, sighting.project, key, now)
+        for alert_id in sighting.closed_ids:
+            dismiss_alert(tx, sighting.project, alert_id, now)
         for new in sorted(sighting.raised, key=lambda alert: alert.project):
-            add_alert(
-                tx, new.project, now, kind=new.kind, key=new.key, category=new.category, judge=new.judge, text=new.text
-            )
+            add_alert(tx, new, now)
         return True
 
     return ledger.store.write(work)

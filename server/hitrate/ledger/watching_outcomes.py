@@ -10,22 +10,21 @@ from functools import partial
 
 from pydantic import TypeAdapter
 
-from hitrate.domain.alerts import OPEN_FOR
+from hitrate.domain.alerts import OPEN_FOR, NewAlert
 from hitrate.domain.conduct import Counts
 from hitrate.domain.digests import digest
 from hitrate.domain.phrases import counted
 from hitrate.domain.rows import Series
 from hitrate.ledger.context import Ledger
-from hitrate.ledger.watching import NewAlert, Sighting, naming, store_sighting
+from hitrate.ledger.watching import Sighting, naming, store_sighting
 from hitrate.ledger.watching_traffic import traffic_subject
 from hitrate.stats.escapes import escape_of, is_alarming
 from hitrate.store import watching
+from hitrate.store.alerts import find_restored_alert
 from hitrate.store.conduct import count_conduct
 from hitrate.store.database import Transaction
-from hitrate.store.policies import read_policy
 from hitrate.store.standings import read_standings
 from hitrate.store.watches import read_watch, read_watches
-from hitrate.store.watching import Late
 
 HELD_TOO_LONG = timedelta(hours=1)
 ESCAPE_WINDOW = timedelta(days=30)
@@ -41,6 +40,8 @@ class Episode:
 
     key: str | None = None
     """Of the alert, while that is open."""
+    restored_id: int | None = None
+    """Of the alert, if it came from an export."""
     raised_at: float = 0
     inputs: list[float] = field(default_factory=list)
     """What the last look depended on."""
@@ -51,7 +52,9 @@ class Episode:
     told_until: float = 0
     """What came by then was in an alert that has run its week, and raises no other."""
     told_overdue: int = 0
-    """Likewise, how many of the decisions that the proofs find overdue."""
+    """Likewise, how many of the overdue decisions."""
+    alerted_overdue: int = 0
+    """How many of the overdue decisions the open alert told of."""
 
     def is_stale(self, inputs: list[float], now: float) -> bool:
         return inputs != self.inputs or (self.wake_at is not None and self.wake_at <= now)
@@ -59,16 +62,23 @@ class Episode:
     def has_run_out(self, now: float) -> bool:
         return self.key is not None and now >= self.raised_at + OPEN_FOR.total_seconds()
 
-    def go_on(self, sighting: Sighting, now: float, describe: Callable[[str], NewAlert]) -> None:
-        """The cause holds."""
-        if self.key is None and now >= self.raised_at + _QUIET_SECONDS:
-            self.key, self.raised_at = f"{sighting.subject} {now}", now
-            sighting.raised.append(describe(self.key))
+    def go_on(self, tx: Transaction, sighting: Sighting, now: datetime, describe: Callable[[str], NewAlert]) -> None:
+        """Raise an alert for a cause that holds, unless one is open. A restore brings alerts but not their episodes."""
+        seconds = now.timestamp()
+        if self.key is None and seconds >= self.raised_at + _QUIET_SECONDS:
+            self.key = f"{sighting.subject} {seconds}"
+            new = describe(self.key)
+            if not self.raised_at and (restored := find_restored_alert(tx, new, now)):
+                self.restored_id, self.raised_at = restored.id, restored.raised_at.timestamp()
+            else:
+                self.restored_id, self.raised_at = None, seconds
+                sighting.raised.append(new)
         self.wake_at = self.raised_at + (OPEN_FOR.total_seconds() if self.key else _QUIET_SECONDS)
 
     def end(self, sighting: Sighting) -> None:
         sighting.closed += [self.key] if self.key else []
-        self.key = self.wake_at = None
+        sighting.closed_ids += [self.restored_id] if self.restored_id else []
+        self.key = self.restored_id = self.wake_at = None
 
 
 _EPISODE = TypeAdapter(Episode)
@@ -76,13 +86,12 @@ _Look = Callable[[Transaction, Episode, Sighting], None]
 
 
 def watch_outcomes(ledger: Ledger) -> None:
-    """A series is looked at only if its tallies or its rules have changed, or a time has come."""
+    """A series is looked at only if its counts have changed, or a time has come."""
     now = ledger.clock()
     seconds = now.timestamp()
     with ledger.store.reading() as tx:
         totals = watching.read_totals(tx)
         names = watching.name_series(tx, totals.keys())
-        policies = {project: read_policy(tx, project) for project in {project for project, _ in names.values()}}
         subjects = {key: (digest("overdue", key), digest("escapes", key), traffic_subject(key)) for key in names}
         stored = read_watches(tx, [subject for three in subjects.values() for subject in three])
         in_proofs = _overdue_in_proofs(tx, {key: project for key, (project, _) in names.items() if totals[key][2]})
@@ -90,15 +99,11 @@ def watch_outcomes(ledger: Ledger) -> None:
     pause = sum(n + pending for n, _, pending, _ in totals.values()) // _ROWS_A_SECOND
     for series_id, (project, series) in names.items():
         overdue, escapes, traffic = subjects[series_id]
-        n, hits, pending, void = totals[series_id]
-        episode = Episode(**stored.get(overdue, {}))
+        n, hits, pending, _ = totals[series_id]
         late = in_proofs.get(series_id, 0)
-        inputs: list[float] = [policies[project].version, late, n, pending, void]
-        # Until the oldest decision falls due, only one that was recorded late can be overdue.
-        asleep = episode.key is None and (episode.wake_at or 0) > seconds and inputs[:2] == episode.inputs[:2]
-        if not asleep and episode.is_stale(inputs, seconds):
-            due = policies[project].rules(series.category).outcome_due
-            _look(ledger, project, overdue, inputs, now, partial(_overdue, series_id, series, due, late, now))
+        inputs: list[float] = [late]
+        if (late or overdue in stored) and Episode(**stored.get(overdue, {})).is_stale(inputs, seconds):
+            _look(ledger, project, overdue, inputs, now, partial(_overdue, series, late, now))
         if stored.get(traffic, {}).get("automated"):
             episode, inputs = Episode(**stored.get(escapes, {})), [n, hits, pending]
             if episode.is_stale(inputs, seconds) and seconds >= episode.looked_at + pause:
@@ -106,7 +111,7 @@ def watch_outcomes(ledger: Ledger) -> None:
 
 
 def _overdue_in_proofs(tx: Transaction, projects: Mapping[int, str]) -> dict[int, int]:
-    """The proofs go by `decided_at`, which a cursor over the order of arrival cannot."""
+    """Count the decisions of each series that its proofs take for misses because no outcome has come."""
     counts: dict[int, int] = {}
     for project in set(projects.values()):
         found = read_standings(tx, project, [key for key, own in projects.items() if own == project]).by_series
@@ -133,65 +138,47 @@ def _look(ledger: Ledger, project: str, subject: int, inputs: list[float], now: 
         store_sighting(ledger, sighting, now)
 
 
-def _backlog(
-    episode: Episode,
-    sighting: Sighting,
-    now: datetime,
-    grace: timedelta,
-    first: Callable[[int, datetime, datetime], Late],
-    describe: Callable[[str, int, datetime, datetime], NewAlert],
-    *,
-    others_late: bool = False,
-) -> None:
-    """Follows the oldest thing that has waited longer than `grace`. The cursor passes each row once."""
+def _overdue(series: Series, late: int, now: datetime, tx: Transaction, episode: Episode, sighting: Sighting) -> None:
     if episode.has_run_out(now.timestamp()):
-        episode.key, episode.told_until = None, episode.raised_at - grace.total_seconds()
-    after, cutoff = datetime.fromtimestamp(episode.told_until, UTC), now - grace
-    late = first(episode.from_seq, after, cutoff)
-    episode.from_seq = late.seq
-    if others_late or (late.received_at is not None and late.received_at <= cutoff):
-        episode.go_on(sighting, now.timestamp(), lambda key: describe(key, late.seq, after, cutoff))
-    else:
-        episode.end(sighting)
-        episode.wake_at = (late.received_at + grace).timestamp() if late.received_at else None
+        episode.key, episode.told_overdue = None, episode.alerted_overdue
+    episode.told_overdue, episode.alerted_overdue = min(episode.told_overdue, late), min(episode.alerted_overdue, late)
 
-
-def _overdue(
-    series_id: int,
-    series: Series,
-    due: timedelta,
-    in_proofs: int,
-    now: datetime,
-    tx: Transaction,
-    episode: Episode,
-    sighting: Sighting,
-) -> None:
-    episode.told_overdue = in_proofs if episode.has_run_out(now.timestamp()) else min(episode.told_overdue, in_proofs)
-    untold = in_proofs - episode.told_overdue
-
-    def describe(key: str, from_seq: int, after: datetime, cutoff: datetime) -> NewAlert:
-        count = max(untold, watching.count_overdue(tx, series_id, from_seq, after, cutoff))
+    def describe(key: str) -> NewAlert:
+        episode.alerted_overdue = late
+        count = counted(late - episode.told_overdue, "decision")
         text = (
-            f"Outcomes are overdue in {naming(series)}, for at least {counted(count, 'decision')}. A proof counts "
+            f"Outcomes are overdue in {naming(series)}, for at least {count}. A proof counts "
             "each as a miss until it comes. Report them, or answer them in the review queue."
         )
         return NewAlert(sighting.project, "outcomes_overdue", key, series.category, series.judge, text)
 
-    _backlog(
-        episode, sighting, now, due, partial(watching.first_overdue, tx, series_id), describe, others_late=untold > 0
-    )
+    if late > episode.told_overdue:
+        episode.go_on(tx, sighting, now, describe)
+    else:
+        episode.end(sighting)
 
 
 def _unmatched(now: datetime, tx: Transaction, episode: Episode, sighting: Sighting) -> None:
-    def describe(key: str, from_seq: int, after: datetime, cutoff: datetime) -> NewAlert:
-        count = watching.count_unmatched(tx, sighting.project, from_seq, after, cutoff)
+    """Follow the oldest outcome that has been held too long. The cursor passes each row once."""
+    if episode.has_run_out(now.timestamp()):
+        episode.key, episode.told_until = None, episode.raised_at - HELD_TOO_LONG.total_seconds()
+    after, cutoff = datetime.fromtimestamp(episode.told_until, UTC), now - HELD_TOO_LONG
+    late = watching.first_unmatched(tx, sighting.project, episode.from_seq, after, cutoff)
+    episode.from_seq = late.seq
+
+    def describe(key: str) -> NewAlert:
+        count = watching.count_unmatched(tx, sighting.project, late.seq, after, cutoff)
         text = (
             f"At least {counted(count, 'outcome')} could not be matched to a decision within an hour. Check that "
             "the service sends the same refs as the agent, in the same project. GET /v1/outcomes/held lists them."
         )
         return NewAlert(sighting.project, "outcomes_unmatched", key, None, None, text)
 
-    _backlog(episode, sighting, now, HELD_TOO_LONG, partial(watching.first_unmatched, tx, sighting.project), describe)
+    if late.received_at is not None and late.received_at <= cutoff:
+        episode.go_on(tx, sighting, now, describe)
+    else:
+        episode.end(sighting)
+        episode.wake_at = (late.received_at + HELD_TOO_LONG).timestamp() if late.received_at else None
 
 
 def _escapes(
@@ -206,8 +193,9 @@ def _escapes(
     if is_alarming(escape) or (episode.key and escape.advice == "tighten"):
         text = f"In {naming(series)}, over the last {ESCAPE_WINDOW.days} days, {escape.text}"
         episode.go_on(
+            tx,
             sighting,
-            now.timestamp(),
+            now,
             lambda key: NewAlert(sighting.project, "escape_ratio", key, series.category, series.judge, text),
         )
     else:

@@ -9,20 +9,28 @@ from operator import attrgetter
 
 from pydantic import TypeAdapter
 
-from hitrate.domain.alerts import OPEN_FOR
+from hitrate.domain.alerts import OPEN_FOR, NewAlert
 from hitrate.domain.digests import digest
 from hitrate.domain.rows import Series
 from hitrate.ledger.context import Ledger
-from hitrate.ledger.watching import NewAlert, Sighting, naming, store_sighting
+from hitrate.ledger.watching import Sighting, naming, store_sighting
+from hitrate.ledger.watching_judges import alert_new_judges
 from hitrate.stats.drift import SCORE_CELLS, Look, Stream, find_gap, largest_change, mean_score
 from hitrate.store.database import Transaction
-from hitrate.store.series import list_series
+from hitrate.store.decisions import last_seq
 from hitrate.store.watches import read_watch, read_watches
-from hitrate.store.watching import Traffic, last_judged_seq, name_series, read_traffic
+from hitrate.store.watching import Traffic, name_series, read_traffic, running_seqs
 
 _CURSOR = digest("traffic")
 _SEQS_A_PASS = 500_000
 _SLICES, _SMALLEST_SLICE = 50, 50
+
+
+@dataclass(slots=True)
+class _Cursor:
+    seq: int = 0
+    running: list[int] = field(default_factory=list)
+    """The jobs that it has passed, each to be read when it ends."""
 
 
 @dataclass(slots=True)
@@ -44,13 +52,16 @@ def watch_traffic(ledger: Ledger) -> None:
     now = ledger.clock()
     with ledger.store.reading() as tx:
         sighting = Sighting("", _CURSOR, read_watch(tx, "", _CURSOR))
-        after_seq = sighting.was or 0
-        to_seq = min(last_judged_seq(tx), after_seq + _SEQS_A_PASS)
-        if to_seq <= after_seq:
+        # 0.1.0 stored the seq alone.
+        was = _Cursor(**sighting.was) if isinstance(sighting.was, dict) else _Cursor(sighting.was or 0)
+        to_seq = max(was.seq, min(last_seq(tx), was.seq + _SEQS_A_PASS))
+        cursor = _Cursor(to_seq, running_seqs(tx, to_seq))
+        if cursor == was:
             return
-        sighting.states["", _CURSOR] = to_seq
-        slice_size = max(_SMALLEST_SLICE, (to_seq - after_seq) // _SLICES)
-        _follow(tx, read_traffic(tx, after_seq, to_seq, slice_size, SCORE_CELLS), sighting, now)
+        sighting.states["", _CURSOR] = asdict(cursor)
+        ended = set(was.running) - set(cursor.running)
+        slice_size = max(_SMALLEST_SLICE, (to_seq - was.seq) // _SLICES)
+        _follow(tx, read_traffic(tx, was.seq, to_seq, ended, slice_size, SCORE_CELLS), sighting, now)
     store_sighting(ledger, sighting, now)
 
 
@@ -61,40 +72,30 @@ def _follow(tx: Transaction, traffic: Sequence[Traffic], sighting: Sighting, now
     watched = {key: _SERIES_TRAFFIC.validate_python(stored.get(traffic_subject(key), {})) for key in names}
     mixes = {project: Stream(**stored.get(subject, {})) for project, subject in mix_subjects.items()}
 
+    first_seen: list[int] = []
     for _, in_slice in groupby(traffic, attrgetter("slice")):
         by_series: dict[int, list[Traffic]] = defaultdict(list)
         for group in in_slice:
             by_series[group.series_id].append(group)
         at = max(group.received_at for groups in by_series.values() for group in groups)
+        # A ledger that was restored is read from its start, and its past is no news.
+        is_news = now - at < OPEN_FOR
         found: list[NewAlert] = []
         categories: dict[str, Counter[str]] = defaultdict(Counter)
         for series_id, groups in by_series.items():
             project, series = names[series_id]
             categories[project][series.category] += sum(group.n for group in groups)
-            if not watched[series_id].scores.seen:
-                found += _new_judge(tx, project, series_id, series)
+            if is_news and not watched[series_id].scores.seen:
+                first_seen.append(series_id)
             found += _feed(watched[series_id], project, series, groups, at)
         for project, counts in categories.items():
             if (look := mixes[project].feed(counts, at.timestamp(), ordered=False)) and look.shifted:
                 found.append(_mix_alert(project, look, at))
-        # A ledger that was restored is read from its start, and its past is no news.
-        sighting.raised += found if now - at < OPEN_FOR else []
+        sighting.raised += found if is_news else []
 
+    alert_new_judges(tx, {key: names[key] for key in first_seen}, sighting, now)
     sighting.states |= {(names[key][0], traffic_subject(key)): asdict(state) for key, state in watched.items()}
     sighting.states |= {(project, mix_subjects[project]): asdict(mix) for project, mix in mixes.items()}
-
-
-def _new_judge(tx: Transaction, project: str, series_id: int, series: Series) -> Iterator[NewAlert]:
-    """A category's first judge replaces nothing, so it is no news."""
-    before = sorted(list_series(tx, project, series.category).items())
-    earlier = [one.judge for key, one in before if key < series_id and one.judge]
-    if series.judge and earlier and earlier[0] != series.judge:
-        last = next(judge for judge in reversed(earlier) if judge != series.judge)
-        text = (
-            f'"{series.category}" has a new judge, {series.judge}, after {last}. It must earn auto on a record '
-            "of its own. If nobody changed the model or its settings, the provider may have."
-        )
-        yield NewAlert(project, "new_judge", f"new judge {series[:2]}", series.category, series.judge, text)
 
 
 def _feed(

@@ -33,8 +33,17 @@ def table_key(series: Series, split: tuple[str | None, ...], query: BinQuery) ->
     )
 
 
-def build_tables(counts: Iterable[tuple[TableKey, Cell, Tally]], spec: Spec, query: BinQuery) -> dict[TableKey, Table]:
-    """One table for each key, in the order in which they are shown."""
+class Grouped(NamedTuple):
+    """The counts of one table."""
+
+    bins: list[Tally]
+    excluded: int = 0
+
+
+def group_tallies(
+    counts: Iterable[tuple[TableKey, Cell, Tally]], spec: Spec, query: BinQuery
+) -> dict[TableKey, Grouped]:
+    """Add up each table's bins. The keys are in the order in which tables are shown."""
     counted: dict[TableKey, list[list[Tally]]] = defaultdict(lambda: [[] for _ in spec.edges[1:]])
     excluded: dict[TableKey, int] = defaultdict(int)
     for key, cell, tally in counts:
@@ -43,10 +52,7 @@ def build_tables(counts: Iterable[tuple[TableKey, Cell, Tally]], spec: Spec, que
             excluded[key] += tally.decisions
         else:
             bins[cell.bin].append(tally)
-    return {
-        key: _table(key, [total(parts) for parts in counted[key]], excluded[key], spec, query)
-        for key in sorted(counted, key=_position)
-    }
+    return {key: Grouped(list(map(total, counted[key])), excluded[key]) for key in sorted(counted, key=_position)}
 
 
 def _position(key: TableKey) -> list[tuple[int, str]]:
@@ -55,7 +61,8 @@ def _position(key: TableKey) -> list[tuple[int, str]]:
     return [(len(part) if part and part.isdigit() else 0, part or "") for part in parts]
 
 
-def _table(key: TableKey, bins: Sequence[Tally], excluded: int, spec: Spec, query: BinQuery) -> Table:
+def build_table(key: TableKey, grouped: Grouped, spec: Spec, query: BinQuery) -> Table:
+    bins, excluded = grouped
     whole = total(bins)
     fields = {
         **key._asdict(),

@@ -5,10 +5,11 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Select, exists, func, insert, select, update
 
-from hitrate.domain.alerts import GOOD_NEWS, OPEN_FOR, Alert, AlertQuery
+from hitrate.domain.alerts import GOOD_NEWS, OPEN_FOR, Alert, AlertQuery, NewAlert
 from hitrate.domain.digests import digest
 from hitrate.store.database import Transaction, lock
 from hitrate.store.tables.alerts import alerts
+from hitrate.store.tables.restores import restores
 
 
 def has_alert(tx: Transaction, project: str, key: str) -> bool:
@@ -16,22 +17,13 @@ def has_alert(tx: Transaction, project: str, key: str) -> bool:
     return tx.execute(select(raised)).scalar_one()
 
 
-def add_alert(
-    tx: Transaction,
-    project: str,
-    now: datetime,
-    *,
-    kind: str,
-    key: str,
-    category: str | None,
-    judge: str | None,
-    text: str,
-) -> bool:
-    """Raise an alert unless the project has had one with this `key`. Returns whether it is new.
+def add_alert(tx: Transaction, new: NewAlert, now: datetime) -> bool:
+    """Raise an alert unless the project has had one with its key. Returns whether it is new.
 
     The lock lasts until the commit, so a project's ids become visible in order and a poller misses none.
-    Call this late in a transaction. `text` is plain: it is escaped on its way to the webhook.
+    Call this late in a transaction. The text is plain: it is escaped on its way to the webhook.
     """
+    project, kind, key, category, judge, text = new
     if has_alert(tx, project, key):
         return False
     lock(tx, "alerts", project)
@@ -64,6 +56,14 @@ def list_alerts(tx: Transaction, project: str, query: AlertQuery, now: datetime,
     rows = _shown(now).where(*conditions, alerts.c.id > (query.after or 0))
     rows = rows.order_by(alerts.c.id.desc() if query.order == "newest" else alerts.c.id).limit(limit)
     return [Alert(**row) for row in tx.execute(rows).mappings()]
+
+
+def find_restored_alert(tx: Transaction, like: NewAlert, now: datetime) -> Alert | None:
+    """Find the latest open alert with the same kind, category and judge, if its project came from an export."""
+    same = [alerts.c[name] == getattr(like, name) for name in ("project", "kind", "category", "judge")]
+    rows = _shown(now).where(*same, alerts.c.open_until > now, exists().where(restores.c.project == like.project))
+    row = tx.execute(rows.order_by(alerts.c.id.desc()).limit(1)).mappings().first()
+    return None if row is None else Alert(**row)
 
 
 def close_alert(tx: Transaction, project: str, key: str, now: datetime) -> None:

@@ -7,14 +7,13 @@ from typing import Any
 from sqlalchemy import ColumnElement, case, func, select, tuple_, union
 
 from hitrate.domain.browsing import EXCERPT_CHARACTERS, BrowseQuery, Line, Place
+from hitrate.domain.filters import Moment
 from hitrate.domain.specs import Spec
 from hitrate.store.bulk import among
 from hitrate.store.database import Transaction
-from hitrate.store.selection import between, bin_index, in_series
+from hitrate.store.latest import MOMENT, within
+from hitrate.store.selection import bin_index, in_series, matching
 from hitrate.store.tables.decisions import decisions, details
-from hitrate.store.tables.tallies import series
-
-_LAST_SEQ = 2**63 - 1
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,27 +24,24 @@ class Search:
     series_ids: Collection[int] | None
     """`None` for the whole project, with the decisions that are running or failed and so have no series."""
 
-
-def seq_before_latest(tx: Transaction, series_ids: Collection[int], count: int, top: int = _LAST_SEQ) -> int:
-    """A seq after which the series have about `count` decisions up to `top`, at most. 0 if that is all of them."""
-    own = select(decisions.c.seq).where(decisions.c.series_id == series.c.id, decisions.c.seq <= top)
-    share = max(1, count // max(1, len(series_ids)))
-    cut = own.order_by(decisions.c.seq.desc()).offset(share).limit(1).scalar_subquery()
-    return tx.execute(select(func.max(cut)).where(among(tx, series.c.id, series_ids))).scalar() or 0
+    @property
+    def after_seq(self) -> int:
+        """The last seq that the bin's spec excludes."""
+        return 0 if self.query.bin is None or self.query.exploratory else self.spec.after_seq
 
 
 def read_stretch(
-    tx: Transaction, search: Search, floor: int, top: int, after: Place | None, limit: int
+    tx: Transaction, search: Search, floor: Moment | None, top: Moment | None, after: Place | None, limit: int
 ) -> list[tuple[Place, Line]]:
     """The first `limit` that follow `after`, of the decisions above `floor` and up to `top`."""
     row = decisions.c
     place: list[ColumnElement[Any]] = [
         case((row.outcome == "miss", 1), else_=0),
         func.coalesce(row.score, -1.0),
-        row.seq,
+        *MOMENT,
     ]
-    keys = place if search.query.order == "misses" else place[-1:]
-    wanted = select(*place).where(row.seq > floor, row.seq <= top, *_conditions(tx, search))
+    keys = place if search.query.order == "misses" else place[-len(MOMENT) :]
+    wanted = select(*place).where(*within(floor, top), *_conditions(tx, search))
     if after is not None:
         wanted = wanted.where(tuple_(*keys) < after[-len(keys) :])
     places = [Place(*one) for one in tx.execute(wanted.order_by(*(key.desc() for key in keys)).limit(limit))]
@@ -63,11 +59,12 @@ def read_stretch(
 
 def _conditions(tx: Transaction, search: Search) -> list[ColumnElement[bool]]:
     row, query, series_ids = decisions.c, search.query, search.series_ids
-    conditions = [row.project == search.project, row.status != "awaited", *between(query.since, query.until)]
+    status, outcome = (query.outcome, None) if query.outcome in ("running", "failed") else (None, query.outcome)
+    conditions = matching(search.project, query, status, outcome)
     if series_ids is not None:
         conditions.append(in_series(tx, series_ids))
-    else:
-        conditions += [row[name] == value for name in ("category", "judge") if (value := getattr(query, name))]
+    if search.after_seq:
+        conditions.append(row.seq > search.after_seq)
     if query.find is not None:
         keyed = (
             select(row.seq).where(key == query.find, row.project == search.project) for key in (row.ref, row.job_id)
@@ -75,8 +72,4 @@ def _conditions(tx: Transaction, search: Search) -> list[ColumnElement[bool]]:
         conditions.append(row.seq.in_(tx.execute(union(*keyed)).scalars().all()))
     if query.bin is not None:
         conditions += [row.score.is_not(None), bin_index(search.spec) == query.bin]
-    if query.outcome in ("running", "failed"):
-        conditions.append(row.status == query.outcome)
-    elif query.outcome is not None:
-        conditions += [row.outcome == query.outcome, row.status == "done"]
-    return conditions + [row[name] == value for name in ("action", "trace") if (value := getattr(query, name))]
+    return conditions

@@ -6,8 +6,10 @@ from datetime import datetime
 from sqlalchemy import and_, func, or_, select
 
 from hitrate.domain.conduct import Counts
+from hitrate.domain.filters import Moment
 from hitrate.store.database import Transaction
 from hitrate.store.evidence import EDITED_NOT_UPHELD
+from hitrate.store.latest import within
 from hitrate.store.selection import between, in_series
 from hitrate.store.tables.decisions import decisions
 
@@ -17,7 +19,7 @@ def count_conduct(
     series_ids: Collection[int],
     since: datetime | None,
     until: datetime | None = None,
-    after_seq: int = 0,
+    after: Moment | None = None,
 ) -> dict[int, Counts]:
     row = decisions.c
     hit, miss, auto = row.outcome == "hit", row.outcome == "miss", row.action == "auto"
@@ -38,5 +40,5 @@ def count_conduct(
     wanted = in_series(tx, series_ids)
     rows = select(row.series_id, *(func.count().filter(condition) for condition in counted))
     rows = rows.where(wanted, or_(auto, row.taken.is_not(None)), *between(since, until)).group_by(row.series_id)
-    rows = rows.where(row.seq > after_seq) if after_seq else rows
+    rows = rows.where(*within(after))
     return {series_id: Counts(*counts) for series_id, *counts in tx.execute(rows)}

@@ -9,12 +9,12 @@ from hitrate.domain.rows import Decision
 from hitrate.domain.specs import DECILES
 from hitrate.store.database import Transaction
 from hitrate.store.decisions import DECISION_COLUMNS
-from hitrate.store.selection import between, in_series
+from hitrate.store.latest import MOMENT
+from hitrate.store.selection import in_series, matching
 from hitrate.store.series import list_series
 from hitrate.store.tables.decisions import decisions
 from hitrate.store.tallies import read_tallies
 
-_FILTERS = ("ref", "category", "judge", "status", "action", "outcome", "trace")
 _FEW_DECISIONS = 20_000
 
 
@@ -22,20 +22,12 @@ def list_decisions(
     tx: Transaction, project: str, query: DecisionQuery, after: Decision | None, limit: int
 ) -> list[Decision]:
     """Up to `limit` decisions that follow `after` in the query's order."""
-    conditions = [
-        decisions.c.project == project,
-        decisions.c.status != "awaited",
-        *between(query.since, query.until),
-    ]
-    conditions += [decisions.c[name] == value for name in _FILTERS if (value := getattr(query, name)) is not None]
-    if query.outcome is not None:
-        conditions.append(decisions.c.status == "done")
-    if query.ref is None:
-        conditions += _shortcut(tx, project, query)
+    conditions = matching(project, query, query.status, query.outcome)
+    conditions += _shortcut(tx, project, query) if query.ref is None else [decisions.c.ref == query.ref]
 
     descending = query.order in ("newest", "highest_score")
-    keys: list[ColumnElement[Any]] = [decisions.c.seq]
-    place: list[float] = [after.seq] if after else []
+    keys: list[ColumnElement[Any]] = [*MOMENT]
+    place: list[object] = [after.decided_at, after.seq] if after else []
     if query.order.endswith("_score"):
         last = -1.0 if descending else 2.0  # Where a decision with no score goes.
         keys.insert(0, func.coalesce(decisions.c.score, last))

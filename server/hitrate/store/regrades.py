@@ -11,7 +11,7 @@ from sqlalchemy import ColumnElement, Select, delete, exists, func, select
 from hitrate.domain.regrades import Regrade, RegradeView
 from hitrate.domain.rows import Decision, Result
 from hitrate.store.bulk import among, insert_objects
-from hitrate.store.database import Transaction
+from hitrate.store.database import Transaction, is_postgres
 from hitrate.store.decisions import DECISION_COLUMNS, last_seq
 from hitrate.store.tables.decisions import decisions
 from hitrate.store.tables.regrades import regrades
@@ -70,7 +70,8 @@ class RegradeCount(NamedTuple):
 
 def count_regrades(tx: Transaction, project: str, series_ids: Collection[int]) -> list[RegradeCount]:
     keys = (
-        func.date(regrades.c.first_at),
+        # SQLite's date() rounds to the millisecond, and has no day after the last instant of 9999.
+        func.date(regrades.c.first_at) if is_postgres(tx) else func.substr(regrades.c.first_at, 1, 10),
         regrades.c.first_by,
         regrades.c.drawn_at.is_not(None),
         regrades.c.first_result,

@@ -7,7 +7,7 @@ never rows, which is many times faster and leaves the interpreter to the threads
 import struct
 from array import array
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Hashable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Generic, TypeVar
 
@@ -30,11 +30,14 @@ from sqlalchemy import (
 )
 
 from hitrate.domain.bins import BinQuery
+from hitrate.domain.filters import Moment
 from hitrate.domain.report import MOST_LABELS
 from hitrate.domain.rows import Outcome, Series
+from hitrate.domain.standing import Span
 from hitrate.store.bulk import among
 from hitrate.store.database import Transaction, is_postgres
 from hitrate.store.decisions import last_seq
+from hitrate.store.latest import within
 from hitrate.store.selection import group_by_hashing, select_decisions
 from hitrate.store.tables.decisions import decisions
 
@@ -77,7 +80,10 @@ class Rows:
 
 
 class Scan(Generic[Key]):
-    """The decisions after `after_seq` that `query` covers, gathered by the key that `key_of` gives them."""
+    """The decisions after `after_seq` that `query` covers, gathered by the key that `key_of` gives them.
+
+    With `latest_after`, only those that were made after that moment.
+    """
 
     def __init__(
         self,
@@ -86,6 +92,7 @@ class Scan(Generic[Key]):
         query: BinQuery,
         after_seq: int,
         key_of: Callable[[int, Split], Key],
+        latest_after: Moment | None = None,
     ) -> None:
         self.rows: dict[Key, Rows] = defaultdict(Rows)
         self._codes: dict[str, int] = {}
@@ -95,14 +102,14 @@ class Scan(Generic[Key]):
         if not is_postgres(tx):
             sqlite: Any = tx.connection.driver_connection
             sqlite.create_function("double_bits", 1, _double_bits, deterministic=True)
-        last = last_seq(tx)
-        start, step = after_seq, FIRST_STEP
-        while series and start < last:
-            size = -(-min(step, last - start) // _PARTS)
-            firsts = range(start + 1, start + 1 + size * _PARTS, size)
-            parts = (_groups(tx, series, query, first, first + size - 1, self._free_text) for first in firsts)
-            self._read(tx, union_all(*parts), key_of)
-            start, step = start + size * _PARTS, min(4 * step, LARGEST_STEP)
+        if latest_after is None:
+            for spans in _steps(after_seq, last_seq(tx) if series else 0):
+                parts = (_groups(tx, series, query, self._free_text, span) for span in spans)
+                self._read(tx, union_all(*parts), key_of)
+        else:
+            # They are few enough for one step, and their seqs may lie anywhere.
+            latest = [*within(latest_after), decisions.c.seq + 0 > after_seq]
+            self._read(tx, _groups(tx, series, query, self._free_text, None, *latest), key_of)
         self.spellings = list(self._codes)
 
     def label_pairs(self, rows: Rows) -> NDArray[np.int32]:
@@ -135,8 +142,22 @@ class Scan(Generic[Key]):
         rows.pairs.extend((choice_code, -1 if answer is None else codes.setdefault(answer, len(codes)), count))
 
 
+def _steps(start: int, last: int) -> Iterator[list[Span]]:
+    """Split the seqs after `start` into growing steps, each of several spans."""
+    step = FIRST_STEP
+    while start < last:
+        size = -(-min(step, last - start) // _PARTS)
+        yield [(first, first + size - 1) for first in range(start + 1, start + 1 + size * _PARTS, size)]
+        start, step = start + size * _PARTS, min(4 * step, LARGEST_STEP)
+
+
 def _groups(
-    tx: Transaction, series: Mapping[int, Series], query: BinQuery, first: int, last: int, free_text: set[int]
+    tx: Transaction,
+    series: Mapping[int, Series],
+    query: BinQuery,
+    free_text: set[int],
+    span: Span | None,
+    *conditions: ColumnElement[bool],
 ) -> Select[*tuple[Any, ...]]:
     labels: list[ColumnElement[Any]] = [decisions.c.choice_label, decisions.c.best_label]
     if free_text:
@@ -153,8 +174,8 @@ def _groups(
         decisions.c.outcome,
         labels[0].label("choice"),
         labels[1].label("answer"),
-        span=(first, last),
-    )
+        span=span,
+    ).where(*conditions)
     score, confidence, *keys = rows.subquery().c
     separations = any(one.scale == "separation" for one in series.values())
     confidences = _pack(tx, confidence) if separations else null()

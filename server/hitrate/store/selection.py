@@ -11,6 +11,7 @@ from sqlalchemy import (
     Select,
     Text,
     TypeDecorator,
+    UnaryExpression,
     case,
     cast,
     func,
@@ -18,8 +19,10 @@ from sqlalchemy import (
     literal_column,
     select,
 )
+from sqlalchemy.sql.operators import custom_op
 
 from hitrate.domain.bins import METADATA_PREFIX, BinQuery
+from hitrate.domain.filters import DecisionFilter
 from hitrate.domain.specs import Spec
 from hitrate.domain.standing import Span
 from hitrate.store.bulk import among
@@ -41,9 +44,23 @@ class _Period(TypeDecorator[str]):
         return value.isoformat()[: self.characters] if value else None
 
 
-def between(since: datetime | None, until: datetime | None) -> list[ColumnElement[bool]]:
-    conditions = [] if since is None else [decisions.c.decided_at >= since]
-    return conditions if until is None else [*conditions, decisions.c.decided_at < until]
+def between(
+    since: datetime | None, until: datetime | None, time: ColumnElement[Any] = decisions.c.decided_at
+) -> list[ColumnElement[bool]]:
+    conditions = [] if since is None else [time >= since]
+    return conditions if until is None else [*conditions, time < until]
+
+
+def matching(project: str, query: DecisionFilter, status: str | None, outcome: str | None) -> list[ColumnElement[bool]]:
+    """Choose the decisions that a list shows. Only one that is done has an outcome, even a pending one."""
+    row = decisions.c
+    wanted = query.model_dump(include={"category", "judge", "action", "trace"}) | {"status": status, "outcome": outcome}
+    return [
+        row.project == project,
+        row.status != "awaited" if outcome is None else row.status == "done",
+        *between(query.since, query.until),
+        *(row[name] == value for name, value in wanted.items() if value is not None),
+    ]
 
 
 def in_series(tx: Transaction, series_ids: Collection[int]) -> ColumnElement[bool]:
@@ -71,7 +88,8 @@ def split_value(tx: Transaction, split: str) -> ColumnElement[Any]:
         in_utc = func.timezone(literal_column("INTERVAL '0'"), time)
         return func.date_trunc(split, in_utc, type_=_Period(len("YYYY-MM-DD" if split == "week" else "YYYY-MM")))
     if split == "week":
-        return func.date(func.substr(time, 1, 10), "weekday 0", "-6 days")
+        # Back first, since the last week of 9999 ends past the dates that SQLite has.
+        return func.date(func.substr(time, 1, 10), "-6 days", "weekday 1")
     return func.substr(time, 1, 7, type_=Text)
 
 
@@ -100,12 +118,16 @@ def select_decisions(
     splits = [split_value(tx, split).label(f"split_{index}") for index, split in enumerate(query.row_splits)]
     rows = select(*columns, *splits).select_from(decisions)
     joined = details.c.seq == decisions.c.seq
+    time: ColumnElement[Any] = decisions.c.decided_at
     if span is not None:
         # Postgres does not carry a range across a join, and would read all the details for each span.
         rows, joined = rows.where(decisions.c.seq.between(*span)), joined & details.c.seq.between(*span)
+        if not is_postgres(tx):
+            # A unary plus keeps SQLite off the index of times, which it would walk whole for each span.
+            time = UnaryExpression(time, operator=custom_op("+"), type_=time.type)
     if any(split.startswith(METADATA_PREFIX) for split in query.row_splits):
         rows = rows.outerjoin(details, joined)
-    return rows.where(in_series(tx, series_ids), *between(query.since, query.until))
+    return rows.where(in_series(tx, series_ids), *between(query.since, query.until, time))
 
 
 def group_by_hashing(tx: Transaction) -> None:

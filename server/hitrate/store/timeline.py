@@ -5,14 +5,21 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, func, select
 
+from hitrate.domain.filters import Moment
 from hitrate.domain.profile import HourCount
 from hitrate.store.database import Transaction, is_postgres
+from hitrate.store.latest import within
 from hitrate.store.selection import between, group_by_hashing
 from hitrate.store.tables.decisions import decisions
 
 
 def count_hours(
-    tx: Transaction, series_id: int, after_seq: int, since: datetime | None, until: datetime | None
+    tx: Transaction,
+    series_id: int,
+    after_seq: int,
+    since: datetime | None,
+    until: datetime | None,
+    after: Moment | None,
 ) -> list[HourCount]:
     row, postgres = decisions.c, is_postgres(tx)
     group_by_hashing(tx)
@@ -28,7 +35,8 @@ def count_hours(
         func.count(row.confidence).filter(known),
         func.coalesce(func.sum(row.confidence).filter(known), 0.0),
     )
-    hours = hours.where(row.series_id == series_id, row.seq > after_seq, *between(since, until)).group_by("start")
+    hours = hours.where(row.series_id == series_id, *between(since, until), *within(after)).group_by("start")
+    hours = hours.where(row.seq > after_seq) if after_seq else hours
     return [
         HourCount((hour if postgres else datetime.fromisoformat(hour)).replace(tzinfo=UTC), *counts)
         for hour, *counts in tx.execute(hours)

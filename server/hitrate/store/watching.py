@@ -2,15 +2,16 @@
 
 from collections.abc import Collection
 from datetime import datetime
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from sqlalchemy import BigInteger, ColumnElement, Select, and_, cast, func, literal_column, or_, select, tuple_, union
+from sqlalchemy import BigInteger, ColumnElement, and_, cast, func, literal_column, or_, select, union, union_all
 
 from hitrate.domain.access import DEFAULT_PROJECT
 from hitrate.domain.rows import HISTORICAL_SOURCES, Series
 from hitrate.domain.specs import DECILES, Spec
 from hitrate.store.bulk import among
-from hitrate.store.database import Transaction, is_postgres
+from hitrate.store.database import Transaction
+from hitrate.store.hiding import is_visible, list_hidden, was_restored
 from hitrate.store.selection import bin_index
 from hitrate.store.tables.decisions import decisions, jobs, outcomes
 from hitrate.store.tables.tallies import series, tallies
@@ -39,23 +40,29 @@ class Late(NamedTuple):
     """`None` where there is neither, and `seq` is the last that there is."""
 
 
-def last_judged_seq(tx: Transaction) -> int:
-    """No decision up to this one is still running."""
-    running, last = (select(value).scalar_subquery() for value in (func.min(jobs.c.seq), func.max(decisions.c.seq)))
-    return int(tx.execute(select(func.coalesce(running - 1, last, 0))).scalar_one())
+def running_seqs(tx: Transaction, to_seq: int) -> list[int]:
+    """List the decisions up to `to_seq` that a judge has yet to answer."""
+    return list(tx.scalars(select(jobs.c.seq).where(jobs.c.seq <= to_seq).order_by(jobs.c.seq)))
 
 
-def read_traffic(tx: Transaction, after_seq: int, to_seq: int, slice_size: int, cells: Spec) -> list[Traffic]:
-    rows = select(
-        ((decisions.c.seq - (after_seq + 1)) // literal_column(str(slice_size), BigInteger)).label("slice"),
+def read_traffic(
+    tx: Transaction, after_seq: int, to_seq: int, earlier: Collection[int], slice_size: int, cells: Spec
+) -> list[Traffic]:
+    """Group the decisions after `after_seq` and up to `to_seq`. Those of `earlier` join the first slice."""
+    columns = (
         decisions.c.series_id,
         bin_index(cells).label("cell"),
         decisions.c.option_count,
         (decisions.c.action == "auto").label("auto"),
         decisions.c.received_at,
     )
-    live = (decisions.c.status == "done", decisions.c.source.not_in(HISTORICAL_SOURCES))
-    *keys, received_at = rows.where(decisions.c.seq.between(after_seq + 1, to_seq), *live).subquery().c
+    live = (decisions.c.status == "done", decisions.c.source.not_in(HISTORICAL_SOURCES), ~was_restored(decisions.c.seq))
+    own_slice = (decisions.c.seq - (after_seq + 1)) // literal_column(str(slice_size), BigInteger)
+    rows = union_all(
+        select(own_slice.label("slice"), *columns).where(decisions.c.seq.between(after_seq + 1, to_seq), *live),
+        select(literal_column("0", BigInteger), *columns).where(among(tx, decisions.c.seq, earlier), *live),
+    )
+    *keys, received_at = rows.subquery().c
     groups = select(*keys, func.count(), func.max(received_at)).group_by(*keys).order_by(keys[0])
     return [Traffic._make(row) for row in tx.execute(groups)]
 
@@ -72,45 +79,15 @@ def name_series(tx: Transaction, ids: Collection[int]) -> dict[int, tuple[str, S
 def read_totals(tx: Transaction) -> dict[int, list[int]]:
     """For every series, its n, hits, pending and void."""
     sums = [cast(func.sum(column), BigInteger) for column in tallies.c["n", "hits", "pending", "void"]]
-    rows = select(tallies.c.series_id, *sums).where(tallies.c.spec == DECILES.name).group_by(tallies.c.series_id)
-    return {series_id: totals for series_id, *totals in tx.execute(rows)}
-
-
-def _owed(after: datetime) -> ColumnElement[bool]:
-    waits = (decisions.c.outcome == "pending", decisions.c.settles_as.is_(None), decisions.c.provable)
-    return and_(*waits, decisions.c.received_at > after)
-
-
-def _series_from(
-    tx: Transaction, series_id: int, from_seq: int, *columns: ColumnElement[Any]
-) -> Select[*tuple[Any, ...]]:
-    place = (decisions.c.series_id, decisions.c.seq)
-    rows = select(*columns).order_by(*place)
-    if not is_postgres(tx):
-        return rows.where(decisions.c.series_id == series_id, decisions.c.seq >= from_seq)
-    # Given an equality, Postgres may walk the whole ledger by seq, in search of a series that has gone quiet.
-    return rows.where(tuple_(*place) >= (series_id, from_seq), decisions.c.series_id <= series_id)
-
-
-def first_overdue(tx: Transaction, series_id: int, from_seq: int, after: datetime, cutoff: datetime) -> Late:
-    """Among the decisions that came after `after`. One is late if it came by `cutoff` and has no outcome."""
-    rows = _series_from(tx, series_id, from_seq, decisions.c.seq, decisions.c.received_at)
-    if row := tx.execute(rows.where(or_(decisions.c.received_at > cutoff, _owed(after))).limit(1)).first():
-        return Late(*row)
-    newest_first = rows.order_by(None).order_by(decisions.c.series_id.desc(), decisions.c.seq.desc())
-    return Late(tx.scalar(newest_first.limit(1)) or from_seq, None)
-
-
-def count_overdue(tx: Transaction, series_id: int, from_seq: int, after: datetime, cutoff: datetime) -> int:
-    """Among the next `MOST_COUNTED` decisions."""
-    late = and_(_owed(after), decisions.c.received_at <= cutoff).label("late")
-    some = _series_from(tx, series_id, from_seq, late).limit(MOST_COUNTED).subquery()
-    return tx.execute(select(func.count()).where(some.c.late)).scalar_one()
+    rows = select(tallies.c.series_id, *sums).where(tallies.c.spec == DECILES.name)
+    rows = rows.where(tallies.c.series_id.in_(select(series.c.id).where(is_visible(series.c.project))))
+    return {series_id: totals for series_id, *totals in tx.execute(rows.group_by(tallies.c.series_id))}
 
 
 def list_watched_projects(tx: Transaction) -> list[str]:
     """A project whose every outcome is unmatched has a token, though it has no decision."""
-    return sorted({DEFAULT_PROJECT, *tx.scalars(union(select(series.c.project), select(tokens.c.project)))})
+    projects = {DEFAULT_PROJECT, *tx.scalars(union(select(series.c.project), select(tokens.c.project)))}
+    return sorted(projects - set(list_hidden(tx)))
 
 
 def _unmatched(project: str, after: datetime) -> ColumnElement[bool]:
@@ -121,7 +98,7 @@ def _unmatched(project: str, after: datetime) -> ColumnElement[bool]:
 
 
 def first_unmatched(tx: Transaction, project: str, from_seq: int, after: datetime, cutoff: datetime) -> Late:
-    """As `first_overdue`, of the outcomes that are held."""
+    """Among the held outcomes that came after `after`. One is late if it came by `cutoff`."""
     held = select(outcomes.c.seq, outcomes.c.received_at).where(outcomes.c.result.is_(None))
     first = held.where(outcomes.c.seq >= from_seq, or_(outcomes.c.received_at > cutoff, _unmatched(project, after)))
     if row := tx.execute(first.order_by(outcomes.c.seq, outcomes.c.position).limit(1)).first():

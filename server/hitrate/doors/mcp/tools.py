@@ -9,7 +9,7 @@ from pydantic import BaseModel
 
 from hitrate.domain.access import Caller, Scope
 from hitrate.domain.answers import Answer, DecisionView, Receipt, ResultRequest
-from hitrate.domain.bins import BinQuery, BinTable
+from hitrate.domain.bins import BinQuery, ShortBinTable
 from hitrate.domain.fields import parse
 from hitrate.domain.requests import ActionRequest, DecideRequest, OutcomeRequest, RecordRequest
 from hitrate.ledger import actions, bins, deciding, outcomes, recording
@@ -83,14 +83,14 @@ async def report_outcome(ledger: Ledger, caller: Caller, arguments: Arguments) -
     return only(await outcomes.record_outcomes(ledger, caller, [arguments]))
 
 
-async def bin_table(ledger: Ledger, caller: Caller, arguments: Arguments) -> BinTable:
+async def bin_table(ledger: Ledger, caller: Caller, arguments: Arguments) -> ShortBinTable:
     """Read how often decisions were right in each range of score, for each category and judge.
 
     Call it to learn whether a score has meant anything so far. Judge a `hit_rate` by its `n` and
     its interval, `ci_low` to `ci_high`. A null rate is unknown, not zero. Filter by `category` to
-    keep the answer short.
+    keep the answer short. If `left_out` is above 0, follow `advice` to see the rest.
     """
-    return await asyncio.to_thread(bins.bin_table, ledger, caller, parse(BinQuery, arguments))
+    return await asyncio.to_thread(bins.short_bin_table, ledger, caller, parse(BinQuery, arguments))
 
 
 TOOLS = {
@@ -101,6 +101,6 @@ TOOLS = {
         Tool(get_result, "Fetch a decision", ("decide", "read"), ResultRequest, DecisionView, read_only=True),
         Tool(report_action, "Report what was done", ("decide", "outcomes"), ActionRequest, Receipt),
         Tool(report_outcome, "Report what happened", ("outcomes",), OutcomeRequest, Receipt),
-        Tool(bin_table, "Read hit rates", ("read",), BinQuery, BinTable, read_only=True),
+        Tool(bin_table, "Read hit rates", ("read",), BinQuery, ShortBinTable, read_only=True),
     )
 }

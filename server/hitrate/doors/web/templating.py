@@ -78,7 +78,7 @@ def share(value: float | None) -> str:
 
 
 def time(value: datetime) -> Markup:
-    return Markup('<time datetime="{0}" title="{0}">{1:%Y-%m-%d %H:%M}</time>').format(value.isoformat(), value)
+    return Markup('<time datetime="{0}" title="{0}">{1}</time>').format(value.isoformat(), value.isoformat(" ")[:16])
 
 
 def excerpt(text: str) -> str:

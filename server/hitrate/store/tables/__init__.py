@@ -3,6 +3,7 @@
 from hitrate.store.tables import (
     alerts,
     decisions,
+    lists,
     policy,
     queue,
     regrades,
@@ -17,6 +18,7 @@ from hitrate.store.tables.base import metadata
 __all__ = [
     "alerts",
     "decisions",
+    "lists",
     "metadata",
     "policy",
     "queue",

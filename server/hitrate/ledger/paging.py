@@ -1,0 +1,26 @@
+"""Ending a page early where its texts are long."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import TypeVar
+
+Row = TypeVar("Row")
+Item = TypeVar("Item")
+
+PAGE_CHARACTERS = 16_000_000
+READ_AT_ONCE = 25
+
+
+def in_chunks(rows: Sequence[Row]) -> Iterator[Sequence[Row]]:
+    return (rows[start : start + READ_AT_ONCE] for start in range(0, len(rows), READ_AT_ONCE))
+
+
+def fill_page(chunks: Iterable[Sequence[Item]], characters_of: Callable[[Item], int]) -> list[Item]:
+    """Take chunks until their text fills a page. Pass a generator, so that the rest are never read."""
+    page: list[Item] = []
+    characters = 0
+    for chunk in chunks:
+        page += chunk
+        characters += sum(map(characters_of, chunk))
+        if characters >= PAGE_CHARACTERS:
+            break
+    return page

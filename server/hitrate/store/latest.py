@@ -1,0 +1,42 @@
+"""Ordering decisions by when they were made, and finding where the latest begin."""
+
+from collections.abc import Collection
+from typing import Any
+
+from sqlalchemy import ColumnElement, Select, select, tuple_
+
+from hitrate.domain.filters import Moment
+from hitrate.store.bulk import among
+from hitrate.store.database import Transaction
+from hitrate.store.tables.decisions import decisions
+from hitrate.store.tables.tallies import series
+
+MOMENT: tuple[ColumnElement[Any], ...] = (decisions.c.decided_at, decisions.c.seq)
+_NEWEST_FIRST = [column.desc() for column in MOMENT]
+
+
+def within(after: Moment | None, top: Moment | None = None) -> list[ColumnElement[bool]]:
+    """Choose the decisions that are later than `after`, and no later than `top`."""
+    conditions = [] if after is None else [tuple_(*MOMENT) > tuple(after)]
+    return conditions if top is None else [*conditions, tuple_(*MOMENT) <= tuple(top)]
+
+
+def moment_before_latest(
+    tx: Transaction, series_ids: Collection[int] | None, count: int, top: Moment | None = None
+) -> Moment | None:
+    """Find a moment after which the series, or else the ledger, have at most `count` decisions up to `top`.
+
+    `None` if that is all of them. Several series each get an equal share of `count`.
+    """
+    earlier = select(*MOMENT).where(*within(None, top)).order_by(*_NEWEST_FIRST).limit(1)
+    if series_ids is None:
+        return _first(tx, earlier.offset(count))
+    own = earlier.with_only_columns(decisions.c.seq).where(decisions.c.series_id == series.c.id)
+    cut = own.offset(max(1, count // max(1, len(series_ids)))).correlate(series).scalar_subquery()
+    seqs = [seq for seq in tx.scalars(select(cut).where(among(tx, series.c.id, series_ids))) if seq is not None]
+    return max(map(Moment._make, tx.execute(select(*MOMENT).where(among(tx, decisions.c.seq, seqs)))), default=None)
+
+
+def _first(tx: Transaction, moments: Select[*tuple[Any, ...]]) -> Moment | None:
+    row = tx.execute(moments).first()
+    return None if row is None else Moment(*row)
