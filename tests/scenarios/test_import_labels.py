@@ -52,6 +52,7 @@ REFUSED = {
     "one class and no choice": (FRAUD, NO_CHOICE, "--positive"),
     "one class in words": (WORDS, ALL, "--positive"),
     "a low threshold": ("p,flagged,fraud\n0.01,0,0\n0.02,0,0\n0.2,1,0\n0.3,1,1\n", ALL, "--positive"),
+    "a stray label": (FRAUD + "0.03,0,NA\n", ALL, "--positive"),
     "never flagged": ("p,flagged,fraud\n0.01,0,0\n0.02,0,0\n0.2,0,0\n0.3,0,1\n", ALL, "--positive"),
     "no such class": (WORDS, [*ALL, "--positive", "1"], "one class of two"),
     "ratings": (RATINGS, [], "--scale 10"),
@@ -102,7 +103,9 @@ def test_a_file_gives_the_right_figures_in_a_report_and_once_imported(run, cli, 
     assert figures(cli("report", "--json")) == expected
 
 
-@pytest.mark.parametrize(("choices", "answers"), [("True False True", "1 0 0.0")])
+@pytest.mark.parametrize(
+    ("choices", "answers"), [("1 0 1", "1.0 0.0 0.0"), ("1.0 0.0 1.0", "1 0 0"), ("True False True", "1 0 0.0")]
+)
 def test_outcomes_in_a_file_of_their_own_may_spell_the_classes_another_way(run, cli, choices, answers):
     run("import", "ref,choice,confidence\n" + "".join(f"{i},{one},0.9\n" for i, one in enumerate(choices.split())))
     assert run("import", "ref,best\n" + "".join(f"{i},{one}\n" for i, one in enumerate(answers.split()))).status == 0
@@ -115,6 +118,20 @@ def test_outcomes_in_a_file_of_their_own_are_checked_against_their_decisions(run
     assert "--index-from" in run("import", "ref,best\na,1\nb,0\n").err
     assert run("import", "ref,best\na,1\nb,0\n", "--index-from", "0").status == 0
     assert figures(cli("report", "--json")) == [2, 0.5, 0.8, 0.34]
+
+
+@pytest.mark.parametrize("ids", [["B", "A"], ["O", "A", "B", "AB"]])
+@pytest.mark.parametrize("as_text", [False, True])
+def test_an_export_imports_where_options_are_named_like_letters(cli, api, ids, as_text):
+    options = ids if as_text else [{"id": name, "description": f"Group {name}"} for name in ids]
+    for place in range(len(ids)):
+        chances = [float(other == place) for other in range(len(ids))]
+        api.record(ref=f"r{place}", options=options, probabilities=chances)
+        api.report_outcome(ref=f"r{place}", **({"correct": place == 0} if as_text else {"best": "A"}))
+    cli("export", "-o", "all.csv")
+    assert cli("import", "all.csv").status == 0
+    assert cli("import", "all.csv", "--project", "copy").status == 0
+    assert figures(cli("report", "--project", "copy", "--json")) == [len(ids), 1 / len(ids), 1, 1 - 1 / len(ids)]
 
 
 def test_a_column_called_id_is_no_outcome_id_and_corrections_may_be_imported_twice(run, api):

@@ -101,6 +101,14 @@ def test_erased_rows_are_still_recognised(load, totals, http):
 
 
 @sqlite_only
+def test_a_file_may_grow_where_no_text_is_stored(load, totals, monkeypatch):
+    monkeypatch.setenv("HITRATE_STORE_TEXT", "false")
+    text = "task,choice,best,confidence\nWho?,Ann,Ann,0.9\n,Ann,Bo,0.9\n"
+    load(text)
+    assert (load(text + ",Ann,Ann,0.9\n").status, totals()) == (0, (2, 1, 0))
+
+
+@sqlite_only
 def test_another_file_that_shares_some_rows_is_neither_dropped_nor_added_on_a_guess(load, totals):
     load(HEAD + HIT * 9 + MISS * 2)
     other = HEAD + HIT * 2 + MISS * 2

@@ -5,11 +5,11 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from hitrate.domain.errors import Invalid
-from hitrate.domain.question import LETTERS, Option, find_option, fold
+from hitrate.domain.question import LETTERS, Option, comparable, find_option, fold
 
 AS_WRITTEN = "If the file is right as it stands, add --as-written."
 _WHOLE_NUMBER = re.compile(r"\s*(\d{1,9})(?:\.0+)?\s*")
-_TRUTH_WORDS = {"true": 1, "false": 0}
+_TRUTH_WORDS = {"true": "1", "false": "0"}
 _LABELS_KEPT = 10_000
 
 
@@ -26,9 +26,8 @@ def whole_number(text: str) -> int | None:
 
 def class_of(label: str) -> str:
     """The form in which a file's labels are compared, where True is 1 and False is 0."""
-    folded = fold(label)
-    number = _TRUTH_WORDS.get(folded, whole_number(folded))
-    return str(number) if number in (0, 1) else folded
+    folded = comparable(label)
+    return _TRUTH_WORDS.get(folded, folded)
 
 
 def respelt(label: str, choice: str | None, options: Sequence[Option]) -> str:
@@ -48,8 +47,7 @@ def respelt(label: str, choice: str | None, options: Sequence[Option]) -> str:
 
 def opposite(label: str) -> str | None:
     """The other value of a label that is a truth value, a 1 or 0, or a yes or no."""
-    text = fold(label) if whole_number(label) is None else class_of(label)
-    other = {"1": "0", "0": "1", "true": "false", "false": "true", "yes": "no", "no": "yes"}.get(text)
+    other = {"1": "0", "0": "1", "true": "false", "false": "true", "yes": "no", "no": "yes"}.get(comparable(label))
     return other and (other.upper() if label.isupper() else other.title() if label.istitle() else other)
 
 

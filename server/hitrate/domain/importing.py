@@ -49,6 +49,16 @@ class FileOptions:
     """Take labels and scores that look like a mistake."""
 
 
+@dataclass(frozen=True, slots=True)
+class ImportRules:
+    """How a file's rows join the ledger."""
+
+    outcomes: OutcomeRules = field(default_factory=OutcomeRules)
+    as_evidence: bool = False
+    """Let new decisions count toward proofs, in a random order."""
+    overlap: Overlap | None = None
+
+
 @dataclass(slots=True)
 class FileRow:
     """A decision, an outcome, both, neither, or the reason why the line could not be read."""

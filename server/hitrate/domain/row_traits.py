@@ -6,7 +6,7 @@ from datetime import time
 from typing import NamedTuple
 
 from hitrate.domain.digests import digest
-from hitrate.domain.question import fold
+from hitrate.domain.question import comparable
 from hitrate.domain.rows import Decision
 
 _MADE_REF = re.compile(r"(?:([0-9a-f]{16}):)?(([0-9a-f]{16}):\d+)")
@@ -50,7 +50,7 @@ def traits_of(
     row: Decision, options: object, metadata: object, result: str | None, text_digest: int | None, *, erased: bool
 ) -> RowTraits:
     """The outcome is given by its `result` and `text_digest`, since both outlast its text."""
-    choice = fold(row.choice or "") if row.choice_index is None else row.choice_index
+    choice = comparable(row.choice or "") if row.choice_index is None else row.choice_index
     shown = json.dumps([options, metadata], sort_keys=True).replace("\\r\\n", "\\n").replace("\\r", "\\n")
     return RowTraits(
         key_of(row),

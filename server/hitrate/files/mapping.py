@@ -1,6 +1,5 @@
 """Turns the cells of a row into the requests that they stand for."""
 
-import re
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
@@ -26,7 +25,6 @@ _Plan = list[tuple[int, str, Reader]]
 
 _KEY, _RECORD, _OUTCOME = range(3)
 _SHOWN_CHARACTERS = 60
-_WHOLE_NUMBER = re.compile(r"(-?\d+)(?:\.0+)?")
 
 
 class RowReader:
@@ -112,8 +110,8 @@ class RowReader:
         record["ref"] = row.ref or row.job_id or f"{self._file_digest()}:{row.line}"
         if self._metadata:
             self._gather_metadata(record)
-        if "best" in outcome and self._options.positive is None:
-            _fit_best(record, outcome)
+        if "correct" in outcome and not ("choice" in record or "probabilities" in record or self._options.positive):
+            outcome.pop("best", None)
         return parse(RecordRequest, record)
 
     def _values(self, group: int, cells: Cells) -> dict[str, Any]:
@@ -162,19 +160,6 @@ class RowReader:
 
 def _group(field: str) -> int:
     return _KEY if field in KEY_FIELDS else _OUTCOME if field in OUTCOME_FIELDS else _RECORD
-
-
-def _fit_best(record: dict[str, Any], outcome: dict[str, Any]) -> None:
-    if "choice" not in record:
-        if "correct" in outcome and "probabilities" not in record:
-            del outcome["best"]
-    elif "options" not in record and "optionA" not in record:
-        # A data frame writes a column of classes as 1.0 once it has a gap, and that is still the class 1.
-        choice, best = _WHOLE_NUMBER.fullmatch(record["choice"]), _WHOLE_NUMBER.fullmatch(outcome["best"])
-        if choice and best and choice[1] == best[1]:
-            outcome["best"] = record["choice"]
-        elif choice and best and "." not in choice[0]:
-            outcome["best"] = best[1]
 
 
 def _shown(cell: object) -> str:

@@ -1,5 +1,6 @@
 """Files of two classes, whose score is the chance of one class rather than of the choice."""
 
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from decimal import Decimal
@@ -12,6 +13,7 @@ from hitrate.domain.requests import RecordRequest
 
 _FEWEST_ROWS = 4
 _ENOUGH_OF_EACH = 500
+_MOST_LABELS = 10
 _NEARLY_ALL = 0.9
 
 
@@ -36,7 +38,7 @@ class _Scores:
 
 def check_scores_are_of_choices(rows: Iterable[FileRow]) -> None:
     """Refuse a file of two classes in which one class is chosen just when the score is low, or none is chosen."""
-    classes: set[str] = set()
+    classes: Counter[str] = Counter()
     chosen: dict[str, _Scores] = {}
     for row in rows:
         record = row.record
@@ -45,13 +47,15 @@ def check_scores_are_of_choices(rows: Iterable[FileRow]) -> None:
         if record.confidence is None or record.probabilities or len(record.offered) > 2:
             return
         classes.update(map(class_of, _labels(row, record)))
-        if len(classes) > 2:
+        if len(classes) > _MOST_LABELS or len(chosen) > 2:
             return
         if record.choice is not None:
             chosen.setdefault(class_of(_as_class(record, record.choice)), _Scores()).add(record.confidence)
             if len(chosen) == 2 and all(scores.count >= _ENOUGH_OF_EACH for scores in chosen.values()):
                 break
-    if len(classes) == 2 and (not chosen or _follows_the_score(list(chosen.values()))):
+    # A few stray labels, such as NA, make no third class.
+    two_classes = len(classes) > 1 and sum(n for _, n in classes.most_common(2)) >= _NEARLY_ALL * classes.total()
+    if two_classes and len(chosen) <= 2 and (not chosen or _follows_the_score(list(chosen.values()))):
         raise Invalid(
             "confidence seems to be the chance of one class of two, not of the choice that was made. "
             f"Name that class, as in --positive 1. {AS_WRITTEN}"
@@ -79,7 +83,10 @@ def find_negative(rows: Iterable[FileRow], positive: str) -> str | None:
                 if class_of(label) != class_of(positive):
                     others.setdefault(class_of(label), label)
             if len(others) > 1:
-                raise Invalid("--positive must name one class of two, but choice and best hold two others.")
+                raise Invalid(
+                    "--positive must name one class of two, but choice and best hold two others. "
+                    "If one stands for no answer, name it with --missing."
+                )
     # The choices must stay the same once the file has grown, whichever spelling its answers then have.
     usual = opposite(positive)
     if usual and (not others or class_of(usual) in others):

@@ -14,9 +14,8 @@ from hitrate.domain.access import Caller
 from hitrate.domain.answers import Receipt
 from hitrate.domain.digests import digest
 from hitrate.domain.errors import HitrateError, Invalid, TooLarge
-from hitrate.domain.importing import BadRow, CsvRules, FileOptions, FileRow, ImportSummary, Overlap
+from hitrate.domain.importing import BadRow, CsvRules, FileOptions, FileRow, ImportRules, ImportSummary
 from hitrate.domain.limits import CSV_BODY_ROWS, MIB
-from hitrate.domain.requests import OutcomeRules
 from hitrate.files.columns import read_pairs
 from hitrate.files.sources import open_csv
 from hitrate.ledger.context import Ledger
@@ -24,7 +23,6 @@ from hitrate.ledger.importing_answers import check_answers
 from hitrate.ledger.importing_rows import Importer, Taken
 from hitrate.ledger.importing_trial import over
 from hitrate.ledger.importing_versions import with_stored_refs
-from hitrate.ledger.outcomes import DEFAULT_RULES
 from hitrate.ledger.turns import turn
 from hitrate.store.spool import sorted_on_disk
 
@@ -45,16 +43,14 @@ def import_rows(
     caller: Caller,
     rows: Iterable[FileRow],
     watch: Watcher,
-    rules: OutcomeRules = DEFAULT_RULES,
+    rules: ImportRules,
     *,
-    as_evidence: bool = False,
     as_written: bool = False,
-    overlap: Overlap | None = None,
     scratch: Ledger | None = None,
 ) -> ImportSummary:
-    """With `scratch`, the rows go there instead, and the summary says what would have happened."""
+    """Store the rows. With `scratch`, they go there instead, and the summary says what would have happened."""
     caller.require("admin")
-    importer = Importer(ledger, caller, rules, provable=as_evidence)
+    importer = Importer(ledger, caller, rules.outcomes, provable=rules.as_evidence)
     with ExitStack() as stack:
 
         def wait_for_other_imports() -> None:
@@ -62,8 +58,10 @@ def import_rows(
             if scratch is None:
                 stack.enter_context(turn(ledger, caller.project, _ROWS_WITHOUT_REFS, lambda: None))
 
-        rows = stack.enter_context(closing(with_stored_refs(ledger, caller, rows, overlap, wait_for_other_imports)))
-        if as_evidence and scratch is None:
+        rows = stack.enter_context(
+            closing(with_stored_refs(ledger, caller, rows, rules.overlap, wait_for_other_imports))
+        )
+        if rules.as_evidence and scratch is None:
             rows = sorted_on_disk(rows, _random_order())
         chunks = _chunks(rows)
         first = list(islice(chunks, 1))

@@ -11,7 +11,7 @@ from hitrate.ledger.batch import Batch
 from hitrate.ledger.context import Ledger
 from hitrate.ledger.writer import Write
 from hitrate.store.decisions import find_decisions, find_options
-from hitrate.store.outcomes import find_histories
+from hitrate.store.outcomes import find_histories_without_text
 
 T = TypeVar("T")
 
@@ -41,7 +41,7 @@ def _copy_cases(real: Ledger, batch: Batch, job_ids: Sequence[str], refs: Sequen
     with real.store.reading() as tx:
         rows = {row.seq: row for row in find_decisions(tx, batch.project, "job_id", job_ids) if row.status != "awaited"}
         rows |= {row.seq: row for row in find_decisions(tx, batch.project, "ref", refs)}
-        histories = find_histories(tx, [seq for seq, row in rows.items() if row.entries])
+        histories = find_histories_without_text(tx, rows.values())
         options = find_options(tx, [seq for seq, row in rows.items() if row.option_count])
     for seq, row in rows.items():
         row.seq, row.series_id, row.source = 0, None, "import"

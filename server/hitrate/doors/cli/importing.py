@@ -1,6 +1,5 @@
 """`hitrate import`, and the temporary ledger in which other commands read a file."""
 
-import gc
 import os
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager
@@ -14,7 +13,7 @@ from pydantic import SecretStr
 from hitrate.domain.access import DEFAULT_PROJECT, Caller
 from hitrate.domain.errors import HitrateError, Invalid
 from hitrate.domain.exporting import RestoreSummary
-from hitrate.domain.importing import FileOptions, ImportSummary, Overlap
+from hitrate.domain.importing import FileOptions, ImportRules, ImportSummary, Overlap
 from hitrate.domain.requests import OutcomeRules
 from hitrate.doors.cli.exporting import restore_file
 from hitrate.doors.cli.importing_options import with_file_options
@@ -23,20 +22,17 @@ from hitrate.doors.cli.options import AsJson, note_new_project, opened_to_store,
 from hitrate.doors.cli.output import note, print_json, say
 from hitrate.files.archives import is_archive
 from hitrate.files.columns import listed
-from hitrate.files.sources import open_file, open_source
+from hitrate.files.sources import open_file
 from hitrate.ledger.context import Ledger
-from hitrate.ledger.importing import import_rows
+from hitrate.ledger.importing_files import import_file
 from hitrate.ledger.importing_trial import NoJudges
 from hitrate.ledger.learning import catch_up
-from hitrate.ledger.outcomes import DEFAULT_RULES
 from hitrate.settings import Settings
 from hitrate.wiring import open_ledger
 
 app = typer.Typer()
 _TOKEN_NAME = "import"
 _AS_IT_WAS = "The export of a whole project is restored as it was, so it takes only --project, --dry-run and --json."
-# A chunk is tens of thousands of objects that all die together, and the collector would walk them again and again.
-_OBJECTS_BETWEEN_COLLECTIONS = 500_000
 
 
 @app.command("import")
@@ -65,9 +61,10 @@ def import_command(
     as_json: AsJson = False,
 ) -> None:
     """Store a file's decisions and outcomes, or restore an export. Exits 1 if a row is rejected."""
+    rules = ImportRules(query, as_evidence, overlap)
     with open_file(path) as file, opened_to_store(dry_run=dry_run) as ledger, ExitStack() as stack:
         if is_archive(file):
-            if as_evidence or overlap or query != DEFAULT_RULES:
+            if rules != ImportRules():
                 raise Invalid(_AS_IT_WAS)
             if project is not None:
                 note_new_project(ledger, project)
@@ -76,7 +73,7 @@ def import_command(
         scratch = stack.enter_context(_temporary_ledger()) if dry_run else None
         caller = operator(DEFAULT_PROJECT if project is None else project, _TOKEN_NAME)
         note_new_project(ledger, caller.project)
-        summary = _import_file(ledger, caller, file, file_options, query, as_evidence, overlap, scratch)
+        summary = _import_file(ledger, caller, file, file_options, rules, scratch)
         if not dry_run:
             catch_up(ledger, caller.project)
     if as_json:
@@ -109,7 +106,7 @@ def scratch_ledger(
             return
         if prepare:
             prepare(ledger)
-        yield ledger, _import_file(ledger, operator(project, _TOKEN_NAME), file, file_options)
+        yield ledger, _import_file(ledger, operator(project, _TOKEN_NAME), file, file_options, ImportRules())
 
 
 @contextmanager
@@ -125,31 +122,17 @@ def _import_file(
     caller: Caller,
     file: BinaryIO,
     options: FileOptions,
-    rules: OutcomeRules = DEFAULT_RULES,
-    as_evidence: bool = False,
-    overlap: Overlap | None = None,
+    rules: ImportRules,
     scratch: Ledger | None = None,
 ) -> ImportSummary:
     size = file.seek(0, os.SEEK_END)
     # Rows in a random order are all read before the first is stored.
-    progress = Progress(None if as_evidence else lambda: file.tell() / size)
-    with open_source(file, options) as source, closing(progress), _few_collections():
+    with closing(Progress(None if rules.as_evidence else lambda: file.tell() / size)) as progress:
         try:
-            summary = import_rows(
-                ledger,
-                caller,
-                source.rows,
-                progress,
-                rules,
-                as_evidence=as_evidence,
-                as_written=options.as_written,
-                overlap=overlap,
-                scratch=scratch,
-            )
+            summary = import_file(ledger, caller, file, options, rules, progress, scratch)
         except (HitrateError, KeyboardInterrupt):
             progress.stopped()
             raise
-    summary.ignored_columns = list(source.ignored)
     if summary.ignored_columns:
         note(f"Ignored columns: {listed(summary.ignored_columns)}.")
     return summary
@@ -161,13 +144,3 @@ def _restore(
     if options != FileOptions():
         raise Invalid(_AS_IT_WAS)
     return restore_file(ledger, project, file, dry_run=dry_run)
-
-
-@contextmanager
-def _few_collections() -> Iterator[None]:
-    thresholds = gc.get_threshold()
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
-    try:
-        yield
-    finally:
-        gc.set_threshold(*thresholds)

@@ -1,34 +1,38 @@
 """What an import prints: its progress and bad rows on stderr, and its summary."""
 
-import sys
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TypeVar
 
+import rich.progress
+
 from hitrate.domain.exporting import RestoreSummary
 from hitrate.domain.importing import BadRow, ImportSummary
 from hitrate.domain.phrases import counted
-from hitrate.doors.cli.output import note
+from hitrate.doors.cli.output import console, note
 
 T = TypeVar("T")
 
 _BAD_ROWS_ON_A_TERMINAL = 20
 _ROWS_BETWEEN_UPDATES = 10_000
 _SECONDS_BETWEEN_LOGGED_LINES = 5
-_CLEAR_LINE = "\r\x1b[K"
 
 
 class Progress:
-    """One line that changes on a terminal, and a line now and then in a log."""
+    """A bar on a terminal, and a line now and then in a log."""
 
     def __init__(self, share_read: Callable[[], float] | None = None) -> None:
         self._share_read = share_read
-        self._terminal = sys.stderr.isatty()
+        errors = console(stderr=True)
+        self._terminal = errors.is_interactive
+        self._bar = rich.progress.Progress(console=errors, transient=True, redirect_stdout=False)
+        self._task = self._bar.add_task("Reading", total=1 if share_read else None)
+        if self._terminal:
+            self._bar.start()
         self._started = self._logged = time.monotonic()
         self._bad_rows = self._stored = 0
 
     def __call__(self, summary: ImportSummary, bad_rows: Sequence[BadRow]) -> None:
-        self._clear()
         for bad in bad_rows:
             self._bad_rows += 1
             if not self._terminal or self._bad_rows <= _BAD_ROWS_ON_A_TERMINAL:
@@ -43,29 +47,25 @@ class Progress:
             yield row
 
     def stopped(self) -> None:
-        self._clear()
         if self._stored:
             note(f"Stopped with {counted(self._stored, 'row')} stored. Importing the same file again adds the rest.")
 
     def _show(self, rows: int) -> None:
         now = time.monotonic()
         text = f"{rows:,} rows in {now - self._started:.0f} s"
-        if self._share_read:
-            text += f", {self._share_read():.0%} of the file"
+        share = self._share_read() if self._share_read else None
         if self._terminal:
-            print(_CLEAR_LINE + text, end="", file=sys.stderr, flush=True)
+            self._bar.update(self._task, description=text, completed=share)
         elif now - self._logged >= _SECONDS_BETWEEN_LOGGED_LINES:
             self._logged = now
-            note(text)
+            note(text if share is None else f"{text}, {share:.0%} of the file")
 
     def close(self) -> None:
-        self._clear()
-        if self._terminal and (unseen := self._bad_rows - _BAD_ROWS_ON_A_TERMINAL) > 0:
+        if not self._terminal:
+            return
+        self._bar.stop()
+        if (unseen := self._bad_rows - _BAD_ROWS_ON_A_TERMINAL) > 0:
             note(f"… and {counted(unseen, 'more bad row')}. Add 2> bad-rows.txt to get them all.")
-
-    def _clear(self) -> None:
-        if self._terminal:
-            print(_CLEAR_LINE, end="", file=sys.stderr, flush=True)
 
 
 def describe_restore(summary: RestoreSummary) -> str:
