@@ -9,7 +9,7 @@ from datetime import timedelta
 
 from benchmarks.policy.bench import ADMIN, Item, open_bench
 from benchmarks.policy.proofs import outcomes, until_it_turns
-from hitrate.domain.importing import FileRow
+from hitrate.domain.importing import FileRow, ImportRules
 from hitrate.domain.policy import PolicyQuery
 from hitrate.domain.requests import OutcomeRequest, RecordRequest
 from hitrate.domain.standing import Proof
@@ -109,7 +109,7 @@ def promoted(streams: list[Stream]) -> int:
                     FileRow(line, ref=one["ref"], record=RecordRequest(**one), outcome=OutcomeRequest(**report))
                     for line, (one, report) in enumerate(zip(records, reports, strict=True))
                 )
-                import_rows(bench.ledger, ADMIN, rows, lambda *_: None, as_evidence=True)
+                import_rows(bench.ledger, ADMIN, rows, lambda *_: None, ImportRules(as_evidence=True))
                 continue
             bench.send(record_decisions, records)
             bench.send(report_actions, [{"ref": f"{number}-{place}", "taken": "edited"} for place in stream.edited])
