@@ -28,6 +28,7 @@ from hitrate.doors.mcp.schemas import input_schema, output_schema
 from hitrate.doors.mcp.tools import TOOLS
 from hitrate.ledger.bins import bin_table
 from hitrate.ledger.context import Ledger
+from hitrate.ledger.restoring import require_restored
 
 log = logging.getLogger(__name__)
 
@@ -56,6 +57,11 @@ def build_server(ledger: Ledger, local_caller: Caller | None = None) -> Server[A
     def caller(context: Context) -> Caller:
         return local_caller or caller_of(context.request)  # type: ignore[arg-type]
 
+    async def check_restored() -> None:
+        """Over HTTP the token's look-up does this."""
+        if local_caller:
+            await asyncio.to_thread(require_restored, ledger, local_caller.project)
+
     async def list_tools(context: Context, _params: object) -> types.ListToolsResult:
         allowed = [name for name, tool in TOOLS.items() if caller(context).may(*tool.scopes)]
         return types.ListToolsResult(tools=[_describe(name) for name in allowed])
@@ -65,6 +71,7 @@ def build_server(ledger: Ledger, local_caller: Caller | None = None) -> Server[A
             raise MCPError(types.INVALID_PARAMS, f"There is no such tool. The tools are {', '.join(TOOLS)}.")
         tool = TOOLS[params.name]
         try:
+            await check_restored()
             caller(context).require(*tool.scopes)
             arguments = read_arguments(params.arguments or {}, _describe(params.name).input_schema)
             value = await tool.run(ledger, caller(context), arguments)
@@ -89,6 +96,7 @@ def build_server(ledger: Ledger, local_caller: Caller | None = None) -> Server[A
         if params.uri != _BINS.uri:
             raise MCPError(types.INVALID_PARAMS, f"The only resource is {_BINS.uri}.", {"uri": params.uri})
         try:
+            await check_restored()
             table = await asyncio.to_thread(bin_table, ledger, caller(context), BinQuery())
         except HitrateError as error:
             raise MCPError(types.INVALID_REQUEST, error.message, {"code": error.code}) from error
