@@ -54,9 +54,30 @@ def test_a_full_queue_of_writes_refuses_while_the_database_is_still_stuck(ledger
         calls = [pool.submit(http.post, "/v1/decisions", json=array) for array in arrays]
         eventually(lambda: sum(call.done() for call in calls) == 2)
         refused = [refusal(call.result()) for call in calls if call.done()]
+        refused.append(refusal(http.get("/healthz")))
         freed.set()
-    assert refused == [(503, "overloaded")] * 2
+    assert refused == [(503, "overloaded")] * 3
     assert len(http.get("/v1/decisions").json()["decisions"]) == 30
+
+
+@sqlite_only
+def test_the_health_check_fails_while_commits_fail_or_hang(ledger, http, monkeypatch):
+    def full_disk(*_):
+        raise DatabaseUnavailable("The disk is full.")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(writer, "flush", full_disk)
+        assert http.post("/v1/decisions", json={"confidence": 0.5}).status_code == 503
+        assert refusal(http.get("/healthz")) == (503, "database_unavailable")
+    assert http.post("/v1/decisions", json={"confidence": 0.5}).is_success
+    assert http.get("/healthz").is_success
+
+    monkeypatch.setattr(writer, "_PATIENCE_SECONDS", 0.1)
+    freed = threading.Event()
+    ledger.writer.submit(writer.Write("default", lambda _batch: freed.wait(60)))
+    eventually(lambda: http.get("/healthz").status_code == 503)
+    freed.set()
+    eventually(lambda: http.get("/healthz").is_success)
 
 
 @sqlite_only

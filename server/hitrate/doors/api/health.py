@@ -23,6 +23,7 @@ def health(request: Request) -> Health:
     """200 when the database answers and writes are being taken, and 503 otherwise. Needs no token."""
     try:
         check_health(ledger_of(request))
+        ledger_of(request).writer.check()
     except (DatabaseUnavailable, BadSettings) as error:
         # The cause names the database's address or role, which a caller with no token is not told.
         log.warning("%s", error)
