@@ -53,6 +53,15 @@ def test_a_judge_from_the_environment_decides_into_the_top_decile(serve, provide
 
 
 @on_sqlite
+def test_another_server_on_the_ledger_keeps_to_the_signal_that_the_first_settled_on(serve, provider):
+    provider.intercept = lambda body: "logprobs" in body and openai_error(400, "logprobs is not supported.")
+    first = serve().decide()
+    provider.intercept = lambda body: None
+    second = serve().decide()
+    assert (second["judge"], second["signal"]) == (first["judge"], "verbalized")
+
+
+@on_sqlite
 def test_a_category_gets_its_own_panel(serve, start):
     doubter = start(Anthropic)
     doubter.mind = prefers(keep=0.05)
