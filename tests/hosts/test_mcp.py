@@ -75,7 +75,7 @@ def test_the_resource_is_the_projects_own_bin_table(url, api, new_token, protoco
             [content] = door.portal.call(door.client.read_resource, resource.uri).contents
         return json.loads(content.text)
 
-    assert read(new_token("read")) == api.bin_table()
+    assert read(new_token("read")) == api.bin_table() | {"left_out": 0, "advice": None}
     assert read(new_token("read", project="other"))["tables"] == []
     with connected(url, new_token("decide", name="blind"), protocol) as door:
         assert door.portal.call(door.client.list_resources).resources == []

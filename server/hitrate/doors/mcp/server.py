@@ -26,7 +26,7 @@ from hitrate.doors.gate import caller_of
 from hitrate.doors.mcp.arguments import read_arguments
 from hitrate.doors.mcp.schemas import input_schema, output_schema
 from hitrate.doors.mcp.tools import TOOLS
-from hitrate.ledger.bins import bin_table
+from hitrate.ledger.bins import short_bin_table
 from hitrate.ledger.context import Ledger
 from hitrate.ledger.restoring import require_restored
 
@@ -97,7 +97,7 @@ def build_server(ledger: Ledger, local_caller: Caller | None = None) -> Server[A
             raise MCPError(types.INVALID_PARAMS, f"The only resource is {_BINS.uri}.", {"uri": params.uri})
         try:
             await check_restored()
-            table = await asyncio.to_thread(bin_table, ledger, caller(context), BinQuery())
+            table = await asyncio.to_thread(short_bin_table, ledger, caller(context), BinQuery())
         except HitrateError as error:
             raise MCPError(types.INVALID_REQUEST, error.message, {"code": error.code}) from error
         text = types.TextResourceContents(uri=_BINS.uri, mime_type=_BINS.mime_type, text=table.model_dump_json())
