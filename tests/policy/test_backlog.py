@@ -23,6 +23,8 @@ def updated(monkeypatch):
 
     monkeypatch.setattr(proving.Sweep, "run", noting)
     monkeypatch.setattr(learning, "_STEP_SECONDS", 0)
+    monkeypatch.setattr(learning, "_TURN_SECONDS", 600)
+    monkeypatch.setattr(learning, "_AT_RISK_SECONDS", 600)
     return order
 
 
@@ -152,3 +154,23 @@ def test_a_miss_stops_auto_only_until_the_sweep_that_reads_it_ends(traffic, ledg
     take_one_step(ledger)
     assert traffic.ask(learnt=False).action == "review"
     assert traffic.ask().action == "auto"
+
+
+def test_short_series_are_read_together_and_come_to_the_same_proofs_as_alone(traffic, monkeypatch):
+    def send(category):
+        refs = traffic.settle([True] * 20 + [False, None, True], category=category, task=lambda place: str(place or 1))
+        traffic.settle([True] * TO_PROVE, category=category, confidence=0.85)
+        return refs
+
+    def proofs(category):
+        return [(one.state, one.counted, one.misses) for one in traffic.policy(category=category).series[0].bins[8:]]
+
+    send("alone")
+    assert proofs("alone") == [("proven", TO_PROVE, 0), ("unproven", 20, 1)]
+    for name in ("checkpoints_from", "evidence.proof_rows"):
+        monkeypatch.delattr(f"hitrate.ledger.proving.{name}")
+    monkeypatch.setattr(learning, "_STEP_SECONDS", 60)
+    waiting = [send(category)[21] for category in "ab"]
+    assert proofs("a") == proofs("b") == proofs("alone")
+    traffic.report(waiting, correct=False)
+    assert proofs("a") == proofs("b") == [("proven", TO_PROVE, 0), ("unproven", 22, 2)]

@@ -15,7 +15,7 @@ from hitrate.domain.specs import DECILES
 from hitrate.domain.standing import Checkpoint, Learnt, Restart, Span
 from hitrate.domain.tallies import Tally, total
 from hitrate.ledger import fitting
-from hitrate.ledger.proving import Sweep
+from hitrate.ledger.proving import Sweep, read_short_series
 from hitrate.stats.routing import percent
 from hitrate.store import standings
 from hitrate.store.alerts import add_alert
@@ -73,9 +73,10 @@ class Lesson:
         restarts: dict[int, list[Restart]] = defaultdict(list)
         for restart in read_restarts(tx, by_series.keys()):
             restarts[restart.series_id].append(restart)
-        tallies: dict[int, list[Tally]] = defaultdict(list)
-        for cell, tally in read_tallies(tx, by_series.keys(), DECILES.name, only_hits=True).items():
-            tallies[cell.series_id].append(tally)
+        tallies = dict.fromkeys(by_series, Tally())
+        for cell, tally in read_tallies(tx, by_series.keys(), DECILES.name).items():
+            tallies[cell.series_id] = total([tallies[cell.series_id], tally])
+        short = read_short_series(tx, {key: tally.decisions for key, tally in tallies.items()})
 
         for series_id, marks in by_series.items():
             if self._learnt and time.monotonic() > deadline:
@@ -85,9 +86,9 @@ class Lesson:
             if learnt.due_at is not None and learnt.due_at <= self.now:
                 touched += due_spans(tx, series_id, self.now)
             began_at = learnt.backlog.cursor if learnt.backlog else 1
-            rules = policy.rules(category)
+            rules, waited_for = policy.rules(category), running.get(category, ())
             sweep = Sweep(
-                tx, self.project, series[series_id], rules, specs, self.now, learnt, running.get(category, ())
+                tx, self.project, series[series_id], rules, specs, self.now, learnt, waited_for, short.get(series_id)
             )
             sweep.run(touched, restarts[series_id], deadline)
             self._marks += [mark.id for mark in marks]
@@ -97,7 +98,7 @@ class Lesson:
             if learnt.backlog is not None:
                 self._new_marks += [(series_id, *mark) for mark in _carried(marks, began_at, ended=sweep.ended)]
             if learnt.backlog is None or learnt.backlog.cursor == 1:
-                self._conclude(sweep, total([Tally(), *tallies[series_id]]))
+                self._conclude(sweep, tallies[series_id])
 
     def _conclude(self, sweep: Sweep, tally: Tally) -> None:
         learnt, standing = sweep.learnt, sweep.learnt.standing

@@ -7,10 +7,12 @@ through the later ones, by their counts where those suffice, until it makes no m
 
 import time
 from bisect import bisect_left
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
+from itertools import accumulate
 from operator import attrgetter
+from typing import NamedTuple
 
 from hitrate.domain.policy import Rules
 from hitrate.domain.rows import Series
@@ -32,13 +34,37 @@ from hitrate.domain.standing import (
 from hitrate.stats.legs import read_legs
 from hitrate.stats.proofs import BLOCKED, prover_for
 from hitrate.store import evidence
-from hitrate.store.checkpoints import checkpoints_from
+from hitrate.store.checkpoints import checkpoints_from, first_checkpoints
 from hitrate.store.database import Transaction
 
 CHECKPOINT_ROWS = 500
+_SHORT_ROWS_AT_ONCE = 10_000
 _FRESH = Proof()
 _NO_LEG = Leg(0, _FRESH)
 Legs = dict[int, Leg]
+
+
+class ShortSeries(NamedTuple):
+    """All that a sweep reads of a series that fits in one checkpoint."""
+
+    checkpoint: Checkpoint
+    survey: evidence.Survey
+    rows: list[ProofRow]
+
+
+def read_short_series(tx: Transaction, sizes: Mapping[int, int]) -> dict[int, ShortSeries]:
+    """Reads the first short series of `sizes` together, since their round trips would cost more than their rows."""
+    short = [key for key, size in sizes.items() if size < CHECKPOINT_ROWS]
+    totals = accumulate(sizes[key] for key in short)
+    short = [key for key, rows in zip(short, totals, strict=True) if rows <= _SHORT_ROWS_AT_ONCE]
+    if len(short) < 2:
+        return {}
+    checkpoints = first_checkpoints(tx, short)
+    return {
+        key: ShortSeries(checkpoints[key], survey, rows)
+        for key, (survey, rows) in evidence.whole_series(tx, short).items()
+        if checkpoints[key].last_seq == ENDLESS and survey.decisions < CHECKPOINT_ROWS
+    }
 
 
 @dataclass
@@ -54,6 +80,7 @@ class Sweep:
     learnt: Learnt
     running: Sequence[Running]
     """The category's running decisions. Read them first, so that a job that ends meanwhile is seen twice, not never."""
+    short: ShortSeries | None = None
     checkpoints: dict[int, Checkpoint] = field(default_factory=dict)
     lapses: list[Restart] = field(default_factory=list)
     ended: bool = False
@@ -120,7 +147,7 @@ class Sweep:
         lasts, has_read = [last for _, last in spans], False
         seq = spans[0][0] if spans else None
         while seq is not None:
-            stored_legs, stored = checkpoints_from(self.tx, self.learnt.series_id, seq)
+            stored_legs, stored = self._checkpoints_from(seq)
             was = legs = self._current(stored_legs)
             old = next(stored)
             while True:
@@ -146,6 +173,11 @@ class Sweep:
                 old = next(stored)
         return None
 
+    def _checkpoints_from(self, seq: int) -> tuple[Legs, Iterator[Checkpoint]]:
+        if self.short:
+            return {}, iter([self.short.checkpoint])
+        return checkpoints_from(self.tx, self.learnt.series_id, seq)
+
     def _current(self, legs: Legs) -> Legs:
         bins = self._bins
         return {index: leg for index, leg in legs.items() if index < len(bins) and leg.epoch == bins[index].epoch}
@@ -163,14 +195,15 @@ class Sweep:
 
     def _read(self, old: Checkpoint, before: Legs, later: list[Span]) -> Checkpoint:
         tx, series_id, is_open = self.tx, old.series_id, old.last_seq == ENDLESS
-        found = evidence.survey(tx, series_id, (old.first_seq, old.last_seq), CHECKPOINT_ROWS if is_open else 2**30)
+        short, most = self.short, CHECKPOINT_ROWS if is_open else 2**30
+        found = short.survey if short else evidence.survey(tx, series_id, (old.first_seq, old.last_seq), most)
         last_seq = found.last_seq if is_open and found.decisions == CHECKPOINT_ROWS else old.last_seq
         new = Checkpoint(series_id, old.first_seq, last_seq, found.decisions, *found[2:4])
         span = (old.first_seq, found.last_seq)
         if not is_open and found.decisions > old.decisions:
             # A row that joined late may turn the later askings of its question into repeats.
             later += [(seq, seq) for seq in evidence.later_askings(tx, series_id, (old.first_seq, last_seq))]
-        rows: list[ProofRow | Running] = [*evidence.proof_rows(tx, series_id, span)]
+        rows: list[ProofRow | Running] = [*(short.rows if short else evidence.proof_rows(tx, series_id, span))]
         rows += [row for row in self._awaited() if found.judged_here and span[0] <= row.seq <= span[1]]
         rows.sort(key=attrgetter("seq"))
         new.legs, new.due_at = read_legs(rows, _entering(before), self._bins, self.rules, self.spec, self.now)

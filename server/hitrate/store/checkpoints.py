@@ -1,6 +1,6 @@
 """A series' checkpoints, which let a proof take up from near any row that has changed."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from datetime import datetime
 from typing import Any
 
@@ -8,7 +8,7 @@ from pydantic import TypeAdapter
 from sqlalchemy import Row, bindparam, delete, select
 
 from hitrate.domain.standing import Checkpoint, Leg, Span
-from hitrate.store.bulk import insert_rows
+from hitrate.store.bulk import among, insert_rows
 from hitrate.store.database import Transaction
 from hitrate.store.engines import dump_json
 from hitrate.store.tables.policy import checkpoints
@@ -37,6 +37,13 @@ def checkpoints_from(tx: Transaction, series_id: int, seq: int) -> tuple[dict[in
                 yield (last := _checkpoint(row))
 
     return found[1].legs if found[1:] else {}, onward(found[0] if found else Checkpoint(series_id, 1))
+
+
+def first_checkpoints(tx: Transaction, series_ids: Collection[int]) -> dict[int, Checkpoint]:
+    """The first checkpoint of each series, which is empty for a new one."""
+    query = select(checkpoints).where(among(tx, checkpoints.c.series_id, series_ids), _FIRST == 1)
+    stored = {row.series_id: _checkpoint(row) for row in tx.execute(query)}
+    return {series_id: stored.get(series_id) or Checkpoint(series_id, 1) for series_id in series_ids}
 
 
 def due_spans(tx: Transaction, series_id: int, now: datetime) -> list[Span]:

@@ -1,10 +1,25 @@
 """The decisions that proofs and calibrators read. Each query covers a bounded run of one series."""
 
 from collections import defaultdict
+from collections.abc import Collection
 from functools import cache
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, Double, Executable, and_, bindparam, case, cast, exists, extract, func, select
+from sqlalchemy import (
+    ColumnElement,
+    Double,
+    Executable,
+    Select,
+    Subquery,
+    and_,
+    bindparam,
+    case,
+    cast,
+    exists,
+    extract,
+    func,
+    select,
+)
 
 from hitrate.domain.calibration import SAMPLE_OUTCOMES, Answered, Sampled
 from hitrate.domain.rows import HISTORICAL_SOURCES
@@ -41,27 +56,29 @@ _PROOF_COLUMNS: list[ColumnElement[Any]] = [
     _row.settles_at,
     EDITED_NOT_UPHELD,
 ]
-_PROOF_ROWS = (
-    select(
-        *_PROOF_COLUMNS,
-        case((_row.question_digest.is_not(None), _ASKED_BEFORE.scalar_subquery())),
-        case((and_(_row.source == "record", _row.decided_at < _row.received_at), _row.received_at)),
-    )
-    .where(_IN_SPAN, _row.provable)
-    .order_by(_row.seq)
-)
+_PROOF_ROW = select(
+    *_PROOF_COLUMNS,
+    case((_row.question_digest.is_not(None), _ASKED_BEFORE.scalar_subquery())),
+    case((and_(_row.source == "record", _row.decided_at < _row.received_at), _row.received_at)),
+).where(_row.provable)
+_PROOF_ROWS = _PROOF_ROW.where(_IN_SPAN).order_by(_row.seq)
+_SURVEYED = select(_row.seq, _SETTLED.label("settled"), _LIVE.label("live"), (_row.source == "decide").label("asked"))
 
 
 @cache
 def _survey(to_the_end_on_postgres: bool) -> Executable:
-    rows = select(_row.seq, _SETTLED.label("settled"), _LIVE.label("live"), (_row.source == "decide").label("asked"))
+    rows = _SURVEYED
     if to_the_end_on_postgres:
         # Given `series_id = x`, the planner may walk the primary key: past every row since, if the series has ended.
         in_series = _row.series_id.between(bindparam("series_id"), bindparam("series_id"))
         rows = rows.where(in_series, _row.seq >= bindparam("first")).order_by(_row.series_id, _row.seq)
     else:
         rows = rows.where(_IN_SPAN).order_by(_row.seq)
-    run = rows.limit(bindparam("most")).subquery().c
+    return _counts(rows.limit(bindparam("most")).subquery())
+
+
+def _counts(surveyed: Subquery) -> Select[*tuple[Any, ...]]:
+    run = surveyed.c
     return select(
         func.count(),
         func.coalesce(func.max(run.seq), 0),
@@ -93,6 +110,20 @@ def survey(tx: Transaction, series_id: int, span: Span, most: int) -> Survey:
 
 def proof_rows(tx: Transaction, series_id: int, span: Span) -> list[ProofRow]:
     return list(map(ProofRow._make, tx.execute(_PROOF_ROWS, _span(series_id, span)).all()))
+
+
+def whole_series(tx: Transaction, series_ids: Collection[int]) -> dict[int, tuple[Survey, list[ProofRow]]]:
+    """The survey and the proof rows of each series, in two statements. Ask only for series with few decisions."""
+    # Listed one by one, so that Postgres sees that these series are small and scans no other.
+    wanted = _row.series_id.in_(series_ids)
+    surveyed = _SURVEYED.add_columns(_row.series_id).where(wanted).subquery()
+    counts = _counts(surveyed).add_columns(surveyed.c.series_id).group_by(surveyed.c.series_id)
+    found = {key: (Survey(*survey), list[ProofRow]()) for *survey, key in tx.execute(counts)}
+    rows = _PROOF_ROW.add_columns(_row.series_id).where(wanted).order_by(_row.series_id, _row.seq)
+    for *row, key in tx.execute(rows).all():
+        if key in found and row[0] <= found[key][0].last_seq:
+            found[key][1].append(ProofRow(*row))
+    return found
 
 
 def later_askings(tx: Transaction, series_id: int, span: Span) -> list[int]:

@@ -12,6 +12,7 @@ from hitrate.domain.rows import Decision
 from hitrate.domain.standing import Span, joined
 from hitrate.store.bulk import among, insert_rows
 from hitrate.store.database import Transaction
+from hitrate.store.tables.base import UtcTime
 from hitrate.store.tables.policy import standings
 from hitrate.store.tables.tallies import changes, series
 
@@ -82,7 +83,7 @@ class Owed(NamedTuple):
 
 
 def _owed(*, at_risk_only: bool) -> Select[*tuple[Any, ...]]:
-    mark, state, now = changes.c, standings.c, bindparam("now")
+    mark, state, now = changes.c, standings.c, bindparam("now", type_=UtcTime)
     marks = select(
         mark.series_id,
         func.min(mark.id).label("first"),

@@ -1,19 +1,16 @@
-"""The stored counts of every bin, and the marks that writes leave for the policy."""
+"""The stored counts of every bin."""
 
-from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Mapping
 from functools import cache
 
 from sqlalchemy import BigInteger, Executable, Text, bindparam, cast, delete, func, select
 
-from hitrate.domain.standing import Span, joined
 from hitrate.domain.tallies import Cell, Tally
-from hitrate.store.bulk import add_rows, among, among_parameter, insert_rows
+from hitrate.store.bulk import add_rows, among, among_parameter
 from hitrate.store.database import Transaction, is_postgres, lock, lock_key
 from hitrate.store.engines import dump_json
-from hitrate.store.tables.tallies import changes, tallies
+from hitrate.store.tables.tallies import tallies
 
-_MARK_GAP = 500
 _REPAIR_SLOT = -1
 _SLOT_LOCKS = 0x68697472
 _JOIN_WRITERS = (
@@ -72,12 +69,3 @@ def set_repairs(tx: Transaction, series_ids: Collection[int], spec: str, repairs
     lock(tx, "repair")
     tx.execute(delete(tallies).where(*mine))
     add_tallies(tx, _REPAIR_SLOT, repairs)
-
-
-def mark_changes(tx: Transaction, touched: Iterable[tuple[int, int]]) -> None:
-    """Takes the series id and seq of each decision. A seq of 0 names none, and only has the series looked at."""
-    spans: dict[int, list[Span]] = defaultdict(list)
-    for series_id, seq in touched:
-        spans[series_id].append((seq, seq))
-    if rows := [(series_id, *run) for series_id, own in spans.items() for run in joined(own, _MARK_GAP)]:
-        insert_rows(tx, changes, ("series_id", "from_seq", "to_seq"), rows)
