@@ -74,13 +74,16 @@ def retract_last(batch: Batch, caller: Caller, case: Case) -> None:
     show_current(case.row, case.history, batch.now)
 
 
+def _settle_loaded(_batch: Batch) -> None:
+    """A write with nothing to add, since a batch settles whatever it loads."""
+
+
 def settle_due(ledger: Ledger) -> None:
     """Settle the outcomes whose `settles_at` has come. Every read calls this first, so none lags the clock."""
     while True:
         with ledger.store.reading() as tx:
             due = due_to_settle(tx, ledger.clock(), _SETTLED_AT_ONCE)
         for project in {project for project, _ in due}:
-            # A batch settles whatever it loads.
-            ledger.writer.run(Write(project, lambda _: None, [job_id for own, job_id in due if own == project]))
+            ledger.writer.run(Write(project, _settle_loaded, [job_id for own, job_id in due if own == project]))
         if len(due) < _SETTLED_AT_ONCE:
             return
