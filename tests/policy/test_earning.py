@@ -254,33 +254,6 @@ def test_the_alert_of_a_proof_says_when_too_few_outcomes_still_withhold_auto(tra
     assert "Nothing is automated until the 500 outcomes" in traffic.alerts()[0][1]
 
 
-@pytest.mark.parametrize(("late", "wait"), [({"hours": 2}, {"hours": 2}), ({"days": 60}, {"days": 1})])
-def test_a_backfill_that_sends_its_hits_first_never_gets_auto(traffic, clock, late, wait):
-    decided_at = clock().isoformat()
-    clock.advance(**late)
-    traffic.settle([True] * 450, decided_at=decided_at)
-    early = traffic.ask(ref="live")
-    assert (early.action, "recorded late" in early.why) == ("review", True)
-    traffic.report(["live"], correct=True)
-    clock.advance(minutes=90)
-    assert not traffic.bin().proven
-    traffic.settle([False] * 50, decided_at=decided_at)
-    assert not traffic.bin().proven
-    clock.advance(**wait)
-    assert (traffic.bin().state, traffic.turns()) == ("lost", [])
-
-
-@sqlite_only
-@pytest.mark.parametrize(("late", "wait"), [(5, 5), (7_200, 7_200), (60 * 86_400, 86_400)])
-def test_a_hit_recorded_late_counts_after_as_long_again_and_within_a_day(traffic, clock, late, wait):
-    traffic.settle([True] * TO_PROVE, decided_at=clock.after(seconds=-late))
-    clock.advance(seconds=wait - 1)
-    assert (traffic.bin().counted, traffic.bin().overdue) == (0, 0)
-    assert traffic.put(dry_run=True, max_error=0.2).dry_run.automated > 0
-    clock.advance(seconds=1)
-    assert traffic.ask().action == "auto"
-
-
 @pytest.mark.parametrize(
     ("scores", "automated"),
     [

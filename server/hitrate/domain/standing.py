@@ -57,8 +57,6 @@ class ProofRow(NamedTuple):
     """It was edited, and no regrade says that the original was right."""
     asked_before: int | None = None
     """The seq of the series' last earlier decision on the same question."""
-    recorded_at: datetime | None = None
-    """When it came, if a caller recorded it. Such a caller chooses the order, and may know the outcomes."""
 
 
 class PastRow(NamedTuple):
@@ -119,8 +117,6 @@ class BinStanding(BaseModel):
     """When the latest outcome came."""
     heard_seq: int = 0
     """The last row that has one."""
-    late_hits_until: datetime | None = None
-    """When the last of the hits that were recorded late begins to count."""
 
     @property
     def lapses_at(self) -> datetime | None:

@@ -39,10 +39,8 @@ def read_legs(
             readings[index].append(reading)
             if heard_at:
                 heard[index].append((heard_at, row.seq))
-            if due_at:
+            elif due_at:
                 due_times.append(due_at)
-                if heard_at:
-                    bins[index].late_hits_until = max(due_at, bins[index].late_hits_until or due_at)
             elif late:
                 overdue[index] += 1
     for index, outcomes in heard.items():

@@ -22,7 +22,6 @@ ALARM = 7.0
 _ODDS_A_BIN = 20
 _ALTERNATIVES = (0.8, 0.6, 0.4, 0.2, 0.1)
 _FARTHEST = 10**9
-_LONGEST_WAIT = timedelta(days=1)
 
 Reading = bool | str | Running
 """A hit, a miss, the job id of a decision whose outcome is still to come, or one that has no bin yet."""
@@ -35,7 +34,7 @@ class Verdict(NamedTuple):
     heard_at: datetime | None = None
     """When its outcome came."""
     due_at: datetime | None = None
-    """When time alone changes the reading: a pending row becomes a miss, or a late hit begins to count."""
+    """When a pending row becomes a miss."""
     overdue: bool = False
 
 
@@ -46,24 +45,13 @@ def read_row(row: ProofRow, now: datetime, outcome_due: timedelta) -> Verdict:
         outcome = row.settles_as
     if outcome != "pending":
         heard_at = max(row.outcome_at, settles_at) if row.outcome_at and settles_at else row.outcome_at
-        hit = outcome == "hit" and not row.mended
-        if hit and row.recorded_at and (counts_at := _counts_at(row.made_at, row.recorded_at)) > now:
-            return Verdict(row.job_id, heard_at, counts_at)
-        return Verdict(hit, heard_at)
+        return Verdict(outcome == "hit" and not row.mended, heard_at)
     if row.mended:
         return Verdict(False)
     due_at = max(row.made_at + outcome_due, settles_at or row.made_at)
     if settles_at is not None and row.settles_as in ("miss", "void"):
         due_at = settles_at
     return Verdict(False, overdue=True) if due_at <= now else Verdict(row.job_id, due_at=due_at)
-
-
-def _counts_at(made_at: datetime, recorded_at: datetime) -> datetime:
-    """When a recorded hit begins to count: after as long again as it was late, so at once for live traffic.
-
-    A backfill may send its hits before its misses, and the wait lets those arrive before anything is proven.
-    """
-    return recorded_at + min(recorded_at - made_at, _LONGEST_WAIT)
 
 
 class Prover:

@@ -162,11 +162,6 @@ class Router:
             sentences.append(f"Overdue outcomes count as misses until they come: report the {one.overdue:,} missing.")
         if one.repeats:
             sentences.append(f"A question counts once, which leaves out {one.repeats:,} repeated.")
-        if one.late_hits_until and self.now and one.late_hits_until > self.now:
-            sentences.append(
-                "Hits that were recorded late wait for any misses to follow, "
-                f"and will all count by {one.late_hits_until:%Y-%m-%d %H:%M:%S} UTC."
-            )
         if one.proof.waiting_on:
             sentences.append(
                 f"The proof reads in order, and is waiting for the outcome of {one.proof.waiting_on}. "
