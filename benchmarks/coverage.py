@@ -9,12 +9,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hitrate.domain.bins import BinQuery
-from hitrate.domain.report import ReportTable
 from hitrate.domain.specs import DECILES
 from hitrate.domain.tallies import UNIT, Cell, Tally
-from hitrate.stats.assessment import assess
-from hitrate.stats.report import report_table
-from hitrate.stats.tables import TableKey, build_table, group_tallies
+from hitrate.reports.models.calibration import ReportTable
+from hitrate.reports.stats.bin_tables import TableKey, build_table, group_tallies
+from hitrate.reports.stats.report_table import report_table
+from hitrate.reports.stats.verdict import assess
 
 Floats = NDArray[np.float64]
 INTERVALS = {"hit_rate": "ci", "gap": "gap_ci", "ece": "ece_ci", "auroc": "auroc_ci"}

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-from hitrate.stats.drift import SCORE_CELLS, Stream, find_gap
+from hitrate.watchers.stats.drift import SCORE_CELLS, Stream, find_gap
 
 Floats = NDArray[np.float64]
 STEP, STEPS_A_DAY = 50, 4

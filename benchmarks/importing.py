@@ -17,7 +17,7 @@ from typing import Annotated, Any, NamedTuple
 import psycopg
 import typer
 
-from tests.postgres import Postgres
+from tests.support.postgres import Postgres
 
 _BARE_TABLE = "CREATE TABLE bare (ref text PRIMARY KEY, category text, judge text, confidence float8, correct bool)"
 _LEDGER_TABLES = ("decisions", "outcomes")

@@ -13,20 +13,20 @@ from random import Random
 from statistics import median
 from tempfile import TemporaryDirectory
 
+from hitrate.decisions.outcomes import record_outcomes
+from hitrate.decisions.record import record_decisions
 from hitrate.domain.access import SCOPES, Caller
-from hitrate.domain.queue import QueueFilter, QueueQuery
-from hitrate.domain.regrades import DrawRequest
 from hitrate.ledger.context import Ledger
-from hitrate.ledger.learning import catch_up
-from hitrate.ledger.outcomes import record_outcomes
-from hitrate.ledger.queue import claim_review, list_queue
-from hitrate.ledger.recording import record_decisions
-from hitrate.ledger.regrades import draw_regrades
-from hitrate.ledger.watching_outcomes import watch_held_outcomes, watch_outcomes
-from hitrate.ledger.watching_traffic import watch_traffic
+from hitrate.policy.updater.worker import catch_up
+from hitrate.reviews.queue import claim_review, list_queue
+from hitrate.reviews.queue_models import QueueFilter, QueueQuery
+from hitrate.reviews.regrade_models import DrawRequest
+from hitrate.reviews.regrades import draw_regrades
 from hitrate.settings import load_settings
 from hitrate.store.series import list_projects
 from hitrate.store.tables.decisions import decisions
+from hitrate.watchers.outcomes import watch_held_outcomes, watch_outcomes
+from hitrate.watchers.traffic import watch_traffic
 from hitrate.wiring import open_ledger
 
 CALLER = Caller("default", "benchmark", frozenset(SCOPES))

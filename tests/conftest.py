@@ -7,20 +7,21 @@ from typing import NamedTuple
 import pytest
 from hypothesis import settings as hypothesis_settings
 
+from hitrate.access.tokens import create_token
 from hitrate.domain.access import SCOPES, Caller, NewToken
 from hitrate.doors.cli import main
-from hitrate.ledger.tokens import create_token
-from hitrate.ledger.verifying import verify
+from hitrate.reports.verify_tallies import verify
 from hitrate.settings import load_settings
 from hitrate.store.database import Store
 from hitrate.store.migrate import migrate
 from hitrate.wiring import open_ledger
-from tests.doors import HttpDoor, http_client, mcp_door, python_door, serving
-from tests.fakes import Clock, ScriptedJudge, ScriptedJudges
-from tests.postgres import Postgres, find_binaries
-from tests.processes import Server
-from tests.support import ADMIN_TOKEN, require
+from tests.support.common import ADMIN_TOKEN, require
+from tests.support.doors import HttpDoor, http_client, mcp_door, python_door, serving
+from tests.support.fakes import Clock, ScriptedJudge, ScriptedJudges
+from tests.support.postgres import Postgres, find_binaries
+from tests.support.processes import Server
 
+pytest_plugins = ["tests.support.books"]
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis_settings.load_profile("seeded")
 _numbers = itertools.count()

@@ -9,7 +9,7 @@ import typer
 
 from hitrate.doors.cli import build_cli
 from hitrate.settings import Settings
-from tests.support import ADMIN_TOKEN, ROOT, code_blocks, require
+from tests.support.common import ADMIN_TOKEN, ROOT, code_blocks, require
 
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), *ROOT.glob("examples/*.md"), *ROOT.glob("clients/*/*.md")])
 sqlite_only = pytest.mark.parametrize("database", ["sqlite"])

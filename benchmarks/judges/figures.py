@@ -9,7 +9,7 @@ import numpy as np
 from pydantic import BaseModel
 from scipy.stats import rankdata
 
-from hitrate.stats.intervals import wilson_interval
+from hitrate.domain.intervals import wilson_interval
 
 _EDGES = (0.0, 0.2, 0.4, 0.6, 0.8, 1.0)
 _RESAMPLES = 2_000

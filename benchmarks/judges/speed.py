@@ -8,9 +8,9 @@ from benchmarks.judges import pairs as pair_files
 from hitrate.domain.errors import Invalid
 from hitrate.domain.judge_config import DEFAULT_JUDGE, JudgeConfig
 from hitrate.domain.question import choose
-from hitrate.judges.habits import Habits
 from hitrate.judges.local.model import LocalModel
 from hitrate.judges.meter import Meter
+from hitrate.judges.provider_quirks import Habits
 from hitrate.judges.scorer import Scorer
 
 

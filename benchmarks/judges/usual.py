@@ -5,8 +5,8 @@ import re
 from hitrate.domain.question import Question
 from hitrate.judges import prompts, replies
 from hitrate.judges.chat import Ask, BadReply, Completion
-from hitrate.judges.habits import Habits
 from hitrate.judges.meter import Meter
+from hitrate.judges.provider_quirks import Habits
 from hitrate.judges.scorer import Scorer
 
 _REQUEST = (

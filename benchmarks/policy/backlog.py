@@ -6,16 +6,16 @@ from collections.abc import Sequence
 from tempfile import TemporaryDirectory
 
 from benchmarks.policy.bench import ADMIN, Bench
-from hitrate.domain.alerts import AlertQuery
+from hitrate.alerts.models import AlertQuery
+from hitrate.alerts.service import list_alerts
+from hitrate.decisions.outcomes import record_outcomes
+from hitrate.decisions.record import record_decisions
 from hitrate.domain.answers import Receipt
-from hitrate.domain.policy import PolicyRequest
-from hitrate.ledger.alerts import list_alerts
 from hitrate.ledger.context import Ledger
-from hitrate.ledger.learning import catch_up
-from hitrate.ledger.outcomes import record_outcomes
-from hitrate.ledger.policy_changes import put_policy
-from hitrate.ledger.recording import record_decisions
-from hitrate.ledger.upkeep import upkeep
+from hitrate.policy.change import put_policy
+from hitrate.policy.rules import PolicyRequest
+from hitrate.policy.updater.worker import catch_up
+from hitrate.scheduler import upkeep
 from hitrate.settings import load_settings
 from hitrate.store.marks import list_owed
 from hitrate.wiring import open_ledger

@@ -13,7 +13,7 @@ from hitrate.domain.answers import Receipt
 from hitrate.domain.errors import HitrateError
 from hitrate.domain.limits import ARRAY_ITEMS
 from hitrate.ledger.context import Ledger
-from hitrate.ledger.learning import catch_up
+from hitrate.policy.updater.worker import catch_up
 from hitrate.settings import load_settings
 from hitrate.wiring import open_ledger
 

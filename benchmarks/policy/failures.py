@@ -9,15 +9,15 @@ from datetime import timedelta
 
 from benchmarks.policy.bench import ADMIN, Item, open_bench
 from benchmarks.policy.proofs import outcomes, until_it_turns
-from hitrate.domain.importing import FileRow, ImportRules
-from hitrate.domain.policy import PolicyQuery
+from hitrate.decisions.actions import report_actions
+from hitrate.decisions.outcomes import record_outcomes
+from hitrate.decisions.record import record_decisions
 from hitrate.domain.requests import OutcomeRequest, RecordRequest
-from hitrate.domain.standing import Proof
-from hitrate.ledger.actions import report_actions
-from hitrate.ledger.importing import import_rows
-from hitrate.ledger.outcomes import record_outcomes
-from hitrate.ledger.policy import get_policy
-from hitrate.ledger.recording import record_decisions
+from hitrate.files.import_models import FileRow, ImportRules
+from hitrate.policy.read import get_policy
+from hitrate.policy.rules import PolicyQuery
+from hitrate.policy.state import Proof
+from hitrate.transfer.import_file import import_rows
 
 TOP_BIN = 9
 

@@ -6,10 +6,10 @@ import random
 from collections.abc import Iterable, Iterator
 from statistics import median
 
-from hitrate.domain.policy import Rules
 from hitrate.domain.specs import DECILES
-from hitrate.domain.standing import Proof
-from hitrate.stats.proofs import prover_for
+from hitrate.policy.rules import Rules
+from hitrate.policy.state import Proof
+from hitrate.policy.stats.sequential_test import prover_for
 
 PROVER = prover_for(Rules().max_error, len(DECILES.bins))
 

@@ -9,11 +9,11 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.policy.bench import ADMIN, open_bench
-from hitrate.domain.policy import PolicyRequest
-from hitrate.ledger.outcomes import record_outcomes
-from hitrate.ledger.policy_changes import put_policy
-from hitrate.ledger.recording import record_decisions
-from hitrate.stats.calibrators import errors_of
+from hitrate.decisions.outcomes import record_outcomes
+from hitrate.decisions.record import record_decisions
+from hitrate.policy.change import put_policy
+from hitrate.policy.rules import PolicyRequest
+from hitrate.policy.stats.fit_curve import errors_of
 from hitrate.store.decisions import find_decisions
 
 

@@ -8,10 +8,10 @@ from datetime import timedelta
 from statistics import median
 
 from benchmarks.policy.bench import ADMIN, Bench, open_bench
+from hitrate.decisions.outcomes import record_outcomes
+from hitrate.decisions.record import record_decisions
 from hitrate.domain.bins import BinQuery
-from hitrate.ledger.bins import bin_table
-from hitrate.ledger.outcomes import record_outcomes
-from hitrate.ledger.recording import record_decisions
+from hitrate.reports.bins import bin_table
 
 _REPEATS = 15
 

@@ -17,7 +17,7 @@ from benchmarks.speed.peer import compare_starts, phoenix_round
 from benchmarks.speed.reads import compare_with_the_join, time_bins, write_meanwhile
 from benchmarks.speed.servers import Database
 from benchmarks.speed.writes import Target, baseline_round, compare, hitrate_round
-from tests.postgres import Postgres
+from tests.support.postgres import Postgres
 
 app = typer.Typer(help="Needs Linux, Postgres and wrk.", no_args_is_help=True, add_completion=False)
 

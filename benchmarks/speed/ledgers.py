@@ -6,14 +6,14 @@ from itertools import product
 from sqlalchemy import insert, text
 
 from hitrate.domain.specs import DECILES
-from hitrate.ledger.learning import catch_up
-from hitrate.ledger.verifying import verify
-from hitrate.ledger.watching_traffic import watch_traffic
+from hitrate.policy.updater.worker import catch_up
+from hitrate.reports.verify_tallies import verify
 from hitrate.settings import load_settings
 from hitrate.store.decisions import last_seq
 from hitrate.store.marks import mark_series
 from hitrate.store.tables.tallies import series
 from hitrate.store.tallies import read_tallies
+from hitrate.watchers.traffic import watch_traffic
 from hitrate.wiring import open_ledger
 
 CATEGORIES, JUDGES = 5, 3

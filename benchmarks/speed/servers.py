@@ -16,7 +16,7 @@ import httpx
 from sqlalchemy import text
 
 from hitrate.store.database import Store
-from tests.postgres import free_port
+from tests.support.postgres import free_port
 
 HITRATE = (sys.executable, "-m", "hitrate")
 _PATIENCE_SECONDS = 300

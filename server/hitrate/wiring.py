@@ -4,12 +4,13 @@ from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 from datetime import UTC, datetime
 
+from hitrate.decisions.text_rules import adopt_text_rules
 from hitrate.judges.registry import Judges
 from hitrate.ledger.context import Clock, Ledger
-from hitrate.ledger.jobs import JobRunner
+from hitrate.ledger.judge_jobs import JobRunner
 from hitrate.ledger.judge_memory import JudgeMemory
-from hitrate.ledger.text_rules import adopt_text_rules
 from hitrate.ledger.writer import Writer
+from hitrate.policy.route import route
 from hitrate.settings import Settings
 from hitrate.store.database import Store
 from hitrate.store.migrate import migrate
@@ -28,6 +29,6 @@ def open_ledger(settings: Settings, *, judges: Judges | None = None, clock: Cloc
         revision = migrate(store)
         judges.remember_in(JudgeMemory(store))
         adopt_text_rules(store, settings.categories)
-        writer = stack.enter_context(closing(Writer(store, clock)))
+        writer = stack.enter_context(closing(Writer(store, route, clock)))
         jobs = stack.enter_context(closing(JobRunner(store, writer, judges, settings, clock)))
         yield Ledger(settings, store, revision, judges, clock, writer, jobs)

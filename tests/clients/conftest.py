@@ -6,7 +6,7 @@ import pytest
 from anyio.from_thread import start_blocking_portal
 
 from hitrate_client import AsyncClient, Client, _wire
-from tests.support import ADMIN_TOKEN
+from tests.support.common import ADMIN_TOKEN
 
 
 @pytest.fixture

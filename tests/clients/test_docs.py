@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support import ADMIN_TOKEN, code_blocks
+from tests.support.common import ADMIN_TOKEN, code_blocks
 
 
 @pytest.mark.parametrize("page", ["docs/clients.md", "clients/python/README.md"])

@@ -11,7 +11,7 @@ from hitrate.domain import limits
 from hitrate.domain.errors import JudgeFailed
 from hitrate_client import HitrateError, RejectedItems
 from hitrate_client.testing import assert_check
-from tests.support import ADMIN_TOKEN
+from tests.support.common import ADMIN_TOKEN
 
 QUESTION = {"task": "Keep this lead?", "options": ["keep", "drop"]}
 

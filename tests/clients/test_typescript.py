@@ -7,8 +7,8 @@ import pytest
 
 from hitrate.domain import limits
 from hitrate.domain.errors import JudgeFailed
-from tests.node import node_folder, run_in
-from tests.support import ADMIN_TOKEN, code_blocks
+from tests.support.common import ADMIN_TOKEN, code_blocks
+from tests.support.node import node_folder, run_in
 
 
 @pytest.fixture

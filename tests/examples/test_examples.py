@@ -8,7 +8,7 @@ import sys
 
 import pytest
 
-from tests.support import ROOT
+from tests.support.common import ROOT
 
 pytestmark = pytest.mark.parametrize("database", ["sqlite"])
 EXAMPLES = ROOT / "examples"

@@ -6,7 +6,7 @@ import pytest
 from openpyxl import Workbook
 
 from hitrate.domain.errors import Invalid
-from hitrate.domain.importing import FileOptions
+from hitrate.files.import_models import FileOptions
 from hitrate.files.sources import open_source
 
 CLEAN = "ref,category,confidence,correct\na,café,0.85,true\nb,café,0,false\n"

@@ -5,7 +5,7 @@ import pytest
 
 from hitrate.domain.judge_config import JudgesConfig
 from hitrate.judges.registry import Judges
-from tests.judges.providers import KEY, Anthropic, OpenAI
+from tests.support.providers import KEY, Anthropic, OpenAI
 
 
 @pytest.fixture

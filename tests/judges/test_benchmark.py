@@ -9,8 +9,8 @@ from benchmarks.judges.kept import KeptTrials
 from benchmarks.judges.orders import split_by_agreement
 from benchmarks.judges.pairs import Pair, read_pairs
 from benchmarks.judges.quality import measure
-from tests.judges.providers import prefers
-from tests.support import shared_data
+from tests.support.common import shared_data
+from tests.support.providers import prefers
 
 
 def test_auroc_equals_scikit_learns_with_ties():

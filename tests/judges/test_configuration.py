@@ -6,7 +6,7 @@ from hitrate.domain.errors import BadSettings, JudgeUnavailable
 from hitrate.judges.registry import Judges
 from hitrate.settings import load_settings
 from tests.judges.asking import ask
-from tests.judges.providers import KEY, Anthropic, OpenAI, openai_error
+from tests.support.providers import KEY, Anthropic, OpenAI, openai_error
 
 pytestmark = pytest.mark.parametrize("database", ["sqlite"])
 

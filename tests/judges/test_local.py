@@ -16,7 +16,7 @@ from hitrate.judges import prompts
 from hitrate.judges.local import files
 from hitrate.judges.registry import Judges
 from tests.judges.asking import TINY, ask
-from tests.support import require
+from tests.support.common import require
 
 DISK = ("Disk is at 97% and rising. First step?", ["Rotate the logs", "Reboot"])
 

@@ -6,10 +6,10 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from hitrate.domain.errors import DatabaseUnavailable, JudgeFailed
-from hitrate.judges.notebook import CLAIM_SECONDS, FALLBACK_SECONDS
+from hitrate.judges.provider_memory import CLAIM_SECONDS, FALLBACK_SECONDS
 from hitrate.ledger.judge_memory import JudgeMemory
 from tests.judges.asking import ask
-from tests.judges.providers import OpenAIReasoning, openai_error
+from tests.support.providers import OpenAIReasoning, openai_error
 
 on_sqlite = pytest.mark.parametrize("database", ["sqlite"])
 

@@ -5,7 +5,7 @@ import pytest
 
 from hitrate.judges.probe import probe
 from hitrate.judges.probe_questions import EASY
-from tests.judges.providers import favours_first, prefers
+from tests.support.providers import favours_first, prefers
 
 RIGHT = {question.options[question.best] for question in EASY}
 

@@ -7,7 +7,7 @@ import pytest
 
 from hitrate.domain.errors import JudgeFailed, JudgeUnavailable, TooLarge
 from tests.judges.asking import ask, separation
-from tests.judges.providers import (
+from tests.support.providers import (
     KEY,
     VLLM,
     Anthropic,

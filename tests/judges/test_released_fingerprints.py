@@ -4,7 +4,7 @@ import pytest
 
 from hitrate.domain.judge_config import JudgeConfig, Measurement
 from tests.judges.asking import ask
-from tests.judges.providers import Anthropic, Gemini, LMDeploy, Ollama, OllamaThinking, OpenAI, OpenAIReasoning
+from tests.support.providers import Anthropic, Gemini, LMDeploy, Ollama, OllamaThinking, OpenAI, OpenAIReasoning
 
 LOGPROB = "fd6370"
 

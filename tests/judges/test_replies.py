@@ -4,7 +4,7 @@ import pytest
 
 from hitrate.domain.errors import JudgeFailed
 from tests.judges.asking import ask, separation
-from tests.judges.providers import RATIONALE, Anthropic, OpenAI, Response
+from tests.support.providers import RATIONALE, Anthropic, OpenAI, Response
 
 
 def probabilities_read(provider, judge_on, response, options=("keep", "drop"), **table):

@@ -9,7 +9,7 @@ import pytest
 
 from hitrate.domain.errors import JudgeFailed, JudgeUnavailable
 from tests.judges.asking import ask, separation
-from tests.judges.providers import Anthropic, OpenAI, Response, anthropic_error, openai_error
+from tests.support.providers import Anthropic, OpenAI, Response, anthropic_error, openai_error
 
 SPEND_LIMIT = "You have reached your specified workspace API usage limits. You will regain access on 2027-01-01."
 TIER_CAP = {

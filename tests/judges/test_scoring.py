@@ -10,7 +10,7 @@ from hitrate.domain.errors import JudgeFailed
 from hitrate.domain.question import choose
 from hitrate.judges import prompts
 from tests.judges.asking import ask, separation
-from tests.judges.providers import RATIONALE, Anthropic, Gemini, OpenAI, prefers, shown_options
+from tests.support.providers import RATIONALE, Anthropic, Gemini, OpenAI, prefers, shown_options
 
 
 @pytest.mark.parametrize("signal", ["logprob", "verbalized", "votes"])

@@ -9,9 +9,9 @@ import pytest
 from hitrate.judges.local import files
 from hitrate.settings import load_settings
 from hitrate.wiring import open_ledger
-from tests.doors import HttpDoor, Refused, http_client, mcp_door, serving
-from tests.judges.providers import KEY, RATIONALE, Anthropic, OpenAI, Response, openai_error, prefers
-from tests.support import ADMIN_TOKEN, eventually
+from tests.support.common import ADMIN_TOKEN, eventually
+from tests.support.doors import HttpDoor, Refused, http_client, mcp_door, serving
+from tests.support.providers import KEY, RATIONALE, Anthropic, OpenAI, Response, openai_error, prefers
 
 on_sqlite = pytest.mark.parametrize("database", ["sqlite"])
 

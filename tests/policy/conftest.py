@@ -1,6 +1,6 @@
 import pytest
 
-from tests.policy.traffic import Traffic
+from tests.support.traffic import Traffic
 
 
 @pytest.fixture

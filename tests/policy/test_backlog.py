@@ -4,10 +4,12 @@ from dataclasses import replace
 
 import pytest
 
-from hitrate.ledger import learning, lessons, policy, proving
-from hitrate.ledger.learning import learn
+from hitrate.policy import read
+from hitrate.policy.updater import proof_sweep, worker
+from hitrate.policy.updater import step as lessons
+from hitrate.policy.updater.worker import learn
 from hitrate.store.marks import list_owed
-from tests.policy.traffic import TO_PROVE, Traffic
+from tests.support.traffic import TO_PROVE, Traffic
 
 sqlite_only = pytest.mark.parametrize("database", ["sqlite"])
 
@@ -15,16 +17,16 @@ sqlite_only = pytest.mark.parametrize("database", ["sqlite"])
 @pytest.fixture
 def updated(monkeypatch):
     """The project and category of each series that is updated, in order, with one to a step."""
-    order, run = [], proving.Sweep.run
+    order, run = [], proof_sweep.Sweep.run
 
     def noting(sweep, *arguments):
         order.append((sweep.project, sweep.series.category))
         run(sweep, *arguments)
 
-    monkeypatch.setattr(proving.Sweep, "run", noting)
-    monkeypatch.setattr(learning, "_STEP_SECONDS", 0)
-    monkeypatch.setattr(learning, "_TURN_SECONDS", 600)
-    monkeypatch.setattr(learning, "_AT_RISK_SECONDS", 600)
+    monkeypatch.setattr(proof_sweep.Sweep, "run", noting)
+    monkeypatch.setattr(worker, "_STEP_SECONDS", 0)
+    monkeypatch.setattr(worker, "_TURN_SECONDS", 600)
+    monkeypatch.setattr(worker, "_AT_RISK_SECONDS", 600)
     return order
 
 
@@ -56,7 +58,7 @@ def test_the_series_with_most_unread_misses_in_a_proven_bin_is_updated_first(tra
 def test_misses_that_come_during_another_projects_turn_are_read_at_the_next_step(traffic, admin, updated, monkeypatch):
     traffic.prove()
     Traffic(traffic.ledger, replace(admin, project="a")).settle([True] * 5, category=str)
-    step = learning._step
+    step = worker._step
 
     def step_then_miss(*arguments):
         taken = step(*arguments)
@@ -64,7 +66,7 @@ def test_misses_that_come_during_another_projects_turn_are_read_at_the_next_step
             traffic.settle([False] * 30)
         return taken
 
-    monkeypatch.setattr(learning, "_step", step_then_miss)
+    monkeypatch.setattr(worker, "_step", step_then_miss)
     updated.clear()
     learn(traffic.ledger)
     assert updated[:3] == [("a", "0"), ("default", "default"), ("a", "1")]
@@ -86,7 +88,7 @@ BAD_NEWS = {
 
 @pytest.mark.parametrize(("database", "news"), [("postgres", "miss"), *(("sqlite", news) for news in BAD_NEWS)])
 def test_bad_news_that_nothing_has_read_stops_auto_at_five_seconds(traffic, clock, monkeypatch, news):
-    monkeypatch.setattr(policy, "catch_up", lambda *_: None)
+    monkeypatch.setattr(read, "catch_up", lambda *_: None)
     refs = traffic.prove()
     BAD_NEWS[news](traffic, refs, clock)
     clock.advance(seconds=4)
@@ -128,7 +130,7 @@ def test_a_healthy_series_keeps_auto_however_long_the_rest_goes_unread(traffic, 
 def test_misses_stop_auto_while_a_long_sweep_of_their_own_series_has_not_reached_them(
     traffic, ledger, clock, monkeypatch, where
 ):
-    monkeypatch.setattr(proving, "CHECKPOINT_ROWS", 50)
+    monkeypatch.setattr(proof_sweep, "CHECKPOINT_ROWS", 50)
     traffic.settle([True] * 300)
     early = traffic.record(30)
     learn(ledger)
@@ -146,7 +148,7 @@ def test_misses_stop_auto_while_a_long_sweep_of_their_own_series_has_not_reached
 
 @sqlite_only
 def test_a_miss_stops_auto_only_until_the_sweep_that_reads_it_ends(traffic, ledger, clock, monkeypatch):
-    monkeypatch.setattr(proving, "CHECKPOINT_ROWS", 50)
+    monkeypatch.setattr(proof_sweep, "CHECKPOINT_ROWS", 50)
     traffic.settle([True] * 3 * TO_PROVE)
     learn(ledger)
     traffic.settle([False] + [True] * 150)
@@ -168,8 +170,8 @@ def test_short_series_are_read_together_and_come_to_the_same_proofs_as_alone(tra
     send("alone")
     assert proofs("alone") == [("proven", TO_PROVE, 0), ("unproven", 20, 1)]
     for name in ("checkpoints_from", "evidence.proof_rows"):
-        monkeypatch.delattr(f"hitrate.ledger.proving.{name}")
-    monkeypatch.setattr(learning, "_STEP_SECONDS", 60)
+        monkeypatch.delattr(f"hitrate.policy.updater.proof_sweep.{name}")
+    monkeypatch.setattr(worker, "_STEP_SECONDS", 60)
     waiting = [send(category)[21] for category in "ab"]
     assert proofs("a") == proofs("b") == proofs("alone")
     traffic.report(waiting, correct=False)

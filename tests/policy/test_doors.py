@@ -7,11 +7,11 @@ import pytest
 from hitrate.domain.bins import BinQuery
 from hitrate.domain.errors import Invalid, UnknownSpec
 from hitrate.domain.specs import SpecRequest
-from hitrate.ledger import fitting
-from hitrate.ledger.bins import bin_table
-from hitrate.ledger.specs import declare_spec
-from tests.policy.traffic import TO_PROVE, Traffic, every
-from tests.support import eventually
+from hitrate.policy.updater import refit
+from hitrate.reports.bins import bin_table
+from hitrate.reports.specs import declare_spec
+from tests.support.common import eventually
+from tests.support.traffic import TO_PROVE, Traffic, every
 
 sqlite_only = pytest.mark.parametrize("database", ["sqlite"])
 
@@ -120,7 +120,7 @@ def write_file(path, results):
 
 @sqlite_only
 def test_a_sorted_import_calibrates_fairly_and_proves_nothing(cli, tmp_path, monkeypatch):
-    monkeypatch.setattr(fitting, "SAMPLE_OUTCOMES", 500)
+    monkeypatch.setattr(refit, "SAMPLE_OUTCOMES", 500)
     assert cli("import", write_file(tmp_path / "sorted.csv", [True] * 1_400 + [False] * 600)).status == 0
     [series] = json.loads(cli("policy", "--json").out)["series"]
     top = series["bins"][9]

@@ -7,16 +7,16 @@ from dataclasses import replace
 
 import pytest
 
+from hitrate.decisions.decide import decide, get_result
+from hitrate.decisions.erase import erase
 from hitrate.domain.erasure import ErasureRequest
-from hitrate.domain.regrades import RegradeRequest
 from hitrate.domain.requests import DecideRequest
 from hitrate.domain.specs import SpecRequest
-from hitrate.ledger.deciding import decide, get_result
-from hitrate.ledger.erasing import erase
-from hitrate.ledger.regrades import regrade
-from hitrate.ledger.specs import declare_spec
-from tests.policy.traffic import TO_PROVE, Traffic, every
-from tests.support import eventually
+from hitrate.reports.specs import declare_spec
+from hitrate.reviews.regrade_models import RegradeRequest
+from hitrate.reviews.regrades import regrade
+from tests.support.common import eventually
+from tests.support.traffic import TO_PROVE, Traffic, every
 
 sqlite_only = pytest.mark.parametrize("database", ["sqlite"])
 

@@ -4,9 +4,9 @@ import pytest
 
 from hitrate.domain.errors import Invalid, NotFound
 from hitrate.domain.specs import SpecRequest
-from hitrate.ledger.learning import learn
-from hitrate.ledger.specs import declare_spec
-from tests.policy.traffic import TO_PROVE, every
+from hitrate.policy.updater.worker import learn
+from hitrate.reports.specs import declare_spec
+from tests.support.traffic import TO_PROVE, every
 
 sqlite_only = pytest.mark.parametrize("database", ["sqlite"])
 

@@ -8,14 +8,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from benchmarks.policy import failures, proofs
-from hitrate.domain.calibration import Answered, Curve, Sampled
-from hitrate.domain.policy import Costs, Rules
 from hitrate.domain.specs import Spec
-from hitrate.domain.standing import Leg, Proof
-from hitrate.stats import calibrators
-from hitrate.stats.calibrators import Sample, fit_curve, isotonic_regression, weigh
-from hitrate.stats.conformal import conformal_floor, conformal_set
-from hitrate.stats.proofs import Prover, outcomes_to_go
+from hitrate.policy.calibrator import Answered, Curve, Sampled
+from hitrate.policy.rules import Costs, Rules
+from hitrate.policy.state import Leg, Proof
+from hitrate.policy.stats import fit_curve as calibrators
+from hitrate.policy.stats.conformal import conformal_floor, conformal_set
+from hitrate.policy.stats.fit_curve import Sample, fit_curve, isotonic_regression, weigh
+from hitrate.policy.stats.sequential_test import Prover, outcomes_to_go
 
 
 def sample(scores, hits, weights=None):

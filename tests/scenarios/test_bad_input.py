@@ -5,7 +5,7 @@ import re
 import pytest
 
 from hitrate.settings import load_settings
-from tests.doors import Refused
+from tests.support.doors import Refused
 
 pytestmark = pytest.mark.parametrize("database", ["sqlite"])
 

@@ -6,8 +6,8 @@ from contextlib import ExitStack
 
 import pytest
 
-from tests.doors import HttpDoor, Refused, http_client, serving
-from tests.support import ADMIN_TOKEN
+from tests.support.common import ADMIN_TOKEN
+from tests.support.doors import HttpDoor, Refused, http_client, serving
 
 
 @pytest.fixture

@@ -13,14 +13,14 @@ from alembic import command
 from sqlalchemy import JSON, DateTime, MetaData, create_engine, insert, select
 
 from hitrate.files.archives import Archive
-from hitrate.ledger.exporting import export_archive
-from hitrate.ledger.restoring import restore_archive
-from hitrate.ledger.upkeep import CHORES
+from hitrate.scheduler import CHORES
 from hitrate.store.database import Store
 from hitrate.store.migrate import alembic_config
 from hitrate.store.tables.base import Json, UtcTime
-from tests.doors import http_client
-from tests.support import ADMIN_TOKEN, eventually
+from hitrate.transfer.export import export_archive
+from hitrate.transfer.restore import restore_archive
+from tests.support.common import ADMIN_TOKEN, eventually
+from tests.support.doors import http_client
 
 
 def released(name):
@@ -66,7 +66,7 @@ def copy_into_schema_0006(path, url, only):
 
 @pytest.fixture
 def restore(ledger, admin, monkeypatch):
-    monkeypatch.setattr("hitrate.ledger.restoring.wait_for_remembered_callers", lambda: None)
+    monkeypatch.setattr("hitrate.transfer.restore.wait_for_remembered_callers", lambda: None)
     return lambda: restore_archive(ledger, admin, Archive(io.BytesIO(released("export.jsonl"))))
 
 

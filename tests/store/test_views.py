@@ -4,7 +4,7 @@ from random import Random
 import psycopg
 import pytest
 
-from tests.support import ROOT, code_blocks
+from tests.support.common import ROOT, code_blocks
 
 KEYS = ("category", "judge", "scale", "signal")
 

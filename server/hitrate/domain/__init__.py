@@ -1,1 +1,1 @@
-"""Values, their validation and the errors. Nothing here does I/O."""
+"""The values that features share, their validation and the errors. Nothing here does I/O."""

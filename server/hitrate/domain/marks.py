@@ -4,10 +4,11 @@ from collections.abc import Iterable
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
-from hitrate.domain.policy import SHORTEST_DUE
 from hitrate.domain.rows import Decision
-from hitrate.domain.standing import Span
+from hitrate.domain.spans import Span
 
+SHORTEST_DUE = timedelta(seconds=1)
+"""The least that a policy's `outcome_due` can be."""
 READ_WITHIN = timedelta(seconds=5)
 """A proof gives no `auto` once something that could count against it has gone unread for this long."""
 

@@ -21,7 +21,7 @@ from hitrate.doors.tracebacks import private_tracebacks
 from hitrate.doors.web.pages import add_pages
 from hitrate.doors.web.responses import error_page
 from hitrate.ledger.context import Ledger
-from hitrate.ledger.upkeep import upkeep
+from hitrate.scheduler import upkeep
 from hitrate.settings import load_settings
 from hitrate.wiring import open_ledger
 

@@ -14,7 +14,7 @@ from hitrate.domain.access import Caller
 from hitrate.domain.errors import HitrateError, Internal, Invalid, TooLarge, Unauthorized
 from hitrate.doors.admission import Admission, OpenRequest
 from hitrate.doors.errors import error_response
-from hitrate.doors.hosts import check_host_and_origin
+from hitrate.doors.host_check import check_host_and_origin
 from hitrate.doors.identity import Identifier
 from hitrate.ledger.context import Ledger
 

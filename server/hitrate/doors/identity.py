@@ -2,10 +2,10 @@
 
 import asyncio
 
+from hitrate.access.tokens import authenticate, hash_secret, remembered_caller
 from hitrate.domain.access import Caller
 from hitrate.domain.errors import Overloaded, Unauthorized
 from hitrate.ledger.context import Ledger
-from hitrate.ledger.tokens import authenticate, hash_secret, remembered_caller
 
 _NEW_AT_ONCE = 4
 _NEW_WAITING = 1_000

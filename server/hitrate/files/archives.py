@@ -13,12 +13,12 @@ from pydantic import Field
 from pydantic_core import to_json
 
 from hitrate.domain.errors import Invalid
-from hitrate.domain.exporting import ArchivedRow, Manifest, Values
 from hitrate.domain.fields import Name, Request, parse
+from hitrate.files.export_models import ArchivedRow, Manifest, Values
 from hitrate.files.text import TextFile
 
 VERSION = 2
-"""Of the file's layout. A change to the tables shows in the revision, and store/archive_upgrades.py deals with it."""
+"""Of the file's layout. A change to the tables shows in the revision: see transfer/archive_upgrades.py."""
 _REVISION_OF_FORMAT_1 = "0006"
 _MARK = "hitrate_export"
 _ROW = '{"table":'

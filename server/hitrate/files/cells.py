@@ -6,7 +6,7 @@ from collections.abc import Callable
 from functools import lru_cache
 from typing import Any
 
-from hitrate.domain.importing import FileOptions
+from hitrate.files.import_models import FileOptions
 from hitrate.files.safe_csv import unguard
 from hitrate.files.scales import plain_number, read_score
 from hitrate.files.times import read_time

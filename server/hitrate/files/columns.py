@@ -7,9 +7,9 @@ from string import Formatter
 
 from hitrate.domain.bins import METADATA_PREFIX
 from hitrate.domain.errors import Invalid
-from hitrate.domain.importing import FileOptions
 from hitrate.domain.requests import OutcomeRequest, RecordRequest
 from hitrate.files.cells import SCORE_FIELDS
+from hitrate.files.import_models import FileOptions
 
 KEY_FIELDS = ("job_id", "ref")
 RECORD_FIELDS = tuple(name for name in RecordRequest.model_fields if name not in KEY_FIELDS)

@@ -4,8 +4,8 @@ import csv
 from functools import partial
 
 from hitrate.domain.errors import Invalid
-from hitrate.domain.importing import FileOptions
 from hitrate.files.grids import Grid, GridRows, find_header
+from hitrate.files.import_models import FileOptions
 from hitrate.files.text import LINE_CHARACTERS, TextFile
 
 _SEPARATORS = ",;\t|"

@@ -6,8 +6,8 @@ from itertools import islice
 
 from hitrate.domain import limits
 from hitrate.domain.errors import HitrateError, Invalid
-from hitrate.domain.importing import FileOptions, FileRow
 from hitrate.files.columns import count_known
+from hitrate.files.import_models import FileOptions, FileRow
 from hitrate.files.mapping import RowReader
 
 GridRows = Iterator[tuple[int, list[str] | HitrateError]]

@@ -8,8 +8,8 @@ from itertools import islice
 from typing import Any
 
 from hitrate.domain.errors import HitrateError, Invalid
-from hitrate.domain.importing import FileOptions, FileRow
 from hitrate.files.columns import wanted_columns
+from hitrate.files.import_models import FileOptions, FileRow
 from hitrate.files.mapping import RowReader
 from hitrate.files.text import TextFile
 

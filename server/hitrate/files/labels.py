@@ -4,7 +4,10 @@ from collections.abc import Callable, Collection, Iterator
 from functools import partial
 
 from hitrate.domain.errors import Invalid
-from hitrate.domain.file_labels import (
+from hitrate.domain.requests import RecordRequest
+from hitrate.files.cells import SCORE_FIELDS
+from hitrate.files.import_models import FileOptions, FileRow
+from hitrate.files.label_checks import (
     Answered,
     check_answers_meet_choices,
     check_not_indexes,
@@ -12,9 +15,6 @@ from hitrate.domain.file_labels import (
     respelt,
     whole_number,
 )
-from hitrate.domain.importing import FileOptions, FileRow
-from hitrate.domain.requests import RecordRequest
-from hitrate.files.cells import SCORE_FIELDS
 from hitrate.files.positive_class import check_scores_are_of_choices, find_negative, with_chance_of_choice
 
 ReadRows = Callable[[], Iterator[FileRow]]

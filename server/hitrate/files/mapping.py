@@ -6,7 +6,6 @@ from typing import Any
 from hitrate.domain.bins import METADATA_PREFIX
 from hitrate.domain.errors import HitrateError, Invalid
 from hitrate.domain.fields import parse
-from hitrate.domain.importing import FileOptions, FileRow
 from hitrate.domain.requests import Keyed, OutcomeRequest, RecordRequest
 from hitrate.files.cells import SCORE_FIELDS, Reader, json_reader, text_reader
 from hitrate.files.columns import (
@@ -19,6 +18,7 @@ from hitrate.files.columns import (
     match_columns,
     template_parts,
 )
+from hitrate.files.import_models import FileOptions, FileRow
 
 Cells = Sequence[Any]
 _Plan = list[tuple[int, str, Reader]]

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from decimal import Decimal
 
 from hitrate.domain.errors import Invalid
-from hitrate.domain.file_labels import AS_WRITTEN, class_of, opposite, respelt
-from hitrate.domain.importing import FileRow
 from hitrate.domain.question import find_option
 from hitrate.domain.requests import RecordRequest
+from hitrate.files.import_models import FileRow
+from hitrate.files.label_checks import AS_WRITTEN, class_of, opposite, respelt
 
 _FEWEST_ROWS = 4
 _ENOUGH_OF_EACH = 500

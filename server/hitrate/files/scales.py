@@ -6,7 +6,7 @@ from decimal import Decimal
 from itertools import islice
 
 from hitrate.domain.errors import Invalid
-from hitrate.domain.importing import FileOptions, LinearScale
+from hitrate.files.import_models import FileOptions, LinearScale
 
 _PERCENT = LinearScale(100)
 _RATING_TOP = 10

@@ -14,9 +14,9 @@ from typing import BinaryIO, cast
 
 from hitrate.domain import limits
 from hitrate.domain.errors import Invalid
-from hitrate.domain.importing import FileOptions, FileRow
 from hitrate.files.delimited import csv_grid
 from hitrate.files.grids import Grid, grid_cells, read_grid
+from hitrate.files.import_models import FileOptions, FileRow
 from hitrate.files.json_lines import JsonLines
 from hitrate.files.labels import labelled_rows
 from hitrate.files.mapping import RowReader

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from datetime import UTC, datetime, timedelta, timezone, tzinfo
 from itertools import chain, islice
 
-from hitrate.domain.importing import DateOrder
+from hitrate.files.import_models import DateOrder
 
 TIME_FIELDS = ("decided_at", "occurred_at", "settles_at")
 _EPOCH = datetime.fromtimestamp(0, UTC)

@@ -8,10 +8,10 @@ from functools import partial
 from typing import Any, BinaryIO
 
 from hitrate.domain.errors import Invalid
-from hitrate.domain.importing import FileOptions
 from hitrate.files.cells import as_text
 from hitrate.files.columns import listed
 from hitrate.files.grids import Grid, GridRows, find_header
+from hitrate.files.import_models import FileOptions
 
 
 @contextmanager

@@ -11,7 +11,7 @@ from hitrate.judges.chat import NoLogprobs
 from hitrate.judges.concurrently import map_concurrently
 from hitrate.judges.fingerprint import fingerprinted
 from hitrate.judges.meter import Meter
-from hitrate.judges.notebook import Approach, Notebook
+from hitrate.judges.provider_memory import Approach, Notebook
 from hitrate.judges.rotations import average
 from hitrate.judges.scorer import Scorer
 from hitrate.judges.signals import best_signal

@@ -6,9 +6,9 @@ from statistics import fmean
 from typing import get_args
 
 from hitrate.domain.errors import JudgeFailed
-from hitrate.domain.probe import Change, Contrast, Movement, Probe
 from hitrate.domain.question import Question, choose, lettered
 from hitrate.domain.verdict import Rotation, Verdict
+from hitrate.judges.probe_models import Change, Contrast, Movement, Probe
 from hitrate.judges.probe_questions import EASY, EVEN, ProbeQuestion
 from hitrate.judges.protocol import Judge
 

@@ -86,9 +86,9 @@ class Judges:
     # The imports below wait until a judge is wanted, since most commands never ask one.
 
     def _build(self, plan: Plan) -> Judge:
-        from hitrate.judges.habits import Habits
         from hitrate.judges.model_judge import ModelJudge
-        from hitrate.judges.notebook import Approach, Notebook
+        from hitrate.judges.provider_memory import Approach, Notebook
+        from hitrate.judges.provider_quirks import Habits
         from hitrate.judges.scorer import Scorer
 
         scorers = [Scorer(each.name, self._open(each), each.config, self._sleep) for each in plan.models]

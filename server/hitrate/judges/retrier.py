@@ -25,9 +25,9 @@ from hitrate.judges.chat import (
     ParameterRefused,
     Transient,
 )
-from hitrate.judges.habits import Habits, with_refusal
 from hitrate.judges.meter import Meter
-from hitrate.judges.thinking_room import ThinkingRoom
+from hitrate.judges.provider_quirks import Habits, with_refusal
+from hitrate.judges.reply_limit import ThinkingRoom
 
 Answer = TypeVar("Answer")
 Sleep = Callable[[float], None]

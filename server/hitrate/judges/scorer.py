@@ -12,8 +12,8 @@ from hitrate.judges import prompts, replies
 from hitrate.judges.chat import Ask, BadReply, ChatModel, Completion, LetterReader, NoLogprobs
 from hitrate.judges.concurrently import map_concurrently
 from hitrate.judges.fingerprint import fingerprinted
-from hitrate.judges.habits import Habits
 from hitrate.judges.meter import Meter
+from hitrate.judges.provider_quirks import Habits
 from hitrate.judges.retrier import Retrier, Sleep
 from hitrate.judges.rotations import average, orders, restore
 from hitrate.judges.signals import SIGNALS, SignalMethod

@@ -1,1 +1,1 @@
-"""The use cases and their transaction boundaries, as functions of a `Ledger`."""
+"""The write engine: batches, group commit and judge jobs, and the `Ledger` that every use case takes."""

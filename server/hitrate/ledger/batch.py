@@ -16,7 +16,7 @@ from hitrate.domain.question import Option
 from hitrate.domain.requests import Taken
 from hitrate.domain.rows import ActionEntry, Decision, Details, Entry, Job
 from hitrate.domain.tallies import tally_of
-from hitrate.ledger.cases import Case
+from hitrate.ledger.staged_decision import Case
 from hitrate.store.database import Transaction
 from hitrate.store.decisions import find_decisions, find_details, find_options
 from hitrate.store.outcomes import find_actions, find_histories_without_text

@@ -8,7 +8,7 @@ from datetime import datetime
 from hitrate.domain import limits
 from hitrate.domain.access import Caller
 from hitrate.judges.registry import Judges
-from hitrate.ledger.jobs import JobRunner
+from hitrate.ledger.judge_jobs import JobRunner
 from hitrate.ledger.writer import Writer
 from hitrate.settings import Settings
 from hitrate.store.database import Store

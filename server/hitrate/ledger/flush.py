@@ -1,22 +1,25 @@
 """Stores what a batch changed: the rows, and with them their tallies."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from hitrate.domain.rows import Decision, Details, Entry
 from hitrate.domain.specs import Spec
 from hitrate.domain.tallies import Cell, Tally, tally_of, total
 from hitrate.ledger.batch import Batch
-from hitrate.ledger.cases import Case
-from hitrate.ledger.routing import route
-from hitrate.ledger.withholding import withhold_text
+from hitrate.ledger.staged_decision import Case
+from hitrate.ledger.withhold_text import withhold_text
 from hitrate.store import decisions, jobs, marks, outcomes, tallies
 from hitrate.store.bulk import together
 from hitrate.store.series import ensure_series
 from hitrate.store.specs import read_specs
 
+Route = Callable[[Batch, Sequence[Case], Mapping[str, Spec]], None]
+"""Gives each new decision its action. The wiring passes it in, so that the write engine knows nothing of the policy."""
 
-def flush(batch: Batch, slot: int) -> None:
+
+def flush(batch: Batch, slot: int, route: Route) -> None:
+    """Number and route the batch's new decisions, and then store every row that changed, with its tallies."""
     tx = batch.tx
     cases = [case for case in batch.cases if case.changed or case.rewritten or not case.row.seq]
     if not cases:

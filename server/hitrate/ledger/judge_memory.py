@@ -5,7 +5,7 @@ from collections.abc import Callable
 from pydantic import JsonValue
 
 from hitrate.store.database import Store, Transaction, lock
-from hitrate.store.watches import read_watch, save_watch
+from hitrate.store.saved_state import read_watch, save_watch
 
 # Judges serve every project, and this is no project's name.
 _WHOLE_LEDGER = ""

@@ -16,9 +16,9 @@ from typing import Any, Generic, TypeVar
 from hitrate.domain import limits
 from hitrate.domain.errors import BadSettings, DatabaseUnavailable, HitrateError, Overloaded, TryLater
 from hitrate.ledger.batch import Batch
-from hitrate.ledger.flush import flush
+from hitrate.ledger.flush import Route, flush
 from hitrate.store.database import Store, Transaction
-from hitrate.store.hiding import BeingRestored, list_hidden
+from hitrate.store.hidden_projects import BeingRestored, list_hidden
 from hitrate.store.tallies import join_writers
 
 T = TypeVar("T")
@@ -44,8 +44,8 @@ class Write(Generic[T]):
 
 
 class Writer:
-    def __init__(self, store: Store, clock: Callable[[], datetime]) -> None:
-        self._store, self._clock = store, clock
+    def __init__(self, store: Store, route: Route, clock: Callable[[], datetime]) -> None:
+        self._store, self._route, self._clock = store, route, clock
         self._queue: deque[tuple[Write[Any], Future[Any]]] = deque()
         self._queued_items = 0
         self._closed = False
@@ -149,7 +149,7 @@ class Writer:
                         results[id(write)] = write.apply(batch)
                     except HitrateError as error:
                         results[id(write)] = error
-                flush(batch, slot)
+                flush(batch, slot, self._route)
             return [results[id(write)] for write in writes]
 
         return self._store.write(work)

@@ -1,1 +1,1 @@
-"""All SQL. Each module holds the queries of one subject, as functions of a transaction."""
+"""The tables, and the SQL that features share, as functions of a transaction."""

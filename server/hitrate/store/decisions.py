@@ -12,7 +12,7 @@ from hitrate.domain.rows import Decision, Details
 from hitrate.store.bulk import among, among_parameter, insert_objects, update_objects
 from hitrate.store.database import Transaction, is_postgres
 from hitrate.store.engines import dump_json
-from hitrate.store.hiding import is_visible
+from hitrate.store.hidden_projects import is_visible
 from hitrate.store.tables.decisions import decisions, details
 
 DECISION_COLUMNS = [decisions.c[field.name] for field in fields(Decision)]

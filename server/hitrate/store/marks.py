@@ -9,7 +9,7 @@ from sqlalchemy import Select, and_, bindparam, case, delete, func, or_, select
 
 from hitrate.domain.marks import Mark, Risk, combined, risk_of
 from hitrate.domain.rows import Decision
-from hitrate.domain.standing import Span, joined
+from hitrate.domain.spans import Span, joined
 from hitrate.store.bulk import among, insert_rows
 from hitrate.store.database import Transaction
 from hitrate.store.tables.base import UtcTime

@@ -8,7 +8,7 @@ from hitrate.domain.digests import digest
 from hitrate.domain.errors import Overloaded
 from hitrate.store.database import Store, Transaction, is_postgres
 from hitrate.store.engines import LOCK_WAIT_SECONDS
-from hitrate.store.watches import read_watch, save_watch
+from hitrate.store.saved_state import read_watch, save_watch
 
 _OWED, _RESTED_AT = digest("scrub owed"), digest("scrub rested at")
 _PATIENCE_SECONDS = 20

@@ -23,8 +23,8 @@ from sqlalchemy.sql.operators import custom_op
 
 from hitrate.domain.bins import METADATA_PREFIX, BinQuery
 from hitrate.domain.filters import DecisionFilter
+from hitrate.domain.spans import Span
 from hitrate.domain.specs import Spec
-from hitrate.domain.standing import Span
 from hitrate.store.bulk import among
 from hitrate.store.database import Transaction, is_postgres
 from hitrate.store.tables.decisions import decisions, details

@@ -9,7 +9,7 @@ from hitrate.domain.rows import Series
 from hitrate.store.bulk import among_parameter
 from hitrate.store.database import Transaction, is_postgres
 from hitrate.store.engines import dump_json
-from hitrate.store.hiding import is_visible
+from hitrate.store.hidden_projects import is_visible
 from hitrate.store.tables.tallies import series
 
 _IN_PROJECT = select(*series.c["id", "category", "judge", "scale", "signal"]).where(

@@ -8,20 +8,21 @@ from contextlib import closing
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from hitrate.domain.access import SCOPES, Caller, NewToken
-from hitrate.domain.errors import JudgeFailed
 from hitrate.domain.replay import ReplayQuery
-from hitrate.doors.cli.importing import _import_file
-from hitrate.files.sources import FileOptions
 from hitrate.ledger.exporting import export_archive
 from hitrate.ledger.queue import undo_review
 from hitrate.ledger.replaying import replay
 from hitrate.ledger.tokens import create_token, revoke_token
 from hitrate.ledger.upkeep import CHORES
+from tests.fakes import Clock, ScriptedJudge, ScriptedJudges
+
+from hitrate.domain.access import SCOPES, Caller, NewToken
+from hitrate.domain.errors import JudgeFailed
+from hitrate.doors.cli.importing import _import_file
+from hitrate.files.sources import FileOptions
 from hitrate.settings import load_settings
 from hitrate.wiring import open_ledger
 from tests.doors import http_client, serving
-from tests.fakes import Clock, ScriptedJudge, ScriptedJudges
 
 TOKENS = {"agent": ["decide", "read"], "service": ["outcomes"], "admin": ["admin"], "revoked": ["read"]}
 CSV = "ref,category,confidence,choice,best\n" + "".join(

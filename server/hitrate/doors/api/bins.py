@@ -11,7 +11,7 @@ from hitrate.doors.api.bodies import check_parameters, read_model
 from hitrate.doors.api.schema import body_of
 from hitrate.doors.errors import json_response
 from hitrate.doors.gate import caller_of, ledger_of
-from hitrate.ledger import bins, specs
+from hitrate.reports import bins, specs
 
 router = APIRouter(prefix="/v1", tags=["bins"])
 

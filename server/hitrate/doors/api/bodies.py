@@ -12,7 +12,7 @@ from hitrate.domain.answers import Receipt, Receipts
 from hitrate.domain.errors import HitrateError, Invalid, TooLarge
 from hitrate.domain.fields import Model, parse
 from hitrate.doors.errors import ErrorBody, json_response
-from hitrate.ledger.items import only, summarise
+from hitrate.ledger.item_results import only, summarise
 
 SOME_REJECTED: dict[int | str, dict[str, Any]] = {
     422: {"model": Receipts | ErrorBody, "description": "Malformed. In an array, the other items are stored."}

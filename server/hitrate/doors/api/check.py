@@ -4,9 +4,9 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query, Request
 
-from hitrate.domain.checks import Check, CheckQuery
 from hitrate.doors.gate import caller_of, ledger_of
-from hitrate.ledger import checking
+from hitrate.releases import check as checking
+from hitrate.releases.check_models import Check, CheckQuery
 
 router = APIRouter(prefix="/v1", tags=["oversight"])
 

@@ -4,6 +4,9 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query, Request, Response
 
+from hitrate.decisions import actions, read
+from hitrate.decisions import decide as deciding
+from hitrate.decisions import record as recording
 from hitrate.domain.answers import Answer, DecisionPage, DecisionQuery, DecisionView, Receipt, Receipts, Wait
 from hitrate.domain.fields import Name
 from hitrate.domain.requests import ActionRequest, DecideRequest, RecordRequest
@@ -11,7 +14,6 @@ from hitrate.doors.api.bodies import SOME_REJECTED, check_parameters, items_of, 
 from hitrate.doors.api.schema import body_of
 from hitrate.doors.errors import ErrorBody, json_response
 from hitrate.doors.gate import caller_of, ledger_of
-from hitrate.ledger import actions, deciding, reading, recording
 
 router = APIRouter(prefix="/v1", tags=["decisions"])
 
@@ -49,7 +51,7 @@ async def record(request: Request) -> Response:
 @router.get("/decisions")
 def list_decisions(request: Request, query: Annotated[DecisionQuery, Query()]) -> DecisionPage:
     """List decisions. Only a null `next_cursor` means the end. Scope: `read`."""
-    return reading.list_decisions(ledger_of(request), caller_of(request), query)
+    return read.list_decisions(ledger_of(request), caller_of(request), query)
 
 
 @router.get("/decisions/{job_id}")

@@ -4,11 +4,11 @@ import asyncio
 
 from fastapi import APIRouter, Request
 
+from hitrate.decisions import erase as erasing
 from hitrate.domain.erasure import Erasure, ErasureRequest
 from hitrate.doors.api.bodies import read_model
 from hitrate.doors.api.schema import body_of
 from hitrate.doors.gate import caller_of, ledger_of
-from hitrate.ledger import erasing
 
 router = APIRouter(prefix="/v1", tags=["operations"])
 

@@ -5,10 +5,10 @@ from typing import Literal
 
 from fastapi import APIRouter, Request
 
+from hitrate.decisions.read import check_health
 from hitrate.domain.errors import BadSettings, DatabaseUnavailable
 from hitrate.domain.fields import Reply
 from hitrate.doors.gate import ledger_of
-from hitrate.ledger.reading import check_health
 
 log = logging.getLogger(__name__)
 router = APIRouter(tags=["operations"])

@@ -7,10 +7,10 @@ from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
 from prometheus_client.core import GaugeMetricFamily, Metric
 from prometheus_client.multiprocess import MultiProcessCollector
 
-from hitrate.domain.gauges import Gauges
 from hitrate.doors.gate import caller_of, ledger_of
 from hitrate.doors.monitoring import REQUEST_SECONDS
-from hitrate.ledger.gauges import read_gauges
+from hitrate.reports.gauges import read_gauges
+from hitrate.reports.models.gauges import Gauges
 
 router = APIRouter(tags=["operations"])
 

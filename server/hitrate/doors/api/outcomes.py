@@ -6,18 +6,18 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query, Request, Response
 
+from hitrate.decisions import outcomes, read
 from hitrate.domain.answers import HeldPage, Page, Receipt, Receipts
 from hitrate.domain.errors import Invalid
 from hitrate.domain.fields import parse
-from hitrate.domain.importing import CsvReceipts, CsvRules
 from hitrate.domain.requests import OutcomeRequest, OutcomeRules
 from hitrate.doors.api.bodies import SOME_REJECTED, items_of, read_json, receipts_response
 from hitrate.doors.api.schema import body_of, parameters_of
 from hitrate.doors.errors import json_response
 from hitrate.doors.gate import caller_of, ledger_of
-from hitrate.ledger import outcomes, reading
-from hitrate.ledger.importing import record_csv_outcomes
-from hitrate.ledger.items import summarise
+from hitrate.files.import_models import CsvReceipts, CsvRules
+from hitrate.ledger.item_results import summarise
+from hitrate.transfer.import_file import record_csv_outcomes
 
 router = APIRouter(prefix="/v1", tags=["outcomes"])
 _BODY = body_of(OutcomeRequest, or_array=True)
@@ -67,4 +67,4 @@ def _without_flags(error: Invalid) -> Invalid:
 @router.get("/outcomes/held")
 def list_held_outcomes(request: Request, page: Annotated[Page, Query()]) -> HeldPage:
     """Outcomes that are waiting for their decisions. Scope: `read` or `outcomes`."""
-    return reading.list_held_outcomes(ledger_of(request), caller_of(request), page)
+    return read.list_held_outcomes(ledger_of(request), caller_of(request), page)

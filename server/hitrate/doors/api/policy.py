@@ -7,13 +7,15 @@ from fastapi import APIRouter, Query, Request, Response
 
 from hitrate.domain.errors import Invalid
 from hitrate.domain.fields import Model, parse
-from hitrate.domain.policy import PolicyQuery, PolicyRequest, RestartRequest
-from hitrate.domain.policy_views import Calibrators, PolicyVersion, PolicyView
 from hitrate.doors.api.bodies import check_parameters, read_json
 from hitrate.doors.api.schema import body_of
 from hitrate.doors.errors import json_response
 from hitrate.doors.gate import caller_of, ledger_of
-from hitrate.ledger import calibrators, policy, policy_changes
+from hitrate.policy import change as policy_changes
+from hitrate.policy import list_calibrators as calibrators
+from hitrate.policy import read
+from hitrate.policy.models import Calibrators, PolicyVersion, PolicyView
+from hitrate.policy.rules import PolicyQuery, PolicyRequest, RestartRequest
 
 router = APIRouter(prefix="/v1/policy", tags=["policy"])
 
@@ -41,7 +43,7 @@ def _parse_with_advice(model: type[Model], body: object) -> Model:
 @router.get("", response_model=PolicyView)
 def get_policy(request: Request, query: Annotated[PolicyQuery, Query()]) -> Response:
     """The rules, and how far each bin is from `auto`. Scope: `read`."""
-    return json_response(policy.get_policy(ledger_of(request), caller_of(request), query))
+    return json_response(read.get_policy(ledger_of(request), caller_of(request), query))
 
 
 @router.put("", response_model=PolicyView, openapi_extra=body_of(PolicyRequest))
@@ -65,7 +67,7 @@ async def restart_proofs(request: Request) -> Response:
 def get_version(request: Request, version: int) -> PolicyVersion:
     """The rules that routed the decisions with this `policy_version`. Scope: `read`."""
     check_parameters(request)
-    return policy.get_version(ledger_of(request), caller_of(request), version)
+    return read.get_version(ledger_of(request), caller_of(request), version)
 
 
 @router.get("/calibrators", response_model=Calibrators)

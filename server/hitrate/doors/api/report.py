@@ -5,10 +5,10 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Request, Response
 
 from hitrate.domain.bins import BinQuery
-from hitrate.domain.report import Report
 from hitrate.doors.errors import json_response
 from hitrate.doors.gate import caller_of, ledger_of
-from hitrate.ledger.report import report
+from hitrate.reports.calibration import report
+from hitrate.reports.models.calibration import Report
 
 router = APIRouter(prefix="/v1", tags=["bins"])
 

@@ -6,12 +6,12 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Request
 
 from hitrate.domain.fields import Name
-from hitrate.domain.queue import Queue, QueueQuery
-from hitrate.domain.regrades import DrawRequest, RegradeQuery, RegradeRequest, Regrades, RegradeView
 from hitrate.doors.api.bodies import check_parameters, read_model
 from hitrate.doors.api.schema import body_of
 from hitrate.doors.gate import caller_of, ledger_of
-from hitrate.ledger import queue, regrades
+from hitrate.reviews import queue, regrades
+from hitrate.reviews.queue_models import Queue, QueueQuery
+from hitrate.reviews.regrade_models import DrawRequest, RegradeQuery, RegradeRequest, Regrades, RegradeView
 
 router = APIRouter(prefix="/v1", tags=["oversight"])
 

@@ -4,14 +4,14 @@ from typing import Annotated
 
 import typer
 
-from hitrate.domain.alerts import Alert, AlertQuery, Alerts
-from hitrate.domain.conduct import Conduct, ConductQuery, ConductReport
+from hitrate.alerts.models import Alert, AlertQuery, Alerts
+from hitrate.alerts.service import dismiss_alert, list_alerts
+from hitrate.alerts.webhook import post_test_alert
 from hitrate.doors.cli.options import AsJson, AskedProject, ask, with_query
 from hitrate.doors.cli.output import console, new_table, note, plain, print_json, say
 from hitrate.doors.cli.remote import Route
-from hitrate.ledger.alerts import dismiss_alert, list_alerts
-from hitrate.ledger.conduct import report_conduct
-from hitrate.ledger.webhook import post_test_alert
+from hitrate.reports.actions import report_conduct
+from hitrate.reports.models.actions import Conduct, ConductQuery, ConductReport
 from hitrate.settings import load_settings
 from hitrate.wiring import system_clock
 

@@ -12,8 +12,8 @@ from hitrate.domain.specs import SpecRequest, Specs, SpecView
 from hitrate.doors.cli.options import AsJson, AskedProject, EachFlagOnce, ask, ask_with_place, with_query
 from hitrate.doors.cli.output import console, figure, interval, new_table, plain, print_json, say
 from hitrate.doors.cli.remote import Route
-from hitrate.ledger.bins import bin_table
-from hitrate.ledger.specs import declare_spec, list_specs
+from hitrate.reports.bins import bin_table
+from hitrate.reports.specs import declare_spec, list_specs
 
 app = typer.Typer()
 spec_app = typer.Typer(help="Declare and list bin specs.", no_args_is_help=True)

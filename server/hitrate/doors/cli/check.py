@@ -6,13 +6,13 @@ from typing import Any
 
 import typer
 
-from hitrate.domain.checks import Check, CheckQuery, Status
 from hitrate.domain.errors import HitrateError
 from hitrate.doors.cli.options import AsJson, AskedProject, EachFlagOnce, ask, ask_server_for, with_query
 from hitrate.doors.cli.output import complain, print_json, say
 from hitrate.doors.cli.remote import Route
 from hitrate.doors.tracebacks import print_traceback
-from hitrate.ledger import checking
+from hitrate.releases import check as checking
+from hitrate.releases.check_models import Check, CheckQuery, Status
 from hitrate.settings import load_settings
 
 app = typer.Typer()

@@ -13,7 +13,7 @@ _COMMANDS = {
     "demo": ["demo"],
     "serve": ["serve"],
     "stdio": ["stdio"],
-    "hosts": ["config"],
+    "mcp_setup": ["config"],
     "bins": ["bins", "spec"],
     "report": ["report"],
     "importing": ["import"],
@@ -26,7 +26,7 @@ _COMMANDS = {
     "judges": ["probe", "judge"],
     "tokens": ["token"],
     "text_rules": ["text"],
-    "upkeep": ["migrate", "verify", "erase"],
+    "maintenance": ["migrate", "verify", "erase"],
 }
 _MODULES = {name: module for module, names in _COMMANDS.items() for name in names}
 

@@ -13,14 +13,14 @@ from typing import Annotated
 import typer
 from pydantic import SecretStr
 
+from hitrate.access.tokens import create_token
 from hitrate.domain import limits
 from hitrate.domain.access import NewToken
 from hitrate.doors.cli.bins import print_bins
 from hitrate.doors.cli.demo_questions import DemoQuestion, demo_questions
 from hitrate.doors.cli.output import say
-from hitrate.ledger.bins_in_words import describe_halves
 from hitrate.ledger.context import Ledger
-from hitrate.ledger.tokens import create_token
+from hitrate.reports.summary_sentence import describe_halves
 from hitrate.settings import load_settings
 from hitrate.wiring import open_ledger
 

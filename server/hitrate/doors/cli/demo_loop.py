@@ -15,6 +15,7 @@ from mcp import Client, types
 from mcp.client.streamable_http import streamable_http_client
 from rich.progress import track
 
+from hitrate.access.tokens import create_token
 from hitrate.domain import limits
 from hitrate.domain.access import AGENT_SCOPES, NewToken
 from hitrate.domain.answers import Answer
@@ -25,7 +26,6 @@ from hitrate.doors.cli.demo_questions import DemoQuestion
 from hitrate.doors.cli.output import console, note, say
 from hitrate.doors.connections import UVICORN_OPTIONS
 from hitrate.ledger.context import Ledger
-from hitrate.ledger.tokens import create_token
 
 
 @asynccontextmanager

@@ -12,14 +12,14 @@ import typer
 
 from hitrate.domain.access import DEFAULT_PROJECT
 from hitrate.domain.errors import Invalid
-from hitrate.domain.exporting import ExportQuery, RestoreSummary
 from hitrate.doors.cli.importing_output import Progress
 from hitrate.doors.cli.options import EachFlagOnce, Project, opened_existing, operator, with_query
 from hitrate.doors.cli.output import note, plain
 from hitrate.files.archives import Archive
+from hitrate.files.export_models import ExportQuery, RestoreSummary
 from hitrate.ledger.context import Ledger
-from hitrate.ledger.exporting import export_archive, export_csv, is_empty
-from hitrate.ledger.restoring import restore_archive
+from hitrate.transfer.export import export_archive, export_csv, is_empty
+from hitrate.transfer.restore import restore_archive
 
 app = typer.Typer()
 Format = Annotated[

@@ -12,8 +12,6 @@ from pydantic import SecretStr
 
 from hitrate.domain.access import DEFAULT_PROJECT, Caller
 from hitrate.domain.errors import HitrateError, Invalid
-from hitrate.domain.exporting import RestoreSummary
-from hitrate.domain.importing import FileOptions, ImportRules, ImportSummary, Overlap
 from hitrate.domain.requests import OutcomeRules
 from hitrate.doors.cli.exporting import restore_file
 from hitrate.doors.cli.importing_options import with_file_options
@@ -22,12 +20,14 @@ from hitrate.doors.cli.options import AsJson, note_new_project, opened_to_store,
 from hitrate.doors.cli.output import note, print_json, say
 from hitrate.files.archives import is_archive
 from hitrate.files.columns import listed
+from hitrate.files.export_models import RestoreSummary
+from hitrate.files.import_models import FileOptions, ImportRules, ImportSummary, Overlap
 from hitrate.files.sources import open_file
 from hitrate.ledger.context import Ledger
-from hitrate.ledger.importing_files import import_file
-from hitrate.ledger.importing_trial import NoJudges
-from hitrate.ledger.learning import catch_up
+from hitrate.policy.updater.worker import catch_up
 from hitrate.settings import Settings
+from hitrate.transfer.import_dry_run import NoJudges
+from hitrate.transfer.import_source import import_file
 from hitrate.wiring import open_ledger
 
 app = typer.Typer()

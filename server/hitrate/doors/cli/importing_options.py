@@ -6,9 +6,9 @@ from typing import Annotated, Any
 import typer
 
 from hitrate.domain.errors import Invalid
-from hitrate.domain.importing import DateOrder, FileOptions
 from hitrate.doors.cli.options import Command, with_flags
 from hitrate.files.columns import read_pairs
+from hitrate.files.import_models import DateOrder, FileOptions
 from hitrate.files.scales import read_scale
 
 

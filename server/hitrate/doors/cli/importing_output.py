@@ -6,10 +6,10 @@ from typing import TypeVar
 
 import rich.progress
 
-from hitrate.domain.exporting import RestoreSummary
-from hitrate.domain.importing import BadRow, ImportSummary
 from hitrate.domain.phrases import counted
 from hitrate.doors.cli.output import console, note
+from hitrate.files.export_models import RestoreSummary
+from hitrate.files.import_models import BadRow, ImportSummary
 
 T = TypeVar("T")
 

@@ -6,9 +6,9 @@ import typer
 from rich.progress import Progress
 
 from hitrate.domain.judge_config import JudgeView
-from hitrate.domain.probe import Probe
 from hitrate.doors.cli.output import console, figure, new_table, print_json, say
-from hitrate.ledger import judging
+from hitrate.judges import inspect_judges
+from hitrate.judges.probe_models import Probe
 from hitrate.settings import load_settings
 
 app = typer.Typer()
@@ -29,7 +29,7 @@ def probe(
     errors = console(stderr=True)
     with Progress(console=errors, transient=True, disable=not errors.is_terminal) as bar:
         task = bar.add_task("Probing", total=None)
-        result = judging.probe_judge(
+        result = inspect_judges.probe_judge(
             load_settings().judges, judge, lambda done, total: bar.update(task, completed=done, total=total)
         )
     if as_json:
@@ -40,7 +40,7 @@ def probe(
 @judge_app.command("list")
 def list_command(as_json: AsJson = False) -> None:
     """List the configured judges, what each is used for, and what it still needs."""
-    views = judging.list_judges(load_settings().judges)
+    views = inspect_judges.list_judges(load_settings().judges)
     if as_json:
         return print_json({"judges": views})
     for view in views:
@@ -53,7 +53,7 @@ def pull(
 ) -> None:
     """Download local models now, so that the first decision does not wait for them."""
     pulled = False
-    for name, folder in judging.pull_models(load_settings().judges, judge):
+    for name, folder in inspect_judges.pull_models(load_settings().judges, judge):
         say(f"{name} is in {folder}")
         pulled = True
     if not pulled:

@@ -14,16 +14,16 @@ import typer
 from pydantic import BaseModel, SecretStr
 from typer.core import TyperCommand
 
+from hitrate.access.projects import list_projects, missing_ledger
+from hitrate.decisions.erase import erase_expired
 from hitrate.domain.access import DEFAULT_PROJECT, SCOPES, Caller, NewToken
 from hitrate.domain.errors import BadSettings, Invalid, NotFound
 from hitrate.domain.fields import parse
 from hitrate.doors.cli.output import note
 from hitrate.doors.cli.remote import Route, ask_server
 from hitrate.ledger.context import Ledger
-from hitrate.ledger.erasing import erase_expired
-from hitrate.ledger.projects import list_projects, missing_ledger
-from hitrate.ledger.restoring import require_restored, undo_abandoned_restores
 from hitrate.settings import Settings, ledger_variables, load_settings
+from hitrate.transfer.restore import require_restored, undo_abandoned_restores
 from hitrate.wiring import open_ledger
 
 Project = Annotated[str, typer.Option("--project", help="The project to work in.")]

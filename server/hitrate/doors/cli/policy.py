@@ -6,15 +6,15 @@ import typer
 
 from hitrate.domain.errors import Invalid
 from hitrate.domain.fields import parse
-from hitrate.domain.policy import PolicyQuery, PolicyRequest, RestartRequest, RuleChanges
-from hitrate.domain.policy_views import Calibrators, PolicyView
 from hitrate.doors.cli.options import AsJson, AskedProject, ask, with_query
 from hitrate.doors.cli.output import print_json, say
 from hitrate.doors.cli.policy_output import print_calibrators, print_dry_run, print_policy, print_rules
 from hitrate.doors.cli.remote import Route
-from hitrate.ledger.calibrators import list_calibrators
-from hitrate.ledger.policy import get_policy
-from hitrate.ledger.policy_changes import put_policy, restart_proofs
+from hitrate.policy.change import put_policy, restart_proofs
+from hitrate.policy.list_calibrators import list_calibrators
+from hitrate.policy.models import Calibrators, PolicyView
+from hitrate.policy.read import get_policy
+from hitrate.policy.rules import PolicyQuery, PolicyRequest, RestartRequest, RuleChanges
 
 app = typer.Typer()
 policy_app = typer.Typer()

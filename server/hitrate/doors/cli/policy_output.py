@@ -1,8 +1,8 @@
 """The policy, in the terminal."""
 
-from hitrate.domain.policy import Rules, write_due
-from hitrate.domain.policy_views import Backtest, BinPolicy, Calibrators, DryRun, PolicyView, SeriesName, SeriesPolicy
 from hitrate.doors.cli.output import console, figure, new_table, plain, say
+from hitrate.policy.models import Backtest, BinPolicy, Calibrators, DryRun, PolicyView, SeriesName, SeriesPolicy
+from hitrate.policy.rules import Rules, write_due
 
 _RESTARTS_SHOWN = 5
 

@@ -7,10 +7,10 @@ from typing import Annotated
 import typer
 
 from hitrate.domain.access import DEFAULT_PROJECT
-from hitrate.domain.replay import Replay, ReplayQuery
 from hitrate.doors.cli.options import AsJson, Project, opened_existing, operator, with_query
 from hitrate.doors.cli.output import complain, note, print_json, say
-from hitrate.ledger import replaying
+from hitrate.releases import replay as replaying
+from hitrate.releases.replay_models import Replay, ReplayQuery
 
 app = typer.Typer()
 _SECONDS_BETWEEN_NOTES = 5

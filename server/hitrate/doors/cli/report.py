@@ -8,9 +8,7 @@ import typer
 from hitrate.domain.access import DEFAULT_PROJECT
 from hitrate.domain.bins import BinQuery
 from hitrate.domain.errors import Invalid, UnknownSpec
-from hitrate.domain.importing import FileOptions
 from hitrate.domain.phrases import counted
-from hitrate.domain.report import Report
 from hitrate.domain.specs import DECILES, SpecRequest, Specs
 from hitrate.doors.cli.importing import scratch_ledger
 from hitrate.doors.cli.importing_options import with_file_options
@@ -18,9 +16,11 @@ from hitrate.doors.cli.options import AsJson, AskedProject, EachFlagOnce, ask, a
 from hitrate.doors.cli.output import note, print_json, say
 from hitrate.doors.cli.remote import Route
 from hitrate.doors.cli.report_output import print_report
+from hitrate.files.import_models import FileOptions
 from hitrate.ledger.context import Ledger
-from hitrate.ledger.report import report
-from hitrate.ledger.specs import declare_spec, list_specs
+from hitrate.reports.calibration import report
+from hitrate.reports.models.calibration import Report
+from hitrate.reports.specs import declare_spec, list_specs
 
 app = typer.Typer()
 

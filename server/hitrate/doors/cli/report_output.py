@@ -4,9 +4,9 @@ import shutil
 import textwrap
 from itertools import groupby
 
-from hitrate.domain.report import Confusion, Report, ReportTable, Shape, names_within_category
 from hitrate.doors.cli.bins import EXPLORATORY_NOTICE, bin_rows, counts_of, title_of
 from hitrate.doors.cli.output import console, figure, interval, new_table, plain, say
+from hitrate.reports.models.calibration import Confusion, Report, ReportTable, Shape, names_within_category
 
 _MOST_IN_FULL = 3
 _WIDEST_PROSE = 120

@@ -10,14 +10,21 @@ import typer
 
 from hitrate.domain.errors import Invalid
 from hitrate.domain.fields import parse
-from hitrate.domain.queue import Queue, QueueItem, QueueQuery
-from hitrate.domain.regrades import Disagreement, DrawRequest, RegradeQuery, RegradeRequest, Regrades, RegradeView
 from hitrate.doors.cli.options import AsJson, AskedProject, ask, with_query
 from hitrate.doors.cli.output import console, figure, interval, new_table, note, plain, print_json, say
 from hitrate.doors.cli.remote import Route
-from hitrate.files.queue_csv import option_lines, queue_csv
-from hitrate.ledger.queue import list_queue
-from hitrate.ledger.regrades import draw_regrades, regrade, retract_regrade, summarise_regrades
+from hitrate.reviews.queue import list_queue
+from hitrate.reviews.queue_csv import option_lines, queue_csv
+from hitrate.reviews.queue_models import Queue, QueueItem, QueueQuery
+from hitrate.reviews.regrade_models import (
+    Disagreement,
+    DrawRequest,
+    RegradeQuery,
+    RegradeRequest,
+    Regrades,
+    RegradeView,
+)
+from hitrate.reviews.regrades import draw_regrades, regrade, retract_regrade, summarise_regrades
 
 app = typer.Typer()
 regrade_app = typer.Typer(help="Take second opinions, and see how often they disagree.", no_args_is_help=True)

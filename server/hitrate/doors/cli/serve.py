@@ -7,12 +7,12 @@ from typing import Annotated
 
 import typer
 
+from hitrate.access.tokens import create_first_tokens
+from hitrate.decisions.text_rules import adopt_text_rules
 from hitrate.domain.errors import BadSettings, JudgeUnavailable
 from hitrate.doors.cli.options import opened
 from hitrate.doors.cli.output import note, say
 from hitrate.doors.logs import log_config
-from hitrate.ledger.text_rules import adopt_text_rules
-from hitrate.ledger.tokens import create_first_tokens
 from hitrate.settings import METRICS_FOLDER_VARIABLE
 
 app = typer.Typer()

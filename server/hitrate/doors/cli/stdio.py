@@ -13,7 +13,7 @@ from hitrate.doors.cli.options import Project, note_new_project, opened
 from hitrate.doors.cli.output import note
 from hitrate.doors.logs import log_config
 from hitrate.ledger.context import Ledger
-from hitrate.ledger.upkeep import upkeep
+from hitrate.scheduler import upkeep
 
 app = typer.Typer()
 

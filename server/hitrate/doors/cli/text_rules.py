@@ -5,9 +5,9 @@ from typing import Annotated
 
 import typer
 
+from hitrate.decisions.text_rules import lift_text_rules, show_text_rules
 from hitrate.doors.cli.options import AsJson, opened_existing
 from hitrate.doors.cli.output import console, new_table, note, plain, print_json, say
-from hitrate.ledger.text_rules import lift_text_rules, show_text_rules
 
 app = typer.Typer(name="text", help="List and lift the ledger's rules on keeping text.", no_args_is_help=True)
 

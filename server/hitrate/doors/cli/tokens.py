@@ -4,11 +4,11 @@ from typing import Annotated
 
 import typer
 
+from hitrate.access import tokens
 from hitrate.domain.access import DEFAULT_PROJECT, NewToken
 from hitrate.domain.fields import parse
 from hitrate.doors.cli.options import AnyProject, AsJson, Project, note_new_project, opened_existing, opened_to_store
 from hitrate.doors.cli.output import console, new_table, note, plain, print_json, say
-from hitrate.ledger import tokens
 
 app = typer.Typer(name="token", help="Create, list and revoke tokens.", no_args_is_help=True)
 

@@ -26,9 +26,9 @@ from hitrate.doors.gate import caller_of
 from hitrate.doors.mcp.arguments import read_arguments
 from hitrate.doors.mcp.schemas import input_schema, output_schema
 from hitrate.doors.mcp.tools import TOOLS
-from hitrate.ledger.bins import short_bin_table
 from hitrate.ledger.context import Ledger
-from hitrate.ledger.restoring import require_restored
+from hitrate.reports.bins import short_bin_table
+from hitrate.transfer.restore import require_restored
 
 log = logging.getLogger(__name__)
 

@@ -7,14 +7,17 @@ from typing import Any
 
 from pydantic import BaseModel
 
+from hitrate.decisions import actions, outcomes
+from hitrate.decisions import decide as deciding
+from hitrate.decisions import record as recording
 from hitrate.domain.access import Caller, Scope
 from hitrate.domain.answers import Answer, DecisionView, Receipt, ResultRequest
 from hitrate.domain.bins import BinQuery, ShortBinTable
 from hitrate.domain.fields import parse
 from hitrate.domain.requests import ActionRequest, DecideRequest, OutcomeRequest, RecordRequest
-from hitrate.ledger import actions, bins, deciding, outcomes, recording
 from hitrate.ledger.context import Ledger
-from hitrate.ledger.items import only
+from hitrate.ledger.item_results import only
+from hitrate.reports import bins
 
 Arguments = dict[str, Any]
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from itertools import count, takewhile
 from typing import Any
 
-from hitrate.domain.policy import Costs, Rules, Thresholds, write_due
+from hitrate.policy.rules import Costs, Rules, Thresholds, write_due
 
 _WORDS = ("spec", "calibrator", "outcome_due")
 _NUMBERS = ("max_error", "min_outcomes", "coverage", "base_rate", "training_rate")

@@ -8,9 +8,9 @@ from itertools import groupby
 from markupsafe import Markup
 
 from hitrate.domain.bins import BinQuery
-from hitrate.domain.report import Report, ReportTable, names_within_category
 from hitrate.doors.web import charts
 from hitrate.doors.web.templating import static_text, templates
+from hitrate.reports.models.calibration import Report, ReportTable, names_within_category
 
 
 @dataclass(frozen=True, slots=True)

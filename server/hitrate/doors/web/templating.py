@@ -12,12 +12,12 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 from pydantic import BaseModel
 
-from hitrate.domain.browsing import EXCERPT_CHARACTERS
+from hitrate.decisions.search_models import EXCERPT_CHARACTERS
 from hitrate.domain.digests import digest
 from hitrate.domain.fields import compact_json
 from hitrate.domain.question import LETTERS
-from hitrate.domain.report import THIN_BELOW, VERDICT_WORDS
 from hitrate.doors.web import charts
+from hitrate.reports.models.calibration import THIN_BELOW, VERDICT_WORDS
 
 
 @cache

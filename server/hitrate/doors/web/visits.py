@@ -7,13 +7,13 @@ from typing import Annotated
 
 from fastapi import Depends, Request
 
+from hitrate.access.sessions import signed_in_caller
 from hitrate.domain.access import Caller
 from hitrate.domain.errors import Forbidden
 from hitrate.domain.fields import Model, parse
 from hitrate.doors.gate import caller_of, ledger_of
-from hitrate.doors.hosts import is_local_neighbour
+from hitrate.doors.host_check import is_local_neighbour
 from hitrate.ledger.context import Ledger
-from hitrate.ledger.sign_ins import signed_in_caller
 
 COOKIE = "hitrate_session"
 _MOST_FIELDS = 4_000

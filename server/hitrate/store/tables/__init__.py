@@ -8,10 +8,10 @@ from hitrate.store.tables import (
     queue,
     regrades,
     restores,
+    saved_state,
     tallies,
     text_rules,
     tokens,
-    watches,
 )
 from hitrate.store.tables.base import metadata
 
@@ -24,8 +24,8 @@ __all__ = [
     "queue",
     "regrades",
     "restores",
+    "saved_state",
     "tallies",
     "text_rules",
     "tokens",
-    "watches",
 ]

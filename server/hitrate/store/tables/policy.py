@@ -1,4 +1,4 @@
-"""The policy: its versions and restarts, and what it has learnt. domain/standing.py explains the latter."""
+"""The policy: its versions and restarts, and what it has learnt. policy/state.py explains the latter."""
 
 from sqlalchemy import BigInteger, Column, Double, Integer, Table, Text
 

@@ -16,7 +16,7 @@ tokens = Table(
     Column("revoked_at", UtcTime),
 )
 
-# A browser that has signed in to the dashboard. ledger/sign_ins.py explains the digest.
+# A browser that has signed in to the dashboard. access/sessions.py explains the digest.
 sign_ins = Table(
     "sign_ins",
     metadata,

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from markupsafe import Markup
 
 from hitrate.domain.bins import Bin, Table
-from hitrate.domain.profile import Period
-from hitrate.domain.report import THIN_BELOW
+from hitrate.reports.models.calibration import THIN_BELOW
+from hitrate.reports.models.judge_page import Period
 
 MOST_OVERLAID = 4
 """charts.css has a colour for this many series."""

@@ -3,8 +3,8 @@
 from markupsafe import Markup
 
 from hitrate.domain.bins import Table
-from hitrate.domain.policy_views import SeriesPolicy, curve_points
 from hitrate.doors.web.charts.canvas import FIFTHS, SIZE, Plot, element, label, marker, svg, thin_class, tip
+from hitrate.policy.models import SeriesPolicy, curve_points
 
 
 def fitted_curve(table: Table, policy: SeriesPolicy) -> Markup:

@@ -5,8 +5,6 @@ from itertools import pairwise
 from markupsafe import Markup
 
 from hitrate.domain.bins import Table
-from hitrate.domain.profile import Timeline
-from hitrate.domain.report import THIN_BELOW
 from hitrate.doors.web.charts.canvas import (
     FIFTHS,
     SIZE,
@@ -21,6 +19,8 @@ from hitrate.doors.web.charts.canvas import (
     thin_class,
     tip,
 )
+from hitrate.reports.models.calibration import THIN_BELOW
+from hitrate.reports.models.judge_page import Timeline
 
 _FORMATS = {"hour": "%d %b %H:00", "day": "%d %b", "week": "%d %b", "month": "%b %Y", "year": "%Y"}
 

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from markupsafe import Markup
 
 from hitrate.domain.bins import Table
-from hitrate.domain.report import THIN_BELOW
 from hitrate.doors.web.charts.canvas import (
     FIFTHS,
     SIZE,
@@ -20,6 +19,7 @@ from hitrate.doors.web.charts.canvas import (
     thin_class,
     tip,
 )
+from hitrate.reports.models.calibration import THIN_BELOW
 
 _HALVES = [(0.0, "0"), (0.5, ".5"), (1.0, "1")]
 _ROOM_FOR_A_COUNT = 24

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 
 from markupsafe import Markup
 
-from hitrate.domain.report import THIN_BELOW, CoveragePoint, ReportTable
 from hitrate.doors.web.charts.canvas import (
     FIFTHS,
     SIZE,
@@ -19,6 +18,7 @@ from hitrate.doors.web.charts.canvas import (
     thin_class,
     tip,
 )
+from hitrate.reports.models.calibration import THIN_BELOW, CoveragePoint, ReportTable
 
 _MOST_MARKED = 25
 

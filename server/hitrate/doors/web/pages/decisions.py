@@ -2,14 +2,14 @@
 
 from fastapi import APIRouter, Response
 
+from hitrate.decisions.read import get_decision, list_held_outcomes
+from hitrate.decisions.search import STRETCH, browse, list_names
+from hitrate.decisions.search_models import BrowseQuery, Line
 from hitrate.domain.answers import HeldOutcome, Page, ResultRequest
-from hitrate.domain.browsing import BrowseQuery, Line
 from hitrate.domain.fields import parse
 from hitrate.doors.web.responses import csv_of, page
 from hitrate.doors.web.visits import Visitor
-from hitrate.ledger.browsing import STRETCH, browse, list_names
-from hitrate.ledger.reading import get_decision, list_held_outcomes
-from hitrate.ledger.regrades import get_regrade
+from hitrate.reviews.regrades import get_regrade
 
 router = APIRouter()
 

@@ -3,13 +3,13 @@
 from fastapi import APIRouter, Response
 
 from hitrate.domain.bins import Bin
-from hitrate.domain.profile import Period, Profile, ProfileQuery
-from hitrate.domain.report import CoveragePoint
 from hitrate.doors.web.responses import csv_file, csv_of, page
 from hitrate.doors.web.templating import link, parameters
 from hitrate.doors.web.visits import Visit, Visitor
 from hitrate.files.safe_csv import csv_text
-from hitrate.ledger.profile import profile
+from hitrate.reports.judge_page import profile
+from hitrate.reports.models.calibration import CoveragePoint
+from hitrate.reports.models.judge_page import Period, Profile, ProfileQuery
 
 router = APIRouter(prefix="/judge")
 

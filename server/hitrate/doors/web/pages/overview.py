@@ -2,15 +2,15 @@
 
 from fastapi import APIRouter, Response
 
-from hitrate.domain.alerts import AlertId, AlertQuery
+from hitrate.alerts.models import AlertId, AlertQuery
+from hitrate.alerts.service import dismiss_alert, list_alerts
+from hitrate.decisions.search import list_names
 from hitrate.domain.fields import Request, parse
-from hitrate.domain.overview import TABLES_A_PAGE, OverviewQuery, Workload
 from hitrate.doors.web.responses import csv_file, page, see_other
 from hitrate.doors.web.visits import Form, Visitor
 from hitrate.files.safe_csv import csv_text
-from hitrate.ledger.alerts import dismiss_alert, list_alerts
-from hitrate.ledger.browsing import list_names
-from hitrate.ledger.overview import overview
+from hitrate.reports.models.overview import TABLES_A_PAGE, OverviewQuery, Workload
+from hitrate.reports.overview import overview
 
 router = APIRouter()
 

@@ -4,19 +4,19 @@ from typing import Literal
 
 from fastapi import APIRouter, Response
 
+from hitrate.decisions.search import list_names
 from hitrate.domain import limits
 from hitrate.domain.answers import ResultRequest
 from hitrate.domain.errors import Conflict, Invalid
 from hitrate.domain.fields import Name, parse
-from hitrate.domain.queue import QueueFilter, QueueQuery, ReviewRequest
-from hitrate.domain.regrades import DrawRequest, RegradeQuery
 from hitrate.doors.errors import status_of
 from hitrate.doors.web.responses import csv_file, page, see_other
 from hitrate.doors.web.templating import link
 from hitrate.doors.web.visits import Form, Visit, Visitor
-from hitrate.files.queue_csv import queue_csv
-from hitrate.ledger import queue, regrades
-from hitrate.ledger.browsing import list_names
+from hitrate.reviews import queue, regrades
+from hitrate.reviews.queue_csv import queue_csv
+from hitrate.reviews.queue_models import QueueFilter, QueueQuery, ReviewRequest
+from hitrate.reviews.regrade_models import DrawRequest, RegradeQuery
 
 router = APIRouter()
 

@@ -6,20 +6,20 @@ from typing import Any
 
 from fastapi import APIRouter, Response
 
+from hitrate.decisions.search import list_names
 from hitrate.domain.errors import Conflict, Invalid, UnknownSpec
 from hitrate.domain.fields import Name, Request, parse
-from hitrate.domain.policy import PolicyQuery, PolicyRequest
-from hitrate.domain.policy_views import PolicyView
 from hitrate.domain.specs import SpecRequest
 from hitrate.doors.errors import status_of
 from hitrate.doors.web.policy_form import changes_in, fields_of, number, pin_rows
 from hitrate.doors.web.responses import page, see_other
 from hitrate.doors.web.templating import link
 from hitrate.doors.web.visits import Form, Visit, Visitor
-from hitrate.ledger.browsing import list_names
-from hitrate.ledger.policy import get_policy
-from hitrate.ledger.policy_changes import put_policy
-from hitrate.ledger.specs import declare_spec, list_specs
+from hitrate.policy.change import put_policy
+from hitrate.policy.models import PolicyView
+from hitrate.policy.read import get_policy
+from hitrate.policy.rules import PolicyQuery, PolicyRequest
+from hitrate.reports.specs import declare_spec, list_specs
 
 router = APIRouter(prefix="/settings")
 

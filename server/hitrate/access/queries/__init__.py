@@ -1,0 +1,1 @@
+"""The SQL of `access`, as functions of a transaction."""

@@ -1,0 +1,93 @@
+"""Making, checking and revoking tokens."""
+
+import hashlib
+import hmac
+import secrets
+import time
+
+from hitrate.access.queries import tokens
+from hitrate.domain.access import AGENT_SCOPES, DEFAULT_PROJECT, SCOPES, Caller, NewToken, Token
+from hitrate.domain.errors import Conflict, NotFound, Unauthorized
+from hitrate.ledger.context import Ledger
+from hitrate.store.database import Transaction, lock
+from hitrate.store.hidden_projects import require_visible
+
+_BELIEVED_SECONDS = 1.0
+ADMIN = Caller(DEFAULT_PROJECT, "admin", frozenset(SCOPES))
+_FIRST_TOKENS = (
+    NewToken(name="agent", scopes=list(AGENT_SCOPES)),
+    NewToken(name="service", scopes=["outcomes"]),
+    NewToken(name="admin", scopes=["admin"]),
+)
+
+
+def hash_secret(secret: str) -> str:
+    """A secret has 256 random bits, so a fast hash is enough."""
+    return hashlib.sha256(secret.encode(errors="replace")).hexdigest()
+
+
+def remembered_caller(ledger: Ledger, secret: str) -> Caller | None:
+    """The caller, where that can be told without the database."""
+    caller, until = ledger.callers.get(hash_secret(secret), (None, 0.0))
+    return caller if time.monotonic() < until else None
+
+
+def authenticate(ledger: Ledger, secret: str) -> Caller:
+    secret_hash, until = hash_secret(secret), time.monotonic() + _BELIEVED_SECONDS
+    admin = ledger.settings.admin_token
+    with ledger.store.glancing() as tx:
+        if admin is not None and hmac.compare_digest(secret_hash, hash_secret(admin.get_secret_value())):
+            caller = ADMIN
+        elif (token := tokens.find_live_token(tx, secret_hash)) is not None:
+            caller = Caller(token.project, token.name, frozenset(token.scopes))
+        else:
+            raise Unauthorized
+        require_visible(tx, caller.project)
+    ledger.callers[secret_hash] = caller, until
+    return caller
+
+
+def wait_for_remembered_callers() -> None:
+    """Return once every replica will ask the database again before it accepts a token."""
+    time.sleep(_BELIEVED_SECONDS)
+
+
+def create_token(ledger: Ledger, token: NewToken) -> str:
+    """Returns the secret, which cannot be had again. A name may be reused, so that a token can be rotated."""
+    return ledger.store.write(lambda tx: _insert(ledger, tx, token))
+
+
+def create_first_tokens(ledger: Ledger) -> dict[str, str]:
+    """The secrets of the agent, the service and the admin, by name, if there has never been a token."""
+    if ledger.settings.admin_token is not None:
+        return {}
+    with ledger.store.writing() as tx:
+        lock(tx, "first tokens")
+        if tokens.list_tokens(tx, None):
+            return {}
+        return {token.name: _insert(ledger, tx, token) for token in _FIRST_TOKENS}
+
+
+def list_tokens(ledger: Ledger, project: str | None) -> list[Token]:
+    with ledger.store.reading() as tx:
+        return tokens.list_tokens(tx, project)
+
+
+def revoke_token(ledger: Ledger, project: str | None, name_or_id: str) -> Token:
+    """When this returns, no replica accepts the token."""
+    live = [token for token in list_tokens(ledger, project) if token.revoked_at is None]
+    found = [t for t in live if str(t.id) == name_or_id] or [t for t in live if t.name == name_or_id]
+    if not found:
+        raise NotFound(f"No live token is called {name_or_id!r}. `hitrate token list` shows them.")
+    if len(found) > 1:
+        ids = ", ".join(str(token.id) for token in found)
+        raise Conflict(f"Several tokens are called {name_or_id!r}. Revoke one by its id: {ids}.")
+    ledger.store.write(lambda tx: tokens.revoke_token(tx, found[0].id, ledger.clock()))
+    wait_for_remembered_callers()
+    return found[0]
+
+
+def _insert(ledger: Ledger, tx: Transaction, token: NewToken) -> str:
+    secret = f"hr_{secrets.token_urlsafe(32)}"
+    tokens.insert_token(tx, token, hash_secret(secret), ledger.clock())
+    return secret

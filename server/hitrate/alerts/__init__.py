@@ -1,0 +1,1 @@
+"""Storing, listing and posting alerts. The watchers and the policy raise them."""

@@ -1,0 +1,1 @@
+"""The SQL of `alerts`, as functions of a transaction."""

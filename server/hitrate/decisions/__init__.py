@@ -1,0 +1,1 @@
+"""Deciding, recording, outcomes, actions, search and erasure."""

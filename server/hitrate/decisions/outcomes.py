@@ -1,0 +1,89 @@
+"""Taking outcomes."""
+
+from collections.abc import Sequence
+
+from hitrate.domain import limits
+from hitrate.domain.access import Caller
+from hitrate.domain.answers import Receipt
+from hitrate.domain.decisions import awaited
+from hitrate.domain.errors import Conflict, HitrateError, Invalid, NotDecided, TooLarge, UnknownDecision
+from hitrate.domain.outcomes import admit, new_entry, resolve, show_current, standing, was_sent
+from hitrate.domain.requests import OutcomeRequest, OutcomeRules
+from hitrate.ledger.batch import Batch
+from hitrate.ledger.context import Ledger
+from hitrate.ledger.item_results import keyed_write, parse_items
+from hitrate.ledger.staged_decision import Case
+from hitrate.ledger.writer import Write
+from hitrate.store.decisions import due_to_settle
+
+DEFAULT_RULES = OutcomeRules()
+_SETTLED_AT_ONCE = 5_000
+
+
+async def record_outcomes(
+    ledger: Ledger, caller: Caller, values: Sequence[object], rules: OutcomeRules = DEFAULT_RULES
+) -> list[Receipt | HitrateError]:
+    caller.require("outcomes")
+    items = await parse_items(OutcomeRequest, values)
+    write = keyed_write(caller.project, items, lambda batch, item: take_outcome(batch, caller, item, rules))
+    return await ledger.writer.commit(write)
+
+
+def take_outcome(batch: Batch, caller: Caller, request: OutcomeRequest, rules: OutcomeRules) -> Receipt:
+    case = batch.find(request.job_id, request.ref)
+    if rules.unmatched == "skip" and (case is None or case.row.status == "awaited"):
+        return Receipt("skipped", request.job_id, request.ref)
+    if case is None:
+        if request.job_id is not None or request.ref is None:
+            raise UnknownDecision(request.job_id or "")
+        case = batch.add(awaited(caller, request.ref, batch.now))
+
+    row = case.row
+    entry = new_entry(row, request, caller.name, batch.now)
+    if row.status == "done":
+        needs_options = request.best is not None or (request.correct is False and row.option_count == 2)
+        try:
+            resolve(entry, row, batch.options(case) if needs_options else ())
+        except Invalid:
+            if not was_sent(entry, case.history):
+                raise
+            return Receipt("duplicate", row.job_id, row.ref, row.outcome)
+    elif row.status != "awaited":
+        raise NotDecided(row.status)
+
+    verdict = admit(entry, case.history, rules)
+    if verdict == "new":
+        if len(case.history) >= limits.HISTORY_ENTRIES:
+            raise TooLarge(f"This decision is at the limit of {limits.HISTORY_ENTRIES} outcomes in its history.")
+        case.history.append(entry)
+        row.entries += 1
+        case.changed = True
+    if row.status == "awaited":
+        return Receipt("held" if verdict == "new" else verdict, None, row.ref)
+    if verdict == "new":
+        show_current(row, case.history, batch.now)
+    return Receipt("stored" if verdict == "new" else verdict, row.job_id, row.ref, row.outcome, entry.outside_options)
+
+
+def retract_last(batch: Batch, caller: Caller, case: Case) -> None:
+    entries = standing(case.history)
+    if case.row.status != "done" or not entries or entries[-1].token_name != caller.name:
+        raise Conflict("The last outcome of this decision is not yours to undo. Send a correction instead.")
+    batch.rewrite([case])
+    entries[-1].retracted_at = batch.now
+    show_current(case.row, case.history, batch.now)
+
+
+def _settle_loaded(_batch: Batch) -> None:
+    """A write with nothing to add, since a batch settles whatever it loads."""
+
+
+def settle_due(ledger: Ledger) -> None:
+    """Settle the outcomes whose `settles_at` has come. Every read calls this first, so none lags the clock."""
+    while True:
+        with ledger.store.reading() as tx:
+            due = due_to_settle(tx, ledger.clock(), _SETTLED_AT_ONCE)
+        for project in {project for project, _ in due}:
+            ledger.writer.run(Write(project, _settle_loaded, [job_id for own, job_id in due if own == project]))
+        if len(due) < _SETTLED_AT_ONCE:
+            return

@@ -1,0 +1,1 @@
+"""The SQL of `decisions`, as functions of a transaction."""

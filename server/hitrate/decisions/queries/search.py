@@ -1,0 +1,75 @@
+"""Lists of decisions whose cost is bounded, however large the ledger is."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import Any
+
+from sqlalchemy import ColumnElement, case, func, select, tuple_, union
+
+from hitrate.decisions.search_models import EXCERPT_CHARACTERS, BrowseQuery, Line, Place
+from hitrate.domain.filters import Moment
+from hitrate.domain.specs import Spec
+from hitrate.store.bulk import among
+from hitrate.store.database import Transaction
+from hitrate.store.selection import bin_index, in_series, matching
+from hitrate.store.tables.decisions import decisions, details
+from hitrate.store.time_order import MOMENT, within
+
+
+@dataclass(frozen=True, slots=True)
+class Search:
+    project: str
+    query: BrowseQuery
+    spec: Spec
+    series_ids: Collection[int] | None
+    """`None` for the whole project, with the decisions that are running or failed and so have no series."""
+
+    @property
+    def after_seq(self) -> int:
+        """The last seq that the bin's spec excludes."""
+        return 0 if self.query.bin is None or self.query.exploratory else self.spec.after_seq
+
+
+def read_stretch(
+    tx: Transaction, search: Search, floor: Moment | None, top: Moment | None, after: Place | None, limit: int
+) -> list[tuple[Place, Line]]:
+    """The first `limit` that follow `after`, of the decisions above `floor` and up to `top`."""
+    row = decisions.c
+    place: list[ColumnElement[Any]] = [
+        case((row.outcome == "miss", 1), else_=0),
+        func.coalesce(row.score, -1.0),
+        *MOMENT,
+    ]
+    keys = place if search.query.order == "misses" else place[-len(MOMENT) :]
+    wanted = select(*place).where(*within(floor, top), *_conditions(tx, search))
+    if after is not None:
+        wanted = wanted.where(tuple_(*keys) < after[-len(keys) :])
+    places = [Place(*one) for one in tx.execute(wanted.order_by(*(key.desc() for key in keys)).limit(limit))]
+
+    texts = {"choice": func.coalesce(row.choice_label, row.choice), "task": details.c.task}
+    columns = [
+        func.substr(texts[name], 1, EXCERPT_CHARACTERS + 1).label(name) if name in texts else row[name]
+        for name in Line.model_fields
+    ]
+    found = select(row.seq, *columns).outerjoin_from(decisions, details, details.c.seq == row.seq)
+    found = found.where(among(tx, row.seq, [one.seq for one in places]))
+    lines = {one["seq"]: Line.model_validate(dict(one)) for one in tx.execute(found).mappings()}
+    return [(one, lines[one.seq]) for one in places]
+
+
+def _conditions(tx: Transaction, search: Search) -> list[ColumnElement[bool]]:
+    row, query, series_ids = decisions.c, search.query, search.series_ids
+    status, outcome = (query.outcome, None) if query.outcome in ("running", "failed") else (None, query.outcome)
+    conditions = matching(search.project, query, status, outcome)
+    if series_ids is not None:
+        conditions.append(in_series(tx, series_ids))
+    if search.after_seq:
+        conditions.append(row.seq > search.after_seq)
+    if query.find is not None:
+        keyed = (
+            select(row.seq).where(key == query.find, row.project == search.project) for key in (row.ref, row.job_id)
+        )
+        conditions.append(row.seq.in_(tx.execute(union(*keyed)).scalars().all()))
+    if query.bin is not None:
+        conditions += [row.score.is_not(None), bin_index(search.spec) == query.bin]
+    return conditions

@@ -1,0 +1,86 @@
+"""Recording decisions that were made elsewhere."""
+
+import asyncio
+from collections.abc import Sequence
+
+from hitrate.decisions.read import read_answer
+from hitrate.decisions.trace_id import current_trace_id
+from hitrate.domain.access import Caller
+from hitrate.domain.answers import Answer, Receipt, answer_fields
+from hitrate.domain.decisions import recorded
+from hitrate.domain.errors import Conflict, HitrateError, Invalid
+from hitrate.domain.fields import parse
+from hitrate.domain.requests import RecordRequest
+from hitrate.domain.rows import Decision, Source
+from hitrate.ledger.batch import Batch
+from hitrate.ledger.context import Ledger
+from hitrate.ledger.item_results import each, only, parse_items
+from hitrate.ledger.staged_decision import Case
+from hitrate.ledger.writer import Write
+
+
+async def record_decision(ledger: Ledger, caller: Caller, value: object) -> Answer:
+    caller.require("decide")
+    case, new = only(await _record(ledger, caller, [parse(RecordRequest, value)]))
+    if new:
+        return Answer.model_validate(answer_fields(case.row, case.details))
+    return await asyncio.to_thread(read_answer, ledger, caller.project, case.row.job_id)
+
+
+async def record_decisions(ledger: Ledger, caller: Caller, values: Sequence[object]) -> list[Receipt | HitrateError]:
+    caller.require("decide")
+    items = each(_require_ref, await parse_items(RecordRequest, values))
+    return each(_receipt, await _record(ledger, caller, items))
+
+
+def _require_ref(request: RecordRequest) -> RecordRequest:
+    if request.ref is None:
+        raise Invalid("ref is required in an array, so that sending it again is harmless.")
+    return request
+
+
+def _receipt(result: tuple[Case, bool]) -> Receipt:
+    case, new = result
+    return Receipt("stored" if new else "duplicate", case.row.job_id, case.row.ref, action=case.row.action)
+
+
+async def _record(
+    ledger: Ledger, caller: Caller, items: Sequence[RecordRequest | HitrateError]
+) -> list[tuple[Case, bool] | HitrateError]:
+    trace_id = current_trace_id()
+
+    def apply(batch: Batch) -> list[tuple[Case, bool] | HitrateError]:
+        return each(lambda item: take_record(ledger, batch, caller, item, trace_id=trace_id), items)
+
+    refs = [item.ref for item in items if isinstance(item, RecordRequest) and item.ref]
+    return await ledger.writer.commit(Write(caller.project, apply, refs=refs))
+
+
+def take_record(
+    ledger: Ledger,
+    batch: Batch,
+    caller: Caller,
+    request: RecordRequest,
+    source: Source = "record",
+    trace_id: str | None = None,
+) -> tuple[Case, bool]:
+    """The decision's case, and whether it is new."""
+    if request.judge is not None and ledger.judges.runs(request.judge):
+        raise Invalid(
+            f"judge {request.judge!r} is the name of a judge that this server runs, and only its own "
+            "decisions may add to its record. Use another name."
+        )
+    row, details = recorded(caller, request, batch.now, source, trace_id)
+    if (case := find_repeat(batch, row)) is None:
+        return batch.add(row, details), True
+    return case, False
+
+
+def find_repeat(batch: Batch, row: Decision) -> Case | None:
+    """The decision that already has this ref, if it is the same one from the same token name."""
+    case = batch.find(None, row.ref)
+    if case is None or case.row.status == "awaited":
+        return None
+    if (case.row.token_name, case.row.request_digest) != (row.token_name, row.request_digest):
+        raise Conflict(f"The ref {row.ref!r} is taken by another decision. Use a new ref.")
+    return case

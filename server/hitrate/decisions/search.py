@@ -1,0 +1,88 @@
+"""Browsing decisions. No index orders them by score, so they are sorted a stretch at a time, latest stretch first."""
+
+from collections.abc import Collection, Mapping
+
+from hitrate.decisions.outcomes import settle_due
+from hitrate.decisions.queries.search import Search, read_stretch
+from hitrate.decisions.search_models import Browsed, BrowseQuery, Cursor, Line, Names, Place
+from hitrate.domain.access import Caller
+from hitrate.domain.errors import Invalid, UnknownSpec
+from hitrate.domain.filters import Moment
+from hitrate.domain.rows import Series
+from hitrate.ledger.context import Ledger
+from hitrate.store.database import Transaction
+from hitrate.store.decisions import last_seq
+from hitrate.store.series import list_series
+from hitrate.store.specs import read_specs
+from hitrate.store.time_order import moment_before_latest
+
+STRETCH = 200_000
+_STRETCHES_A_PAGE = 3
+
+
+def list_names(ledger: Ledger, caller: Caller) -> Names:
+    caller.require("read")
+    with ledger.store.reading() as tx:
+        specs, series = read_specs(tx, caller.project), list_series(tx, caller.project).values()
+    return Names(
+        categories=sorted({one.category for one in series}),
+        judges=sorted({one.judge for one in series if one.judge}),
+        specs=list(specs),
+    )
+
+
+def browse(ledger: Ledger, caller: Caller, query: BrowseQuery) -> Browsed:
+    caller.require("read")
+    settle_due(ledger)
+    with ledger.store.reading() as tx:
+        specs, series = read_specs(tx, caller.project), list_series(tx, caller.project)
+        if (spec := specs.get(query.spec)) is None:
+            raise UnknownSpec(query.spec, list(specs))
+        if query.bin is not None and query.bin >= len(spec.bins):
+            raise Invalid(f"bin must be from 0 to {len(spec.bins) - 1} in this spec.")
+        search = Search(caller.project, query, spec, _series_ids(series, query))
+        lines, cursor, in_stretches = _page(tx, search)
+    return Browsed(
+        lines=lines,
+        next_cursor=None if cursor is None else str(cursor),
+        in_stretches=in_stretches,
+        edges=None if query.bin is None else spec.bins[query.bin],
+    )
+
+
+def _series_ids(series: Mapping[int, Series], query: BrowseQuery) -> Collection[int] | None:
+    if query.outcome in ("running", "failed") or not (query.category or query.judge or query.scale or query.signal):
+        return None
+    sent = query.model_dump(include=set(Series._fields))
+    exact = ("judge", "signal") if query.scale else ()
+    wanted = {name: value for name, value in sent.items() if value is not None or name in exact}
+    return [series_id for series_id, one in series.items() if wanted.items() <= one._asdict().items()]
+
+
+def _page(tx: Transaction, search: Search) -> tuple[list[Line], Cursor | None, bool]:
+    query = search.query
+    cursor = Cursor.read(query.cursor) if query.cursor else Cursor()
+    top, after = Moment(*cursor.top) if cursor.top else None, Place(*cursor.after) if cursor.after else None
+    lines: list[Line] = []
+    for _ in range(_STRETCHES_A_PAGE):
+        floor, room = _floor(tx, search, top), query.limit - len(lines)
+        in_stretches = floor is not None or top is not None
+        found = read_stretch(tx, search, floor, top, after, room + 1)
+        lines += [line for _, line in found[:room]]
+        if len(found) > room:
+            return lines, Cursor(top=top, after=found[room - 1][0] if room else after), in_stretches
+        if floor is None:
+            return lines, None, in_stretches
+        top, after = floor, None
+    return lines, Cursor(top=top), True
+
+
+def _floor(tx: Transaction, search: Search, top: Moment | None) -> Moment | None:
+    """Where the stretch that ends at `top` begins. That of a few series reaches past the rows of the others."""
+    if search.query.find is not None or last_seq(tx) - search.after_seq <= STRETCH:
+        return None
+    of_ledger = moment_before_latest(tx, None, STRETCH, top)
+    if of_ledger is None or search.series_ids is None:
+        return of_ledger
+    of_series = moment_before_latest(tx, search.series_ids, STRETCH, top)
+    return None if of_series is None else min(of_ledger, of_series)

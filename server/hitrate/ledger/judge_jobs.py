@@ -1,0 +1,201 @@
+"""Runs the judge for decisions that are `running`, under leases that another replica can take over."""
+
+import logging
+import secrets
+import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import Future, wait
+from contextlib import suppress
+from dataclasses import replace
+from datetime import datetime, timedelta
+
+from hitrate.domain.answers import Answer, answer_fields
+from hitrate.domain.decisions import check_verdict, question_of, storable, take_verdict
+from hitrate.domain.errors import HitrateError, JudgeFailed, Overloaded, TryLater
+from hitrate.domain.question import Question
+from hitrate.domain.rows import Decision, Job
+from hitrate.domain.verdict import Verdict
+from hitrate.judges.registry import Judges
+from hitrate.ledger.batch import Batch
+from hitrate.ledger.staged_decision import Case
+from hitrate.ledger.writer import Write, Writer
+from hitrate.settings import Settings
+from hitrate.store import jobs
+from hitrate.store.database import Store
+from hitrate.store.decisions import find_decisions, find_details
+
+log = logging.getLogger(__name__)
+
+LEASE = timedelta(seconds=20)
+DRAIN_SECONDS = 20
+# A question that kills every server that judges it must not go round for ever.
+_MOST_ATTEMPTS = 5
+
+
+class JobRunner:
+    def __init__(
+        self, store: Store, writer: Writer, judges: Judges, settings: Settings, clock: Callable[[], datetime]
+    ) -> None:
+        self._store, self._writer, self._judges, self._clock = store, writer, judges, clock
+        self._owner = secrets.token_hex(8)
+        self._places = threading.Semaphore(settings.job_queue)
+        self._workers = threading.Semaphore(settings.job_workers)
+        self._lock = threading.Lock()
+        self._active: dict[tuple[str, str], tuple[Job, Future[Answer | None]]] = {}
+        self._closed = threading.Event()
+
+    def reserve(self) -> None:
+        """Take a place in the queue, to be used by `launch` or given back by `release`."""
+        if self._closed.is_set() or not self._places.acquire(blocking=False):
+            raise Overloaded("The judge's queue is full (HITRATE_JOB_QUEUE).", 10)
+
+    def release(self) -> None:
+        self._places.release()
+
+    def lease(self, row: Decision, explain: bool) -> Job:
+        return Job(
+            seq=row.seq,
+            project=row.project,
+            job_id=row.job_id,
+            owner=self._owner,
+            leased_until=self._clock() + LEASE,
+            attempts=1,
+            explain=explain,
+        )
+
+    def launch(self, job: Job, category: str, question: Question | None) -> None:
+        future: Future[Answer | None] = Future()
+        future.set_running_or_notify_cancel()
+        with self._lock:
+            self._active[job.project, job.job_id] = job, future
+        threading.Thread(target=self._run, args=(job, category, question, future), name="job", daemon=True).start()
+
+    def watch(self, project: str, job_id: str) -> Future[Answer | None] | None:
+        """The answer to come, if this process has the job."""
+        with self._lock:
+            active = self._active.get((project, job_id))
+        return active[1] if active else None
+
+    def keep_leases(self) -> None:
+        """Renew this process's leases, and take over those that have lapsed."""
+        self._extend(LEASE)
+        with self._store.reading() as tx:
+            lapsed = jobs.any_lapsed(tx, self._clock())
+        while lapsed and not self._closed.is_set() and self._places.acquire(blocking=False):
+            lapsed = False
+            try:
+                lapsed = self._take_over()
+            finally:
+                if not lapsed:
+                    self.release()
+
+    def close(self) -> None:
+        """Let the jobs finish. Those that don't in time are handed to the next server at once."""
+        deadline = time.monotonic() + DRAIN_SECONDS
+        while futures := [future for _, future in self._snapshot()]:
+            with suppress(TryLater):
+                self._extend(LEASE)
+            wait(futures, timeout=1)
+            if time.monotonic() >= deadline:
+                break
+        self._closed.set()
+        with suppress(TryLater):
+            self._extend(timedelta())
+
+    def _snapshot(self) -> list[tuple[Job, Future[Answer | None]]]:
+        with self._lock:
+            return list(self._active.values())
+
+    def _extend(self, length: timedelta) -> None:
+        if seqs := [job.seq for job, _ in self._snapshot()]:
+            self._store.write(lambda tx: jobs.extend_leases(tx, self._owner, seqs, self._clock() + length))
+
+    def _take_over(self) -> bool:
+        now = self._clock()
+        with self._store.writing() as tx:
+            job = jobs.claim_lapsed(tx, self._owner, now, now + LEASE)
+            if job is None or self.watch(job.project, job.job_id) is not None:
+                return False
+            [row] = find_decisions(tx, job.project, "job_id", [job.job_id])
+            question = question_of(find_details(tx, [job.seq]).get(job.seq))
+        log.info("Taking over job %s, whose lease lapsed", job.job_id)
+        self.launch(job, row.category, question)
+        return True
+
+    def _run(self, job: Job, category: str, question: Question | None, future: Future[Answer | None]) -> None:
+        answer = None
+        try:
+            with self._workers:
+                if self._closed.is_set():
+                    return
+                started = time.monotonic()
+                result = self._judge(job, category, question)
+            latency_ms = round((time.monotonic() - started) * 1000)
+            answer = self._store_result(job, question, result, latency_ms)
+        except Exception:
+            log.exception("Job %s could not be stored, and will be taken over", job.job_id)
+        finally:
+            with self._lock:
+                # A failed ref may have been sent again already, under the same job id.
+                if self._active.get((job.project, job.job_id), (None,))[0] is job:
+                    del self._active[job.project, job.job_id]
+            self.release()
+            future.set_result(answer)
+
+    def _judge(self, job: Job, category: str, question: Question | None) -> Verdict | HitrateError:
+        if question is None:
+            return JudgeFailed("The server stopped while judging, and the question's text is not kept.")
+        if job.attempts > _MOST_ATTEMPTS:
+            return JudgeFailed(f"A server stopped while judging this question {_MOST_ATTEMPTS} times.")
+        try:
+            verdict = self._judges.for_category(category).judge(question, explain=job.explain)
+            check_verdict(verdict, question)
+        except HitrateError as error:
+            return error
+        except Exception:
+            log.exception("The judge raised on job %s", job.job_id)
+            return JudgeFailed("The judge failed unexpectedly. The server's log has the cause.")
+        return verdict
+
+    def _store_result(
+        self, job: Job, question: Question | None, result: Verdict | HitrateError, latency_ms: int
+    ) -> Answer | None:
+        write = Write(job.project, lambda batch: _finish(batch, job, question, result, latency_ms), [job.job_id])
+        # The answer is paid for, so it waits out a database that is down.
+        while not self._closed.is_set():
+            try:
+                case = self._writer.submit(write).result()
+            except TryLater:
+                self._closed.wait(1)
+                continue
+            if case is None:
+                return None
+            assert case.details is not None
+            shown = case.details
+            if question is not None and isinstance(result, Verdict):
+                # The caller is owed the text even where the ledger does not keep it.
+                options = [option.model_dump() for option in question.options]
+                shown = replace(shown, options=options, rationale=result.rationale and storable(result.rationale))
+            return Answer.model_validate(answer_fields(case.row, shown))
+        return None
+
+
+def _finish(
+    batch: Batch, job: Job, question: Question | None, result: Verdict | HitrateError, latency_ms: int
+) -> Case | None:
+    case = batch.find(job.job_id, None)
+    if case is None or case.row.status != "running":
+        return None
+    batch.rewrite([case])
+    details = case.details
+    assert details is not None
+    details.latency_ms = latency_ms
+    if isinstance(result, HitrateError):
+        case.row.status, details.error = "failed", {"code": result.code, "message": result.message}
+    else:
+        assert question is not None
+        take_verdict(case.row, details, question.options, result)
+        batch.join_held(case, question.options)
+    jobs.delete_job(batch.tx, job.seq)
+    return case

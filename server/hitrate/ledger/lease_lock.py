@@ -1,0 +1,52 @@
+"""Taking turns at long work, across processes. A lease needs no open transaction, so it holds behind a pooler."""
+
+import secrets
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+
+from hitrate.domain.errors import TryLater
+from hitrate.ledger.context import Ledger
+from hitrate.store.database import Transaction, lock
+from hitrate.store.saved_state import read_watch, save_watch
+
+_LEASE_SECONDS = 15
+_RENEW_SECONDS = 3
+_POLL_SECONDS = 0.25
+
+
+@contextmanager
+def turn(ledger: Ledger, project: str, subject: int, on_wait: Callable[[], None]) -> Iterator[None]:
+    """Wait until nobody else has `subject`, and keep it. A process that dies loses it within seconds."""
+    owner, done = secrets.token_hex(8), threading.Event()
+
+    def hold(seconds: int) -> bool:
+        def work(tx: Transaction) -> bool:
+            lock(tx, "turn", subject)
+            now, held = ledger.clock().timestamp(), read_watch(tx, project, subject)
+            if held and held["owner"] != owner and held["until"] > now:
+                return False
+            save_watch(tx, project, subject, {"owner": owner, "until": now + seconds} if seconds else None)
+            return True
+
+        return ledger.store.write(work)
+
+    def renew() -> None:
+        while not done.wait(_RENEW_SECONDS):
+            with suppress(TryLater):
+                hold(_LEASE_SECONDS)
+
+    if not hold(_LEASE_SECONDS):
+        on_wait()
+        while not hold(_LEASE_SECONDS):
+            time.sleep(_POLL_SECONDS)
+    renewer = threading.Thread(target=renew, name="turn", daemon=True)
+    renewer.start()
+    try:
+        yield
+    finally:
+        done.set()
+        renewer.join()
+        with suppress(TryLater):
+            hold(0)

@@ -1,0 +1,99 @@
+"""Changing the policy, trying a change out, and restarting proofs."""
+
+from dataclasses import replace
+
+from hitrate.domain.access import Caller
+from hitrate.domain.errors import Invalid, NotFound
+from hitrate.domain.marks import Risk
+from hitrate.domain.specs import DECILES
+from hitrate.ledger.context import Ledger
+from hitrate.policy.models import DryRun, PolicyView, SeriesBacktest
+from hitrate.policy.queries import versions
+from hitrate.policy.queries.proof_rows import past_rows
+from hitrate.policy.read import get_policy, version_view
+from hitrate.policy.rule_changes import changed
+from hitrate.policy.rules import PolicyQuery, PolicyRequest, RestartRequest
+from hitrate.policy.state import Restart
+from hitrate.policy.updater.worker import PATIENCE_SECONDS, catch_up
+from hitrate.store.database import Transaction, lock
+from hitrate.store.decisions import last_seq
+from hitrate.store.marks import mark_series
+from hitrate.store.series import list_series
+from hitrate.store.specs import read_specs
+from hitrate.store.tallies import read_tallies
+
+DRY_RUN_DECISIONS = 200_000
+
+
+def put_policy(ledger: Ledger, caller: Caller, request: PolicyRequest) -> PolicyView:
+    """A request that changes nothing makes no version."""
+    caller.require("admin")
+    if request.dry_run:
+        return _dry_run(ledger, caller, request)
+    project = caller.project
+
+    def save(tx: Transaction) -> None:
+        lock(tx, "policy", project)
+        old = versions.read_policy(tx, project)
+        if (new := changed(old, request, read_specs(tx, project))) != old:
+            new = replace(new, version=old.version + 1, created_at=ledger.clock(), token_name=caller.name)
+            versions.insert_policy(tx, project, new)
+            mark_series(tx, list_series(tx, project, request.category))
+
+    # A proof that has lapsed must be recorded as such before new rules work it out again.
+    catch_up(ledger, project, PATIENCE_SECONDS)
+    ledger.store.write(save)
+    return get_policy(ledger, caller, PolicyQuery(category=request.category))
+
+
+def restart_proofs(ledger: Ledger, caller: Caller, request: RestartRequest) -> PolicyView:
+    caller.require("admin")
+
+    def save(tx: Transaction) -> None:
+        series = list_series(tx, caller.project, request.category, request.judge)
+        if not series:
+            judge = "" if request.judge is None else f" by the judge {request.judge!r}"
+            raise NotFound(
+                f"The category {request.category!r} has no decisions{judge}, so there is no proof to restart."
+            )
+        name = index = None
+        if request.lo is not None:
+            name = versions.read_policy(tx, caller.project).rules(request.category).spec
+            lower_edges = read_specs(tx, caller.project)[name].edges[:-1]
+            if request.lo not in lower_edges:
+                raise Invalid(f"lo must be the lower edge of a bin: {', '.join(f'{lo:g}' for lo in lower_edges)}.")
+            index = lower_edges.index(request.lo)
+        after_seq, now = last_seq(tx), ledger.clock()
+        versions.insert_restarts(
+            tx, [Restart(key, name, index, after_seq, "admin", caller.name, now) for key in series]
+        )
+        mark_series(tx, series, Risk(score=1, since=now, misses=1))
+
+    ledger.store.write(save)
+    return get_policy(ledger, caller, PolicyQuery(category=request.category, judge=request.judge))
+
+
+def _dry_run(ledger: Ledger, caller: Caller, request: PolicyRequest) -> PolicyView:
+    """The rules shown are the proposed ones. The bins are shown as they stand under those in force."""
+    from hitrate.policy.stats.backtest import backtest, summed
+
+    view = get_policy(ledger, caller, PolicyQuery(category=request.category))
+    results = []
+    with ledger.store.reading() as tx:
+        specs = read_specs(tx, caller.project)
+        policy = changed(versions.read_policy(tx, caller.project), request, specs)
+        series = list_series(tx, caller.project, request.category)
+        sizes = dict.fromkeys(series, 0)
+        for cell, tally in read_tallies(tx, series.keys(), DECILES.name).items():
+            sizes[cell.series_id] += tally.decisions
+        # The small series go first, and what they leave of their share passes to the large.
+        left = DRY_RUN_DECISIONS
+        for place, key in enumerate(sorted(series, key=sizes.__getitem__)):
+            rows = past_rows(tx, key, left // (len(series) - place))
+            left -= len(rows)
+            rules = policy.rules(series[key].category)
+            result = backtest(rows, series[key], rules, specs[rules.spec], ledger.clock(), seed=key)
+            results.append(SeriesBacktest(**dict(result), **series[key]._asdict()))
+    results.sort(key=lambda one: (one.category, one.judge or ""))
+    dry_run = DryRun(**dict(summed(results)), complete=sum(sizes.values()) <= DRY_RUN_DECISIONS, series=results)
+    return view.model_copy(update={**dict(version_view(policy, request.category)), "dry_run": dry_run})

@@ -1,0 +1,35 @@
+"""Showing the calibrators, with how well they do on outcomes that they have not seen."""
+
+from hitrate.domain.access import Caller
+from hitrate.ledger.context import Ledger
+from hitrate.policy.models import Calibrators, CalibratorView, curve_points
+from hitrate.policy.queries.series_state import read_fits
+from hitrate.policy.read import sorted_series
+from hitrate.policy.route import read_routers
+from hitrate.policy.rules import PolicyQuery
+from hitrate.policy.updater.refit import read_sample
+from hitrate.policy.updater.worker import PATIENCE_SECONDS, catch_up
+from hitrate.store.specs import read_specs
+
+
+def list_calibrators(ledger: Ledger, caller: Caller, query: PolicyQuery) -> Calibrators:
+    """One for each series that has enough outcomes."""
+    caller.require("read")
+    from hitrate.policy.stats.fit_curve import cross_validate
+
+    catch_up(ledger, caller.project, PATIENCE_SECONDS)
+    views = []
+    with ledger.store.reading() as tx:
+        series = sorted_series(tx, caller.project, query)
+        routers = read_routers(tx, caller.project, series, read_specs(tx, caller.project), counted=False).by_series
+        for key, one in series.items():
+            if (fit := routers[key].fit) is not None:
+                view = CalibratorView(
+                    **one._asdict(),
+                    current=fit,
+                    points=curve_points(fit.curve),
+                    quality=cross_validate(read_sample(tx, key), one.scale, routers[key].rules, seed=0),
+                    earlier=[old for old in read_fits(tx, key) if old.version < fit.version],
+                )
+                views.append(view)
+    return Calibrators(calibrators=views)

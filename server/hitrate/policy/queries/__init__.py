@@ -1,0 +1,1 @@
+"""The SQL of `policy`, as functions of a transaction."""

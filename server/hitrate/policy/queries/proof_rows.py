@@ -1,0 +1,182 @@
+"""The decisions that proofs and calibrators read. Each query covers a bounded run of one series."""
+
+from collections import defaultdict
+from collections.abc import Collection
+from functools import cache
+from typing import Any, NamedTuple
+
+from sqlalchemy import (
+    ColumnElement,
+    Double,
+    Executable,
+    Select,
+    Subquery,
+    and_,
+    bindparam,
+    case,
+    cast,
+    exists,
+    extract,
+    func,
+    select,
+)
+
+from hitrate.domain.rows import HISTORICAL_SOURCES
+from hitrate.domain.spans import ENDLESS, Span
+from hitrate.policy.calibrator import SAMPLE_OUTCOMES, Answered, Sampled
+from hitrate.policy.state import PastRow, ProofRow, Running
+from hitrate.policy.ties import is_tie
+from hitrate.store.database import Transaction, is_postgres
+from hitrate.store.tables.decisions import decisions, details, jobs
+from hitrate.store.tables.regrades import regrades
+
+_row = decisions.c
+_other = decisions.alias("other").c
+_IN_SPAN = and_(_row.series_id == bindparam("series_id"), _row.seq.between(bindparam("first"), bindparam("last")))
+_SETTLED = (_row.outcome == "hit") | (_row.outcome == "miss")
+_LIVE = and_(*(_row.source != source for source in HISTORICAL_SOURCES))
+_SAME_QUESTION = and_(
+    _other.question_digest == _row.question_digest, _other.series_id == _row.series_id, _other.provable
+)
+# A caller may say that a decision is older than it is, but cannot put off its due date.
+_MADE_AT = case((_row.decided_at < _row.received_at, _row.decided_at), else_=_row.received_at)
+EDITED_NOT_UPHELD = case(
+    (_row.edited, ~exists().where(regrades.c.seq == _row.seq, regrades.c.result == "hit")), else_=False
+)
+"""The decision was edited, and no regrade says that the original was right."""
+_ASKED_BEFORE = select(_other.seq).where(_SAME_QUESTION, _other.seq < _row.seq).order_by(_other.seq.desc()).limit(1)
+_ASKED_NEXT = select(_other.seq).where(_SAME_QUESTION, _other.seq > _row.seq).order_by(_other.seq).limit(1)
+_PROOF_COLUMNS: list[ColumnElement[Any]] = [
+    _row.seq,
+    _row.job_id,
+    _row.score,
+    _row.outcome,
+    _MADE_AT,
+    _row.outcome_at,
+    _row.settles_as,
+    _row.settles_at,
+    EDITED_NOT_UPHELD,
+]
+_PROOF_ROW = select(
+    *_PROOF_COLUMNS,
+    case((_row.question_digest.is_not(None), _ASKED_BEFORE.scalar_subquery())),
+).where(_row.provable)
+_PROOF_ROWS = _PROOF_ROW.where(_IN_SPAN).order_by(_row.seq)
+_SURVEYED = select(_row.seq, _SETTLED.label("settled"), _LIVE.label("live"), (_row.source == "decide").label("asked"))
+
+
+@cache
+def _survey(to_the_end_on_postgres: bool) -> Executable:
+    rows = _SURVEYED
+    if to_the_end_on_postgres:
+        # Given `series_id = x`, the planner may walk the primary key: past every row since, if the series has ended.
+        in_series = _row.series_id.between(bindparam("series_id"), bindparam("series_id"))
+        rows = rows.where(in_series, _row.seq >= bindparam("first")).order_by(_row.series_id, _row.seq)
+    else:
+        rows = rows.where(_IN_SPAN).order_by(_row.seq)
+    return _counts(rows.limit(bindparam("most")).subquery())
+
+
+def _counts(surveyed: Subquery) -> Select[*tuple[Any, ...]]:
+    run = surveyed.c
+    return select(
+        func.count(),
+        func.coalesce(func.max(run.seq), 0),
+        func.count().filter(run.settled, run.live),
+        func.count().filter(run.settled, ~run.live),
+        func.count().filter(run.asked),
+    )
+
+
+def _span(series_id: int, span: Span) -> dict[str, int]:
+    return {"series_id": series_id, "first": span[0], "last": span[1]}
+
+
+class Survey(NamedTuple):
+    decisions: int
+    last_seq: int
+    live_outcomes: int
+    historical_outcomes: int
+    judged_here: int
+
+
+def survey(tx: Transaction, series_id: int, span: Span, most: int) -> Survey:
+    """Counts over the first `most` decisions of the span."""
+    if to_the_end := span[1] == ENDLESS and is_postgres(tx):
+        # With statistics from before an import, it would sort all the rest of the series to find the first few.
+        tx.exec_driver_sql("SET LOCAL enable_sort = off")
+    return Survey(*tx.execute(_survey(to_the_end), _span(series_id, span) | {"most": most}).one())
+
+
+def proof_rows(tx: Transaction, series_id: int, span: Span) -> list[ProofRow]:
+    return list(map(ProofRow._make, tx.execute(_PROOF_ROWS, _span(series_id, span)).all()))
+
+
+def whole_series(tx: Transaction, series_ids: Collection[int]) -> dict[int, tuple[Survey, list[ProofRow]]]:
+    """The survey and the proof rows of each series, in two statements. Ask only for series with few decisions."""
+    # Listed one by one, so that Postgres sees that these series are small and scans no other.
+    wanted = _row.series_id.in_(series_ids)
+    surveyed = _SURVEYED.add_columns(_row.series_id).where(wanted).subquery()
+    counts = _counts(surveyed).add_columns(surveyed.c.series_id).group_by(surveyed.c.series_id)
+    found = {key: (Survey(*survey), list[ProofRow]()) for *survey, key in tx.execute(counts)}
+    rows = _PROOF_ROW.add_columns(_row.series_id).where(wanted).order_by(_row.series_id, _row.seq)
+    for *row, key in tx.execute(rows).all():
+        if key in found and row[0] <= found[key][0].last_seq:
+            found[key][1].append(ProofRow(*row))
+    return found
+
+
+def later_askings(tx: Transaction, series_id: int, span: Span) -> list[int]:
+    """The seqs at which the span's questions are next asked after it."""
+    query = select(_ASKED_NEXT.scalar_subquery()).where(_IN_SPAN, _row.question_digest.is_not(None))
+    return [seq for seq in tx.execute(query, _span(series_id, span)).scalars() if seq and seq > span[1]]
+
+
+def running_decisions(tx: Transaction, project: str) -> dict[str, list[Running]]:
+    """The decisions that a judge is still making, by category."""
+    running = _row.seq.in_(select(jobs.c.seq).where(jobs.c.project == project))
+    by_category: dict[str, list[Running]] = defaultdict(list)
+    for category, *row in tx.execute(select(_row.category, _row.seq, _row.job_id, _row.received_at).where(running)):
+        by_category[category].append(Running(*row))
+    return by_category
+
+
+def _thinned(live: bool) -> list[ColumnElement[bool]]:
+    # Scrambled, since plain `seq % stride` would fall in step with a file whose rows come in a cycle.
+    kept = (_row.seq % 1_000_003 * 618_041 % 1_000_003) * bindparam("stride", 1) < 1_000_003
+    return [_IN_SPAN, _SETTLED, _LIVE if live else ~_LIVE, kept]
+
+
+@cache
+def _sampled(postgres: bool, live: bool) -> Executable:
+    seconds = cast(extract("epoch", _MADE_AT), Double) if postgres else func.julianday(_MADE_AT, type_=Double) * 86_400
+    columns = (_row.score, _row.outcome == "hit", _LIVE, seconds, _row.confidence, _row.seq, _row.option_count)
+    return select(*columns).where(*_thinned(live))
+
+
+def sampled_rows(tx: Transaction, series_id: int, span: Span, *, live: bool, stride: int = 1) -> list[Sampled]:
+    """About one in `stride` of the live, or else the historical, decisions that are a hit or a miss."""
+    if span[1] == ENDLESS:
+        span = span[0], survey(tx, series_id, span, SAMPLE_OUTCOMES).last_seq
+    rows = tx.execute(_sampled(is_postgres(tx), live), _span(series_id, span) | {"stride": stride})
+    return list(map(Sampled._make, rows.all()))
+
+
+def answered_rows(tx: Transaction, seqs: list[int]) -> list[Answered]:
+    """Those of the decisions that have probabilities."""
+    query = select(details.c.probabilities, _row.choice_index, _row.best_index, _row.outside_options)
+    query = query.join_from(decisions, details, details.c.seq == _row.seq)
+    return [Answered(*row) for row in tx.execute(query.where(_row.seq.in_(seqs), details.c.probabilities.is_not(None)))]
+
+
+def past_rows(tx: Transaction, series_id: int, limit: int) -> list[PastRow]:
+    """The latest decisions of a series, oldest first."""
+    scores = (_row.confidence, _row.separation, _row.option_count, details.c.probabilities)
+    query = select(*_PROOF_COLUMNS, _row.question_digest, _LIVE, _row.action, *scores)
+    query = query.outerjoin_from(decisions, details, details.c.seq == _row.seq).where(_row.series_id == series_id)
+    rows = []
+    for row in reversed(tx.execute(query.order_by(_row.seq.desc()).limit(limit)).all()):
+        *proof_row, digest, live, action, confidence, separation, count, chances = row
+        tie = is_tie(confidence=confidence, separation=separation, option_count=count, probabilities=chances)
+        rows.append(PastRow(ProofRow(*proof_row), digest, live, action, tie))
+    return rows

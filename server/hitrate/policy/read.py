@@ -1,0 +1,98 @@
+"""Reading the policy: its rules, and where each bin stands."""
+
+import math
+from dataclasses import asdict
+
+from hitrate.domain.access import Caller
+from hitrate.domain.errors import NotFound
+from hitrate.domain.rows import Series
+from hitrate.ledger.context import Ledger
+from hitrate.policy.models import BinPolicy, PolicyVersion, PolicyView, RestartView, SeriesPolicy
+from hitrate.policy.queries.versions import find_policy, read_policy, read_restarts
+from hitrate.policy.route import read_routers
+from hitrate.policy.rules import Policy, PolicyQuery
+from hitrate.policy.state import Proof
+from hitrate.policy.stats.router import Router
+from hitrate.policy.stats.sequential_test import outcomes_to_go
+from hitrate.policy.updater.worker import PATIENCE_SECONDS, catch_up
+from hitrate.store.database import Transaction
+from hitrate.store.series import list_series
+from hitrate.store.specs import read_specs
+
+_RESTARTS_SHOWN = 100
+
+
+def get_policy(ledger: Ledger, caller: Caller, query: PolicyQuery) -> PolicyView:
+    caller.require("read")
+    catch_up(ledger, caller.project, PATIENCE_SECONDS)
+    with ledger.store.reading() as tx:
+        series = sorted_series(tx, caller.project, query)
+        policy, routers, _ = read_routers(tx, caller.project, series, read_specs(tx, caller.project), ledger.clock())
+        restarts = read_restarts(tx, series.keys(), _RESTARTS_SHOWN)
+    return PolicyView(
+        **dict(version_view(policy, query.category)),
+        category=query.category,
+        series=[series_view(one, routers[key]) for key, one in series.items()],
+        restarts=[RestartView.model_validate(series[one.series_id]._asdict() | asdict(one)) for one in restarts],
+    )
+
+
+def get_version(ledger: Ledger, caller: Caller, version: int) -> PolicyVersion:
+    """The rules that routed a decision with this `policy_version`."""
+    caller.require("read")
+    with ledger.store.reading() as tx:
+        latest = read_policy(tx, caller.project).version
+        policy = find_policy(tx, caller.project, version) if 0 <= version <= latest else None
+    if policy is None:
+        raise NotFound(f"No such version of the policy. This project's run from 0 to {latest}.")
+    return version_view(policy, None)
+
+
+def sorted_series(tx: Transaction, project: str, query: PolicyQuery) -> dict[int, Series]:
+    series = list_series(tx, project, query.category, query.judge)
+    return dict(sorted(series.items(), key=lambda item: [part or "" for part in item[1]]))
+
+
+def version_view(policy: Policy, category: str | None) -> PolicyVersion:
+    return PolicyVersion(
+        **dict(policy.rules(category)),
+        version=policy.version,
+        changed_at=policy.created_at,
+        changed_by=policy.token_name,
+        categories={name: policy.rules(name) for name in sorted(policy.category_rules)},
+    )
+
+
+def series_view(series: Series, router: Router) -> SeriesPolicy:
+    return SeriesPolicy(
+        **series._asdict(),
+        spec=router.spec.name,
+        max_error=router.rules.max_error,
+        outcomes=router.outcomes,
+        calibrator=router.fit,
+        bins=[_bin_view(router, index) for index in range(router.bins)],
+    )
+
+
+def _bin_view(router: Router, index: int) -> BinPolicy:
+    one, state, prover = router.bin(index), router.state(index), router.prover
+    proven = state == "proven"
+    proof = one.proof if proven == one.proof.proven else Proof()
+    lo, hi = router.spec.edges[index : index + 2]
+    return BinPolicy(
+        **router.route_bin(index)._asdict(),
+        lo=lo,
+        hi=hi,
+        state=state,
+        proven=proven,
+        pinned=router.rules.pinned(lo, router.judge),
+        counted=proof.hits + proof.misses,
+        misses=proof.misses,
+        e_value=math.exp(prover.log_e_value(proof.hits, proof.misses)),
+        threshold=prover.threshold,
+        progress=prover.progress(proof),
+        outcomes_to_go=None if router.judge is None else outcomes_to_go(prover, proof.hits, proof.misses),
+        overdue=one.overdue,
+        waiting_on=proof.waiting_on,
+        lapses_at=one.lapses_at if proven else None,
+    )

@@ -1,0 +1,125 @@
+"""Gives each new decision its action, and the evidence behind it."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from datetime import datetime
+from typing import Any, NamedTuple
+
+from hitrate.domain.intervals import wilson_interval
+from hitrate.domain.marks import READ_WITHIN
+from hitrate.domain.question import LETTERS
+from hitrate.domain.rows import HISTORICAL_SOURCES, Details, Series
+from hitrate.domain.specs import Spec
+from hitrate.domain.tallies import Cell, Tally
+from hitrate.ledger.batch import Batch
+from hitrate.ledger.staged_decision import Case
+from hitrate.policy.queries.series_state import read_standings
+from hitrate.policy.queries.versions import find_policy
+from hitrate.policy.rules import Policy
+from hitrate.policy.state import Standing
+from hitrate.policy.stats.conformal import conformal_set
+from hitrate.policy.stats.router import Route, Router
+from hitrate.policy.ties import is_tie
+from hitrate.store.database import Transaction
+from hitrate.store.specs import read_specs
+from hitrate.store.tallies import read_tallies
+
+
+class Routers(NamedTuple):
+    policy: Policy
+    by_series: dict[int, Router]
+    tallies: dict[Cell, Tally]
+
+
+def read_routers(
+    tx: Transaction,
+    project: str,
+    series: Mapping[int, Series],
+    specs: Mapping[str, Spec],
+    now: datetime | None = None,
+    *,
+    counted: bool = True,
+    only_hits: bool = False,
+) -> Routers:
+    """Loads each series' router.
+
+    With `now`, a proof that is out of date gives no `auto`. `counted=False` skips the tallies, so the count of
+    outcomes in `why` may be wrong.
+    """
+    stale_by = now and now - READ_WITHIN
+    version, standings, unread_risks = read_standings(tx, project, series.keys(), stale_by)
+    policy = find_policy(tx, project, version)
+    assert policy is not None
+    rules = {category: policy.rules(category) for category in {one.category for one in series.values()}}
+    used = {own.spec for own in rules.values()}
+    if not used <= specs.keys():
+        specs = read_specs(tx, project)
+    tallies: dict[Cell, Tally] = {}
+    for name in used if counted else ():
+        series_ids = [key for key, one in series.items() if rules[one.category].spec == name]
+        tallies |= read_tallies(tx, series_ids, name, only_hits=only_hits)
+    outcomes: Counter[int] = Counter()
+    for cell, tally in tallies.items():
+        outcomes[cell.series_id] += tally.n
+
+    routers = {}
+    for key, one in series.items():
+        standing, due_at = standings.get(key) or (Standing(), None)
+        behind = stale_by is not None and due_at is not None and due_at <= stale_by
+        unread_score = 1.0 if behind else unread_risks.get(key)
+        own = rules[one.category]
+        routers[key] = Router(own, specs[own.spec], one.judge, standing, outcomes[key], now, unread_score)
+    return Routers(policy, routers, tallies)
+
+
+def route(batch: Batch, cases: Sequence[Case], specs: Mapping[str, Spec]) -> None:
+    """Called inside the batch's transaction for the decisions that have just become done."""
+    live = [case for case in cases if case.row.source not in HISTORICAL_SOURCES]
+    if not live:
+        return
+    series = {case.row.series_id or 0: case.row.series for case in live}
+    policy, routers, tallies = read_routers(batch.tx, batch.project, series, specs, batch.now, only_hits=True)
+    fits = {series_id: router.fit for series_id, router in routers.items()}
+    routes: dict[tuple[int, float | None, int, bool], Route] = {}
+    evidence: dict[tuple[int, int], dict[str, Any]] = {}
+    for case in live:
+        row = case.row
+        details = case.details = case.details or Details()
+        series_id, score = row.series_id, row.score
+        tie = is_tie(
+            confidence=row.confidence,
+            separation=row.separation,
+            option_count=row.option_count,
+            probabilities=details.probabilities,
+        )
+        assert series_id is not None
+        assert score is not None
+        router, fit = routers[series_id], fits[series_id]
+        index, calibrated = router.spec.bin_of(score), fit.curve.at(score) if fit else None
+        if (key := (series_id, calibrated, index, tie)) not in routes:
+            routes[key] = router.route_calibrated(calibrated, index, tie)
+        if (series_id, index) not in evidence:
+            tally = tallies.get(Cell(series_id, router.spec.name, index, False), Tally())
+            evidence[series_id, index] = _evidence(router.spec, index, tally)
+        row.action, why, row.calibrated = routes[key]
+        row.policy_version = policy.version
+        details.routing = {"why": why, "evidence": evidence[series_id, index]}
+        if fit:
+            details.routing["calibrator_version"] = fit.version
+            if details.probabilities and fit.conformal_floor is not None:
+                ids = [option["id"] for option in details.options or ()] or LETTERS
+                options = [ids[place] for place in conformal_set(details.probabilities, fit.conformal_floor)]
+                details.routing["conformal_set"] = {"coverage": router.rules.coverage, "options": options}
+
+
+def _evidence(spec: Spec, index: int, tally: Tally) -> dict[str, Any]:
+    low, high = wilson_interval(tally.hits, tally.n)
+    return {
+        "spec": spec.name,
+        "lo": spec.edges[index],
+        "hi": spec.edges[index + 1],
+        "n": tally.n,
+        "hit_rate": tally.hits / tally.n if tally.n else None,
+        "ci_low": low,
+        "ci_high": high,
+    }

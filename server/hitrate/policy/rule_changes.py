@@ -1,0 +1,69 @@
+"""How a request makes the next version of a policy."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+from hitrate.domain.errors import Invalid, UnknownSpec
+from hitrate.domain.specs import Spec
+from hitrate.policy.rules import Overrides, Policy, PolicyRequest, RuleChanges, Rules
+
+MOST_CATEGORIES = 1_000
+
+
+def changed(policy: Policy, request: PolicyRequest, specs: Mapping[str, Spec]) -> Policy:
+    """`policy` with the request's rules, and its version as it was."""
+    category = request.category
+    own = _overridden(policy.category_rules.get(category, {}) if category else policy.project_rules, request)
+    if category is None:
+        policy = replace(policy, project_rules=own)
+    else:
+        categories = {name: rules for name, rules in (policy.category_rules | {category: own}).items() if rules}
+        if len(categories) > MOST_CATEGORIES:
+            raise Invalid(f"This is past the limit of {MOST_CATEGORIES:,} categories with rules of their own.")
+        policy = replace(policy, category_rules=categories)
+
+    _check(policy.rules(category), specs, "")
+    if request.pins:
+        upper_edges = dict(specs[policy.rules(category).spec].bins)
+        own["pins"] = [pin | {"hi": upper_edges[pin["lo"]]} for pin in own["pins"]]
+    for name in () if category else policy.category_rules:
+        _check(policy.rules(name), specs, f" in the category {name!r}")
+    return policy
+
+
+def _overridden(old: Overrides, request: PolicyRequest) -> Overrides:
+    sent = request.model_dump(mode="json", include=set(RuleChanges.model_fields), exclude_unset=True)
+    rules = {name: value for name, value in (old | sent).items() if value is not None or name not in sent}
+    if request.thresholds is not None:
+        rules["thresholds"] = old.get("thresholds", {}) | sent["thresholds"]
+    # The two go together, so that a category's own max_error is never shown beside the project's costs.
+    if request.costs is not None:
+        rules["max_error"] = request.costs.max_error
+    elif request.max_error is not None:
+        rules["costs"] = None
+    elif "max_error" in sent or ("costs" in sent and old.get("costs")):
+        rules.pop("max_error", None)
+        rules.pop("costs", None)
+    elif "max_error" in rules:
+        rules.setdefault("costs", None)
+    return rules
+
+
+def _check(rules: Rules, specs: Mapping[str, Spec], where: str) -> None:
+    if rules.spec not in specs:
+        raise UnknownSpec(rules.spec, list(specs))
+    cuts = rules.thresholds
+    if not cuts.review_elevated <= cuts.review <= cuts.auto:
+        raise Invalid(
+            f"thresholds must rise from review_elevated to review to auto, but{where} they would be "
+            f"{cuts.review_elevated:g}, {cuts.review:g} and {cuts.auto:g}."
+        )
+    upper_edges = dict(specs[rules.spec].bins)
+    for pin in rules.pins:
+        if pin.lo not in upper_edges or pin.hi not in (None, upper_edges[pin.lo]):
+            raise Invalid(
+                f"The pin at {pin.lo:g}{where} is not a bin of the spec {rules.spec!r}, whose edges are "
+                f"{', '.join(f'{edge:g}' for edge in specs[rules.spec].edges)}. Send pins that are, or an empty list."
+            )
+    if len({(pin.lo, pin.judge) for pin in rules.pins}) < len(rules.pins):
+        raise Invalid("pins names the same bin and judge twice.")

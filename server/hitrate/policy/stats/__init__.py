@@ -1,0 +1,1 @@
+"""The mathematics of `policy`, with no I/O and no clock."""

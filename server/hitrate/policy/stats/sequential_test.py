@@ -1,0 +1,127 @@
+"""Proving that a bin errs at most `max_error`, and noticing when it no longer does.
+
+The e-value is an even mixture of likelihood ratios: the mean over q of
+(q / max_error)^misses · ((1 − q) / (1 − max_error))^hits, for five error rates q below max_error.
+While the true rate is max_error or worse it is a supermartingale, so by Ville's inequality it ever
+reaches a threshold T with chance at most 1 / T, however often it is looked at.
+
+Once proven, a CUSUM adds the log-likelihood ratio of three times max_error against max_error,
+never falling below 0. An alarm starts the proof again.
+"""
+
+import math
+from bisect import bisect_left
+from collections.abc import Iterable
+from datetime import datetime, timedelta
+from functools import lru_cache
+from typing import NamedTuple
+
+from hitrate.policy.state import Leg, Proof, ProofRow, Running
+
+ALARM = 7.0
+_ODDS_A_BIN = 20
+_ALTERNATIVES = (0.8, 0.6, 0.4, 0.2, 0.1)
+_FARTHEST = 10**9
+
+Reading = bool | str | Running
+"""A hit, a miss, the job id of a decision whose outcome is still to come, or one that has no bin yet."""
+BLOCKED = Proof(waiting_on="")
+"""Stands for any proof that stopped in an earlier checkpoint, so that later ones need not change as it moves."""
+
+
+class Verdict(NamedTuple):
+    reading: Reading
+    heard_at: datetime | None = None
+    """When its outcome came."""
+    due_at: datetime | None = None
+    """When a pending row becomes a miss."""
+    overdue: bool = False
+
+
+def read_row(row: ProofRow, now: datetime, outcome_due: timedelta) -> Verdict:
+    """Anything but a clean hit counts against the bin, so that nothing is gained by keeping quiet about a miss."""
+    outcome, settles_at = row.outcome, row.settles_at
+    if row.settles_as is not None and settles_at is not None and settles_at <= now:
+        outcome = row.settles_as
+    if outcome != "pending":
+        heard_at = max(row.outcome_at, settles_at) if row.outcome_at and settles_at else row.outcome_at
+        return Verdict(outcome == "hit" and not row.mended, heard_at)
+    if row.mended:
+        return Verdict(False)
+    due_at = max(row.made_at + outcome_due, settles_at or row.made_at)
+    if settles_at is not None and row.settles_as in ("miss", "void"):
+        due_at = settles_at
+    return Verdict(False, overdue=True) if due_at <= now else Verdict(row.job_id, due_at=due_at)
+
+
+class Prover:
+    def __init__(self, max_error: float, bins: int) -> None:
+        self.max_error = max_error
+        # Each bin has its share of a 5% chance that any of them is wrongly proven.
+        self.threshold = _ODDS_A_BIN * bins
+        self._goal = math.log(self.threshold)
+        self._steps = [self._log_ratios(max_error * share) for share in _ALTERNATIVES]
+        self._on_hit, self._on_miss = self._log_ratios(min(3 * max_error, (1 + max_error) / 2))
+
+    def _log_ratios(self, error: float) -> tuple[float, float]:
+        return math.log1p(-error) - math.log1p(-self.max_error), math.log(error / self.max_error)
+
+    def log_e_value(self, hits: float, misses: float) -> float:
+        logs = [hits * on_hit + misses * on_miss for on_hit, on_miss in self._steps]
+        top = max(logs)
+        return top + math.log(sum(math.exp(log - top) for log in logs) / len(logs))
+
+    def proves(self, hits: float, misses: float) -> bool:
+        return misses < self.max_error * (hits + misses) and self.log_e_value(hits, misses) >= self._goal
+
+    def progress(self, proof: Proof) -> float:
+        return min(max(self.log_e_value(proof.hits, proof.misses) / self._goal, 0.0), 1.0)
+
+    def advance(self, proof: Proof, readings: Iterable[Reading]) -> Proof:
+        """The proof after more rows of its bin, in the order in which the server took them."""
+        hits, misses, proven, cusum, lost, waiting_on = proof
+        if waiting_on is not None:
+            return BLOCKED
+        for reading in readings:
+            if isinstance(reading, Running):
+                if not proven:
+                    return Proof(hits, misses, False, 0.0, lost, reading.job_id)
+            elif proven:
+                cusum = max(0.0, cusum + (self._on_miss if reading is False else self._on_hit))
+                if cusum >= ALARM:
+                    hits, misses, proven, cusum, lost = 0, 0, False, 0.0, True
+            elif isinstance(reading, str):
+                return Proof(hits, misses, False, 0.0, lost, reading)
+            elif reading:
+                hits += 1
+                proven = self.proves(hits, misses)
+                lost = lost and not proven
+            else:
+                misses += 1
+        return Proof(hits, misses, proven, cusum, lost)
+
+    def leap(self, proof: Proof, leg: Leg) -> Proof | None:
+        """What `advance` would give, if the leg's counts can tell without the order of its rows."""
+        if proof.waiting_on is not None:
+            return BLOCKED
+        if not (leg.hits or leg.misses or leg.pending):
+            return proof
+        if proof.proven:
+            return None if proof.cusum or leg.misses else proof
+        if leg.pending or self.proves(proof.hits + leg.hits, proof.misses):
+            return None
+        return proof._replace(hits=proof.hits + leg.hits, misses=proof.misses + leg.misses)
+
+
+prover_for = lru_cache(maxsize=256)(Prover)
+
+
+@lru_cache(maxsize=4096)
+def outcomes_to_go(prover: Prover, hits: int, misses: int) -> int | None:
+    """How many more outcomes would prove the bin if they erred as often as those so far. `None` if none would."""
+    error = misses / (hits + misses) if misses else 0.0
+
+    def enough(more: int) -> bool:
+        return prover.proves(hits + more * (1 - error), misses + more * error)
+
+    return bisect_left(range(_FARTHEST), True, key=enough) if enough(_FARTHEST) else None

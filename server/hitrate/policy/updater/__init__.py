@@ -1,0 +1,1 @@
+"""Keeping proofs and calibrators up to date with the outcomes."""

@@ -1,0 +1,142 @@
+"""Keeping proofs and calibrators up with the outcomes. Any process may do it, and each step is taken once."""
+
+import math
+import time
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from typing import TypeVar
+
+from hitrate.decisions.outcomes import settle_due
+from hitrate.domain.errors import TryLater
+from hitrate.ledger.context import Ledger
+from hitrate.ledger.writer import Write
+from hitrate.policy.updater.step import Lesson
+from hitrate.store.database import Transaction
+from hitrate.store.decisions import due_to_settle
+from hitrate.store.marks import Owed, list_at_risk, list_owed, mark_series
+from hitrate.store.read_then_write import read_then_save
+
+T = TypeVar("T")
+
+PATIENCE_SECONDS = 5
+"""For a read that is about the policy itself."""
+_STEP_SECONDS = 0.5
+_TURN_SECONDS = 2
+_AT_RISK_SECONDS = 1
+_GLANCE_SECONDS = 0.25
+_RETRY_SECONDS = 0.02
+_ROWS_FITTED_A_STEP = 10_000
+
+
+def learn(ledger: Ledger) -> None:
+    """The chore that updates every project's proofs and calibrators.
+
+    Projects take turns, so that one with a long import holds up no other for long. Between steps it
+    looks for the series, in any project, that may have lost a proof, and updates those first.
+    """
+    with ledger.store.reading() as tx:
+        owed = list_owed(tx, ledger.clock())
+    # The list begins with the series at risk, but a project's turn goes on to its other series.
+    look_at = time.monotonic() + (0 if any(series.at_risk for series in owed) else _STEP_SECONDS)
+
+    def before_step() -> None:
+        nonlocal look_at
+        if time.monotonic() >= look_at:
+            _update_at_risk(ledger)
+            look_at = time.monotonic() + _STEP_SECONDS / 2
+
+    for project, own in _by_project(owed).items():
+        _work(ledger, project, own, _TURN_SECONDS, insist=False, before_step=before_step)
+
+
+def _update_at_risk(ledger: Ledger) -> None:
+    """Gives the series at risk one turn, which leaves the rest of the work a share however many they are."""
+    deadline = time.monotonic() + _TURN_SECONDS
+    with ledger.store.reading() as tx:
+        by_project = _by_project(list_at_risk(tx, ledger.clock()))
+    for project, own in by_project.items():
+        if time.monotonic() < deadline:
+            _work(ledger, project, own, _AT_RISK_SECONDS, insist=False)
+
+
+def _by_project(owed: Iterable[Owed]) -> dict[str, list[Owed]]:
+    by_project: dict[str, list[Owed]] = defaultdict(list)
+    for series in owed:
+        by_project[series.project].append(series)
+    return by_project
+
+
+def catch_up(ledger: Ledger, project: str, patience: float = _GLANCE_SECONDS) -> None:
+    """Call before reading the project's policy or tables, so that they show every write so far.
+
+    A command does all that is owed. A server's chore will do that anyway, so there a request helps
+    for only `patience` seconds, and a glance does not join a long catch-up at all.
+    """
+    with ledger.store.reading() as tx:
+        due, owed = due_to_settle(tx, ledger.clock(), 1), list_owed(tx, ledger.clock(), project)
+    if due:
+        settle_due(ledger)
+        with ledger.store.reading() as tx:
+            owed = list_owed(tx, ledger.clock(), project)
+    if owed and not ledger.kept_up:
+        _work(ledger, project, owed, math.inf, insist=True)
+    elif owed and (patience > _GLANCE_SECONDS or not any(one.behind for one in owed)):
+        with suppress(TryLater):
+            _work(ledger, project, owed, patience, insist=True)
+
+
+def _work(
+    ledger: Ledger,
+    project: str,
+    owed: Sequence[Owed],
+    seconds: float,
+    *,
+    insist: bool,
+    before_step: Callable[[], None] = lambda: None,
+) -> None:
+    """Updates the series in order, for up to `seconds`. Without `insist`, it gives way to a replica that is at it."""
+    deadline = time.monotonic() + seconds
+    rows_to_fit = math.inf if seconds >= PATIENCE_SECONDS else _ROWS_FITTED_A_STEP
+    series_ids = [series.series_id for series in owed]
+    unmarked = [series.series_id for series in owed if not series.marked]
+    with suppress(TimeoutError):
+        if unmarked:
+            _in_next_commit(ledger, project, lambda tx: mark_series(tx, unmarked), deadline)
+        while series_ids and time.monotonic() < deadline:
+            paused_at = time.monotonic()
+            before_step()
+            deadline += time.monotonic() - paused_at
+            if not ledger.learning.acquire(timeout=_left(deadline)):
+                return
+            try:
+                lesson = Lesson(project, ledger.clock(), rows_to_fit)
+                taken = _step(ledger, lesson, series_ids, deadline)
+            finally:
+                ledger.learning.release()
+            if taken:
+                series_ids = lesson.unfinished
+            elif insist:
+                time.sleep(_RETRY_SECONDS)
+            else:
+                return
+
+
+def _step(ledger: Ledger, lesson: Lesson, series_ids: Sequence[int], deadline: float) -> bool:
+    until = min(deadline, time.monotonic() + _STEP_SECONDS)
+    return read_then_save(
+        ledger.store,
+        ("learn", lesson.project),
+        read=lambda tx: lesson.study(tx, series_ids, until),
+        save=lesson.keep,
+        queue=lambda save: _in_next_commit(ledger, lesson.project, save, deadline),
+    )
+
+
+def _in_next_commit(ledger: Ledger, project: str, work: Callable[[Transaction], T], deadline: float) -> T:
+    """Runs `work`, which changes no decision, in the transaction of the writer's next commit."""
+    return ledger.writer.submit(Write(project, lambda batch: work(batch.tx))).result(_left(deadline))
+
+
+def _left(deadline: float) -> float:
+    return min(max(deadline - time.monotonic(), _GLANCE_SECONDS), 86_400)

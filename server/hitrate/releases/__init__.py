@@ -1,0 +1,1 @@
+"""Release checks, and replaying old questions to a new judge."""

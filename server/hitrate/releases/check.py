@@ -1,0 +1,106 @@
+"""Asserting thresholds on the record, and comparing two judges on the same questions."""
+
+from collections.abc import Iterator, Mapping
+
+from hitrate.decisions.outcomes import settle_due
+from hitrate.domain.access import Caller
+from hitrate.domain.bins import BinQuery
+from hitrate.domain.errors import Invalid
+from hitrate.domain.rows import Series
+from hitrate.ledger.context import Ledger
+from hitrate.policy.read import get_policy
+from hitrate.policy.rules import PolicyQuery
+from hitrate.releases.check_models import Check, CheckQuery, Finding, Pairs, Status
+from hitrate.releases.queries.questions import count_pairs
+from hitrate.releases.stats.thresholds import check_auto, check_ece, check_hit_rate, check_no_worse
+from hitrate.reports.bins import bin_table, count_tables
+from hitrate.store.series import list_series
+
+_WORST_FIRST: tuple[Status, ...] = ("fail", "insufficient", "pass")
+_JUDGES_NAMED = 10
+
+
+def check(ledger: Ledger, caller: Caller, query: CheckQuery) -> Check:
+    caller.require("read")
+    settle_due(ledger)
+    with ledger.store.reading() as tx:
+        series = list_series(tx, caller.project, query.category)
+    judge = query.judge and full_name(ledger, series, query.judge)
+    old = query.against and full_name(ledger, series, query.against)
+    if old is not None and old == judge:
+        raise Invalid(f"judge and against both name {old!r}, and a judge is never worse than itself.")
+
+    known = {one.judge for one in series.values() if one.judge}
+    findings = [_no_decisions(query.category, name, known) for name in (judge, old) if name and name not in known]
+    if not findings:
+        findings += _tables(ledger, caller, query, judge)
+        findings += _automation(ledger, caller, query, judge)
+        if judge and old:
+            findings += _comparison(ledger, series, query, judge, old)
+    findings = findings or [_no_decisions(query.category, judge, set())]
+    return Check(status=min((finding.status for finding in findings), key=_WORST_FIRST.index), findings=findings)
+
+
+def full_name(ledger: Ledger, series: Mapping[int, Series], name: str) -> str:
+    """The judge in `series` that `name` stands for: in full, without its fingerprint, or by its key in hitrate.toml."""
+    judges = {one.judge for one in series.values() if one.judge}
+    if name in judges:
+        return name
+    short = ledger.judges.plan(name).name if name in ledger.settings.judges.named else name
+    matches = sorted(judge for judge in judges if judge.rpartition("@")[0] == short)
+    if len(matches) > 1:
+        raise Invalid(f"{name!r} could be any of {', '.join(matches)}. Name one with its fingerprint.")
+    return matches[0] if matches else name
+
+
+def _no_decisions(category: str | None, judge: str | None, known: set[str]) -> Finding:
+    others = f" Judges that have some: {', '.join(sorted(known)[:_JUDGES_NAMED])}." if known else ""
+    text = f"No decisions match.{others}"
+    return Finding(check="decisions", status="insufficient", category=category, judge=judge, n=0, text=text)
+
+
+def _tables(ledger: Ledger, caller: Caller, query: CheckQuery, judge: str | None) -> Iterator[Finding]:
+    if query.min_hit_rate is None and query.max_ece is None:
+        return
+    wanted = BinQuery(spec=query.spec, category=query.category, judge=judge, since=query.since, until=query.until)
+    with ledger.store.reading() as tx:
+        counted = count_tables(tx, caller.project, wanted)
+    if not counted.tables:
+        yield _no_decisions(query.category, judge, set())
+    for key, table in counted.tables.items():
+        if query.min_hit_rate is not None:
+            yield check_hit_rate(table, query.min_hit_rate, query)
+        if query.max_ece is not None:
+            yield check_ece(table, counted.tallies[key], query.max_ece, query)
+
+
+def _automation(ledger: Ledger, caller: Caller, query: CheckQuery, judge: str | None) -> Iterator[Finding]:
+    if not query.asks_of_auto:
+        return
+    view = get_policy(ledger, caller, PolicyQuery(category=query.category, judge=judge))
+    for spec in sorted({policy.spec for policy in view.series}):
+        wanted = BinQuery(
+            spec=spec, category=query.category, judge=judge, since=query.since, until=query.until, exploratory=True
+        )
+        tables = {(t.category, t.judge, t.scale, t.signal): t for t in bin_table(ledger, caller, wanted).tables}
+        for policy in view.series:
+            table = tables.get((policy.category, policy.judge, policy.scale, policy.signal))
+            if policy.spec == spec and table is not None:
+                rules = view.categories.get(policy.category, view)
+                yield check_auto(policy, rules, [one.n + one.pending for one in table.bins], query)
+
+
+def _comparison(
+    ledger: Ledger, series: Mapping[int, Series], query: CheckQuery, new: str, old: str
+) -> Iterator[Finding]:
+    new_ids, old_ids = ([key for key, one in series.items() if one.judge == judge] for judge in (new, old))
+    with ledger.store.reading() as tx:
+        categories = count_pairs(tx, new_ids, old_ids, query.since, query.until)
+    paired = {name: pairs for name, pairs in sorted(categories.items()) if pairs.n}
+    yield check_no_worse(Pairs(*map(sum, zip(*paired.values(), strict=True))), query.category, new, old, query)
+    if len(paired) > 1:
+        # A gain in one category must not hide a loss in another. With many, chance alone puts some below 0.
+        for name, pairs in paired.items():
+            finding = check_no_worse(pairs, name, new, old, query)
+            if finding.status == "fail" and (finding.ci_high or 0) < -query.margin:
+                yield finding

@@ -1,0 +1,1 @@
+"""The SQL of `releases`, as functions of a transaction."""

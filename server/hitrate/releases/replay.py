@@ -1,0 +1,156 @@
+"""Asking a new judge the questions whose answers are known. Each answer is committed as it comes."""
+
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from typing import Protocol
+
+from tenacity import Retrying, retry_if_exception_type, stop_after_delay, wait_fixed
+
+from hitrate.decisions.outcomes import settle_due
+from hitrate.domain.access import Caller
+from hitrate.domain.decisions import question_of
+from hitrate.domain.digests import digest
+from hitrate.domain.errors import HitrateError, JudgeFailed, NotFound, TooLarge, TryLater
+from hitrate.domain.rows import Decision
+from hitrate.ledger.context import Ledger
+from hitrate.ledger.lease_lock import turn
+from hitrate.releases.check import full_name
+from hitrate.releases.queries.questions import find_by_seqs, list_answered, list_graded_live
+from hitrate.releases.replay_models import Replay, ReplayQuery
+from hitrate.releases.replay_writes import ORIGINAL, Original, grade_again, store_answer
+from hitrate.store.decisions import find_decisions, find_details
+from hitrate.store.series import list_series
+
+_READ_AT_ONCE = 500
+_FAILURES_IN_A_ROW = 20
+_PATIENTLY = Retrying(
+    retry=retry_if_exception_type(TryLater), stop=stop_after_delay(120), wait=wait_fixed(2), reraise=True
+)
+
+
+class Progress(Protocol):
+    def waiting(self) -> None:
+        """Another replay of this judge is under way, and this one waits for it."""
+
+    def moved(self, summary: Replay) -> None: ...
+
+
+def replay(ledger: Ledger, caller: Caller, reference: str, query: ReplayQuery, progress: Progress) -> Replay:
+    """`reference` is `provider:model` or a key of hitrate.toml. A question that it has answered is not asked again."""
+    caller.require("admin")
+    run = _Run(ledger, caller, reference, query)
+    if query.dry_run:
+        for _ in run.unasked():
+            pass
+        return run.summary
+    ledger.judges.get(reference).check()
+    with turn(ledger, caller.project, run.key, progress.waiting):
+        run.ask_all(lambda: progress.moved(run.summary))
+    return run.summary
+
+
+class _Run:
+    def __init__(self, ledger: Ledger, caller: Caller, reference: str, query: ReplayQuery) -> None:
+        self._ledger, self._caller, self._reference, self._query = ledger, caller, reference, query
+        plan = ledger.judges.plan(reference)
+        models = sorted(model.measurement for model in plan.models)
+        self.key = digest("replay", plan.name, plan.signal, models, query.run)
+        self.summary = Replay(judge=plan.name)
+        self._graded_live: set[tuple[str, int | None]] | None = None
+        self._failures = 0
+
+    def ask_all(self, moved: Callable[[], None]) -> None:
+        # On the way out, even by Ctrl-C, the pool waits for the answers that are being paid for.
+        with ThreadPoolExecutor(self._query.concurrency, "replay") as pool:
+            asking: set[Future[str | HitrateError]] = set()
+
+            def collect(most_left: int) -> None:
+                while len(asking) > most_left:
+                    for future in wait(asking, return_when=FIRST_COMPLETED).done:
+                        asking.remove(future)
+                        self._count(future.result())
+                    moved()
+
+            for original in self.unasked():
+                asking.add(pool.submit(self._ask, original))
+                # One at a time until the judge has shown that it works, and who it is.
+                collect(0 if self._graded_live is None else self._query.concurrency - 1)
+                if self._failures >= _FAILURES_IN_A_ROW:
+                    break
+            collect(0)
+
+    def unasked(self) -> Iterator[Original]:
+        seqs = self._questions()
+        self.summary.questions = len(seqs)
+        for start in range(0, len(seqs), _READ_AT_ONCE):
+            with self._ledger.store.reading() as tx:
+                rows = find_by_seqs(tx, seqs[start : start + _READ_AT_ONCE])
+                refs = {self._ref(rows[seq]): rows[seq] for seq in seqs[start : start + _READ_AT_ONCE]}
+                done = {row.ref: row for row in find_decisions(tx, self._caller.project, "ref", refs)}
+            for earlier in done.values():
+                if earlier.source == "replay" and earlier.judge and self._graded_live is None:
+                    self._meet(earlier.judge)
+            for ref, row in refs.items():
+                if ref in done or (row.category, row.question_digest) in (self._graded_live or ()):
+                    self.summary.already += 1
+                    if ref in done and done[ref].best_index != row.best_index and not self._query.dry_run:
+                        self._correct(row, done[ref])
+                elif (original := self._original(row)) is not None:
+                    yield original
+
+    def _questions(self) -> Sequence[int]:
+        ledger, query = self._ledger, self._query
+        settle_due(ledger)
+        with ledger.store.reading() as tx:
+            series = list_series(tx, self._caller.project, query.category)
+            if query.against is not None:
+                old = full_name(ledger, series, query.against)
+                if not (series := {key: one for key, one in series.items() if one.judge == old}):
+                    raise NotFound(f"The judge {old!r} has no decisions here. `hitrate bins` shows those that have.")
+            return list_answered(tx, series.keys(), query.since)[: query.limit]
+
+    def _ref(self, row: Decision) -> str:
+        parts = (self.key, digest(row.category, row.question_digest))
+        return "replay:" + "".join(part.to_bytes(8, signed=True).hex() for part in parts)
+
+    def _original(self, row: Decision) -> Original | None:
+        """`None` if its text was erased or its outcome withdrawn since the replay began."""
+        with self._ledger.store.reading() as tx:
+            details = find_details(tx, [row.seq])[row.seq]
+        return None if details.task is None or row.best_index is None else Original(row, details, self._ref(row))
+
+    def _correct(self, row: Decision, replayed: Decision) -> None:
+        with self._ledger.store.reading() as tx:
+            details = find_details(tx, [replayed.seq]).get(replayed.seq)
+        # Another decision on the same question may list the options in another order.
+        if details and details.metadata == {ORIGINAL: row.job_id} and (original := self._original(row)):
+            self._ledger.writer.run(grade_again(self._caller, original))
+            self.summary.corrected += 1
+
+    def _ask(self, original: Original) -> str | HitrateError:
+        question = question_of(original.details)
+        assert question is not None
+        try:
+            verdict = self._ledger.judges.get(self._reference).judge(question, explain=False)
+            write = store_answer(self._caller, original, verdict)
+        except (JudgeFailed, TooLarge) as error:
+            return error
+        # The answer is paid for, so it waits out a database that is down.
+        _PATIENTLY(self._ledger.writer.run, write)
+        return verdict.judge
+
+    def _count(self, result: str | HitrateError) -> None:
+        if isinstance(result, HitrateError):
+            self.summary.failed += 1
+            self.summary.error = result.message
+            self._failures += isinstance(result, JudgeFailed)
+            return
+        self.summary.asked += 1
+        self._failures = 0
+        if self._graded_live is None:
+            self._meet(result)
+
+    def _meet(self, judge: str) -> None:
+        self.summary.judge = judge
+        with self._ledger.store.reading() as tx:
+            self._graded_live = list_graded_live(tx, list_series(tx, self._caller.project, judge=judge).keys())

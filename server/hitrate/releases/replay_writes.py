@@ -1,0 +1,85 @@
+"""Storing a replayed answer with its outcome."""
+
+from dataclasses import dataclass
+
+from hitrate.domain.access import Caller
+from hitrate.domain.decisions import check_verdict, new_job_id, question_of, take_verdict
+from hitrate.domain.erasure import blank
+from hitrate.domain.outcomes import new_entry, show_current
+from hitrate.domain.requests import OutcomeRequest
+from hitrate.domain.rows import Decision, Details
+from hitrate.domain.verdict import Verdict
+from hitrate.ledger.batch import Batch
+from hitrate.ledger.staged_decision import Case
+from hitrate.ledger.writer import Write
+
+ORIGINAL = "replay_of"
+"""The key of a replayed row's metadata that holds the job id of the decision that it repeats."""
+
+
+@dataclass(frozen=True, slots=True)
+class Original:
+    row: Decision
+    details: Details
+    ref: str
+    """Of its replay."""
+
+
+def store_answer(caller: Caller, original: Original, verdict: Verdict) -> Write[None]:
+    """The row keeps no text, so that erasing the original leaves no copy."""
+    source, question = original.row, question_of(original.details)
+    assert question is not None
+    check_verdict(verdict, question)
+
+    def apply(batch: Batch) -> None:
+        if batch.find(None, original.ref) is not None:
+            return
+        row = Decision(
+            seq=0,
+            project=caller.project,
+            job_id=new_job_id(),
+            ref=original.ref,
+            token_name=caller.name,
+            status="running",
+            source="replay",
+            category=source.category,
+            received_at=batch.now,
+            decided_at=batch.now,
+            request_digest=source.request_digest,
+            question_digest=source.question_digest,
+            provable=False,
+            option_count=source.option_count,
+        )
+        details = Details(options=original.details.options)
+        take_verdict(row, details, question.options, verdict)
+        case = batch.add(row)
+        _grade(batch, caller, case, source)
+        case.details = blank(row, details, case.history, batch.now)
+        assert case.details is not None
+        case.details.metadata = {ORIGINAL: source.job_id}
+
+    return Write(caller.project, apply, refs=[original.ref])
+
+
+def grade_again(caller: Caller, original: Original) -> Write[None]:
+    def apply(batch: Batch) -> None:
+        case = batch.by_ref[original.ref]
+        batch.rewrite([case])
+        _grade(batch, caller, case, original.row)
+
+    return Write(caller.project, apply, refs=[original.ref])
+
+
+def _grade(batch: Batch, caller: Caller, case: Case, source: Decision) -> None:
+    row = case.row
+    correct = row.choice_index == source.best_index
+    request = OutcomeRequest(job_id=row.job_id, correct=correct, correction=bool(case.history))
+    entry = new_entry(row, request, caller.name, batch.now)
+    entry.result, entry.best_index, entry.best_label = (
+        "hit" if correct else "miss",
+        source.best_index,
+        source.best_label,
+    )
+    case.history.append(entry)
+    row.entries += 1
+    show_current(row, case.history, batch.now)

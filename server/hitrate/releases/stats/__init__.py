@@ -1,0 +1,1 @@
+"""The mathematics of `releases`, with no I/O and no clock."""

@@ -1,0 +1,146 @@
+"""When a figure passes a threshold, fails it, or cannot yet say."""
+
+from collections.abc import Sequence
+
+from hitrate.domain.bins import Table
+from hitrate.domain.tallies import Tally
+from hitrate.policy.models import BinPolicy, SeriesPolicy
+from hitrate.policy.rules import Rules
+from hitrate.releases.check_models import CheckQuery, Finding, Pairs, Status
+from hitrate.releases.stats.paired_interval import paired_interval
+from hitrate.reports.stats.calibration_error import Claims, ece_interval
+
+_OPEN = ("unproven", "lapsed")
+
+
+def _status(*, passes: bool, fails: bool) -> Status:
+    return "fail" if fails else "pass" if passes else "insufficient"
+
+
+def _too_few(n: int, query: CheckQuery) -> str:
+    return f" At least {query.min_outcomes:,} are needed." if n < query.min_outcomes else ""
+
+
+def check_hit_rate(table: Table, least: float, query: CheckQuery) -> Finding:
+    """Passes or fails only where the whole Wilson interval is on one side."""
+    low, high = table.ci_low, table.ci_high
+    if low is None or high is None:
+        return _unmeasured("hit_rate", table, least, "No decision has an outcome yet.")
+    return Finding(
+        check="hit_rate",
+        status=_status(passes=low >= least and table.n >= query.min_outcomes, fails=high < least),
+        category=table.category,
+        judge=table.judge,
+        n=table.n,
+        value=table.hit_rate,
+        ci_low=low,
+        ci_high=high,
+        threshold=least,
+        text=f"The hit rate is {table.hit_rate:.3f} ({low:.3f} to {high:.3f}) over {table.n:,} outcomes, "
+        f"and must be shown to be at least {least:g}.{_too_few(table.n, query)}",
+    )
+
+
+def check_ece(table: Table, bins: Sequence[Tally], most: float, query: CheckQuery) -> Finding:
+    """Fails where the ECE's whole interval is past the limit. Noise adds to an ECE, so one within the limit passes."""
+    if table.ece is None:
+        return _unmeasured("ece", table, most, "No decision has both a confidence and an outcome yet.")
+    # Only the outcomes of decisions with a confidence are evidence of an ECE.
+    claims = [Claims.of(tally) for tally in bins if tally.claimed]
+    n, (low, high) = sum(claim.n for claim in claims), ece_interval(claims)
+    status = _status(passes=table.ece <= most and n >= query.min_outcomes, fails=low > most)
+    doubt = " Chance could explain the excess." if status == "insufficient" and table.ece > most else ""
+    return Finding(
+        check="ece",
+        status=status,
+        category=table.category,
+        judge=table.judge,
+        n=n,
+        value=table.ece,
+        ci_low=low,
+        ci_high=high,
+        threshold=most,
+        text=f"The ECE is {table.ece:.3f} ({low:.3f} to {high:.3f}) over {n:,} outcomes, and must be at most {most:g}."
+        f"{_too_few(n, query) or doubt}",
+    )
+
+
+def _unmeasured(check: str, table: Table, threshold: float, text: str) -> Finding:
+    fields = {"check": check, "status": "insufficient", "threshold": threshold, "text": text}
+    return Finding.model_validate(fields | {"category": table.category, "judge": table.judge, "n": 0})
+
+
+def _may_earn_auto(one: BinPolicy, rules: Rules, query: CheckQuery) -> bool:
+    """The rate so far rules a proof out only once it rests on enough outcomes."""
+    if not rules.allow_auto or one.pinned not in (None, "auto"):
+        return False
+    provable = one.outcomes_to_go is not None or one.counted < query.min_outcomes
+    return one.calibrated is None or (one.state in _OPEN and provable and one.calibrated > rules.thresholds.auto)
+
+
+def check_auto(policy: SeriesPolicy, rules: Rules, decisions: Sequence[int], query: CheckQuery) -> Finding:
+    """`decisions` counts each bin's. A pin proves nothing, and a proof that is under way is too little evidence."""
+    earned = [one.proven and one.action == "auto" for one in policy.bins]
+    hopeful = [
+        has or (policy.judge is not None and count > 0 and _may_earn_auto(one, rules, query))
+        for has, one, count in zip(earned, policy.bins, decisions, strict=True)
+    ]
+    least = query.min_auto_share or 0
+
+    def share(marks: Sequence[bool]) -> float:
+        return sum(count for mark, count in zip(marks, decisions, strict=True) if mark) / max(1, sum(decisions))
+
+    def is_enough(marks: Sequence[bool]) -> bool:
+        return share(marks) >= least and (any(marks) or not query.require_auto)
+
+    status = _status(passes=is_enough(earned), fails=not is_enough(hopeful))
+    text = f"Proven bins that get auto: {sum(earned)}, with {share(earned):.1%} of the decisions."
+    if status != "pass":
+        text += f" They must hold {least:.1%}." if least else " One is needed."
+        text += " No proof under way would be enough." if status == "fail" else " More outcomes may prove enough."
+        text += " `hitrate policy` shows where each bin stands."
+    return Finding(
+        check="auto",
+        status=status,
+        category=policy.category,
+        judge=policy.judge,
+        n=policy.outcomes,
+        value=share(earned),
+        threshold=query.min_auto_share,
+        text=text,
+    )
+
+
+def check_no_worse(pairs: Pairs, category: str | None, new: str, old: str, query: CheckQuery) -> Finding:
+    """Passes if the difference is shown to be above −margin. Otherwise it fails if that is shown to be below 0."""
+    margin = query.margin
+    finding = Finding(
+        check="no_worse",
+        status="insufficient",
+        category=category,
+        judge=new,
+        n=pairs.n,
+        threshold=-margin,
+        text=f"No question has an outcome for both this judge and {old}. `hitrate replay` asks it the old questions.",
+    )
+    if not pairs.n:
+        return finding
+    low, high = paired_interval(pairs.wins, pairs.losses, pairs.n)
+    # A replay cannot ask the old judge's misses whose answer is unknown, which flatters the old judge.
+    unasked = pairs.unanswerable * pairs.n / (pairs.n + pairs.unpaired)
+    _, highest = paired_interval(pairs.wins + unasked, pairs.losses, pairs.n + unasked)
+    finding.value, finding.ci_low, finding.ci_high = (pairs.wins - pairs.losses) / pairs.n, low, high
+    finding.status = _status(
+        passes=low >= -margin and pairs.n >= query.min_outcomes, fails=low < -margin and highest < 0
+    )
+    finding.text = (
+        f"On {pairs.n:,} shared questions it alone was right on {pairs.wins:,}, and {old} alone on "
+        f"{pairs.losses:,}. The difference in hit rate is {finding.value:+.3f} "
+        f"({low:+.3f} to {high:+.3f}), and must be shown to be at least {-margin:g}.{_too_few(pairs.n, query)}"
+    )
+    if pairs.unanswerable:
+        finding.text += (
+            f" {pairs.unanswerable:,} of the old judge's misses name no right answer and are left out, "
+            "which favours it. Report `best` for them."
+        )
+    return finding

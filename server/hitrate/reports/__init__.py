@@ -1,0 +1,1 @@
+"""Bin tables, calibration reports, action reports and the figures of the dashboard."""

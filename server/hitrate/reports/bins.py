@@ -1,0 +1,109 @@
+"""The bin table."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+
+from hitrate.domain import limits
+from hitrate.domain.access import Caller
+from hitrate.domain.bins import BinQuery, BinTable, ShortBinTable, Table
+from hitrate.domain.errors import TooManyTables, UnknownSpec
+from hitrate.domain.rows import Series
+from hitrate.domain.specs import Spec
+from hitrate.domain.tallies import Cell, Tally
+from hitrate.ledger.context import Ledger
+from hitrate.policy.route import read_routers
+from hitrate.policy.stats.router import Router
+from hitrate.policy.updater.worker import catch_up
+from hitrate.reports.stats.bin_tables import TableKey, build_table, group_tallies, table_key
+from hitrate.store.database import Transaction
+from hitrate.store.recount import recount
+from hitrate.store.series import list_series
+from hitrate.store.specs import read_specs
+from hitrate.store.tallies import read_tallies
+
+SHORT_CHARACTERS = 50_000
+"""How much JSON an agent is handed at most, unless one table alone is longer."""
+
+
+@dataclass(frozen=True, slots=True)
+class Counted:
+    spec: Spec
+    series: dict[int, Series]
+    tables: dict[TableKey, Table]
+    tallies: dict[TableKey, list[Tally]]
+    """For each table, the tally of each bin that holds a decision."""
+
+
+def bin_table(ledger: Ledger, caller: Caller, query: BinQuery) -> BinTable:
+    caller.require("read")
+    catch_up(ledger, caller.project)
+    with ledger.store.reading() as tx:
+        counted = count_tables(tx, caller.project, query)
+    return BinTable(spec=counted.spec.name, exploratory=query.exploratory, tables=list(counted.tables.values()))
+
+
+def short_bin_table(ledger: Ledger, caller: Caller, query: BinQuery) -> ShortBinTable:
+    """Give the tables with the most decisions, in their usual order, as far as they fit `SHORT_CHARACTERS`."""
+    whole = bin_table(ledger, caller, query)
+    largest_first = sorted(enumerate(whole.tables), key=lambda pair: -(pair[1].n + pair[1].pending))
+    kept: list[int] = []
+    characters = 0
+    for place, table in largest_first:
+        characters += len(table.model_dump_json())
+        if kept and characters > SHORT_CHARACTERS:
+            break
+        kept.append(place)
+    left_out = len(whole.tables) - len(kept)
+    advice = (
+        f"This leaves out {left_out:,} of {len(whole.tables):,} tables, those with the fewest decisions. Call "
+        'bin_table with a category or a judge, or pool tables with by: "category" or "none". '
+        "GET /v1/bins gives them all."
+    )
+    return ShortBinTable(
+        spec=whole.spec,
+        exploratory=whole.exploratory,
+        tables=[whole.tables[place] for place in sorted(kept)],
+        left_out=left_out,
+        advice=advice if left_out else None,
+    )
+
+
+def count_tables(tx: Transaction, project: str, query: BinQuery) -> Counted:
+    """From the tallies where they can answer, and else from the rows. Both give the same figures."""
+    specs = read_specs(tx, project)
+    if query.spec not in specs:
+        raise UnknownSpec(query.spec, list(specs))
+    spec = specs[query.spec]
+    series = list_series(tx, project, query.category, query.judge)
+    if spec.tallied and not query.row_splits and query.since is None and query.until is None:
+        keys = {series_id: table_key(one, (), query) for series_id, one in series.items()}
+        tallies = read_tallies(tx, series.keys(), spec.name)
+        counts = [(keys[cell.series_id], cell, tally) for cell, tally in tallies.items()]
+    else:
+        counts = [
+            (table_key(series[cell.series_id], split, query), cell, tally)
+            for cell, split, tally in recount(tx, series.keys(), spec, query)
+        ]
+        if query.row_splits and len({key for key, _, _ in counts}) > limits.TABLES:
+            raise TooManyTables
+    groups = group_tallies(counts, spec, query)
+    tables = {key: build_table(key, grouped, spec, query) for key, grouped in groups.items()}
+    filled = {key: [tally for tally in grouped.bins if tally.decisions] for key, grouped in groups.items()}
+    counted = Counted(spec, series, tables, filled)
+    _set_actions(counted, counts, read_routers(tx, project, series, specs, counted=False).by_series)
+    return counted
+
+
+def _set_actions(
+    counted: Counted, counts: Iterable[tuple[TableKey, Cell, Tally]], routers: Mapping[int, Router]
+) -> None:
+    """A bin may pool several series, or span several of the policy's bins. Unless all agree, it shows `review`."""
+    members: dict[TableKey, set[int]] = defaultdict(set)
+    for key, cell, _ in counts:
+        members[key].add(cell.series_id)
+    actions = {key: router.actions_in(counted.spec) for key, router in routers.items()}
+    for key, table in counted.tables.items():
+        for one, own in zip(table.bins, zip(*map(actions.__getitem__, members[key]), strict=True), strict=True):
+            found = set().union(*own)
+            one.action = found.pop() if len(found) == 1 else "review"

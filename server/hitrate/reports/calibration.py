@@ -1,0 +1,51 @@
+"""The calibration report, and the part of it that needs no row read."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from hitrate.domain import limits
+from hitrate.domain.access import Caller
+from hitrate.domain.bins import BinQuery
+from hitrate.domain.errors import Overloaded, TooManyTables
+from hitrate.ledger.context import Ledger
+from hitrate.policy.updater.worker import catch_up
+from hitrate.reports.bins import Counted, count_tables
+from hitrate.reports.models.calibration import Report
+from hitrate.reports.stats.bin_tables import TableKey
+from hitrate.reports.stats.verdict import Assessment, assess
+
+# A report holds its scores in memory, which all of a process's ledgers share.
+_TURNS = threading.BoundedSemaphore(2)
+_TURN_WAIT_SECONDS = 15
+
+
+def assess_counted(counted: Counted) -> dict[TableKey, Assessment]:
+    return {key: assess(table, counted.tallies[key]) for key, table in counted.tables.items()}
+
+
+def report(ledger: Ledger, caller: Caller, query: BinQuery) -> Report:
+    """Reads every row that the query covers, from one snapshot."""
+    caller.require("read")
+    # Imported here so that a server that makes no report never loads NumPy.
+    from hitrate.reports.calibration_rows import complete_tables, scan_rows
+
+    with report_turn():
+        catch_up(ledger, caller.project)
+        with ledger.store.reading() as tx:
+            counted = count_tables(tx, caller.project, query)
+            if len(counted.tables) > limits.TABLES:
+                raise TooManyTables
+            scan = scan_rows(tx, counted, query)
+        tables = list(complete_tables(assess_counted(counted), scan))
+    return Report(spec=counted.spec.name, exploratory=query.exploratory, tables=tables)
+
+
+@contextmanager
+def report_turn() -> Iterator[None]:
+    if not _TURNS.acquire(timeout=_TURN_WAIT_SECONDS):
+        raise Overloaded("Other reports are being made.", 5)
+    try:
+        yield
+    finally:
+        _TURNS.release()

@@ -1,0 +1,1 @@
+"""The queries and replies of `reports`."""

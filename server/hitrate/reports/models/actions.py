@@ -1,0 +1,73 @@
+"""What was done with decisions, against what happened."""
+
+from typing import Literal, NamedTuple
+
+from hitrate.domain.fields import Name, Reply, Request, Time
+from hitrate.policy.models import SeriesName
+
+Advice = Literal["tighten", "watch", "keep", "may_loosen", "too_few"]
+
+
+class ConductQuery(Request):
+    category: Name | None = None
+    """Count only this category."""
+    judge: Name | None = None
+    """Count only this judge."""
+    since: Time | None = None
+    """Count only decisions made at or after this time."""
+    until: Time | None = None
+    """Count only decisions made before this time."""
+
+
+class Counts(NamedTuple):
+    applied_right: int = 0
+    applied_wrong: int = 0
+    rejected_rightly: int = 0
+    rejected_wrongly: int = 0
+    unsettled: int = 0
+    applied_without_auto: int = 0
+    auto: int = 0
+    auto_settled: int = 0
+    escapes: int = 0
+    auto_provisional: int = 0
+    """Pending, and hits unless something is reported before they settle."""
+
+
+class Escape(Reply):
+    """How often a decision that got `auto` was wrong."""
+
+    automated: int
+    n: int
+    """Of the automated, those that are a hit or a miss, or were edited."""
+    escapes: int
+    """Of the n, the misses, and the edited ones that no regrade has called right."""
+    rate: float | None
+    ci_low: float | None
+    ci_high: float | None
+    one_in: float | None
+    """The ratio is 1 to this. `null` with no escape."""
+    advice: Advice
+    text: str
+
+
+class Conduct(Reply):
+    """`auto_applied` and `approved` are applied. `rejected` and `edited` are rejected, as the choice did not stand."""
+
+    applied_right: int
+    applied_wrong: int
+    rejected_rightly: int
+    rejected_wrongly: int
+    unsettled: int
+    """An action was reported, and the outcome is pending or void."""
+    applied_without_auto: int
+    """Reported as `auto_applied`, though the policy had not said `auto`."""
+    escape: Escape
+
+
+class SeriesConduct(Conduct, SeriesName):
+    pass
+
+
+class ConductReport(Conduct):
+    series: list[SeriesConduct]
+    """Those that have an action or an `auto`."""

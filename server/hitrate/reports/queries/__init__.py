@@ -1,0 +1,1 @@
+"""The SQL of `reports`, as functions of a transaction."""

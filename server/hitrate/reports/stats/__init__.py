@@ -1,0 +1,1 @@
+"""The mathematics of `reports`, with no I/O and no clock."""

@@ -1,0 +1,43 @@
+"""Hit rates over time."""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from datetime import datetime, timedelta
+
+from hitrate.domain.intervals import wilson_interval
+from hitrate.reports.models.judge_page import HourCount, Period, Timeline, Unit
+
+# Each unit, the longest span in days that it is used for, and the start of the period that holds an hour.
+_UNITS: list[tuple[Unit, float, Callable[[datetime], datetime]]] = [
+    ("hour", 2, lambda hour: hour),
+    ("day", 35, lambda hour: hour.replace(hour=0)),
+    ("week", 280, lambda hour: hour.replace(hour=0) - timedelta(hour.weekday())),
+    ("month", 1_500, lambda hour: hour.replace(day=1, hour=0)),
+    ("year", float("inf"), lambda hour: hour.replace(month=1, day=1, hour=0)),
+]
+
+
+def timeline_of(hours: Sequence[HourCount]) -> Timeline:
+    """In the shortest unit that leaves few enough periods to read."""
+    starts = sorted(hour.start for hour in hours)
+    days = (starts[-1] - starts[0]) / timedelta(days=1) if starts else 0
+    unit, _, start_of = next(one for one in _UNITS if days < one[1])
+    periods: dict[datetime, list[HourCount]] = defaultdict(list)
+    for hour in hours:
+        periods[start_of(hour.start)].append(hour)
+    return Timeline(unit=unit, periods=[_period(start, periods[start]) for start in sorted(periods)])
+
+
+def _period(start: datetime, hours: Sequence[HourCount]) -> Period:
+    n, hits, pending, claimed, confidence = map(sum, zip(*(hour[1:] for hour in hours), strict=True))
+    low, high = wilson_interval(hits, n)
+    return Period(
+        start=start,
+        n=n,
+        hits=hits,
+        pending=pending,
+        hit_rate=hits / n if n else None,
+        ci_low=low,
+        ci_high=high,
+        mean_confidence=confidence / claimed if claimed else None,
+    )

@@ -1,0 +1,1 @@
+"""The SQL of `reviews`, as functions of a transaction."""

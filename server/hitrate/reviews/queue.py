@@ -1,0 +1,190 @@
+"""The review queue.
+
+A reviewer is a token's name and a `seat`, such as a browser's session, since people may share a token.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import get_args
+
+from hitrate.decisions.outcomes import DEFAULT_RULES, retract_last, take_outcome
+from hitrate.domain.access import Caller
+from hitrate.domain.digests import digest
+from hitrate.domain.errors import Conflict
+from hitrate.domain.rows import Action, Decision
+from hitrate.ledger.batch import Batch
+from hitrate.ledger.context import Ledger
+from hitrate.ledger.staged_decision import Case
+from hitrate.ledger.writer import Write
+from hitrate.policy.route import read_routers
+from hitrate.policy.updater.worker import catch_up
+from hitrate.reviews.queries import queue
+from hitrate.reviews.queries.queue import Wanted
+from hitrate.reviews.queries.regrades import find_regrades
+from hitrate.reviews.queue_items import read_items
+from hitrate.reviews.queue_models import (
+    LEASE,
+    SKIP,
+    Part,
+    Queue,
+    QueueFilter,
+    QueueItem,
+    QueueQuery,
+    Reviewed,
+    ReviewRequest,
+    as_outcome,
+)
+from hitrate.reviews.regrades import find_case, take_regrade, undo_regrade
+from hitrate.store.database import Transaction, lock
+from hitrate.store.decisions import find_decisions
+from hitrate.store.series import list_series
+from hitrate.store.specs import read_specs
+
+PARTS: tuple[Part, ...] = get_args(Part)
+_ACTIONS: dict[Part, tuple[Action, ...]] = {"elevated": ("review_elevated",), "rest": ("refuse", "review", "auto")}
+_CANDIDATES = 8
+
+
+def list_queue(ledger: Ledger, caller: Caller, query: QueueQuery, *, regrades: bool = True) -> Queue:
+    """What waits and nobody has claimed, in order. The list is shorter than its limit where the texts are long."""
+    caller.require("read")
+    parts = [part for part in _parts(query) if regrades or part != "regrades"]
+    catch_up(ledger, caller.project)
+    with ledger.store.reading() as tx:
+        series = list_series(tx, caller.project, query.category, query.judge)
+        wanted = Wanted(series.keys(), queue.read_leases(tx, caller.project, ledger.clock()).keys(), query.limit + 1)
+        rows = _waiting(tx, caller.project, wanted, parts)
+        items = read_items(tx, rows[: query.limit])
+    return Queue(items=items, more=len(rows) > len(items))
+
+
+def claim_review(ledger: Ledger, caller: Caller, query: QueueFilter, seat: str = "") -> QueueItem | None:
+    """The decision that this reviewer holds, or else the first that is free. `None` when none waits."""
+    caller.require("outcomes")
+    caller.require("read")
+    project, reviewer = caller.project, _reviewer(caller, seat)
+    catch_up(ledger, caller.project)
+
+    def claim(tx: Transaction) -> Decision | None:
+        lock(tx, "queue", project)
+        now = ledger.clock()
+        leases = queue.read_leases(tx, project, now)
+        held = [seq for seq, holder in leases.items() if holder == reviewer]
+        for seqs in (held, *([row.seq] for row in candidates if row.seq not in leases)):
+            for row in queue.pending_among(tx, one, seqs) or queue.drawn(tx, one, project, seqs):
+                queue.lease(tx, project, reviewer, row.seq, now, now + LEASE)
+                return row
+        return None
+
+    while True:
+        # The search holds no lock, so the claim looks again at what it found.
+        with ledger.store.reading() as tx:
+            one = Wanted(list_series(tx, project, query.category, query.judge).keys(), (), 1)
+            now = ledger.clock()
+            passed = queue.read_skips(tx, project, reviewer, now) | queue.read_leases(tx, project, now).keys()
+            candidates = _waiting(tx, project, replace(one, passed=passed, limit=_CANDIDATES), _parts(query))
+        if (row := ledger.store.write(claim)) is not None:
+            with ledger.store.reading() as tx:
+                return read_items(tx, [row])[0]
+        if not candidates:
+            return None
+
+
+def answer_review(ledger: Ledger, caller: Caller, request: ReviewRequest, seat: str = "") -> Reviewed:
+    """Store an outcome or, for a drawn decision, a regrade. Sending the same answer again changes nothing."""
+    caller.require("outcomes")
+
+    def apply(batch: Batch) -> Reviewed:
+        case = _unless_claimed(batch, request.job_id, _reviewer(caller, seat))
+        row = case.row
+        outcome = as_outcome(request, row, batch.options(case))
+        if row.outcome != "pending" and find_regrades(batch.tx, [row.seq]):
+            kind, result = "regrade", str(take_regrade(batch, caller, case, outcome).result)
+        else:
+            try:
+                kind, result = "outcome", str(take_outcome(batch, caller, outcome, DEFAULT_RULES).outcome)
+            except Conflict:
+                if row.outcome == "pending":
+                    raise
+                raise Conflict("Another outcome came for this decision first, and it stands.") from None
+        queue.release(batch.tx, _reviewer(caller, seat), row.seq)
+        return Reviewed.model_validate({"job_id": row.job_id, "kind": kind, "result": result})
+
+    return ledger.writer.run(Write(caller.project, apply, [request.job_id]))
+
+
+def skip_review(ledger: Ledger, caller: Caller, job_id: str, seat: str = "") -> None:
+    """Leave the decision to the other reviewers."""
+    caller.require("outcomes")
+    reviewer = _reviewer(caller, seat)
+
+    def apply(batch: Batch) -> None:
+        seq = find_case(batch, job_id, None).row.seq
+        lock(batch.tx, "queue", caller.project)
+        queue.skip(batch.tx, caller.project, reviewer, seq, batch.now, batch.now + SKIP)
+        queue.release(batch.tx, reviewer, seq)
+
+    ledger.writer.run(Write(caller.project, apply, [job_id]))
+
+
+def undo_review(ledger: Ledger, caller: Caller, job_id: str, seat: str = "") -> None:
+    """Take back a skip or an answer. The reviewer's next claim gives that decision again."""
+    caller.require("outcomes")
+    reviewer = _reviewer(caller, seat)
+
+    def apply(batch: Batch) -> None:
+        case = _unless_claimed(batch, job_id, reviewer)
+        seq = case.row.seq
+        if not queue.unskip(batch.tx, reviewer, seq) and not undo_regrade(batch, caller, case):
+            # Or a second undo of a regrade would go on to take back the first outcome.
+            if find_regrades(batch.tx, [seq]):
+                raise Conflict("This decision has no regrade of yours to undo.")
+            retract_last(batch, caller, case)
+        queue.lease(batch.tx, caller.project, reviewer, seq, batch.now, batch.now + LEASE)
+
+    ledger.writer.run(Write(caller.project, apply, [job_id]))
+
+
+def _reviewer(caller: Caller, seat: str) -> int:
+    return digest(caller.project, caller.name, seat)
+
+
+def _unless_claimed(batch: Batch, job_id: str, reviewer: int) -> Case:
+    case = find_case(batch, job_id, None)
+    lock(batch.tx, "queue", batch.project)
+    if queue.read_leases(batch.tx, batch.project, batch.now).get(case.row.seq, reviewer) != reviewer:
+        raise Conflict("Another reviewer has this decision now. Go on to the next.")
+    return case
+
+
+def _parts(query: QueueFilter) -> Sequence[Part]:
+    return PARTS if query.part is None else [query.part]
+
+
+def _waiting(tx: Transaction, project: str, wanted: Wanted, parts: Sequence[Part]) -> list[Decision]:
+    found: list[Decision] = []
+
+    def rest() -> Wanted:
+        return replace(wanted, passed=[*wanted.passed, *(row.seq for row in found)], limit=wanted.limit - len(found))
+
+    for part in parts:
+        if part == "proofs":
+            awaited = find_decisions(tx, project, "job_id", list(_awaited_by_proofs(tx, project, wanted)))
+            found += queue.pending_among(tx, rest(), [row.seq for row in awaited])
+        elif part == "regrades":
+            found += queue.drawn(tx, rest(), project)
+        for action in _ACTIONS.get(part, ()):
+            found += queue.least_sure(tx, rest(), action)
+        if len(found) == wanted.limit:
+            break
+    return found
+
+
+def _awaited_by_proofs(tx: Transaction, project: str, wanted: Wanted) -> Iterator[str]:
+    """Every bin has a proof, but only that of a candidate for `auto` is worth a reviewer's time."""
+    series = {key: one for key, one in list_series(tx, project).items() if key in wanted.series_ids and one.judge}
+    for router in read_routers(tx, project, series, read_specs(tx, project), counted=False).by_series.values():
+        for index in range(router.bins):
+            job_id = router.bin(index).proof.waiting_on
+            if job_id and (router.route_bin(index).calibrated or 0) > router.rules.thresholds.auto:
+                yield job_id

@@ -1,0 +1,73 @@
+"""The chores that a server does with no request. Every replica runs them, so each is safe to repeat."""
+
+import logging
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from hitrate.alerts.webhook import deliver_alerts
+from hitrate.decisions.erase import erase_expired
+from hitrate.decisions.outcomes import settle_due
+from hitrate.domain.errors import TryLater
+from hitrate.ledger.context import Ledger
+from hitrate.policy.updater.worker import learn
+from hitrate.reports.specs import finish_declarations
+from hitrate.transfer.restore import undo_abandoned_restores
+from hitrate.watchers.outcomes import watch_held_outcomes, watch_outcomes
+from hitrate.watchers.traffic import watch_traffic
+
+log = logging.getLogger(__name__)
+
+Chore = Callable[[Ledger], object]
+
+
+def keep_leases(ledger: Ledger) -> None:
+    ledger.jobs.keep_leases()
+
+
+# Each chore, and the seconds between its runs. It has a thread of its own, so a slow one delays no other.
+CHORES: list[tuple[Chore, float]] = [
+    (keep_leases, 3),
+    (settle_due, 1),
+    (learn, 1),
+    (deliver_alerts, 2),
+    (watch_traffic, 5),
+    (watch_outcomes, 5),
+    (undo_abandoned_restores, 5),
+    (watch_held_outcomes, 60),
+    (finish_declarations, 300),
+    (erase_expired, 600),
+]
+
+
+@contextmanager
+def upkeep(ledger: Ledger) -> Iterator[None]:
+    stop = threading.Event()
+    threads = [
+        threading.Thread(target=_repeat, args=(ledger, chore, seconds, stop), name=chore.__name__, daemon=True)
+        for chore, seconds in CHORES
+    ]
+    ledger.kept_up = True
+    for thread in threads:
+        thread.start()
+    try:
+        yield
+    finally:
+        ledger.kept_up = False
+        stop.set()
+        for thread in threads:
+            thread.join(5)
+
+
+def _repeat(ledger: Ledger, chore: Chore, seconds: float, stop: threading.Event) -> None:
+    while True:
+        pause = seconds
+        try:
+            chore(ledger)
+        except TryLater as error:
+            log.warning("%s must wait. %s", chore.__name__, error)
+            pause = min(seconds, error.retry_after_seconds)
+        except Exception:
+            log.exception("%s failed", chore.__name__)
+        if stop.wait(pause):
+            return

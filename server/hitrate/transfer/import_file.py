@@ -1,0 +1,165 @@
+"""Importing the rows of a file, a chunk to a transaction."""
+
+import asyncio
+import secrets
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future
+from contextlib import ExitStack, closing
+from io import BytesIO
+from itertools import chain, islice
+from typing import Protocol
+
+from hitrate.domain.access import Caller
+from hitrate.domain.answers import Receipt
+from hitrate.domain.digests import digest
+from hitrate.domain.errors import HitrateError, Invalid, TooLarge
+from hitrate.domain.limits import CSV_BODY_ROWS, MIB
+from hitrate.files.columns import read_pairs
+from hitrate.files.import_models import BadRow, CsvRules, FileOptions, FileRow, ImportRules, ImportSummary
+from hitrate.files.sources import open_csv
+from hitrate.ledger.context import Ledger
+from hitrate.ledger.lease_lock import turn
+from hitrate.store.disk_sort import sorted_on_disk
+from hitrate.transfer.import_answers import check_answers
+from hitrate.transfer.import_dry_run import over
+from hitrate.transfer.import_row import Importer, Taken
+from hitrate.transfer.import_versions import with_stored_refs
+
+CHUNK_ROWS = 4_000
+_CHUNK_CHARACTERS = 8 * MIB
+_BAD_ROWS_KEPT = 100
+_FIRST = -(2**63)
+_ROWS_WITHOUT_REFS = digest("import of rows without refs")
+
+
+class Watcher(Protocol):
+    def __call__(self, summary: ImportSummary, bad_rows: Sequence[BadRow], /) -> None:
+        """Told after each commit how things stand, and which of its rows were rejected."""
+
+
+def import_rows(
+    ledger: Ledger,
+    caller: Caller,
+    rows: Iterable[FileRow],
+    watch: Watcher,
+    rules: ImportRules,
+    *,
+    as_written: bool = False,
+    scratch: Ledger | None = None,
+) -> ImportSummary:
+    """Store the rows. With `scratch`, they go there instead, and the summary says what would have happened."""
+    caller.require("admin")
+    importer = Importer(ledger, caller, rules.outcomes, provable=rules.as_evidence)
+    with ExitStack() as stack:
+
+        def wait_for_other_imports() -> None:
+            # Two versions of a file that came at once would each find the other's rows missing.
+            if scratch is None:
+                stack.enter_context(turn(ledger, caller.project, _ROWS_WITHOUT_REFS, lambda: None))
+
+        rows = stack.enter_context(
+            closing(with_stored_refs(ledger, caller, rows, rules.overlap, wait_for_other_imports))
+        )
+        if rules.as_evidence and scratch is None:
+            rows = sorted_on_disk(rows, _random_order())
+        chunks = _chunks(rows)
+        first = list(islice(chunks, 1))
+        if first and not as_written:
+            check_answers(ledger, caller.project, first[0])
+        return _write_chunks(importer, chain(first, chunks), watch, scratch)
+
+
+def _write_chunks(
+    importer: Importer, chunks: Iterable[list[FileRow]], watch: Watcher, scratch: Ledger | None
+) -> ImportSummary:
+    ledger, summary = importer.ledger, ImportSummary(dry_run=scratch is not None)
+    # The writer's thread commits one chunk while this one reads the next.
+    writing: tuple[list[FileRow], Future[Taken]] | None = None
+    try:
+        for chunk in chunks:
+            write = importer.write(chunk)
+            written, writing = writing, None
+            if written:
+                watch(summary, _count(summary, written[0], written[1].result()))
+            writing = chunk, scratch.writer.submit(over(ledger, write)) if scratch else ledger.writer.submit(write)
+    finally:
+        if writing:
+            watch(summary, _count(summary, writing[0], writing[1].result()))
+    return summary
+
+
+async def record_csv_outcomes(
+    ledger: Ledger, caller: Caller, body: bytes, encoding: str | None, rules: CsvRules
+) -> tuple[list[Receipt | HitrateError], list[str]]:
+    """A result for each row, and the columns that were ignored. An error's message begins with its line."""
+    caller.require("outcomes")
+    rows, ignored = await asyncio.to_thread(_read_csv, body, encoding, rules)
+    importer = Importer(ledger, caller, rules)
+    results: list[Receipt | HitrateError] = []
+    for chunk in _chunks(rows):
+        results += (await ledger.writer.commit(importer.write(chunk))).results
+    for row, result in zip(rows, results, strict=True):
+        if isinstance(result, HitrateError):
+            result.args = (f"Line {row.line}: {result.message}",)
+    return results, ignored
+
+
+def _read_csv(body: bytes, encoding: str | None, rules: CsvRules) -> tuple[list[FileRow], list[str]]:
+    options = FileOptions(
+        read_pairs([rules.map] if rules.map else [], "--map"),
+        dates=rules.dates,
+        missing=frozenset([rules.missing] if rules.missing else []),
+        encoding=encoding,
+        outcomes_only=True,
+    )
+    with open_csv(BytesIO(body), options) as source:
+        rows = list(islice(source.rows, CSV_BODY_ROWS + 1))
+    if len(rows) > CSV_BODY_ROWS:
+        raise TooLarge(f"The body is past the limit of {CSV_BODY_ROWS:,} rows. Split it, or use `hitrate import`.")
+    if source.ignored and b"\n" not in body and b"\r" not in body:
+        raise Invalid("The body is one line, so it has no rows. curl -d drops line breaks: use --data-binary.")
+    return rows, list(source.ignored)
+
+
+def _random_order() -> Callable[[FileRow], int]:
+    """A proof reads rows in the order they were stored, and a file may be sorted with its hits first.
+
+    Rows about one decision share a key, so a correction still follows what it corrects. Those that could
+    not be read come first, in the file's order.
+    """
+    salt = secrets.token_hex()
+    return lambda row: _FIRST if row.error else digest(salt, row.ref or row.job_id or row.line)
+
+
+def _chunks(rows: Iterable[FileRow]) -> Iterator[list[FileRow]]:
+    chunk: list[FileRow] = []
+    size = 0
+    for row in rows:
+        chunk.append(row)
+        size += row.size
+        if len(chunk) >= CHUNK_ROWS or size >= _CHUNK_CHARACTERS:
+            yield chunk
+            chunk, size = [], 0
+    if chunk:
+        yield chunk
+
+
+def _count(summary: ImportSummary, chunk: Sequence[FileRow], taken: Taken) -> list[BadRow]:
+    bad_rows = [
+        BadRow(row.line, result.code, result.message)
+        for row, result in zip(chunk, taken.results, strict=True)
+        if isinstance(result, HitrateError)
+    ]
+    statuses = Counter(result.status for result in taken.results if isinstance(result, Receipt))
+    for status, count in statuses.items():
+        setattr(summary, status, getattr(summary, status) + count)
+    summary.blank += taken.blank
+    summary.outside_options += taken.outside_options
+    summary.recognised += sum(row.recognised for row in chunk)
+    summary.rows += len(chunk)
+    summary.rejected += len(bad_rows)
+    summary.decisions += taken.decisions
+    summary.outcomes += taken.outcomes
+    summary.bad_rows += bad_rows[: _BAD_ROWS_KEPT - len(summary.bad_rows)]
+    return bad_rows

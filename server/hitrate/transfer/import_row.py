@@ -1,0 +1,145 @@
+"""Taking one row of a file: a decision, an outcome or both, whole or not at all."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from copy import copy
+from dataclasses import dataclass, field, replace
+
+from hitrate.decisions.outcomes import take_outcome
+from hitrate.decisions.record import take_record
+from hitrate.domain.access import Caller
+from hitrate.domain.answers import Receipt
+from hitrate.domain.decisions import options_of, recorded
+from hitrate.domain.errors import Conflict, HitrateError, Invalid
+from hitrate.domain.outcomes import admit, new_entry, resolve, standing, was_sent
+from hitrate.domain.requests import OutcomeRequest, OutcomeRules
+from hitrate.files.import_models import FileRow
+from hitrate.ledger.batch import Batch
+from hitrate.ledger.context import Ledger
+from hitrate.ledger.staged_decision import Case
+from hitrate.ledger.writer import Write
+from hitrate.transfer.import_answers import with_fitted_best
+
+# A spreadsheet saves a number as it shows it, which may be to two decimals.
+_ROUNDING = 0.0051
+
+
+@dataclass(slots=True)
+class Taken:
+    """What became of a chunk of rows."""
+
+    results: list[Receipt | HitrateError] = field(default_factory=list)
+    decisions: int = 0
+    outcomes: int = 0
+    blank: int = 0
+    outside_options: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class Importer:
+    ledger: Ledger
+    caller: Caller
+    rules: OutcomeRules
+    provable: bool = False
+
+    def write(self, rows: Sequence[FileRow]) -> Write[Taken]:
+        def apply(batch: Batch) -> Taken:
+            taken = Taken()
+            repeated = self._corrections_made_before(batch, rows)
+            for row in rows:
+                if row.line in repeated:
+                    taken.results.append(repeated[row.line])
+                    continue
+                try:
+                    taken.results.append(row.error or self._take(batch, row, taken))
+                except HitrateError as error:
+                    taken.results.append(error.with_traceback(None))
+            return taken
+
+        job_ids = [row.job_id for row in rows if row.job_id]
+        return Write(self.caller.project, apply, job_ids, [row.ref for row in rows if row.ref])
+
+    def _corrections_made_before(self, batch: Batch, rows: Sequence[FileRow]) -> dict[int, Receipt]:
+        """A receipt for each line of a run of corrections with no ids, whose last is the one that stands.
+
+        Taken again one by one, an early correction could replace the last, which would then be refused as a retry.
+        """
+        runs: dict[str, list[tuple[int, OutcomeRequest]]] = {}
+        for row in rows:
+            case = batch.by_job_id.get(row.job_id) if row.job_id else batch.by_ref.get(row.ref or "")
+            if case and case.row.status == "done" and row.outcome and row.outcome.correction:
+                runs.setdefault(case.row.job_id, []).append((row.line, row.outcome))
+        receipts = {}
+        for job_id, (*earlier, (_, last)) in runs.items():
+            case = batch.by_job_id[job_id]
+            if earlier and was_sent(new_entry(case.row, last, "", batch.now), standing(case.history)[-1:]):
+                for line, outcome in earlier:
+                    if outcome.id is None:
+                        receipts[line] = Receipt("duplicate", job_id, case.row.ref, case.row.outcome)
+        return receipts
+
+    def _take(self, batch: Batch, row: FileRow, taken: Taken) -> Receipt:
+        record, outcome, new = row.record, row.outcome, False
+        case = batch.by_job_id.get(row.job_id) if row.job_id else None
+        if case is not None and row.ref != case.row.ref and (row.ref or "").strip() == (case.row.ref or "").strip():
+            # A cell loses its outer spaces, which a ref sent as JSON may have.
+            row = replace(row, ref=case.row.ref)
+            outcome = outcome and outcome.model_copy(update={"ref": row.ref})
+        if record is not None and case is not None and case.row.status != "awaited":
+            # The row came from this project's own export, so its decision is here already, whoever wrote it.
+            if row.ref not in (case.row.ref, row.job_id):
+                raise Invalid("job_id and ref name different decisions. Keep just one.")
+            if record.confidence is not None and abs(record.confidence - (case.row.confidence or 0)) > _ROUNDING:
+                raise Conflict("The decision with this job_id has another confidence, and a decision never changes.")
+            record = None
+            outcome = outcome and outcome.model_copy(update={"job_id": row.job_id, "ref": None})
+        elif record or outcome or row.unless_known:
+            case = batch.find(None if record else row.job_id, row.ref)
+
+        if row.unless_known is not None and (case is None or case.row.status == "awaited"):
+            raise row.unless_known
+        if record is None and outcome is None:
+            if row.recognised:
+                return Receipt("duplicate")
+            taken.blank += 1
+            return Receipt("skipped", row.job_id, row.ref)
+        outcome = outcome and with_fitted_best(batch, case, row, outcome)
+        if outcome is not None and (outcome.best is not None or (case is not None and case.row.status == "awaited")):
+            self._rehearse(batch, case, row, outcome)
+        if record is not None:
+            case, new = take_record(self.ledger, batch, self.caller, record, "import")
+            if new:
+                case.row.provable = self.provable
+                taken.decisions += 1
+        if outcome is None:
+            return Receipt("stored" if new else "duplicate")
+        receipt = take_outcome(batch, self.caller, outcome, self.rules)
+        if receipt.status == "stored":
+            taken.outcomes += 1
+            taken.outside_options += bool(receipt.outside_options)
+        if new:
+            receipt.status = "stored"
+        return receipt
+
+    def _rehearse(self, batch: Batch, case: Case | None, row: FileRow, outcome: OutcomeRequest) -> None:
+        """Raise whatever the outcome would, before its decision is added and on copies."""
+        held = []
+        if case is not None and case.row.status == "done":
+            decision, options = case.row, batch.options(case)
+        elif row.record is not None:
+            decision, details = recorded(self.caller, row.record, batch.now, "import")
+            options = options_of(details)
+            for waiting in map(copy, case.history if case else ()):
+                with suppress(Invalid):
+                    resolve(waiting, decision, options)
+                    held.append(waiting)
+        else:
+            return
+        entry = new_entry(decision, outcome, self.caller.name, batch.now)
+        resolve(entry, decision, options)
+        if row.correct is not None and row.correct != (entry.result == "hit"):
+            raise Invalid(
+                f"correct is {str(row.correct).lower()}, but best makes the choice a {entry.result}. "
+                "Mend the row, or leave one column out with --map best= or --map correct=."
+            )
+        admit(entry, held, self.rules)

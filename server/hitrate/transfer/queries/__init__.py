@@ -1,0 +1,1 @@
+"""The SQL of `transfer`, as functions of a transaction."""

@@ -1,0 +1,50 @@
+"""Every decision of a project with its current outcome, as the cells of a table."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from sqlalchemy import Boolean, Executable, Row, and_, case, func, select, type_coerce
+
+from hitrate.files.export_models import ExportQuery
+from hitrate.store.database import Transaction
+from hitrate.store.selection import between
+from hitrate.store.tables.decisions import decisions, details, outcomes
+
+# A row may hold a MiB of text.
+_ROWS_AT_ONCE = 200
+_COLUMNS = (
+    *decisions.c["job_id", "ref", "status", "category", "judge", "signal", "decided_at"],
+    *details.c["task", "options"],
+    *decisions.c["choice", "confidence", "separation"],
+    *details.c["probabilities", "rationale", "metadata"],
+    *decisions.c["trace", "step", "source", "action", "calibrated", "taken", "outcome"],
+    type_coerce(case((outcomes.c.result != "void", outcomes.c.result == "hit")), Boolean).label("correct"),
+    outcomes.c.best,
+    type_coerce(case((outcomes.c.void, outcomes.c.void)), Boolean).label("void"),
+    *outcomes.c["occurred_at", "settles_at", "note"],
+)
+HEADINGS = tuple(column.name for column in _COLUMNS)
+
+
+def stream(tx: Transaction, query: Executable) -> Iterator[Row[*tuple[Any, ...]]]:
+    """The rows of a query, of which only a few are in memory at once."""
+    with tx.execute(query, execution_options={"yield_per": _ROWS_AT_ONCE}) as rows:
+        yield from rows
+
+
+def list_cells(tx: Transaction, project: str, query: ExportQuery) -> Iterator[Row[*tuple[Any, ...]]]:
+    """In the order that the server took the decisions."""
+    other = outcomes.alias()
+    last_standing = select(func.max(other.c.position)).where(
+        other.c.seq == decisions.c.seq, other.c.result.is_not(None), other.c.retracted_at.is_(None)
+    )
+    current = and_(outcomes.c.seq == decisions.c.seq, outcomes.c.position == last_standing.scalar_subquery())
+    wanted = [decisions.c[name] == value for name in ("category", "judge") if (value := getattr(query, name))]
+    return stream(
+        tx,
+        select(*_COLUMNS)
+        .select_from(decisions.outerjoin(details, details.c.seq == decisions.c.seq).outerjoin(outcomes, current))
+        .where(decisions.c.project == project, decisions.c.status != "awaited", *wanted)
+        .where(*between(query.since, query.until))
+        .order_by(decisions.c.seq),
+    )

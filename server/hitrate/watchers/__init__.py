@@ -1,0 +1,1 @@
+"""The periodic checks that raise alerts."""

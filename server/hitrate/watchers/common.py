@@ -1,0 +1,53 @@
+"""What the watchers share. Every replica looks; the first to store what it saw raises the alerts."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any
+
+from hitrate.alerts.models import NewAlert
+from hitrate.alerts.queries.alerts import add_alert, close_alert, dismiss_alert
+from hitrate.domain.rows import Series
+from hitrate.ledger.context import Ledger
+from hitrate.store.database import Transaction, lock
+from hitrate.store.saved_state import read_watch, save_watch
+
+
+@dataclass(slots=True)
+class Sighting:
+    """What one look found, to be stored whole or not at all."""
+
+    project: str
+    subject: int
+    was: Any
+    """The subject's state when the look began."""
+    states: dict[tuple[str, int], Any] = field(default_factory=dict)
+    """By project and subject."""
+    raised: list[NewAlert] = field(default_factory=list)
+    closed: list[str] = field(default_factory=list)
+    """The keys of the project's alerts whose cause has ended."""
+    closed_ids: list[int] = field(default_factory=list)
+    """Likewise the ids of restored alerts, whose keys are not known."""
+
+
+def store_sighting(ledger: Ledger, sighting: Sighting, now: datetime) -> bool:
+    """False, with nothing stored, if another replica has stored its own since the look began."""
+
+    def work(tx: Transaction) -> bool:
+        lock(tx, "watch", sighting.subject)
+        if read_watch(tx, sighting.project, sighting.subject) != sighting.was:
+            return False
+        for (project, subject), state in sighting.states.items():
+            save_watch(tx, project, subject, state)
+        for key in sighting.closed:
+            close_alert(tx, sighting.project, key, now)
+        for alert_id in sighting.closed_ids:
+            dismiss_alert(tx, sighting.project, alert_id, now)
+        for new in sorted(sighting.raised, key=lambda alert: alert.project):
+            add_alert(tx, new, now)
+        return True
+
+    return ledger.store.write(work)
+
+
+def naming(series: Series) -> str:
+    return f'"{series.category}"' + (f" (judge {series.judge})" if series.judge else "")

@@ -1,0 +1,1 @@
+"""The SQL of `watchers`, as functions of a transaction."""

@@ -1,0 +1,113 @@
+"""What the watchers read. Each query starts from a cursor, so that no row is read on pass after pass."""
+
+from collections.abc import Collection
+from datetime import datetime
+from typing import NamedTuple
+
+from sqlalchemy import BigInteger, ColumnElement, and_, cast, func, literal_column, or_, select, union, union_all
+
+from hitrate.domain.access import DEFAULT_PROJECT
+from hitrate.domain.rows import HISTORICAL_SOURCES, Series
+from hitrate.domain.specs import DECILES, Spec
+from hitrate.store.bulk import among
+from hitrate.store.database import Transaction
+from hitrate.store.hidden_projects import is_visible, list_hidden, was_restored
+from hitrate.store.selection import bin_index
+from hitrate.store.tables.decisions import decisions, jobs, outcomes
+from hitrate.store.tables.tallies import series, tallies
+from hitrate.store.tables.tokens import tokens
+
+MOST_COUNTED = 100_000
+
+
+class Traffic(NamedTuple):
+    """Live decisions that are alike, from one slice of the ledger."""
+
+    slice: int
+    series_id: int
+    cell: int
+    option_count: int | None
+    auto: bool
+    n: int
+    received_at: datetime
+
+
+class Late(NamedTuple):
+    """The oldest that is late, or else the first that may become so."""
+
+    seq: int
+    received_at: datetime | None
+    """`None` where there is neither, and `seq` is the last that there is."""
+
+
+def running_seqs(tx: Transaction, to_seq: int) -> list[int]:
+    """List the decisions up to `to_seq` that a judge has yet to answer."""
+    return list(tx.scalars(select(jobs.c.seq).where(jobs.c.seq <= to_seq).order_by(jobs.c.seq)))
+
+
+def read_traffic(
+    tx: Transaction, after_seq: int, to_seq: int, earlier: Collection[int], slice_size: int, cells: Spec
+) -> list[Traffic]:
+    """Group the decisions after `after_seq` and up to `to_seq`. Those of `earlier` join the first slice."""
+    columns = (
+        decisions.c.series_id,
+        bin_index(cells).label("cell"),
+        decisions.c.option_count,
+        (decisions.c.action == "auto").label("auto"),
+        decisions.c.received_at,
+    )
+    live = (decisions.c.status == "done", decisions.c.source.not_in(HISTORICAL_SOURCES), ~was_restored(decisions.c.seq))
+    own_slice = (decisions.c.seq - (after_seq + 1)) // literal_column(str(slice_size), BigInteger)
+    rows = union_all(
+        select(own_slice.label("slice"), *columns).where(decisions.c.seq.between(after_seq + 1, to_seq), *live),
+        select(literal_column("0", BigInteger), *columns).where(among(tx, decisions.c.seq, earlier), *live),
+    )
+    *keys, received_at = rows.subquery().c
+    groups = select(*keys, func.count(), func.max(received_at)).group_by(*keys).order_by(keys[0])
+    return [Traffic._make(row) for row in tx.execute(groups)]
+
+
+def name_series(tx: Transaction, ids: Collection[int]) -> dict[int, tuple[str, Series]]:
+    """Each one's project and name."""
+    rows = select(*series.c["id", "project", "category", "judge", "scale", "signal"]).where(among(tx, series.c.id, ids))
+    return {
+        series_id: (project, Series(category, judge or None, scale, signal or None))
+        for series_id, project, category, judge, scale, signal in tx.execute(rows)
+    }
+
+
+def read_totals(tx: Transaction) -> dict[int, list[int]]:
+    """For every series, its n, hits, pending and void."""
+    sums = [cast(func.sum(column), BigInteger) for column in tallies.c["n", "hits", "pending", "void"]]
+    rows = select(tallies.c.series_id, *sums).where(tallies.c.spec == DECILES.name)
+    rows = rows.where(tallies.c.series_id.in_(select(series.c.id).where(is_visible(series.c.project))))
+    return {series_id: totals for series_id, *totals in tx.execute(rows.group_by(tallies.c.series_id))}
+
+
+def list_watched_projects(tx: Transaction) -> list[str]:
+    """A project whose every outcome is unmatched has a token, though it has no decision."""
+    projects = {DEFAULT_PROJECT, *tx.scalars(union(select(series.c.project), select(tokens.c.project)))}
+    return sorted(projects - set(list_hidden(tx)))
+
+
+def _unmatched(project: str, after: datetime) -> ColumnElement[bool]:
+    unjoined = and_(decisions.c.project == project, decisions.c.outcome_at.is_(None))
+    return and_(
+        outcomes.c.received_at > after, select(unjoined).where(decisions.c.seq == outcomes.c.seq).scalar_subquery()
+    )
+
+
+def first_unmatched(tx: Transaction, project: str, from_seq: int, after: datetime, cutoff: datetime) -> Late:
+    """Among the held outcomes that came after `after`. One is late if it came by `cutoff`."""
+    held = select(outcomes.c.seq, outcomes.c.received_at).where(outcomes.c.result.is_(None))
+    first = held.where(outcomes.c.seq >= from_seq, or_(outcomes.c.received_at > cutoff, _unmatched(project, after)))
+    if row := tx.execute(first.order_by(outcomes.c.seq, outcomes.c.position).limit(1)).first():
+        return Late(*row)
+    return Late(tx.scalar(held.with_only_columns(func.max(outcomes.c.seq))) or 0, None)
+
+
+def count_unmatched(tx: Transaction, project: str, from_seq: int, after: datetime, cutoff: datetime) -> int:
+    late = and_(_unmatched(project, after), outcomes.c.received_at <= cutoff).label("late")
+    rows = select(late).where(outcomes.c.result.is_(None), outcomes.c.seq >= from_seq)
+    some = rows.order_by(outcomes.c.seq, outcomes.c.position).limit(MOST_COUNTED).subquery()
+    return tx.execute(select(func.count()).where(some.c.late)).scalar_one()

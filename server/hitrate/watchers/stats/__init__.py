@@ -1,0 +1,1 @@
+"""The mathematics of `watchers`, with no I/O and no clock."""

@@ -1,0 +1,150 @@
+"""Watching live decisions, each once, for new judges and for drift."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import asdict, dataclass, field
+from datetime import datetime
+from itertools import groupby
+from operator import attrgetter
+
+from pydantic import TypeAdapter
+
+from hitrate.alerts.models import OPEN_FOR, NewAlert
+from hitrate.domain.digests import digest
+from hitrate.domain.rows import Series
+from hitrate.ledger.context import Ledger
+from hitrate.store.database import Transaction
+from hitrate.store.decisions import last_seq
+from hitrate.store.saved_state import read_watch, read_watches
+from hitrate.watchers.common import Sighting, naming, store_sighting
+from hitrate.watchers.new_judges import alert_new_judges
+from hitrate.watchers.queries.watched_rows import Traffic, name_series, read_traffic, running_seqs
+from hitrate.watchers.stats.drift import SCORE_CELLS, Look, Stream, find_gap, largest_change, mean_score
+
+_CURSOR = digest("traffic")
+_SEQS_A_PASS = 500_000
+_SLICES, _SMALLEST_SLICE = 50, 50
+
+
+@dataclass(slots=True)
+class _Cursor:
+    seq: int = 0
+    running: list[int] = field(default_factory=list)
+    """The jobs that it has passed, each to be read when it ends."""
+
+
+@dataclass(slots=True)
+class SeriesTraffic:
+    scores: Stream = field(default_factory=Stream)
+    options: Stream = field(default_factory=Stream)
+    automated: bool = False
+    """Whether any decision has had `auto`."""
+
+
+_SERIES_TRAFFIC = TypeAdapter(SeriesTraffic)
+
+
+def traffic_subject(series_id: int) -> int:
+    return digest("traffic", series_id)
+
+
+def watch_traffic(ledger: Ledger) -> None:
+    now = ledger.clock()
+    with ledger.store.reading() as tx:
+        sighting = Sighting("", _CURSOR, read_watch(tx, "", _CURSOR))
+        # 0.1.0 stored the seq alone.
+        was = _Cursor(**sighting.was) if isinstance(sighting.was, dict) else _Cursor(sighting.was or 0)
+        to_seq = max(was.seq, min(last_seq(tx), was.seq + _SEQS_A_PASS))
+        cursor = _Cursor(to_seq, running_seqs(tx, to_seq))
+        if cursor == was:
+            return
+        sighting.states["", _CURSOR] = asdict(cursor)
+        ended = set(was.running) - set(cursor.running)
+        slice_size = max(_SMALLEST_SLICE, (to_seq - was.seq) // _SLICES)
+        _follow(tx, read_traffic(tx, was.seq, to_seq, ended, slice_size, SCORE_CELLS), sighting, now)
+    store_sighting(ledger, sighting, now)
+
+
+def _follow(tx: Transaction, traffic: Sequence[Traffic], sighting: Sighting, now: datetime) -> None:
+    names = name_series(tx, {group.series_id for group in traffic})
+    mix_subjects = {project: digest("mix", project) for project, _ in names.values()}
+    stored = read_watches(tx, [*map(traffic_subject, names), *mix_subjects.values()])
+    watched = {key: _SERIES_TRAFFIC.validate_python(stored.get(traffic_subject(key), {})) for key in names}
+    mixes = {project: Stream(**stored.get(subject, {})) for project, subject in mix_subjects.items()}
+
+    first_seen: list[int] = []
+    for _, in_slice in groupby(traffic, attrgetter("slice")):
+        by_series: dict[int, list[Traffic]] = defaultdict(list)
+        for group in in_slice:
+            by_series[group.series_id].append(group)
+        at = max(group.received_at for groups in by_series.values() for group in groups)
+        # A ledger that was restored is read from its start, and its past is no news.
+        is_news = now - at < OPEN_FOR
+        found: list[NewAlert] = []
+        categories: dict[str, Counter[str]] = defaultdict(Counter)
+        for series_id, groups in by_series.items():
+            project, series = names[series_id]
+            categories[project][series.category] += sum(group.n for group in groups)
+            if is_news and not watched[series_id].scores.seen:
+                first_seen.append(series_id)
+            found += _feed(watched[series_id], project, series, groups, at)
+        for project, counts in categories.items():
+            if (look := mixes[project].feed(counts, at.timestamp(), ordered=False)) and look.shifted:
+                found.append(_mix_alert(project, look, at))
+        sighting.raised += found if is_news else []
+
+    alert_new_judges(tx, {key: names[key] for key in first_seen}, sighting, now)
+    sighting.states |= {(names[key][0], traffic_subject(key)): asdict(state) for key, state in watched.items()}
+    sighting.states |= {(project, mix_subjects[project]): asdict(mix) for project, mix in mixes.items()}
+
+
+def _feed(
+    state: SeriesTraffic, project: str, series: Series, groups: Sequence[Traffic], at: datetime
+) -> Iterator[NewAlert]:
+    def histogram(cell_of: Callable[[Traffic], int | None]) -> Counter[str]:
+        counts: Counter[str] = Counter()
+        for group in groups:
+            if (cell := cell_of(group)) is not None:
+                counts[str(cell)] += group.n
+        return counts
+
+    def drift(key: str, text: str) -> NewAlert:
+        return NewAlert(project, "drift", f"{key} {tuple(series)}", series.category, series.judge, text)
+
+    state.automated = state.automated or any(group.auto for group in groups)
+    look = state.scores.feed(histogram(attrgetter("cell")), at.timestamp(), ordered=True)
+    if look and look.shifted:
+        cell, before, after = largest_change(look)
+        lo, hi = SCORE_CELLS.bins[int(cell)]
+        yield drift(
+            f"scores {at:%F}",
+            f"The scores of {naming(series)} have shifted. Their mean went from about {mean_score(look.before):.2f} "
+            f"to {mean_score(look.after):.2f}, and the share from {lo:g} to {hi:g} {_moved(look, before, after)}. "
+            "If the questions have changed, the record may not hold for them.",
+        )
+    # In the baseline too, since a block in which the scores moved has two humps as well.
+    elif look and find_gap(look.after) is not None and (gap := find_gap(look.before)) is not None:
+        yield drift(
+            "split",
+            f"{naming(series)} looks like two categories: its scores have one hump below {gap:g} and another above. "
+            "If they are different kinds of question, split the category, so that each has its own record. "
+            "`hitrate bins --by metadata.KEY` can show what parts them.",
+        )
+    look = state.options.feed(histogram(attrgetter("option_count")), at.timestamp(), ordered=False)
+    if look and look.shifted:
+        cell, before, after = largest_change(look)
+        yield drift(
+            f"options {at:%F}",
+            f"The number of options in {naming(series)} has shifted: the share with {cell} options "
+            f"{_moved(look, before, after)}. A score means something else among more options or fewer.",
+        )
+
+
+def _mix_alert(project: str, look: Look, at: datetime) -> NewAlert:
+    category, before, after = largest_change(look)
+    text = f'The mix of categories has shifted: the share of "{category}" {_moved(look, before, after)}.'
+    return NewAlert(project, "drift", f"mix {at:%G-%V}", category, None, text)
+
+
+def _moved(look: Look, before: float, after: float) -> str:
+    return f"went from {before:.0%} to {after:.0%} in the last {sum(look.after.values()):,} decisions"
