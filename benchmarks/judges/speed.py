@@ -10,7 +10,7 @@ from hitrate.domain.judge_config import DEFAULT_JUDGE, JudgeConfig
 from hitrate.domain.question import choose
 from hitrate.judges.local.model import LocalModel
 from hitrate.judges.meter import Meter
-from hitrate.judges.provider_quirks import Habits
+from hitrate.judges.provider_quirks import ProviderQuirks
 from hitrate.judges.scorer import Scorer
 
 
@@ -29,7 +29,7 @@ def run(arguments: argparse.Namespace) -> None:
     if not passes.can_share:
         raise Invalid("This model's architecture always takes separate passes, so there is nothing to compare.")
     scorer = Scorer(arguments.judge, model, JudgeConfig(), time.sleep)
-    scorer.score(pairs[0].question, "logprob", Meter(), Habits(), pinned=True)
+    scorer.score(pairs[0].question, "logprob", Meter(), ProviderQuirks(), pinned=True)
 
     seconds: dict[bool, list[float]] = {True: [], False: []}
     answers: dict[bool, list[list[float]]] = {True: [], False: []}
@@ -37,7 +37,9 @@ def run(arguments: argparse.Namespace) -> None:
         for share in (True, False) if index % 2 else (False, True):
             passes.can_share = share
             started = time.perf_counter()
-            answers[share].append(scorer.score(pair.question, "logprob", Meter(), Habits(), pinned=True).probabilities)
+            answers[share].append(
+                scorer.score(pair.question, "logprob", Meter(), ProviderQuirks(), pinned=True).probabilities
+            )
             seconds[share].append(time.perf_counter() - started)
 
     ratios = [apart / shared for apart, shared in zip(seconds[False], seconds[True], strict=True)]

@@ -6,7 +6,7 @@ from hitrate.domain.question import Question
 from hitrate.judges import prompts, replies
 from hitrate.judges.chat import Ask, BadReply, Completion
 from hitrate.judges.meter import Meter
-from hitrate.judges.provider_quirks import Habits
+from hitrate.judges.provider_quirks import ProviderQuirks
 from hitrate.judges.scorer import Scorer
 
 _REQUEST = (
@@ -20,7 +20,7 @@ _CONFIDENCE = re.compile(r"(?i:confidence)\D{0,20}(\d+(?:\.\d+)?)\s*(%?)")
 _LOCAL_TOKENS = 5
 
 
-def ask_usual(scorer: Scorer, question: Question, meter: Meter, habits: Habits) -> tuple[int, float]:
+def ask_usual(scorer: Scorer, question: Question, meter: Meter, habits: ProviderQuirks) -> tuple[int, float]:
     """The index of the option chosen, and the confidence stated."""
     shown = prompts.show(question.task, [option.description for option in question.options])
     # A local model's limit is for each line, and it would fill any more with the option's text.

@@ -15,9 +15,9 @@ from hitrate.ledger.context import Ledger
 from hitrate.policy.change import put_policy
 from hitrate.policy.rules import PolicyRequest
 from hitrate.policy.updater.worker import catch_up
-from hitrate.scheduler import upkeep
+from hitrate.scheduler import run_scheduler
 from hitrate.settings import load_settings
-from hitrate.store.marks import list_owed
+from hitrate.store.marks import list_pending_updates
 from hitrate.wiring import open_ledger
 
 _GIVE_UP_SECONDS = 150
@@ -60,7 +60,7 @@ def run(arguments: argparse.Namespace) -> None:
                 traffic.settle(others * 25, correct=True)
             traffic.settle(["failing", "healthy"] * 500, correct=True)
             catch_up(ledger, ADMIN.project)
-            with upkeep(ledger):
+            with run_scheduler(ledger):
                 traffic.settle(others * 4, correct=True)
                 traffic.settle(others, correct=not arguments.proven)
                 traffic.settle(["failing"] * 30, correct=False)
@@ -79,7 +79,7 @@ def _watch(ledger: Ledger, traffic: _Traffic) -> None:
         if alerted is None and list_alerts(ledger, ADMIN, lost).alerts:
             alerted = time.monotonic() - started
         with ledger.store.reading() as tx:
-            if alerted is not None and sum(owed.marked for owed in list_owed(tx, ledger.clock())) <= 2:
+            if alerted is not None and sum(owed.marked for owed in list_pending_updates(tx, ledger.clock())) <= 2:
                 break
         time.sleep(0.2)
     alert = "never" if alerted is None else f"at {alerted:.1f} s"

@@ -59,10 +59,10 @@ def hidden_misses(chance: random.Random, length: int) -> Stream:
     """A true 0.85 with 90% of its misses voided, or mended and called right"""
     results = list(outcomes(chance, 0.85, length))
     hidden = [place for place in _misses(results) if chance.random() < 0.9]
-    voided, mended = set(hidden[::2]), hidden[1::2]
-    naive = [result or place in mended for place, result in enumerate(results) if place not in voided]
+    voided, edited_not_upheld = set(hidden[::2]), hidden[1::2]
+    naive = [result or place in edited_not_upheld for place, result in enumerate(results) if place not in voided]
     reports: dict[int, Item | None] = {p: {"void": True} if p in voided else {"correct": True} for p in hidden}
-    return Stream(results, naive, reports=reports, edited=mended)
+    return Stream(results, naive, reports=reports, edited=edited_not_upheld)
 
 
 def sorted_file(chance: random.Random, length: int) -> Stream:

@@ -16,7 +16,7 @@ from pydantic_core import to_json
 from sqlalchemy import create_engine, make_url
 from starlette.routing import Route
 
-from hitrate.doors.app import calm_the_collector
+from hitrate.doors.app import tune_gc
 from hitrate.doors.logs import log_config
 from hitrate.doors.monitoring import Monitoring
 from hitrate.settings import load_settings
@@ -74,7 +74,7 @@ def create_app(database_url: str) -> FastAPI:
 
 def main(port: int) -> None:
     app = create_app(os.environ["HITRATE_DATABASE_URL"])
-    calm_the_collector()
+    tune_gc()
     logs = log_config(load_settings())
     uvicorn.run(app, port=port, log_config=logs, access_log=False, proxy_headers=False, server_header=False, ws="none")
 

@@ -10,7 +10,7 @@ from hitrate.decisions.erase import erase_expired
 from hitrate.decisions.outcomes import settle_due
 from hitrate.domain.errors import TryLater
 from hitrate.ledger.context import Ledger
-from hitrate.policy.updater.worker import learn
+from hitrate.policy.updater.worker import update_policy_state
 from hitrate.reports.specs import finish_declarations
 from hitrate.transfer.restore import undo_abandoned_restores
 from hitrate.watchers.outcomes import watch_held_outcomes, watch_outcomes
@@ -18,7 +18,7 @@ from hitrate.watchers.traffic import watch_traffic
 
 log = logging.getLogger(__name__)
 
-Chore = Callable[[Ledger], object]
+Task = Callable[[Ledger], object]
 
 
 def keep_leases(ledger: Ledger) -> None:
@@ -26,10 +26,10 @@ def keep_leases(ledger: Ledger) -> None:
 
 
 # Each chore, and the seconds between its runs. It has a thread of its own, so a slow one delays no other.
-CHORES: list[tuple[Chore, float]] = [
+TASKS: list[tuple[Task, float]] = [
     (keep_leases, 3),
     (settle_due, 1),
-    (learn, 1),
+    (update_policy_state, 1),
     (deliver_alerts, 2),
     (watch_traffic, 5),
     (watch_outcomes, 5),
@@ -41,25 +41,25 @@ CHORES: list[tuple[Chore, float]] = [
 
 
 @contextmanager
-def upkeep(ledger: Ledger) -> Iterator[None]:
+def run_scheduler(ledger: Ledger) -> Iterator[None]:
     stop = threading.Event()
     threads = [
         threading.Thread(target=_repeat, args=(ledger, chore, seconds, stop), name=chore.__name__, daemon=True)
-        for chore, seconds in CHORES
+        for chore, seconds in TASKS
     ]
-    ledger.kept_up = True
+    ledger.runs_scheduler = True
     for thread in threads:
         thread.start()
     try:
         yield
     finally:
-        ledger.kept_up = False
+        ledger.runs_scheduler = False
         stop.set()
         for thread in threads:
             thread.join(5)
 
 
-def _repeat(ledger: Ledger, chore: Chore, seconds: float, stop: threading.Event) -> None:
+def _repeat(ledger: Ledger, chore: Task, seconds: float, stop: threading.Event) -> None:
     while True:
         pause = seconds
         try:

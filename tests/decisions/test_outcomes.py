@@ -150,12 +150,12 @@ def test_a_later_outcome_replaces_a_provisional_one_for_good(api, clock):
 def test_each_refusal_alone_has_its_status(api, http):
     api.decide(ref="r")
     send(api, correct=True)
-    cases = [
+    staged_decisions = [
         ({"ref": "r", "correct": False}, 409, "conflict"),
         ({"job_id": "nope", "correct": True}, 404, "unknown_decision"),
         ({"ref": "r", "correct": "yes"}, 422, "invalid"),
     ]
-    for body, status, code in cases:
+    for body, status, code in staged_decisions:
         response = http.post("/v1/outcomes", json=body)
         assert (response.status_code, response.json()["error"]["code"]) == (status, code)
 

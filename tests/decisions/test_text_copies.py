@@ -12,7 +12,7 @@ from hitrate.decisions.record import record_decisions
 from hitrate.domain.erasure import ErasureRequest
 from hitrate.domain.errors import JudgeFailed, TryLater
 from hitrate.domain.verdict import Verdict
-from hitrate.scheduler import CHORES
+from hitrate.scheduler import TASKS
 from hitrate.settings import CategorySettings
 from tests.support.traffic import TO_PROVE, Traffic
 
@@ -56,7 +56,7 @@ def test_no_copy_is_left_and_tables_and_proofs_stay(ledger, admin, clock, catego
         traffic.report(refs[-1:], best=f"Ignore {SECRET}", correction=True)
     traffic.act(refs, "approved")
     clock.advance(hours=12)
-    for chore, _ in CHORES:
+    for chore, _ in TASKS:
         chore(ledger)
     with ledger.store.writing() as tx:
         tx.exec_driver_sql("ANALYZE")

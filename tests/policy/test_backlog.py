@@ -7,8 +7,8 @@ import pytest
 from hitrate.policy import read
 from hitrate.policy.updater import proof_sweep, worker
 from hitrate.policy.updater import step as lessons
-from hitrate.policy.updater.worker import learn
-from hitrate.store.marks import list_owed
+from hitrate.policy.updater.worker import update_policy_state
+from hitrate.store.marks import list_pending_updates
 from tests.support.traffic import TO_PROVE, Traffic
 
 sqlite_only = pytest.mark.parametrize("database", ["sqlite"])
@@ -32,10 +32,10 @@ def updated(monkeypatch):
 
 def take_one_step(ledger):
     """A step that is out of time from the start, and so reads one checkpoint."""
-    lesson = lessons.Lesson("default", ledger.clock(), 0)
+    update = lessons.UpdateStep("default", ledger.clock(), 0)
     with ledger.store.reading() as tx:
-        lesson.study(tx, [owed.series_id for owed in list_owed(tx, ledger.clock())], 0)
-    assert ledger.store.write(lesson.keep)
+        update.compute(tx, [owed.series_id for owed in list_pending_updates(tx, ledger.clock())], 0)
+    assert ledger.store.write(update.keep)
 
 
 def test_the_series_with_most_unread_misses_in_a_proven_bin_is_updated_first(traffic, admin, updated):
@@ -49,7 +49,7 @@ def test_the_series_with_most_unread_misses_in_a_proven_bin_is_updated_first(tra
     traffic.settle([False], category="one miss")
     traffic.settle([False] * 30, category="failing")
     updated.clear()
-    learn(traffic.ledger)
+    update_policy_state(traffic.ledger)
     assert updated[:2] == [("default", "failing"), ("default", "one miss")]
     assert len(updated) == 6
     assert traffic.turns()[4:] == ["auto_lost"]
@@ -68,7 +68,7 @@ def test_misses_that_come_during_another_projects_turn_are_read_at_the_next_step
 
     monkeypatch.setattr(worker, "_step", step_then_miss)
     updated.clear()
-    learn(traffic.ledger)
+    update_policy_state(traffic.ledger)
     assert updated[:3] == [("a", "0"), ("default", "default"), ("a", "1")]
     assert traffic.turns() == ["auto_earned", "auto_lost"]
 
@@ -92,11 +92,11 @@ def test_bad_news_that_nothing_has_read_stops_auto_at_five_seconds(traffic, cloc
     refs = traffic.prove()
     BAD_NEWS[news](traffic, refs, clock)
     clock.advance(seconds=4)
-    assert traffic.ask(learnt=False).action == "auto"
+    assert traffic.ask(progress=False).action == "auto"
     clock.advance(seconds=1)
-    stale = traffic.ask(learnt=False)
+    stale = traffic.ask(progress=False)
     assert (stale.action, "yet to read" in stale.why) == ("review", True)
-    learn(traffic.ledger)
+    update_policy_state(traffic.ledger)
     assert traffic.turns() == ["auto_earned", "auto_lost"]
 
 
@@ -106,23 +106,23 @@ def test_a_provisional_miss_that_settles_unread_stops_auto(traffic, clock):
     traffic.report(traffic.record(30), correct=False, settles_at=clock.after(hours=1))
     assert traffic.ask().action == "auto"
     clock.advance(hours=1, seconds=5)
-    assert traffic.ask(learnt=False).action == "review"
+    assert traffic.ask(progress=False).action == "review"
 
 
 def test_a_healthy_series_keeps_auto_however_long_the_rest_goes_unread(traffic, clock):
     traffic.settle([True] * 1_000)
-    learn(traffic.ledger)
+    update_policy_state(traffic.ledger)
     traffic.settle([True, None] * 20)
     traffic.report(traffic.record(5), correct=True, settles_at=clock.after(days=1))
     traffic.settle([False] * 20, confidence=0.55)
     traffic.settle([False] * 20, category="other")
     clock.advance(hours=1)
-    assert traffic.ask(learnt=False).action == "auto"
+    assert traffic.ask(progress=False).action == "auto"
     for _ in range(3):
         traffic.settle([True] * 99 + [False])
         clock.advance(seconds=4)
-        assert traffic.ask(learnt=False).action == "auto"
-        learn(traffic.ledger)
+        assert traffic.ask(progress=False).action == "auto"
+        update_policy_state(traffic.ledger)
 
 
 @sqlite_only
@@ -133,7 +133,7 @@ def test_misses_stop_auto_while_a_long_sweep_of_their_own_series_has_not_reached
     monkeypatch.setattr(proof_sweep, "CHECKPOINT_ROWS", 50)
     traffic.settle([True] * 300)
     early = traffic.record(30)
-    learn(ledger)
+    update_policy_state(ledger)
     traffic.record(250)
     for _ in range(2):
         take_one_step(ledger)
@@ -142,7 +142,7 @@ def test_misses_stop_auto_while_a_long_sweep_of_their_own_series_has_not_reached
     actions = []
     while "auto_lost" not in traffic.turns() and len(actions) < 30:
         take_one_step(ledger)
-        actions.append(traffic.ask(learnt=False).action)
+        actions.append(traffic.ask(progress=False).action)
     assert (3 < len(actions) < 30, set(actions)) == (True, {"review"})
 
 
@@ -150,11 +150,11 @@ def test_misses_stop_auto_while_a_long_sweep_of_their_own_series_has_not_reached
 def test_a_miss_stops_auto_only_until_the_sweep_that_reads_it_ends(traffic, ledger, clock, monkeypatch):
     monkeypatch.setattr(proof_sweep, "CHECKPOINT_ROWS", 50)
     traffic.settle([True] * 3 * TO_PROVE)
-    learn(ledger)
+    update_policy_state(ledger)
     traffic.settle([False] + [True] * 150)
     clock.advance(seconds=5)
     take_one_step(ledger)
-    assert traffic.ask(learnt=False).action == "review"
+    assert traffic.ask(progress=False).action == "review"
     assert traffic.ask().action == "auto"
 
 

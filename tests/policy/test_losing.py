@@ -4,7 +4,7 @@ import pytest
 
 from hitrate.domain.errors import Invalid, NotFound
 from hitrate.domain.specs import SpecRequest
-from hitrate.policy.updater.worker import learn
+from hitrate.policy.updater.worker import update_policy_state
 from hitrate.reports.specs import declare_spec
 from tests.support.traffic import TO_PROVE, every
 
@@ -30,7 +30,7 @@ def test_misses_that_come_in_one_weekly_batch_raise_no_alarm(traffic, clock):
     traffic.prove()
     results = [hit or None for hit in every(100, 1_200)]
     refs = traffic.settle(results)
-    learn(traffic.ledger)
+    update_policy_state(traffic.ledger)
     clock.advance(days=7)
     traffic.report(refs[99::100], correct=False)
     assert (traffic.ask().action, traffic.turns()) == ("auto", ["auto_earned"])
@@ -42,9 +42,9 @@ def test_pending_rows_count_as_hits_until_they_are_due_with_no_traffic_needed(tr
     clock.advance(days=13)
     assert traffic.bin().proven
     clock.advance(days=2)
-    unlearnt = traffic.ask(learnt=False)
+    unlearnt = traffic.ask(progress=False)
     assert (unlearnt.action, "yet to read" in unlearnt.why) == ("review", True)
-    learn(traffic.ledger)
+    update_policy_state(traffic.ledger)
     assert traffic.turns() == ["auto_earned", "auto_lost"]
     assert "it has 10" in traffic.alerts()[1][1]
     traffic.report(silent, correct=True)
@@ -55,12 +55,12 @@ def test_a_proof_lapses_after_thirty_days_with_no_outcome(traffic, clock):
     traffic.prove()
     clock.advance(days=29)
     traffic.settle([True])
-    learn(traffic.ledger)
+    update_policy_state(traffic.ledger)
     clock.advance(days=29)
     assert traffic.bin().lapses_at.isoformat() == clock.after(days=1)
     clock.advance(days=1)
-    assert traffic.ask(learnt=False).action == "review"
-    learn(traffic.ledger)
+    assert traffic.ask(progress=False).action == "review"
+    update_policy_state(traffic.ledger)
     assert "lapsed after 30 days" in traffic.alerts()[1][1]
     assert (traffic.bin().state, traffic.bin().counted) == ("lapsed", 0)
     assert [(restart.reason, restart.bin) for restart in traffic.policy().restarts] == [("lapse", 9)]
@@ -87,7 +87,7 @@ def test_a_restart_forgets_the_trial_calls_and_is_recorded(traffic):
     assert traffic.ask().action == "auto"
 
     traffic.restart()
-    assert traffic.ask(learnt=False).action == "review"
+    assert traffic.ask(progress=False).action == "review"
     assert traffic.turns() == ["auto_earned"] * 2 + ["auto_lost"] * 2
     with pytest.raises(NotFound, match="no decisions"):
         traffic.restart(category="other")
@@ -118,7 +118,7 @@ def test_a_stricter_max_error_takes_auto_away_at_once_and_a_harmless_change_does
     traffic.put(outcome_due="7d")
     assert (traffic.ask(ref="a").action, traffic.turns()) == ("auto", ["auto_earned"])
     traffic.put(max_error=0.01)
-    answer = traffic.ask(learnt=False)
+    answer = traffic.ask(progress=False)
     assert (answer.action, answer.policy_version) == ("review", 2)
     assert traffic.turns() == ["auto_earned", "auto_lost"]
 

@@ -11,7 +11,7 @@ from benchmarks.policy import failures, proofs
 from hitrate.domain.specs import Spec
 from hitrate.policy.calibrator import Answered, Curve, Sampled
 from hitrate.policy.rules import Costs, Rules
-from hitrate.policy.state import Leg, Proof
+from hitrate.policy.state import BinCheckpoint, Proof
 from hitrate.policy.stats import fit_curve as calibrators
 from hitrate.policy.stats.conformal import conformal_floor, conformal_set
 from hitrate.policy.stats.fit_curve import Sample, fit_curve, isotonic_regression, weigh
@@ -132,7 +132,7 @@ def test_the_e_value_is_the_stated_mixture_and_fair_at_the_limit():
 def test_a_leap_by_counts_lands_where_reading_the_rows_would(before, rows):
     prover = Prover(0.5, 1)
     proof, hits, misses = prover.advance(Proof(), before), rows.count(True), rows.count(False)
-    assert prover.leap(proof, Leg(1, Proof(), hits, misses, len(rows) - hits - misses)) in (
+    assert prover.advance_by_counts(proof, BinCheckpoint(1, Proof(), hits, misses, len(rows) - hits - misses)) in (
         None,
         prover.advance(proof, rows),
     )

@@ -11,11 +11,11 @@ from hitrate.domain.requests import RecordRequest
 from hitrate.ledger.batch import Batch
 from hitrate.ledger.flush import flush
 from hitrate.policy.queries import proof_rows
-from hitrate.policy.queries.series_state import insert_fit, read_fits, read_learnt
+from hitrate.policy.queries.series_state import insert_fit, read_fits, read_progress
 from hitrate.policy.updater import proof_sweep, step, worker
-from hitrate.policy.updater.worker import learn
+from hitrate.policy.updater.worker import update_policy_state
 from hitrate.reports.bins import bin_table
-from hitrate.store.marks import list_owed
+from hitrate.store.marks import list_pending_updates
 from hitrate.store.tallies import join_writers
 from tests.policy.oracle import Expected, Sent, expected_proof
 from tests.support.traffic import TO_PROVE, Traffic
@@ -62,8 +62,8 @@ def test_any_history_comes_to_the_same_proofs_as_one_reading(traffic, ledger, cl
                 clock.advance(days=2)
         states |= {one.state for one in traffic.policy().series[0].bins}
         with ledger.store.reading() as tx:
-            bins = read_learnt(tx, [SERIES])[SERIES].standing.bins
-            assert list_owed(tx, clock()) == []
+            bins = read_progress(tx, [SERIES])[SERIES].standing.bins
+            assert list_pending_updates(tx, clock()) == []
         for index, one in enumerate(bins):
             proof = one.proof
             stored = Expected(
@@ -79,7 +79,7 @@ def test_an_outcome_costs_the_same_few_reads_however_long_the_series(traffic, mo
     traffic.put(min_outcomes=10_000)
     refs = traffic.settle([place % 5 > 0 for place in range(1_000)], confidence=0.85)
     late = traffic.settle([True] * 200 + [None] + [True] * 800)[200]
-    learn(traffic.ledger)
+    update_policy_state(traffic.ledger)
     spans, read = [], proof_rows.proof_rows
     monkeypatch.setattr(proof_rows, "proof_rows", lambda tx, key, span: spans.append(span) or read(tx, key, span))
     traffic.report([late], correct=False)
@@ -92,8 +92,8 @@ def test_replicas_take_each_step_once(traffic, open_replica, admin):
     replicas = [open_replica() for _ in range(3)]
     traffic.settle([True] * TO_PROVE)
     with ThreadPoolExecutor(3) as pool:
-        list(pool.map(learn, replicas))
-    assert [Traffic(replica, admin).ask(learnt=False).action for replica in replicas] == ["auto"] * 3
+        list(pool.map(update_policy_state, replicas))
+    assert [Traffic(replica, admin).ask(progress=False).action for replica in replicas] == ["auto"] * 3
     assert traffic.turns() == ["auto_earned"]
     with traffic.ledger.store.reading() as tx:
         assert [fit.version for fit in read_fits(tx, SERIES)] == [1]
@@ -102,11 +102,11 @@ def test_replicas_take_each_step_once(traffic, open_replica, admin):
 @pytest.mark.parametrize("database", ["sqlite"])
 def test_a_lesson_that_another_process_has_learnt_first_is_dropped(traffic, ledger, clock):
     traffic.settle([True] * TO_PROVE)
-    stale = step.Lesson("default", clock(), 0)
+    stale = step.UpdateStep("default", clock(), 0)
     with ledger.store.reading() as tx:
-        stale.study(tx, [SERIES], float("inf"))
+        stale.compute(tx, [SERIES], float("inf"))
     traffic.settle([False] * 10)
-    learn(ledger)
+    update_policy_state(ledger)
     assert not ledger.store.write(stale.keep)
     assert (traffic.bin().state, traffic.turns()) == ("lost", [])
 
@@ -118,11 +118,11 @@ def test_a_row_that_commits_late_is_read_in_its_place(traffic, ledger, admin, cl
     traffic.settle([True])
     with ledger.store.writing() as tx:
         slot, batch = join_writers(tx), Batch(tx, "default", clock(), [], ["late"])
-        case, _ = take_record(ledger, batch, admin, RecordRequest(ref="late", judge="v1", confidence=0.95, task="90"))
+        staged, _ = take_record(ledger, batch, admin, RecordRequest(ref="late", judge="v1", confidence=0.95, task="90"))
         flush(batch, slot)
         traffic.settle([True] * 100, task=str)
         assert traffic.bin().counted == 101
-    assert (traffic.bin().counted, traffic.bin().waiting_on) == (1, case.row.job_id)
+    assert (traffic.bin().counted, traffic.bin().waiting_on) == (1, staged.row.job_id)
     traffic.report(["late"], correct=False)
     assert (traffic.bin().counted, traffic.bin().misses) == (101, 1)
 
@@ -144,8 +144,8 @@ def test_refits_that_can_wait_do_when_there_are_too_many(traffic, clock, monkeyp
     monkeypatch.setattr(worker, "_ROWS_FITTED_A_STEP", 1)
 
     def versions():
-        learn(traffic.ledger)
-        return [traffic.ask(learnt=False, judge=judge).calibrator_version for judge in "ab"]
+        update_policy_state(traffic.ledger)
+        return [traffic.ask(progress=False, judge=judge).calibrator_version for judge in "ab"]
 
     for expected in ([1, 1], [2, 1], [3, 1]):
         traffic.settle([True] * 100, judge=lambda place: "ab"[place % 2])
@@ -170,7 +170,7 @@ def test_old_versions_of_a_calibrator_are_thinned(traffic, ledger):
 @pytest.mark.parametrize("database", ["sqlite"])
 def test_on_a_server_the_bin_table_does_not_wait_for_a_long_catch_up(traffic, ledger, admin):
     traffic.settle([True] * TO_PROVE)
-    ledger.kept_up = True
+    ledger.runs_scheduler = True
     with ledger.learning:
         [table] = bin_table(ledger, admin, BinQuery()).tables
     assert (table.n, table.bins[9].action) == (TO_PROVE, "review")

@@ -3,9 +3,9 @@ from datetime import UTC, datetime
 
 import pytest
 
-from hitrate.domain.decisions import awaited
+from hitrate.domain.decisions import placeholder
 from hitrate.domain.rows import Details
-from hitrate.store.bulk import together
+from hitrate.store.bulk import one_round_trip
 from hitrate.store.decisions import find_decisions, find_details, insert_decisions, insert_details
 
 AWKWARD = "%s ? ' \" \\ \\u0000 \n \U0001f3af"
@@ -14,11 +14,11 @@ AWKWARD = "%s ? ' \" \\ \\u0000 \n \U0001f3af"
 @pytest.mark.parametrize("count", [1, 3, 150])
 def test_a_few_rows_and_many_are_stored_to_the_last_bit(ledger, admin, count):
     seqs = range(1, count + 1)
-    row = awaited(admin, "", datetime(1, 1, 2, 3, 4, 5, 6, UTC))
+    row = placeholder(admin, "", datetime(1, 1, 2, 3, 4, 5, 6, UTC))
     row = replace(row, request_digest=-(2**63), confidence=5e-324, score=0.1 + 0.2)
     rows = [replace(row, seq=n, job_id=str(n), ref=f"{AWKWARD}{n}", step=n % 2 or None) for n in seqs]
     details = [Details(n, AWKWARD, metadata={"z": 10**30, AWKWARD: [1.0, None]}, error={"code": "\0"}) for n in seqs]
-    with ledger.store.writing() as tx, together(tx):
+    with ledger.store.writing() as tx, one_round_trip(tx):
         insert_decisions(tx, rows)
         insert_details(tx, details)
     with ledger.store.reading() as tx:
@@ -29,7 +29,7 @@ def test_a_few_rows_and_many_are_stored_to_the_last_bit(ledger, admin, count):
 
 def test_writes_held_by_a_transaction_that_fails_never_reach_the_next(ledger):
     def fail():
-        with ledger.store.writing() as tx, together(tx):
+        with ledger.store.writing() as tx, one_round_trip(tx):
             insert_details(tx, [Details(1, "lost")])
             raise KeyError
 

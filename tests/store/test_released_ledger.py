@@ -13,7 +13,7 @@ from alembic import command
 from sqlalchemy import JSON, DateTime, MetaData, create_engine, insert, select
 
 from hitrate.files.archives import Archive
-from hitrate.scheduler import CHORES
+from hitrate.scheduler import TASKS
 from hitrate.store.database import Store
 from hitrate.store.migrate import alembic_config
 from hitrate.store.tables.base import Json, UtcTime
@@ -126,7 +126,7 @@ def test_what_was_under_way_goes_on(send, ledger, admin, clock, way):
         return sorted(alert["kind"] for alert in send("admin", "/v1/alerts?open=true").json()["alerts"])
 
     clock.advance(minutes=10)
-    for chore, _ in CHORES * 2:
+    for chore, _ in TASKS * 2:
         chore(ledger)
     eventually(lambda: outcome_of("running") == ("done", "pending"))
     assert open_alerts() == ["outcomes_overdue", "outcomes_unmatched"]
@@ -137,7 +137,7 @@ def test_what_was_under_way_goes_on(send, ledger, admin, clock, way):
     assert outcome_of("held") == ("done", "miss")
     clock.advance(days=3)
     assert outcome_of("provisional") == ("done", "hit")
-    for chore, _ in CHORES:
+    for chore, _ in TASKS:
         chore(ledger)
     assert "outcomes_unmatched" not in open_alerts()
     assert len(send("other", "/v1/decisions").json()["decisions"]) == (2 if way == "upgraded" else 0)

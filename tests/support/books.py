@@ -15,7 +15,7 @@ from hitrate.domain.errors import HitrateError
 from hitrate.domain.fields import parse
 from hitrate.policy.change import put_policy
 from hitrate.policy.rules import PolicyRequest
-from hitrate.policy.updater.worker import learn
+from hitrate.policy.updater.worker import update_policy_state
 from hitrate.watchers.outcomes import watch_held_outcomes, watch_outcomes
 from hitrate.watchers.traffic import watch_traffic
 
@@ -54,7 +54,7 @@ class Books:
         put_policy(self.ledger, self.caller, parse(PolicyRequest, rules))
 
     def watch(self, ledger=None):
-        for chore in (learn, watch_traffic, watch_outcomes, watch_held_outcomes):
+        for chore in (update_policy_state, watch_traffic, watch_outcomes, watch_held_outcomes):
             chore(ledger or self.ledger)
 
     def alerts(self, kind=None, **query):

@@ -11,7 +11,7 @@ from hitrate.domain.fields import parse
 from hitrate.policy.change import put_policy, restart_proofs
 from hitrate.policy.read import get_policy
 from hitrate.policy.rules import PolicyQuery, PolicyRequest, RestartRequest
-from hitrate.policy.updater.worker import learn
+from hitrate.policy.updater.worker import update_policy_state
 from hitrate.store.tables.alerts import alerts
 
 TO_PROVE = 139
@@ -55,13 +55,13 @@ class Traffic:
 
     def prove(self, **fields):
         refs = self.settle([True] * TO_PROVE, **fields)
-        learn(self.ledger)
+        update_policy_state(self.ledger)
         return refs
 
-    def ask(self, *, learnt=True, **fields):
+    def ask(self, *, progress=True, **fields):
         """The answer to one more decision."""
-        if learnt:
-            learn(self.ledger)
+        if progress:
+            update_policy_state(self.ledger)
         fields = {"judge": "v1", **({} if "probabilities" in fields else {"confidence": 0.95}), **fields}
         return asyncio.run(record_decision(self.ledger, self.caller, fields))
 

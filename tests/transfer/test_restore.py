@@ -12,13 +12,13 @@ from pathlib import Path
 import pytest
 from sqlalchemy import Boolean, Column, DefaultClause, Integer, Text, false, select
 
-from hitrate.alerts.queries.alerts import first_owed
+from hitrate.alerts.queries.alerts import next_undelivered
 from hitrate.decisions.record import record_decision
 from hitrate.domain.errors import Conflict, Invalid, Overloaded
 from hitrate.domain.text_rules import TextRule
 from hitrate.files.archives import Archive, archive_lines
 from hitrate.files.export_models import ArchivedRow
-from hitrate.scheduler import CHORES
+from hitrate.scheduler import TASKS
 from hitrate.store.tables import metadata
 from hitrate.store.tables.base import Json, UtcTime
 from hitrate.store.text_rules import read_text_rules, tighten_text_rule
@@ -85,7 +85,7 @@ def test_midway_other_projects_take_writes_and_nobody_sees_a_part(restore, ledge
         with pytest.raises(Overloaded, match="restore of the project 'copy'"):
             record(ledger, copy)
         clock.advance(seconds=1)
-        for chore, _ in CHORES:
+        for chore, _ in TASKS:
             chore(ledger)
         assert count(ledger, "watches") == 0
 
@@ -137,7 +137,7 @@ def test_what_a_killed_restore_left_is_never_seen_and_then_removed(cli, restore,
     assert "restore of the project 'copy'" in cli("bins", "--project", "copy").err
 
     clock.advance(minutes=1)
-    assert undo_abandoned_restores in dict(CHORES)
+    assert undo_abandoned_restores in dict(TASKS)
     undo_abandoned_restores(ledger)
     assert left_behind(ledger) == []
 
@@ -185,10 +185,10 @@ def test_an_outcome_means_the_same_for_a_decision_restored_without_its_text(rest
 @sqlite_only
 def test_restored_text_stays_until_it_expires(restore, ledger, clock):
     ledger.store.write(lambda tx: tighten_text_rule(tx, "", "leads", TextRule(retain_text_days=1)))
-    restore(midway=lambda: [chore(ledger) for chore, _ in CHORES])
+    restore(midway=lambda: [chore(ledger) for chore, _ in TASKS])
     assert texts_in(ledger) == TEXTS
     clock.advance(days=2)
-    for chore, _ in CHORES:
+    for chore, _ in TASKS:
         chore(ledger)
     assert count(ledger, "joined_decisions", "task IS NOT NULL AND status = 'done'") == 0
 
@@ -214,7 +214,7 @@ def test_a_restored_alert_is_not_posted_again(restore, ledger, clock):
     assert b'"post_at"' in EXPORT
     restore()
     with ledger.store.reading() as tx:
-        assert (count(ledger, "alerts"), first_owed(tx, clock())) == (3, None)
+        assert (count(ledger, "alerts"), next_undelivered(tx, clock())) == (3, None)
 
 
 def rewritten(revision, change=lambda _row: None):

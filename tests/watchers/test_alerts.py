@@ -11,7 +11,7 @@ from sqlalchemy import Engine, event
 from hitrate.alerts.models import NewAlert
 from hitrate.alerts.queries.alerts import add_alert
 from hitrate.alerts.webhook import deliver_alerts
-from hitrate.policy.updater.worker import learn
+from hitrate.policy.updater.worker import update_policy_state
 from tests.support.common import eventually
 from tests.support.doors import http_client, serving
 from tests.support.postgres import free_port
@@ -104,23 +104,23 @@ def test_decisions_that_were_recorded_late_alert_when_the_proof_finds_them_overd
     books.record()
     assert books.alerts() == []
     refs = books.record(3, decided_at=clock.after(days=-15))
-    learn(books.ledger)
+    update_policy_state(books.ledger)
     [alert] = books.alerts(open=True)
     assert (alert.kind, "3 decisions" in alert.text) == ("outcomes_overdue", True)
     books.settle(refs[:1], correct=True)
-    learn(books.ledger)
+    update_policy_state(books.ledger)
     assert books.alerts(open=True) == [alert]
     clock.advance(days=8)
     assert (len(books.alerts()), books.alerts(open=True)) == (1, [])
     books.settle(refs[1:], correct=True)
-    learn(books.ledger)
+    update_policy_state(books.ledger)
     books.watch()
 
     refs = books.record(decided_at=clock.after(days=-15))
-    learn(books.ledger)
+    update_policy_state(books.ledger)
     assert len(books.alerts(open=True)) == 1
     books.settle(refs, correct=True)
-    learn(books.ledger)
+    update_policy_state(books.ledger)
     assert books.alerts(open=True) == []
 
 

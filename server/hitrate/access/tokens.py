@@ -35,7 +35,7 @@ def remembered_caller(ledger: Ledger, secret: str) -> Caller | None:
 def authenticate(ledger: Ledger, secret: str) -> Caller:
     secret_hash, until = hash_secret(secret), time.monotonic() + _BELIEVED_SECONDS
     admin = ledger.settings.admin_token
-    with ledger.store.glancing() as tx:
+    with ledger.store.reading_unqueued() as tx:
         if admin is not None and hmac.compare_digest(secret_hash, hash_secret(admin.get_secret_value())):
             caller = ADMIN
         elif (token := tokens.find_live_token(tx, secret_hash)) is not None:

@@ -44,7 +44,7 @@ def deliver_alerts(ledger: Ledger) -> None:
     while url is not None:
         now = ledger.clock()
         with ledger.store.reading() as tx:
-            owed = alerts.first_owed(tx, now)
+            owed = alerts.next_undelivered(tx, now)
         if owed is None:
             return
         alert, attempts = owed

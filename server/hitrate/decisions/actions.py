@@ -20,14 +20,14 @@ async def report_actions(ledger: Ledger, caller: Caller, values: Sequence[object
 
 
 def take_action(batch: Batch, caller: Caller, request: ActionRequest) -> Receipt:
-    case = batch.find(request.job_id, request.ref)
+    staged = batch.find(request.job_id, request.ref)
     if (
-        case is None
-        or case.row.status == "awaited"
-        or not (caller.may("outcomes") or case.row.token_name == caller.name)
+        staged is None
+        or staged.row.status == "awaited"
+        or not (caller.may("outcomes") or staged.row.token_name == caller.name)
     ):
         raise UnknownDecision(request.job_id or request.ref or "")
-    row = case.row
+    row = staged.row
     if row.status != "done":
         raise NotDecided(row.status)
     # Any earlier entry counts, so that a late retry cannot undo a later report.
@@ -35,7 +35,7 @@ def take_action(batch: Batch, caller: Caller, request: ActionRequest) -> Receipt
         return Receipt("duplicate", row.job_id, row.ref)
     batch.actions_taken.add((row.job_id, request.taken))
     batch.new_actions.append(
-        (case, ActionEntry(seq=row.seq, taken=request.taken, token_name=caller.name, received_at=batch.now))
+        (staged, ActionEntry(seq=row.seq, taken=request.taken, token_name=caller.name, received_at=batch.now))
     )
-    row.taken, row.edited, case.changed = request.taken, row.edited or request.taken == "edited", True
+    row.taken, row.edited, staged.changed = request.taken, row.edited or request.taken == "edited", True
     return Receipt("stored", row.job_id, row.ref)

@@ -50,19 +50,19 @@ async def _start(ledger: Ledger, caller: Caller, request: DecideRequest) -> str:
 
     def apply(batch: Batch) -> tuple[str, Job | None]:
         row, details = running(caller, request, batch.now, trace_id)
-        case = find_repeat(batch, row)
-        if case is not None and case.row.status != "failed":
-            return case.row.job_id, None
+        staged = find_repeat(batch, row)
+        if staged is not None and staged.row.status != "failed":
+            return staged.row.job_id, None
         if refusal is not None:
             raise refusal
         _charge(ledger, batch, caller)
-        if case is None:
-            case = batch.add(row, details)
+        if staged is None:
+            staged = batch.add(row, details)
         else:
-            case.row.status, case.details, case.rewritten = "running", details, True
-        job = ledger.jobs.lease(case.row, request.rationale)
-        batch.new_jobs.append((case, job))
-        return case.row.job_id, job
+            staged.row.status, staged.details, staged.rewritten = "running", details, True
+        job = ledger.jobs.lease(staged.row, request.rationale)
+        batch.new_jobs.append((staged, job))
+        return staged.row.job_id, job
 
     def launch(future: Future[tuple[str, Job | None]]) -> None:
         # This runs on the writer's thread, so a caller who hangs up cannot stop it.

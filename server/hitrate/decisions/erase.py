@@ -62,5 +62,5 @@ def _erase_some_expired(ledger: Ledger, project: str, category: str, before: dat
 def _erasure(project: str, job_ids: list[str]) -> Write[None]:
     """A batch is shared with other writes, so only the cases that are named here may be erased."""
     return Write(
-        project, lambda batch: batch.erase([case for one in job_ids if (case := batch.by_job_id.get(one))]), job_ids
+        project, lambda batch: batch.erase([staged for one in job_ids if (staged := batch.by_job_id.get(one))]), job_ids
     )

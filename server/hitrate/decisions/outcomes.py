@@ -5,14 +5,14 @@ from collections.abc import Sequence
 from hitrate.domain import limits
 from hitrate.domain.access import Caller
 from hitrate.domain.answers import Receipt
-from hitrate.domain.decisions import awaited
+from hitrate.domain.decisions import placeholder
 from hitrate.domain.errors import Conflict, HitrateError, Invalid, NotDecided, TooLarge, UnknownDecision
-from hitrate.domain.outcomes import admit, new_entry, resolve, show_current, standing, was_sent
+from hitrate.domain.outcomes import active_entries, admit, new_entry, resolve, show_current, was_sent
 from hitrate.domain.requests import OutcomeRequest, OutcomeRules
 from hitrate.ledger.batch import Batch
 from hitrate.ledger.context import Ledger
 from hitrate.ledger.item_results import keyed_write, parse_items
-from hitrate.ledger.staged_decision import Case
+from hitrate.ledger.staged_decision import StagedDecision
 from hitrate.ledger.writer import Write
 from hitrate.store.decisions import due_to_settle
 
@@ -30,48 +30,48 @@ async def record_outcomes(
 
 
 def take_outcome(batch: Batch, caller: Caller, request: OutcomeRequest, rules: OutcomeRules) -> Receipt:
-    case = batch.find(request.job_id, request.ref)
-    if rules.unmatched == "skip" and (case is None or case.row.status == "awaited"):
+    staged = batch.find(request.job_id, request.ref)
+    if rules.unmatched == "skip" and (staged is None or staged.row.status == "awaited"):
         return Receipt("skipped", request.job_id, request.ref)
-    if case is None:
+    if staged is None:
         if request.job_id is not None or request.ref is None:
             raise UnknownDecision(request.job_id or "")
-        case = batch.add(awaited(caller, request.ref, batch.now))
+        staged = batch.add(placeholder(caller, request.ref, batch.now))
 
-    row = case.row
+    row = staged.row
     entry = new_entry(row, request, caller.name, batch.now)
     if row.status == "done":
         needs_options = request.best is not None or (request.correct is False and row.option_count == 2)
         try:
-            resolve(entry, row, batch.options(case) if needs_options else ())
+            resolve(entry, row, batch.options(staged) if needs_options else ())
         except Invalid:
-            if not was_sent(entry, case.history):
+            if not was_sent(entry, staged.history):
                 raise
             return Receipt("duplicate", row.job_id, row.ref, row.outcome)
     elif row.status != "awaited":
         raise NotDecided(row.status)
 
-    verdict = admit(entry, case.history, rules)
+    verdict = admit(entry, staged.history, rules)
     if verdict == "new":
-        if len(case.history) >= limits.HISTORY_ENTRIES:
+        if len(staged.history) >= limits.HISTORY_ENTRIES:
             raise TooLarge(f"This decision is at the limit of {limits.HISTORY_ENTRIES} outcomes in its history.")
-        case.history.append(entry)
+        staged.history.append(entry)
         row.entries += 1
-        case.changed = True
+        staged.changed = True
     if row.status == "awaited":
         return Receipt("held" if verdict == "new" else verdict, None, row.ref)
     if verdict == "new":
-        show_current(row, case.history, batch.now)
+        show_current(row, staged.history, batch.now)
     return Receipt("stored" if verdict == "new" else verdict, row.job_id, row.ref, row.outcome, entry.outside_options)
 
 
-def retract_last(batch: Batch, caller: Caller, case: Case) -> None:
-    entries = standing(case.history)
-    if case.row.status != "done" or not entries or entries[-1].token_name != caller.name:
+def retract_last(batch: Batch, caller: Caller, staged: StagedDecision) -> None:
+    entries = active_entries(staged.history)
+    if staged.row.status != "done" or not entries or entries[-1].token_name != caller.name:
         raise Conflict("The last outcome of this decision is not yours to undo. Send a correction instead.")
-    batch.rewrite([case])
+    batch.rewrite([staged])
     entries[-1].retracted_at = batch.now
-    show_current(case.row, case.history, batch.now)
+    show_current(staged.row, staged.history, batch.now)
 
 
 def _settle_loaded(_batch: Batch) -> None:

@@ -18,7 +18,7 @@ from hitrate.domain.answers import (
     answer_fields,
 )
 from hitrate.domain.errors import Invalid, UnknownDecision
-from hitrate.domain.rows import Decision, Details, Entry
+from hitrate.domain.rows import Decision, Details, OutcomeRecord
 from hitrate.ledger.context import Ledger
 from hitrate.store.database import Transaction, ping
 from hitrate.store.decisions import find_decisions, find_details
@@ -28,7 +28,7 @@ _BAD_CURSOR = "cursor must be the next_cursor of an earlier page."
 
 
 def check_health(ledger: Ledger) -> None:
-    with ledger.store.glancing() as tx:
+    with ledger.store.reading_unqueued() as tx:
         ping(tx)
 
 
@@ -76,7 +76,7 @@ def list_held_outcomes(ledger: Ledger, caller: Caller, page: Page) -> HeldPage:
 
 def _held_chunks(
     tx: Transaction, project: str, after: tuple[int, int], limit: int
-) -> Iterator[Sequence[tuple[str, Entry]]]:
+) -> Iterator[Sequence[tuple[str, OutcomeRecord]]]:
     while limit and (chunk := list_held(tx, project, after, min(limit, READ_AT_ONCE))):
         yield chunk
         after, limit = (chunk[-1][1].seq, chunk[-1][1].position), limit - len(chunk)

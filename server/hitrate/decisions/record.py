@@ -14,23 +14,23 @@ from hitrate.domain.requests import RecordRequest
 from hitrate.domain.rows import Decision, Source
 from hitrate.ledger.batch import Batch
 from hitrate.ledger.context import Ledger
-from hitrate.ledger.item_results import each, only, parse_items
-from hitrate.ledger.staged_decision import Case
+from hitrate.ledger.item_results import map_items, parse_items, single_result
+from hitrate.ledger.staged_decision import StagedDecision
 from hitrate.ledger.writer import Write
 
 
 async def record_decision(ledger: Ledger, caller: Caller, value: object) -> Answer:
     caller.require("decide")
-    case, new = only(await _record(ledger, caller, [parse(RecordRequest, value)]))
+    staged, new = single_result(await _record(ledger, caller, [parse(RecordRequest, value)]))
     if new:
-        return Answer.model_validate(answer_fields(case.row, case.details))
-    return await asyncio.to_thread(read_answer, ledger, caller.project, case.row.job_id)
+        return Answer.model_validate(answer_fields(staged.row, staged.details))
+    return await asyncio.to_thread(read_answer, ledger, caller.project, staged.row.job_id)
 
 
 async def record_decisions(ledger: Ledger, caller: Caller, values: Sequence[object]) -> list[Receipt | HitrateError]:
     caller.require("decide")
-    items = each(_require_ref, await parse_items(RecordRequest, values))
-    return each(_receipt, await _record(ledger, caller, items))
+    items = map_items(_require_ref, await parse_items(RecordRequest, values))
+    return map_items(_receipt, await _record(ledger, caller, items))
 
 
 def _require_ref(request: RecordRequest) -> RecordRequest:
@@ -39,18 +39,18 @@ def _require_ref(request: RecordRequest) -> RecordRequest:
     return request
 
 
-def _receipt(result: tuple[Case, bool]) -> Receipt:
-    case, new = result
-    return Receipt("stored" if new else "duplicate", case.row.job_id, case.row.ref, action=case.row.action)
+def _receipt(result: tuple[StagedDecision, bool]) -> Receipt:
+    staged, new = result
+    return Receipt("stored" if new else "duplicate", staged.row.job_id, staged.row.ref, action=staged.row.action)
 
 
 async def _record(
     ledger: Ledger, caller: Caller, items: Sequence[RecordRequest | HitrateError]
-) -> list[tuple[Case, bool] | HitrateError]:
+) -> list[tuple[StagedDecision, bool] | HitrateError]:
     trace_id = current_trace_id()
 
-    def apply(batch: Batch) -> list[tuple[Case, bool] | HitrateError]:
-        return each(lambda item: take_record(ledger, batch, caller, item, trace_id=trace_id), items)
+    def apply(batch: Batch) -> list[tuple[StagedDecision, bool] | HitrateError]:
+        return map_items(lambda item: take_record(ledger, batch, caller, item, trace_id=trace_id), items)
 
     refs = [item.ref for item in items if isinstance(item, RecordRequest) and item.ref]
     return await ledger.writer.commit(Write(caller.project, apply, refs=refs))
@@ -63,7 +63,7 @@ def take_record(
     request: RecordRequest,
     source: Source = "record",
     trace_id: str | None = None,
-) -> tuple[Case, bool]:
+) -> tuple[StagedDecision, bool]:
     """The decision's case, and whether it is new."""
     if request.judge is not None and ledger.judges.runs(request.judge):
         raise Invalid(
@@ -71,16 +71,16 @@ def take_record(
             "decisions may add to its record. Use another name."
         )
     row, details = recorded(caller, request, batch.now, source, trace_id)
-    if (case := find_repeat(batch, row)) is None:
+    if (staged := find_repeat(batch, row)) is None:
         return batch.add(row, details), True
-    return case, False
+    return staged, False
 
 
-def find_repeat(batch: Batch, row: Decision) -> Case | None:
+def find_repeat(batch: Batch, row: Decision) -> StagedDecision | None:
     """The decision that already has this ref, if it is the same one from the same token name."""
-    case = batch.find(None, row.ref)
-    if case is None or case.row.status == "awaited":
+    staged = batch.find(None, row.ref)
+    if staged is None or staged.row.status == "awaited":
         return None
-    if (case.row.token_name, case.row.request_digest) != (row.token_name, row.request_digest):
+    if (staged.row.token_name, staged.row.request_digest) != (row.token_name, row.request_digest):
         raise Conflict(f"The ref {row.ref!r} is taken by another decision. Use a new ref.")
-    return case
+    return staged

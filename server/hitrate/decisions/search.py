@@ -3,8 +3,8 @@
 from collections.abc import Collection, Mapping
 
 from hitrate.decisions.outcomes import settle_due
-from hitrate.decisions.queries.search import Search, read_stretch
-from hitrate.decisions.search_models import Browsed, BrowseQuery, Cursor, Line, Names, Place
+from hitrate.decisions.queries.search import Search, read_window
+from hitrate.decisions.search_models import BrowseQuery, Cursor, DecisionSummary, Names, SearchPage, SortKey
 from hitrate.domain.access import Caller
 from hitrate.domain.errors import Invalid, UnknownSpec
 from hitrate.domain.filters import Moment
@@ -16,8 +16,8 @@ from hitrate.store.series import list_series
 from hitrate.store.specs import read_specs
 from hitrate.store.time_order import moment_before_latest
 
-STRETCH = 200_000
-_STRETCHES_A_PAGE = 3
+WINDOW = 200_000
+_WINDOWS_A_PAGE = 3
 
 
 def list_names(ledger: Ledger, caller: Caller) -> Names:
@@ -31,7 +31,7 @@ def list_names(ledger: Ledger, caller: Caller) -> Names:
     )
 
 
-def browse(ledger: Ledger, caller: Caller, query: BrowseQuery) -> Browsed:
+def browse(ledger: Ledger, caller: Caller, query: BrowseQuery) -> SearchPage:
     caller.require("read")
     settle_due(ledger)
     with ledger.store.reading() as tx:
@@ -41,11 +41,11 @@ def browse(ledger: Ledger, caller: Caller, query: BrowseQuery) -> Browsed:
         if query.bin is not None and query.bin >= len(spec.bins):
             raise Invalid(f"bin must be from 0 to {len(spec.bins) - 1} in this spec.")
         search = Search(caller.project, query, spec, _series_ids(series, query))
-        lines, cursor, in_stretches = _page(tx, search)
-    return Browsed(
+        lines, cursor, in_windows = _page(tx, search)
+    return SearchPage(
         lines=lines,
         next_cursor=None if cursor is None else str(cursor),
-        in_stretches=in_stretches,
+        in_windows=in_windows,
         edges=None if query.bin is None else spec.bins[query.bin],
     )
 
@@ -59,30 +59,30 @@ def _series_ids(series: Mapping[int, Series], query: BrowseQuery) -> Collection[
     return [series_id for series_id, one in series.items() if wanted.items() <= one._asdict().items()]
 
 
-def _page(tx: Transaction, search: Search) -> tuple[list[Line], Cursor | None, bool]:
+def _page(tx: Transaction, search: Search) -> tuple[list[DecisionSummary], Cursor | None, bool]:
     query = search.query
     cursor = Cursor.read(query.cursor) if query.cursor else Cursor()
-    top, after = Moment(*cursor.top) if cursor.top else None, Place(*cursor.after) if cursor.after else None
-    lines: list[Line] = []
-    for _ in range(_STRETCHES_A_PAGE):
+    top, after = Moment(*cursor.top) if cursor.top else None, SortKey(*cursor.after) if cursor.after else None
+    lines: list[DecisionSummary] = []
+    for _ in range(_WINDOWS_A_PAGE):
         floor, room = _floor(tx, search, top), query.limit - len(lines)
-        in_stretches = floor is not None or top is not None
-        found = read_stretch(tx, search, floor, top, after, room + 1)
+        in_windows = floor is not None or top is not None
+        found = read_window(tx, search, floor, top, after, room + 1)
         lines += [line for _, line in found[:room]]
         if len(found) > room:
-            return lines, Cursor(top=top, after=found[room - 1][0] if room else after), in_stretches
+            return lines, Cursor(top=top, after=found[room - 1][0] if room else after), in_windows
         if floor is None:
-            return lines, None, in_stretches
+            return lines, None, in_windows
         top, after = floor, None
     return lines, Cursor(top=top), True
 
 
 def _floor(tx: Transaction, search: Search, top: Moment | None) -> Moment | None:
     """Where the stretch that ends at `top` begins. That of a few series reaches past the rows of the others."""
-    if search.query.find is not None or last_seq(tx) - search.after_seq <= STRETCH:
+    if search.query.find is not None or last_seq(tx) - search.after_seq <= WINDOW:
         return None
-    of_ledger = moment_before_latest(tx, None, STRETCH, top)
+    of_ledger = moment_before_latest(tx, None, WINDOW, top)
     if of_ledger is None or search.series_ids is None:
         return of_ledger
-    of_series = moment_before_latest(tx, search.series_ids, STRETCH, top)
+    of_series = moment_before_latest(tx, search.series_ids, WINDOW, top)
     return None if of_series is None else min(of_ledger, of_series)

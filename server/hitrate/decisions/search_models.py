@@ -33,7 +33,7 @@ class BrowseQuery(DecisionFilter):
     cursor: Name | None = None
 
 
-class Place(NamedTuple):
+class SortKey(NamedTuple):
     """A row's place in the order. Both orders descend."""
 
     miss: int
@@ -46,7 +46,7 @@ class Cursor(Request):
     top: tuple[Time, _Seq] | None = None
     """The latest moment of the stretch. `None` in the first."""
     after: tuple[Literal[0, 1], Annotated[float, Field(ge=-1, le=1)], Time, _Seq] | None = None
-    """The `Place` of the last row shown."""
+    """The `SortKey` of the last row shown."""
 
     def __str__(self) -> str:
         return self.model_dump_json(exclude_none=True)
@@ -59,7 +59,7 @@ class Cursor(Request):
             raise Invalid("cursor must come from the link to a next page.") from None
 
 
-class Line(Reply):
+class DecisionSummary(Reply):
     """A decision, short enough for a list."""
 
     job_id: str
@@ -87,11 +87,11 @@ class Names(Reply):
     specs: list[str]
 
 
-class Browsed(Reply):
-    lines: list[Line]
+class SearchPage(Reply):
+    lines: list[DecisionSummary]
     next_cursor: str | None
     """Only `None` means the end: a short page may have stopped searching."""
-    in_stretches: bool
+    in_windows: bool
     """Whether there were too many decisions to put in order at once."""
     edges: tuple[float, float] | None
     """Of the bin that was asked for."""

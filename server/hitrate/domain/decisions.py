@@ -60,7 +60,7 @@ def as_label(text: str) -> str | None:
     return text if 0 < len(text) <= limits.NAME_CHARACTERS else None
 
 
-def awaited(caller: Caller, ref: str, now: datetime) -> Decision:
+def placeholder(caller: Caller, ref: str, now: datetime) -> Decision:
     """The placeholder that holds a ref's outcomes until its decision comes."""
     return Decision(
         seq=0,

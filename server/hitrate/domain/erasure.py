@@ -11,7 +11,7 @@ from hitrate.domain.decisions import letter_index, options_of
 from hitrate.domain.fields import Metadata, Name, Reply, Request, Time
 from hitrate.domain.matching import answer_digest, digests_to_keep
 from hitrate.domain.question import Option
-from hitrate.domain.rows import Decision, Details, Entry
+from hitrate.domain.rows import Decision, Details, OutcomeRecord
 
 
 class ErasureRequest(Request):
@@ -39,7 +39,9 @@ class Erasure(Reply):
     """How many decisions had text removed."""
 
 
-def blank(row: Decision, details: Details | None, history: Sequence[Entry], now: datetime) -> Details | None:
+def erase_text(
+    row: Decision, details: Details | None, history: Sequence[OutcomeRecord], now: datetime
+) -> Details | None:
     """Remove the text from `row` and `history`, and return a copy of `details` without it, marked as erased.
 
     Options keep their ids. Digests take the place of the answers' text, so that an outcome means what it would have.
@@ -65,7 +67,7 @@ def blank(row: Decision, details: Details | None, history: Sequence[Entry], now:
     )
 
 
-def blank_outcomes(row: Decision, options: Sequence[Option], entries: Sequence[Entry]) -> None:
+def blank_outcomes(row: Decision, options: Sequence[Option], entries: Sequence[OutcomeRecord]) -> None:
     """Remove the text from `entries`, and from the row's copy of the current one."""
     for entry in entries:
         if entry.best is not None and entry.best_digest is None:

@@ -6,7 +6,7 @@ from functools import partial
 from hitrate.domain.digests import digest
 from hitrate.domain.errors import Invalid
 from hitrate.domain.question import LETTERS, Option, Spelling, match_option, spelling
-from hitrate.domain.rows import Decision, Entry
+from hitrate.domain.rows import Decision, OutcomeRecord
 
 
 def answer_digest(row: Decision, text: str) -> str:
@@ -25,7 +25,7 @@ def digests_to_keep(row: Decision, options: Sequence[Option]) -> str | None:
     return " ".join(answer_digest(row, text) for text in texts) or None
 
 
-def same_best(entry: Entry, other: Entry) -> bool:
+def same_best(entry: OutcomeRecord, other: OutcomeRecord) -> bool:
     """Whether two entries of one decision give the same `best`, or both give none."""
     if entry.best_digest is None or other.best_digest is None:
         return entry.best_digest == other.best_digest
@@ -45,14 +45,14 @@ def find_best(text: str | None, best_digest: str | None, row: Decision, options:
     return match_option(best, [option.id for option in options], texts, spell, "best")
 
 
-def best_is_choice(entry: Entry, row: Decision) -> bool:
+def best_is_choice(entry: OutcomeRecord, row: Decision) -> bool:
     """Whether the entry's `best` is the choice of a decision that has no options."""
     best, spell = _spell_best(entry.best, entry.best_digest, row)
     choice = spell(row.choice or "") if row.answer_digests is None else _read(row.answer_digests)
     return best.stem == choice.stem
 
 
-def best_letter_index(entry: Entry, row: Decision) -> int | None:
+def best_letter_index(entry: OutcomeRecord, row: Decision) -> int | None:
     """Return the place that the entry's `best` names, if it is the letter of one of the row's probabilities."""
     best, spell = _spell_best(entry.best, entry.best_digest, row)
     return next((index for index in range(row.option_count or 0) if spell(LETTERS[index]) == best), None)

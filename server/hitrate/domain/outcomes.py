@@ -11,15 +11,15 @@ from hitrate.domain.errors import Conflict, Invalid
 from hitrate.domain.matching import answer_digest, best_is_choice, best_letter_index, find_best, same_best
 from hitrate.domain.question import Option, fold
 from hitrate.domain.requests import OutcomeRequest, OutcomeRules
-from hitrate.domain.rows import Decision, Entry
+from hitrate.domain.rows import Decision, OutcomeRecord
 
 _ERASED_WHILE_HELD = "best was erased before its decision came. Send the outcome again."
 _content = attrgetter("correct", "void", "text_digest", "correction", "occurred_at", "settles_at")
 
 
-def new_entry(row: Decision, request: OutcomeRequest, token_name: str, now: datetime) -> Entry:
+def new_entry(row: Decision, request: OutcomeRequest, token_name: str, now: datetime) -> OutcomeRecord:
     best, note = request.best, request.note
-    return Entry(
+    return OutcomeRecord(
         seq=row.seq,
         position=row.entries + 1,
         token_name=token_name,
@@ -37,7 +37,7 @@ def new_entry(row: Decision, request: OutcomeRequest, token_name: str, now: date
     )
 
 
-def resolve(entry: Entry, row: Decision, options: Sequence[Option]) -> None:
+def resolve(entry: OutcomeRecord, row: Decision, options: Sequence[Option]) -> None:
     """Work out what the entry says of the decision: a hit or a miss and, if it can be told, the answer."""
     if entry.void:
         entry.result = "void"
@@ -65,7 +65,7 @@ def resolve(entry: Entry, row: Decision, options: Sequence[Option]) -> None:
         _resolve_label(entry, row)
 
 
-def _resolve_label(entry: Entry, row: Decision) -> None:
+def _resolve_label(entry: OutcomeRecord, row: Decision) -> None:
     index = best_letter_index(entry, row)
     if best_is_choice(entry, row) or (index is not None and index == row.choice_index):
         entry.result, entry.best_index, entry.best_label = "hit", row.choice_index, row.choice_label
@@ -76,20 +76,22 @@ def _resolve_label(entry: Entry, row: Decision) -> None:
     entry.result, entry.best_index, entry.best_label = "miss", index, as_label(entry.best or "")
 
 
-def standing(history: Sequence[Entry]) -> list[Entry]:
+def active_entries(history: Sequence[OutcomeRecord]) -> list[OutcomeRecord]:
     return [entry for entry in history if entry.retracted_at is None and entry.problem is None]
 
 
-def was_sent(entry: Entry, history: Sequence[Entry]) -> bool:
+def was_sent(entry: OutcomeRecord, history: Sequence[OutcomeRecord]) -> bool:
     """Whether this very report stands in the history, where its text may be gone."""
-    return any(_content(old) == _content(entry) for old in standing(history))
+    return any(_content(old) == _content(entry) for old in active_entries(history))
 
 
-def admit(entry: Entry, history: Sequence[Entry], rules: OutcomeRules) -> Literal["new", "duplicate", "skipped"]:
+def admit(
+    entry: OutcomeRecord, history: Sequence[OutcomeRecord], rules: OutcomeRules
+) -> Literal["new", "duplicate", "skipped"]:
     """Whether `entry` adds to the history. Raises `Conflict` where it contradicts it without the right to."""
     if _is_retry(entry, history):
         return "duplicate"
-    earlier = standing(history)
+    earlier = active_entries(history)
     if not earlier:
         return "new"
     current = earlier[-1]
@@ -130,7 +132,7 @@ def admit(entry: Entry, history: Sequence[Entry], rules: OutcomeRules) -> Litera
     )
 
 
-def _is_retry(entry: Entry, history: Sequence[Entry]) -> bool:
+def _is_retry(entry: OutcomeRecord, history: Sequence[OutcomeRecord]) -> bool:
     """Whether the history has the entry's id. Raises `Conflict` if it has it for another report."""
     for old in history:
         if entry.id is not None and old.id == entry.id and old.problem is None:
@@ -140,7 +142,7 @@ def _is_retry(entry: Entry, history: Sequence[Entry]) -> bool:
     return False
 
 
-def _replace_current(entry: Entry, *, may_be_retry: bool) -> Literal["new"]:
+def _replace_current(entry: OutcomeRecord, *, may_be_retry: bool) -> Literal["new"]:
     if may_be_retry and entry.id is None:
         raise Conflict(
             "This repeats an earlier outcome that has since been replaced, so it may be a late retry. "
@@ -149,7 +151,7 @@ def _replace_current(entry: Entry, *, may_be_retry: bool) -> Literal["new"]:
     return "new"
 
 
-def _adds_nothing(entry: Entry, old: Entry) -> bool:
+def _adds_nothing(entry: OutcomeRecord, old: OutcomeRecord) -> bool:
     if old.settles_at is not None and old.settles_at != entry.settles_at:
         return False
     if entry.result is None:
@@ -163,14 +165,14 @@ def _adds_nothing(entry: Entry, old: Entry) -> bool:
     return same_best(entry, old)
 
 
-def _names_the_answer(entry: Entry, current: Entry) -> bool:
+def _names_the_answer(entry: OutcomeRecord, current: OutcomeRecord) -> bool:
     """A `best` after `correct: false` agrees with it, and says more."""
     return current.correct is False and entry.best is not None and entry.result == "miss"
 
 
-def show_current(row: Decision, history: Sequence[Entry], now: datetime) -> None:
+def show_current(row: Decision, history: Sequence[OutcomeRecord], now: datetime) -> None:
     """Copy the last standing entry onto the row, which is what tables and proofs read."""
-    entries = standing(history)
+    entries = active_entries(history)
     if not entries:
         row.outcome, row.outside_options = "pending", False
         row.settles_as = row.settles_at = row.outcome_at = row.best_index = row.best_label = None

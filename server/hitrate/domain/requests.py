@@ -51,7 +51,7 @@ def _check_size(texts: Iterable[str | None]) -> None:
         )
 
 
-class _Posed(Request):
+class _QuestionFields(Request):
     """The fields that `decide` and `record` share."""
 
     optionA: Label | None = None
@@ -83,7 +83,7 @@ class _Posed(Request):
                 raise ValueError("options must have different ids")
 
 
-class DecideRequest(_Posed):
+class DecideRequest(_QuestionFields):
     """A question for the judge."""
 
     task: Text
@@ -109,7 +109,7 @@ class DecideRequest(_Posed):
         return self
 
 
-class RecordRequest(_Posed):
+class RecordRequest(_QuestionFields):
     """A decision made elsewhere, with at least one of confidence, separation and probabilities."""
 
     confidence: Score | None = None

@@ -114,7 +114,7 @@ class Details:
 
 
 @dataclass(slots=True)
-class Entry:
+class OutcomeRecord:
     """One report of an outcome. A decision's current outcome is its last entry that stands."""
 
     seq: int

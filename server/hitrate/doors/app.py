@@ -21,7 +21,7 @@ from hitrate.doors.tracebacks import private_tracebacks
 from hitrate.doors.web.pages import add_pages
 from hitrate.doors.web.responses import error_page
 from hitrate.ledger.context import Ledger
-from hitrate.scheduler import upkeep
+from hitrate.scheduler import run_scheduler
 from hitrate.settings import load_settings
 from hitrate.wiring import open_ledger
 
@@ -47,7 +47,7 @@ def create_app(ledger: Ledger, resources: ExitStack | None = None) -> FastAPI:
         asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(_THREADS))
         stack = resources or ExitStack()
         try:
-            stack.enter_context(upkeep(ledger))
+            stack.enter_context(run_scheduler(ledger))
             async with sessions.run():
                 yield
         except Exception:
@@ -82,11 +82,11 @@ def served_app() -> FastAPI:
     resources = ExitStack()
     resources.enter_context(private_tracebacks())
     app = create_app(resources.enter_context(open_ledger(load_settings())), resources)
-    calm_the_collector()
+    tune_gc()
     return app
 
 
-def calm_the_collector() -> None:
+def tune_gc() -> None:
     """Collections that walk everything imported would otherwise set the slowest requests' time."""
     gc.freeze()
     gc.set_threshold(50_000, 20, 100)

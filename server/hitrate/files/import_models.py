@@ -72,7 +72,7 @@ class FileRow:
     outcome: OutcomeRequest | None = None
     correct: bool | None = None
     """Where the row has `correct` beside `best`: what `best` must come to."""
-    unless_known: HitrateError | None = None
+    error_if_new: HitrateError | None = None
     """Why the row is no decision, which is no fault if the ledger has its decision already."""
     error: HitrateError | None = None
     ref_is_made: bool = False

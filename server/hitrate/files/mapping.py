@@ -84,14 +84,14 @@ class RowReader:
             except HitrateError as error:
                 if row.job_id is None:
                     raise
-                row.unless_known = error.with_traceback(None)
+                row.error_if_new = error.with_traceback(None)
             if row.record is not None:
                 row.ref = row.record.ref
                 key = {"ref": row.ref}
-            elif row.unless_known is None:
-                row.unless_known = Invalid("The row has no confidence, separation or probabilities.")
+            elif row.error_if_new is None:
+                row.error_if_new = Invalid("The row has no confidence, separation or probabilities.")
                 if row.job_id is None and not (key and has_outcome):
-                    raise row.unless_known
+                    raise row.error_if_new
 
         if has_outcome:
             if "best" in outcome:

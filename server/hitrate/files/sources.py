@@ -31,7 +31,7 @@ _ZIP = b"PK\x03\x04"
 
 
 @dataclass(frozen=True, slots=True)
-class Source:
+class OpenFile:
     rows: Iterator[FileRow]
     ignored: Collection[str]
     """The columns that hold no field. It is whole once the rows have been read."""
@@ -52,7 +52,7 @@ def open_file(path: Path) -> Iterator[BinaryIO]:
 
 
 @contextmanager
-def open_source(file: BinaryIO, options: FileOptions) -> Iterator[Source]:
+def open_source(file: BinaryIO, options: FileOptions) -> Iterator[OpenFile]:
     """The format is told from the content. A file whose columns do not fit is refused before its first row."""
     file.seek(0)
     file_digest = cache(partial(_digest, file))
@@ -64,18 +64,18 @@ def open_source(file: BinaryIO, options: FileOptions) -> Iterator[Source]:
         first = next((line.strip() for line in text.lines() if line.strip() and not line.startswith(_REMARKS)), "")
         if first.startswith(("{", "[{")) or first == "[":
             lines = JsonLines(text, _fitted(options, JsonLines(text, options, file_digest).cells), file_digest)
-            yield Source(labelled_rows(lines.rows, lines.fields, options), lines.ignored)
+            yield OpenFile(labelled_rows(lines.rows, lines.fields, options), lines.ignored)
         else:
             yield _grid_source(csv_grid(text, options), options, file_digest)
 
 
 @contextmanager
-def open_csv(file: BinaryIO, options: FileOptions) -> Iterator[Source]:
+def open_csv(file: BinaryIO, options: FileOptions) -> Iterator[OpenFile]:
     with closing(TextFile(file, options.encoding)) as text:
         yield _grid_source(csv_grid(text, options), options, cache(partial(_digest, file)))
 
 
-def _grid_source(grid: Grid, options: FileOptions, file_digest: Callable[[], str]) -> Source:
+def _grid_source(grid: Grid, options: FileOptions, file_digest: Callable[[], str]) -> OpenFile:
     if len(grid.headings) > limits.FILE_COLUMNS:
         raise Invalid(f"The header is past the limit of {limits.FILE_COLUMNS:,} columns.")
     if not any(heading.strip() for heading in grid.headings):
@@ -83,7 +83,7 @@ def _grid_source(grid: Grid, options: FileOptions, file_digest: Callable[[], str
     reader = RowReader(grid.headings, options, file_digest)
     reader.check()
     reader = RowReader(grid.headings, _fitted(options, partial(grid_cells, grid, reader)), file_digest)
-    return Source(labelled_rows(partial(read_grid, grid, reader), reader.fields, options), reader.ignored)
+    return OpenFile(labelled_rows(partial(read_grid, grid, reader), reader.fields, options), reader.ignored)
 
 
 def _fitted(options: FileOptions, cells_of: Callable[[Sequence[str]], Iterator[str]]) -> FileOptions:

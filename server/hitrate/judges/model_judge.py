@@ -11,7 +11,7 @@ from hitrate.judges.chat import NoLogprobs
 from hitrate.judges.concurrently import map_concurrently
 from hitrate.judges.fingerprint import fingerprinted
 from hitrate.judges.meter import Meter
-from hitrate.judges.provider_memory import Approach, Notebook
+from hitrate.judges.provider_memory import Approach, ProviderMemory
 from hitrate.judges.rotations import average
 from hitrate.judges.scorer import Scorer
 from hitrate.judges.signals import best_signal
@@ -22,7 +22,7 @@ log = logging.getLogger(__name__)
 class ModelJudge:
     """Scores with the signal in `notebook`. Unless that is `pinned`, it gives way if a provider lacks it."""
 
-    def __init__(self, name: str, scorers: Sequence[Scorer], notebook: Notebook, *, pinned: bool) -> None:
+    def __init__(self, name: str, scorers: Sequence[Scorer], notebook: ProviderMemory, *, pinned: bool) -> None:
         self.name = name
         self.scorers = scorers
         self.notebook = notebook

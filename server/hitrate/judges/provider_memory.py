@@ -17,7 +17,7 @@ from pydantic import BaseModel, JsonValue
 from hitrate.domain.errors import TryLater
 from hitrate.domain.verdict import Signal
 from hitrate.judges.protocol import Memory
-from hitrate.judges.provider_quirks import Habits
+from hitrate.judges.provider_quirks import ProviderQuirks
 
 FALLBACK_SECONDS = 3_600
 CLAIM_SECONDS = 30
@@ -27,7 +27,7 @@ _MODELS_KEPT = 20
 
 class Approach(BaseModel):
     signal: Signal
-    habits: list[Habits]
+    habits: list[ProviderQuirks]
     """One for each of the judge's models."""
 
     def measures_like(self, other: "Approach") -> bool:
@@ -58,7 +58,7 @@ class _Start:
     origin: Literal["untried", "settled", "fallback"]
 
 
-class Notebook:
+class ProviderMemory:
     """The notes on one judge. They last as long as the process if there is no `memory`, or while it is down."""
 
     def __init__(self, key: int, untried: Approach, memory: Memory | None, clock: Callable[[], float]) -> None:

@@ -5,7 +5,7 @@ from pydantic import BaseModel
 from hitrate.judges.chat import LIMIT_NAMES
 
 
-class Habits(BaseModel):
+class ProviderQuirks(BaseModel):
     """Each decision changes a copy of its own, which is kept only if the decision succeeds.
 
     A provider's complaint about one question can look like the refusal of a parameter.

@@ -87,15 +87,15 @@ class Judges:
 
     def _build(self, plan: Plan) -> Judge:
         from hitrate.judges.model_judge import ModelJudge
-        from hitrate.judges.provider_memory import Approach, Notebook
-        from hitrate.judges.provider_quirks import Habits
+        from hitrate.judges.provider_memory import Approach, ProviderMemory
+        from hitrate.judges.provider_quirks import ProviderQuirks
         from hitrate.judges.scorer import Scorer
 
         scorers = [Scorer(each.name, self._open(each), each.config, self._sleep) for each in plan.models]
         signal = plan.signal or best_signal(has_logprobs=all(scorer.model.has_logprobs for scorer in scorers))
-        untried = Approach(signal=signal, habits=[Habits() for _ in scorers])
+        untried = Approach(signal=signal, habits=[ProviderQuirks() for _ in scorers])
         key = digest("judge", plan.signal, *([each.measurement, each.url] for each in plan.models))
-        notebook = Notebook(key, untried, self._memory, self._clock)
+        notebook = ProviderMemory(key, untried, self._memory, self._clock)
         return ModelJudge(plan.name, scorers, notebook, pinned=plan.signal is not None)
 
     def _open(self, plan: ModelPlan) -> ChatModel:

@@ -26,7 +26,7 @@ from hitrate.judges.chat import (
     Transient,
 )
 from hitrate.judges.meter import Meter
-from hitrate.judges.provider_quirks import Habits, with_refusal
+from hitrate.judges.provider_quirks import ProviderQuirks, with_refusal
 from hitrate.judges.reply_limit import ThinkingRoom
 
 Answer = TypeVar("Answer")
@@ -46,7 +46,7 @@ class Retrier:
         self._sleep = sleep
 
     def ask(
-        self, ask: Ask, read: Callable[[Completion], Answer], meter: Meter, habits: Habits
+        self, ask: Ask, read: Callable[[Completion], Answer], meter: Meter, habits: ProviderQuirks
     ) -> tuple[Answer, Completion]:
         """The answer and the reply that held it. What is found out on the way is noted in `habits`."""
         exchange = _Exchange(self._name, self._model, ask, read, meter, habits)
@@ -70,7 +70,13 @@ class _Exchange(Generic[Answer]):
     """The requests made for one `Ask`. One that only shows how the provider must be asked uses up no attempt."""
 
     def __init__(
-        self, name: str, model: ChatModel, ask: Ask, read: Callable[[Completion], Answer], meter: Meter, habits: Habits
+        self,
+        name: str,
+        model: ChatModel,
+        ask: Ask,
+        read: Callable[[Completion], Answer],
+        meter: Meter,
+        habits: ProviderQuirks,
     ) -> None:
         self._name, self._model, self._read, self._meter, self._habits = name, model, read, meter, habits
         self._ask = replace(ask, max_tokens=max(ask.max_tokens, model.least_max_tokens), without=habits.refused)

@@ -13,7 +13,7 @@ from hitrate.judges.chat import Ask, BadReply, ChatModel, Completion, LetterRead
 from hitrate.judges.concurrently import map_concurrently
 from hitrate.judges.fingerprint import fingerprinted
 from hitrate.judges.meter import Meter
-from hitrate.judges.provider_quirks import Habits
+from hitrate.judges.provider_quirks import ProviderQuirks
 from hitrate.judges.retrier import Retrier, Sleep
 from hitrate.judges.rotations import average, orders, restore
 from hitrate.judges.signals import SIGNALS, SignalMethod
@@ -33,7 +33,9 @@ class Scorer:
         self.retrier = Retrier(name, model, config.attempts, sleep)
         self._measurement: Measurement = config
 
-    def score(self, question: Question, signal: Signal, meter: Meter, habits: Habits, *, pinned: bool) -> Member:
+    def score(
+        self, question: Question, signal: Signal, meter: Meter, habits: ProviderQuirks, *, pinned: bool
+    ) -> Member:
         """Ask in each rotation, and average.
 
         Raises `NoLogprobs` if the signal needs them and the provider has none or, unless it is `pinned`, if the
@@ -69,7 +71,7 @@ class Scorer:
             rotations=rotations,
         )
 
-    def explain(self, question: Question, chosen: int, meter: Meter, habits: Habits) -> str:
+    def explain(self, question: Question, chosen: int, meter: Meter, habits: ProviderQuirks) -> str:
         ask = prompts.rationale(question.task, [option.description for option in question.options], chosen)
         # What is refused here must not change how the judge scores.
         own = habits.model_copy()
@@ -80,7 +82,9 @@ class Scorer:
     def _samples(self, method: SignalMethod) -> int:
         return self._measurement.votes if method.takes_votes else 1
 
-    def _prepare(self, method: SignalMethod, task: str, options: Sequence[str], meter: Meter, habits: Habits) -> Ask:
+    def _prepare(
+        self, method: SignalMethod, task: str, options: Sequence[str], meter: Meter, habits: ProviderQuirks
+    ) -> Ask:
         notes = None
         if self._measurement.reasoning:
             # Once for each rotation: an analysis that all shared would carry one order's bias into all.
@@ -93,7 +97,7 @@ class Scorer:
         )
 
     def _read(
-        self, asks: list[Ask], method: SignalMethod, count: int, meter: Meter, habits: Habits, pinned: bool
+        self, asks: list[Ask], method: SignalMethod, count: int, meter: Meter, habits: ProviderQuirks, pinned: bool
     ) -> list[_Reading]:
         def read(completion: Completion) -> list[float]:
             if method.needs_logprobs and not pinned and replies.has_thought(completion):

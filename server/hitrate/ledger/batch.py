@@ -14,9 +14,9 @@ from hitrate.domain.errors import Invalid
 from hitrate.domain.outcomes import resolve, settle, show_current
 from hitrate.domain.question import Option
 from hitrate.domain.requests import Taken
-from hitrate.domain.rows import ActionEntry, Decision, Details, Entry, Job
+from hitrate.domain.rows import ActionEntry, Decision, Details, Job, OutcomeRecord
 from hitrate.domain.tallies import tally_of
-from hitrate.ledger.staged_decision import Case
+from hitrate.ledger.staged_decision import StagedDecision
 from hitrate.store.database import Transaction
 from hitrate.store.decisions import find_decisions, find_details, find_options
 from hitrate.store.outcomes import find_actions, find_histories_without_text
@@ -24,7 +24,7 @@ from hitrate.store.outcomes import find_actions, find_histories_without_text
 _OPTION_CHARACTERS_HELD = 32_000_000
 
 
-def _history_of(histories: Callable[[], dict[int, list[Entry]]], seq: int) -> list[Entry]:
+def _history_of(histories: Callable[[], dict[int, list[OutcomeRecord]]], seq: int) -> list[OutcomeRecord]:
     return histories()[seq]
 
 
@@ -33,94 +33,94 @@ class Batch:
         self, tx: Transaction, project: str, now: datetime, job_ids: Collection[str], refs: Collection[str]
     ) -> None:
         self.tx, self.project, self.now = tx, project, now
-        self.cases: list[Case] = []
-        self.new_actions: list[tuple[Case, ActionEntry]] = []
-        self.new_jobs: list[tuple[Case, Job]] = []
-        self.by_job_id: dict[str, Case] = {}
-        self.by_ref: dict[str, Case] = {}
+        self.staged: list[StagedDecision] = []
+        self.new_actions: list[tuple[StagedDecision, ActionEntry]] = []
+        self.new_jobs: list[tuple[StagedDecision, Job]] = []
+        self.by_job_id: dict[str, StagedDecision] = {}
+        self.by_ref: dict[str, StagedDecision] = {}
 
         rows = {row.seq: row for row in find_decisions(tx, project, "job_id", job_ids, locked=True)}
         rows |= {row.seq: row for row in find_decisions(tx, project, "ref", refs, locked=True)}
         histories = cache(partial(find_histories_without_text, tx, list(rows.values())))
         for seq, row in rows.items():
             counted = tally_of(row) if row.status == "done" else None
-            case = Case(row, stored_seq=seq, stored_entries=row.entries, counted=counted)
+            staged = StagedDecision(row, stored_seq=seq, stored_entries=row.entries, counted=counted)
             if row.entries:
-                case.read_history = partial(_history_of, histories, seq)
+                staged.read_history = partial(_history_of, histories, seq)
             if row.settles_as is not None:
                 settle(row, now)
-                case.changed = row.settles_as is None
-            self.cases.append(case)
-            self._index(case)
+                staged.changed = row.settles_as is None
+            self.staged.append(staged)
+            self._index(staged)
 
-    def find(self, job_id: str | None, ref: str | None) -> Case | None:
+    def find(self, job_id: str | None, ref: str | None) -> StagedDecision | None:
         """The case that a request names. Only a ref can name a placeholder."""
         if job_id is None:
             return self.by_ref.get(ref or "")
-        case = self.by_job_id.get(job_id)
-        if case is None or case.row.status == "awaited":
+        staged = self.by_job_id.get(job_id)
+        if staged is None or staged.row.status == "awaited":
             return None
-        if ref is not None and ref != case.row.ref:
+        if ref is not None and ref != staged.row.ref:
             raise Invalid("job_id and ref name different decisions. Send just one.")
-        return case
+        return staged
 
-    def add(self, row: Decision, details: Details | None = None) -> Case:
+    def add(self, row: Decision, details: Details | None = None) -> StagedDecision:
         """Take a new decision. Where outcomes were waiting for its ref, it takes over their placeholder."""
-        case = self.by_ref.get(row.ref or "")
-        if case is None:
-            case = Case(row, details)
-            self.cases.append(case)
+        staged = self.by_ref.get(row.ref or "")
+        if staged is None:
+            staged = StagedDecision(row, details)
+            self.staged.append(staged)
         else:
-            assert case.row.status == "awaited"
-            row.entries = case.row.entries
-            case.row, case.details, case.rewritten = row, details, True
+            assert staged.row.status == "awaited"
+            row.entries = staged.row.entries
+            staged.row, staged.details, staged.rewritten = row, details, True
             if row.status == "done":
-                self.join_held(case, options_of(details))
-        self._index(case)
-        return case
+                self.join_held(staged, options_of(details))
+        self._index(staged)
+        return staged
 
-    def join_held(self, case: Case, options: Sequence[Option]) -> None:
+    def join_held(self, staged: StagedDecision, options: Sequence[Option]) -> None:
         """Join the entries that came before the decision was done."""
-        for entry in case.history:
+        for entry in staged.history:
             try:
-                resolve(entry, case.row, options)
+                resolve(entry, staged.row, options)
             except Invalid as error:
                 entry.problem = error.message
-        show_current(case.row, case.history, self.now)
+        show_current(staged.row, staged.history, self.now)
 
-    def rewrite(self, cases: Iterable[Case]) -> None:
-        """Load the details of `cases`, so that anything in them may be changed."""
-        unloaded = [case for case in cases if not case.rewritten and case.row.seq]
-        found = find_details(self.tx, [case.row.seq for case in unloaded]) if unloaded else {}
-        for case in unloaded:
-            case.details, case.rewritten = found.get(case.row.seq), True
+    def rewrite(self, staged_decisions: Iterable[StagedDecision]) -> None:
+        """Load the details of `staged`, so that anything in them may be changed."""
+        unloaded = [staged for staged in staged_decisions if not staged.rewritten and staged.row.seq]
+        found = find_details(self.tx, [staged.row.seq for staged in unloaded]) if unloaded else {}
+        for staged in unloaded:
+            staged.details, staged.rewritten = found.get(staged.row.seq), True
 
-    def erase(self, cases: Sequence[Case]) -> None:
-        """Have `flush` remove the text of `cases`."""
-        self.rewrite(cases)
-        for case in cases:
-            case.erasing = True
+    def erase(self, staged_decisions: Sequence[StagedDecision]) -> None:
+        """Have `flush` remove the text of `staged`."""
+        self.rewrite(staged_decisions)
+        for staged in staged_decisions:
+            staged.erasing = True
 
-    def options(self, case: Case) -> tuple[Option, ...]:
-        if case.details is not None or not case.row.option_count:
-            return options_of(case.details)
-        seq = case.row.seq
+    def options(self, staged: StagedDecision) -> tuple[Option, ...]:
+        if staged.details is not None or not staged.row.option_count:
+            return options_of(staged.details)
+        seq = staged.row.seq
         found = self._short_options if seq in self._short_options else find_options(self.tx, [seq])
         return options_of(Details(options=found.get(seq)))
 
     @cached_property
     def _short_options(self) -> dict[int, list[dict[str, str]] | None]:
         """Long ones are read one at a time, since 10,000 decisions may hold a megabyte each."""
-        seqs = [case.row.seq for case in self.cases if case.row.option_count]
+        seqs = [staged.row.seq for staged in self.staged if staged.row.option_count]
         return find_options(self.tx, seqs, _OPTION_CHARACTERS_HELD // len(seqs))
 
     @cached_property
     def actions_taken(self) -> set[tuple[str, Taken]]:
         """Each job id with each action reported for it."""
-        job_ids = {case.row.seq: case.row.job_id for case in self.cases if case.row.taken}
+        job_ids = {staged.row.seq: staged.row.job_id for staged in self.staged if staged.row.taken}
         return {(job_ids[seq], taken) for seq, taken in find_actions(self.tx, job_ids.keys())}
 
-    def _index(self, case: Case) -> None:
-        self.by_job_id[case.row.job_id] = case
-        if case.row.ref is not None:
-            self.by_ref[case.row.ref] = case
+    def _index(self, staged: StagedDecision) -> None:
+        self.by_job_id[staged.row.job_id] = staged
+        if staged.row.ref is not None:
+            self.by_ref[staged.row.ref] = staged

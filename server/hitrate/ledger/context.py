@@ -29,7 +29,7 @@ class Ledger:
     """How long `decide` waits for the judge before it answers `running`."""
     callers: dict[str, tuple[Caller, float]] = field(default_factory=dict)
     """By the hash of a secret: its caller, and the monotonic time until which that may be believed."""
-    kept_up: bool = False
+    runs_scheduler: bool = False
     """Whether this process runs the chores, as a server does and a command does not."""
     learning: threading.Lock = field(default_factory=threading.Lock)
     """Held for each step of learning, so that this process's threads do not repeat one another's work."""

@@ -25,11 +25,11 @@ async def parse_items(model: type[Model], values: Sequence[object]) -> list[Mode
     if len(values) > limits.ARRAY_ITEMS:
         raise TooLarge(f"{len(values):,} items is past the limit of {limits.ARRAY_ITEMS:,} items an array.")
     if len(values) <= _INLINE_ITEMS:
-        return each(lambda value: parse(model, value), values)
-    return await asyncio.to_thread(each, lambda value: parse(model, value), values)
+        return map_items(lambda value: parse(model, value), values)
+    return await asyncio.to_thread(map_items, lambda value: parse(model, value), values)
 
 
-def each(work: Callable[[Item], T], items: Sequence[Item | HitrateError]) -> list[T | HitrateError]:
+def map_items(work: Callable[[Item], T], items: Sequence[Item | HitrateError]) -> list[T | HitrateError]:
     """Apply `work` to every item that is not an error already. One that it refuses does not stop the rest."""
     results: list[T | HitrateError] = []
     for item in items:
@@ -46,13 +46,13 @@ def keyed_write(
     good = [item for item in items if isinstance(item, Keyed)]
     return Write(
         project,
-        lambda batch: each(lambda item: apply(batch, item), items),
+        lambda batch: map_items(lambda item: apply(batch, item), items),
         [item.job_id for item in good if item.job_id],
         [item.ref for item in good if item.ref and not item.job_id],
     )
 
 
-def only(results: Sequence[T | HitrateError]) -> T:
+def single_result(results: Sequence[T | HitrateError]) -> T:
     """The result of an item that was sent alone."""
     [result] = results
     if isinstance(result, HitrateError):

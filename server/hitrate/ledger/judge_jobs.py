@@ -18,7 +18,7 @@ from hitrate.domain.rows import Decision, Job
 from hitrate.domain.verdict import Verdict
 from hitrate.judges.registry import Judges
 from hitrate.ledger.batch import Batch
-from hitrate.ledger.staged_decision import Case
+from hitrate.ledger.staged_decision import StagedDecision
 from hitrate.ledger.writer import Write, Writer
 from hitrate.settings import Settings
 from hitrate.store import jobs
@@ -165,37 +165,37 @@ class JobRunner:
         # The answer is paid for, so it waits out a database that is down.
         while not self._closed.is_set():
             try:
-                case = self._writer.submit(write).result()
+                staged = self._writer.submit(write).result()
             except TryLater:
                 self._closed.wait(1)
                 continue
-            if case is None:
+            if staged is None:
                 return None
-            assert case.details is not None
-            shown = case.details
+            assert staged.details is not None
+            shown = staged.details
             if question is not None and isinstance(result, Verdict):
                 # The caller is owed the text even where the ledger does not keep it.
                 options = [option.model_dump() for option in question.options]
                 shown = replace(shown, options=options, rationale=result.rationale and storable(result.rationale))
-            return Answer.model_validate(answer_fields(case.row, shown))
+            return Answer.model_validate(answer_fields(staged.row, shown))
         return None
 
 
 def _finish(
     batch: Batch, job: Job, question: Question | None, result: Verdict | HitrateError, latency_ms: int
-) -> Case | None:
-    case = batch.find(job.job_id, None)
-    if case is None or case.row.status != "running":
+) -> StagedDecision | None:
+    staged = batch.find(job.job_id, None)
+    if staged is None or staged.row.status != "running":
         return None
-    batch.rewrite([case])
-    details = case.details
+    batch.rewrite([staged])
+    details = staged.details
     assert details is not None
     details.latency_ms = latency_ms
     if isinstance(result, HitrateError):
-        case.row.status, details.error = "failed", {"code": result.code, "message": result.message}
+        staged.row.status, details.error = "failed", {"code": result.code, "message": result.message}
     else:
         assert question is not None
-        take_verdict(case.row, details, question.options, result)
-        batch.join_held(case, question.options)
+        take_verdict(staged.row, details, question.options, result)
+        batch.join_held(staged, question.options)
     jobs.delete_job(batch.tx, job.seq)
-    return case
+    return staged

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from pydantic import JsonValue
 
 from hitrate.store.database import Store, Transaction, lock
-from hitrate.store.saved_state import read_watch, save_watch
+from hitrate.store.saved_state import read_state, save_state
 
 # Judges serve every project, and this is no project's name.
 _WHOLE_LEDGER = ""
@@ -16,15 +16,15 @@ class JudgeMemory:
         self._store = store
 
     def read(self, key: int) -> JsonValue:
-        with self._store.glancing() as tx:
-            stored: JsonValue = read_watch(tx, _WHOLE_LEDGER, key)
+        with self._store.reading_unqueued() as tx:
+            stored: JsonValue = read_state(tx, _WHOLE_LEDGER, key)
         return stored
 
     def update(self, key: int, change: Callable[[JsonValue], JsonValue]) -> JsonValue:
         def work(tx: Transaction) -> JsonValue:
             lock(tx, "judge", key)
-            value = change(read_watch(tx, _WHOLE_LEDGER, key))
-            save_watch(tx, _WHOLE_LEDGER, key, value)
+            value = change(read_state(tx, _WHOLE_LEDGER, key))
+            save_state(tx, _WHOLE_LEDGER, key, value)
             return value
 
         return self._store.write(work)

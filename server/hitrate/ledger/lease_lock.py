@@ -9,7 +9,7 @@ from contextlib import contextmanager, suppress
 from hitrate.domain.errors import TryLater
 from hitrate.ledger.context import Ledger
 from hitrate.store.database import Transaction, lock
-from hitrate.store.saved_state import read_watch, save_watch
+from hitrate.store.saved_state import read_state, save_state
 
 _LEASE_SECONDS = 15
 _RENEW_SECONDS = 3
@@ -17,17 +17,17 @@ _POLL_SECONDS = 0.25
 
 
 @contextmanager
-def turn(ledger: Ledger, project: str, subject: int, on_wait: Callable[[], None]) -> Iterator[None]:
+def lease_lock(ledger: Ledger, project: str, subject: int, on_wait: Callable[[], None]) -> Iterator[None]:
     """Wait until nobody else has `subject`, and keep it. A process that dies loses it within seconds."""
     owner, done = secrets.token_hex(8), threading.Event()
 
     def hold(seconds: int) -> bool:
         def work(tx: Transaction) -> bool:
             lock(tx, "turn", subject)
-            now, held = ledger.clock().timestamp(), read_watch(tx, project, subject)
+            now, held = ledger.clock().timestamp(), read_state(tx, project, subject)
             if held and held["owner"] != owner and held["until"] > now:
                 return False
-            save_watch(tx, project, subject, {"owner": owner, "until": now + seconds} if seconds else None)
+            save_state(tx, project, subject, {"owner": owner, "until": now + seconds} if seconds else None)
             return True
 
         return ledger.store.write(work)

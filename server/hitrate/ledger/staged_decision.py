@@ -3,17 +3,17 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from hitrate.domain.rows import Decision, Details, Entry
+from hitrate.domain.rows import Decision, Details, OutcomeRecord
 from hitrate.domain.tallies import Tally
 
 
 @dataclass(slots=True, eq=False)
-class Case:
+class StagedDecision:
     row: Decision
     details: Details | None = None
     """Present once the batch has made or loaded them."""
-    read_history: Callable[[], list[Entry]] = list
-    _history: list[Entry] | None = None
+    read_history: Callable[[], list[OutcomeRecord]] = list
+    _history: list[OutcomeRecord] | None = None
 
     stored_seq: int | None = None
     """Where the database has this case now. `row.seq` is 0 instead if the row is new or replaces a placeholder."""
@@ -29,16 +29,16 @@ class Case:
     """Its text is to be erased."""
 
     @property
-    def history(self) -> list[Entry]:
+    def history(self) -> list[OutcomeRecord]:
         """Its entries, read on first use. Those that were stored come without their text."""
         if self._history is None:
             self._history = self.read_history()
         return self._history
 
     @history.setter
-    def history(self, entries: list[Entry]) -> None:
+    def history(self, entries: list[OutcomeRecord]) -> None:
         self._history = entries
 
     @property
-    def new_entries(self) -> list[Entry]:
+    def new_entries(self) -> list[OutcomeRecord]:
         return (self._history or [])[self.stored_entries :]

@@ -3,45 +3,50 @@
 from collections.abc import Sequence
 from copy import copy
 
-from hitrate.domain.erasure import blank, blank_outcomes
+from hitrate.domain.erasure import blank_outcomes, erase_text
 from hitrate.domain.rows import Decision, Details
 from hitrate.domain.text_rules import may_store_text
 from hitrate.ledger.batch import Batch
-from hitrate.ledger.staged_decision import Case
+from hitrate.ledger.staged_decision import StagedDecision
 from hitrate.store.decisions import find_erased
 from hitrate.store.scrub import owe_scrub
 from hitrate.store.text_rules import read_text_rules
 
 
-def withhold_text(batch: Batch, cases: Sequence[Case]) -> dict[Case, tuple[Decision, Details | None]]:
+def withhold_text(
+    batch: Batch, staged_decisions: Sequence[StagedDecision]
+) -> dict[StagedDecision, tuple[Decision, Details | None]]:
     """Return the row and details to store for each case that may keep no text, and blank its entries.
 
     The case keeps its own row and details, since the caller is still owed the choice, the option and the rationale.
     """
-    with_text = [case for case in cases if _may_bring_text(case)]
+    with_text = [staged for staged in staged_decisions if _may_bring_text(staged)]
     if not with_text:
         return {}
     rules = read_text_rules(batch.tx, batch.project)
-    erased = find_erased(batch.tx, [case.row.seq for case in with_text if case.stored_seq == case.row.seq])
+    erased = find_erased(batch.tx, [staged.row.seq for staged in with_text if staged.stored_seq == staged.row.seq])
     blanked = {
-        case: _blanked(batch, case)
-        for case in with_text
-        if case.erasing or case.row.seq in erased or not may_store_text(rules, case.row, batch.now)
+        staged: _blanked(batch, staged)
+        for staged in with_text
+        if staged.erasing or staged.row.seq in erased or not may_store_text(rules, staged.row, batch.now)
     }
-    if any(case.erasing or (case.rewritten and case.stored_seq and case.row.seq not in erased) for case in blanked):
+    if any(
+        staged.erasing or (staged.rewritten and staged.stored_seq and staged.row.seq not in erased)
+        for staged in blanked
+    ):
         owe_scrub(batch.tx)
     return blanked
 
 
-def _may_bring_text(case: Case) -> bool:
-    if case.rewritten or any(entry.best is not None or entry.note is not None for entry in case.new_entries):
+def _may_bring_text(staged: StagedDecision) -> bool:
+    if staged.rewritten or any(entry.best is not None or entry.note is not None for entry in staged.new_entries):
         return True
-    return case.stored_seq is None and (case.details is not None or case.row.choice is not None)
+    return staged.stored_seq is None and (staged.details is not None or staged.row.choice is not None)
 
 
-def _blanked(batch: Batch, case: Case) -> tuple[Decision, Details | None]:
-    row = copy(case.row)
-    if case.rewritten or case.stored_seq is None:
-        return row, blank(row, case.details, case.history, batch.now)
-    blank_outcomes(row, batch.options(case), case.new_entries)
+def _blanked(batch: Batch, staged: StagedDecision) -> tuple[Decision, Details | None]:
+    row = copy(staged.row)
+    if staged.rewritten or staged.stored_seq is None:
+        return row, erase_text(row, staged.details, staged.history, batch.now)
+    blank_outcomes(row, batch.options(staged), staged.new_entries)
     return row, None

@@ -12,11 +12,11 @@ from hitrate.domain.rows import HISTORICAL_SOURCES, Details, Series
 from hitrate.domain.specs import Spec
 from hitrate.domain.tallies import Cell, Tally
 from hitrate.ledger.batch import Batch
-from hitrate.ledger.staged_decision import Case
-from hitrate.policy.queries.series_state import read_standings
+from hitrate.ledger.staged_decision import StagedDecision
+from hitrate.policy.queries.series_state import read_policy_states
 from hitrate.policy.queries.versions import find_policy
 from hitrate.policy.rules import Policy
-from hitrate.policy.state import Standing
+from hitrate.policy.state import SeriesPolicyState
 from hitrate.policy.stats.conformal import conformal_set
 from hitrate.policy.stats.router import Route, Router
 from hitrate.policy.ties import is_tie
@@ -47,7 +47,7 @@ def read_routers(
     outcomes in `why` may be wrong.
     """
     stale_by = now and now - READ_WITHIN
-    version, standings, unread_risks = read_standings(tx, project, series.keys(), stale_by)
+    version, standings, unread_risks = read_policy_states(tx, project, series.keys(), stale_by)
     policy = find_policy(tx, project, version)
     assert policy is not None
     rules = {category: policy.rules(category) for category in {one.category for one in series.values()}}
@@ -64,7 +64,7 @@ def read_routers(
 
     routers = {}
     for key, one in series.items():
-        standing, due_at = standings.get(key) or (Standing(), None)
+        standing, due_at = standings.get(key) or (SeriesPolicyState(), None)
         behind = stale_by is not None and due_at is not None and due_at <= stale_by
         unread_score = 1.0 if behind else unread_risks.get(key)
         own = rules[one.category]
@@ -72,19 +72,19 @@ def read_routers(
     return Routers(policy, routers, tallies)
 
 
-def route(batch: Batch, cases: Sequence[Case], specs: Mapping[str, Spec]) -> None:
+def route(batch: Batch, staged_decisions: Sequence[StagedDecision], specs: Mapping[str, Spec]) -> None:
     """Called inside the batch's transaction for the decisions that have just become done."""
-    live = [case for case in cases if case.row.source not in HISTORICAL_SOURCES]
+    live = [staged for staged in staged_decisions if staged.row.source not in HISTORICAL_SOURCES]
     if not live:
         return
-    series = {case.row.series_id or 0: case.row.series for case in live}
+    series = {staged.row.series_id or 0: staged.row.series for staged in live}
     policy, routers, tallies = read_routers(batch.tx, batch.project, series, specs, batch.now, only_hits=True)
     fits = {series_id: router.fit for series_id, router in routers.items()}
     routes: dict[tuple[int, float | None, int, bool], Route] = {}
     evidence: dict[tuple[int, int], dict[str, Any]] = {}
-    for case in live:
-        row = case.row
-        details = case.details = case.details or Details()
+    for staged in live:
+        row = staged.row
+        details = staged.details = staged.details or Details()
         series_id, score = row.series_id, row.score
         tie = is_tie(
             confidence=row.confidence,

@@ -37,7 +37,7 @@ class ProofRow(NamedTuple):
     outcome_at: datetime | None = None
     settles_as: Result | None = None
     settles_at: datetime | None = None
-    mended: bool = False
+    edited_not_upheld: bool = False
     """It was edited, and no regrade says that the original was right."""
     asked_before: int | None = None
     """The seq of the series' last earlier decision on the same question."""
@@ -61,7 +61,7 @@ class Running(NamedTuple):
     made_at: datetime
 
 
-class Leg(NamedTuple):
+class BinCheckpoint(NamedTuple):
     """One bin's rows in one checkpoint, and its proof after them."""
 
     epoch: int
@@ -85,10 +85,10 @@ class Checkpoint:
     historical_outcomes: int = 0
     due_at: datetime | None = None
     """When time alone will next change how its rows are read."""
-    legs: dict[int, Leg] = field(default_factory=dict)
+    legs: dict[int, BinCheckpoint] = field(default_factory=dict)
 
 
-class BinStanding(BaseModel):
+class BinProofState(BaseModel):
     epoch: int
     """New whenever the proof is begun afresh, which voids the legs stored before."""
     after_seq: int
@@ -107,12 +107,12 @@ class BinStanding(BaseModel):
         return self.heard_at + LAPSE if self.proof.proven and self.heard_at else None
 
 
-class Standing(BaseModel):
+class SeriesPolicyState(BaseModel):
     """All that routing needs, in one row."""
 
     basis: str = ""
     """The `proof_basis` of the rules that `bins` were worked out under."""
-    bins: list[BinStanding] = []
+    bins: list[BinProofState] = []
     announced: list[tuple[float, float]] = []
     """The edges of the bins whose last alert was `auto_earned`."""
     fit: Fit | None = None
@@ -127,9 +127,9 @@ class Backlog(BaseModel):
 
 
 @dataclass(slots=True)
-class Learnt:
+class SeriesProgress:
     series_id: int
-    standing: Standing = field(default_factory=Standing)
+    standing: SeriesPolicyState = field(default_factory=SeriesPolicyState)
     backlog: Backlog | None = None
     wake_at: datetime | None = None
     """When a proof lapses, or a refit that was put off is owed."""

@@ -10,13 +10,13 @@ from hitrate.domain.rows import Series
 from hitrate.ledger.context import Ledger
 from hitrate.policy.read import get_policy
 from hitrate.policy.rules import PolicyQuery
-from hitrate.releases.check_models import Check, CheckQuery, Finding, Pairs, Status
+from hitrate.releases.check_models import Check, CheckQuery, CheckStatus, Finding, Pairs
 from hitrate.releases.queries.questions import count_pairs
 from hitrate.releases.stats.thresholds import check_auto, check_ece, check_hit_rate, check_no_worse
 from hitrate.reports.bins import bin_table, count_tables
 from hitrate.store.series import list_series
 
-_WORST_FIRST: tuple[Status, ...] = ("fail", "insufficient", "pass")
+_WORST_FIRST: tuple[CheckStatus, ...] = ("fail", "insufficient", "pass")
 _JUDGES_NAMED = 10
 
 

@@ -7,7 +7,7 @@ from pydantic import Field, model_validator
 from hitrate.domain.fields import Name, Reply, Request, Time
 from hitrate.domain.specs import DECILES
 
-Status = Literal["pass", "fail", "insufficient"]
+CheckStatus = Literal["pass", "fail", "insufficient"]
 Bound = Annotated[float, Field(ge=0, le=1, allow_inf_nan=False)]
 
 
@@ -72,7 +72,7 @@ class Pairs(NamedTuple):
 
 class Finding(Reply):
     check: Literal["hit_rate", "ece", "auto", "no_worse", "decisions"]
-    status: Status
+    status: CheckStatus
     category: str | None
     judge: str | None
     n: int
@@ -86,6 +86,6 @@ class Finding(Reply):
 
 
 class Check(Reply):
-    status: Status
+    status: CheckStatus
     """`fail` if any finding fails, else `insufficient` if any is, else `pass`."""
     findings: list[Finding]

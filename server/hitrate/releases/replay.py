@@ -13,7 +13,7 @@ from hitrate.domain.digests import digest
 from hitrate.domain.errors import HitrateError, JudgeFailed, NotFound, TooLarge, TryLater
 from hitrate.domain.rows import Decision
 from hitrate.ledger.context import Ledger
-from hitrate.ledger.lease_lock import turn
+from hitrate.ledger.lease_lock import lease_lock
 from hitrate.releases.check import full_name
 from hitrate.releases.queries.questions import find_by_seqs, list_answered, list_graded_live
 from hitrate.releases.replay_models import Replay, ReplayQuery
@@ -28,14 +28,14 @@ _PATIENTLY = Retrying(
 )
 
 
-class Progress(Protocol):
+class ReplayListener(Protocol):
     def waiting(self) -> None:
         """Another replay of this judge is under way, and this one waits for it."""
 
     def moved(self, summary: Replay) -> None: ...
 
 
-def replay(ledger: Ledger, caller: Caller, reference: str, query: ReplayQuery, progress: Progress) -> Replay:
+def replay(ledger: Ledger, caller: Caller, reference: str, query: ReplayQuery, progress: ReplayListener) -> Replay:
     """`reference` is `provider:model` or a key of hitrate.toml. A question that it has answered is not asked again."""
     caller.require("admin")
     run = _Run(ledger, caller, reference, query)
@@ -44,7 +44,7 @@ def replay(ledger: Ledger, caller: Caller, reference: str, query: ReplayQuery, p
             pass
         return run.summary
     ledger.judges.get(reference).check()
-    with turn(ledger, caller.project, run.key, progress.waiting):
+    with lease_lock(ledger, caller.project, run.key, progress.waiting):
         run.ask_all(lambda: progress.moved(run.summary))
     return run.summary
 

@@ -4,13 +4,13 @@ from dataclasses import dataclass
 
 from hitrate.domain.access import Caller
 from hitrate.domain.decisions import check_verdict, new_job_id, question_of, take_verdict
-from hitrate.domain.erasure import blank
+from hitrate.domain.erasure import erase_text
 from hitrate.domain.outcomes import new_entry, show_current
 from hitrate.domain.requests import OutcomeRequest
 from hitrate.domain.rows import Decision, Details
 from hitrate.domain.verdict import Verdict
 from hitrate.ledger.batch import Batch
-from hitrate.ledger.staged_decision import Case
+from hitrate.ledger.staged_decision import StagedDecision
 from hitrate.ledger.writer import Write
 
 ORIGINAL = "replay_of"
@@ -52,34 +52,34 @@ def store_answer(caller: Caller, original: Original, verdict: Verdict) -> Write[
         )
         details = Details(options=original.details.options)
         take_verdict(row, details, question.options, verdict)
-        case = batch.add(row)
-        _grade(batch, caller, case, source)
-        case.details = blank(row, details, case.history, batch.now)
-        assert case.details is not None
-        case.details.metadata = {ORIGINAL: source.job_id}
+        staged = batch.add(row)
+        _grade(batch, caller, staged, source)
+        staged.details = erase_text(row, details, staged.history, batch.now)
+        assert staged.details is not None
+        staged.details.metadata = {ORIGINAL: source.job_id}
 
     return Write(caller.project, apply, refs=[original.ref])
 
 
 def grade_again(caller: Caller, original: Original) -> Write[None]:
     def apply(batch: Batch) -> None:
-        case = batch.by_ref[original.ref]
-        batch.rewrite([case])
-        _grade(batch, caller, case, original.row)
+        staged = batch.by_ref[original.ref]
+        batch.rewrite([staged])
+        _grade(batch, caller, staged, original.row)
 
     return Write(caller.project, apply, refs=[original.ref])
 
 
-def _grade(batch: Batch, caller: Caller, case: Case, source: Decision) -> None:
-    row = case.row
+def _grade(batch: Batch, caller: Caller, staged: StagedDecision, source: Decision) -> None:
+    row = staged.row
     correct = row.choice_index == source.best_index
-    request = OutcomeRequest(job_id=row.job_id, correct=correct, correction=bool(case.history))
+    request = OutcomeRequest(job_id=row.job_id, correct=correct, correction=bool(staged.history))
     entry = new_entry(row, request, caller.name, batch.now)
     entry.result, entry.best_index, entry.best_label = (
         "hit" if correct else "miss",
         source.best_index,
         source.best_label,
     )
-    case.history.append(entry)
+    staged.history.append(entry)
     row.entries += 1
-    show_current(row, case.history, batch.now)
+    show_current(row, staged.history, batch.now)

@@ -5,27 +5,27 @@ from typing import Any
 from hitrate.decisions.outcomes import settle_due
 from hitrate.domain.access import Caller
 from hitrate.ledger.context import Ledger
-from hitrate.reports.models.actions import ConductQuery, ConductReport, Counts, SeriesConduct
-from hitrate.reports.queries.actions import count_conduct
+from hitrate.reports.models.actions import ActionCounts, ActionQuery, ConductReport, SeriesConduct
+from hitrate.reports.queries.actions import count_actions
 from hitrate.reports.stats.escape_ratio import escape_of
 from hitrate.store.series import list_series
 
 
-def report_conduct(ledger: Ledger, caller: Caller, query: ConductQuery) -> ConductReport:
+def action_report(ledger: Ledger, caller: Caller, query: ActionQuery) -> ConductReport:
     """Reads every row of the series that match."""
     caller.require("read")
     settle_due(ledger)
     with ledger.store.reading() as tx:
         series = list_series(tx, caller.project, query.category, query.judge)
-        counts = count_conduct(tx, series.keys(), query.since, query.until)
+        counts = count_actions(tx, series.keys(), query.since, query.until)
     ordered = sorted(counts, key=lambda series_id: [part or "" for part in series[series_id]])
     return ConductReport(
-        **conduct_fields(Counts(*map(sum, zip(*counts.values(), strict=True)))),
+        **action_figures(ActionCounts(*map(sum, zip(*counts.values(), strict=True)))),
         series=[
-            SeriesConduct(**series[series_id]._asdict(), **conduct_fields(counts[series_id])) for series_id in ordered
+            SeriesConduct(**series[series_id]._asdict(), **action_figures(counts[series_id])) for series_id in ordered
         ],
     )
 
 
-def conduct_fields(counts: Counts) -> dict[str, Any]:
+def action_figures(counts: ActionCounts) -> dict[str, Any]:
     return counts._asdict() | {"escape": escape_of(counts.auto, counts.auto_settled, counts.escapes)}

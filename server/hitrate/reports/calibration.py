@@ -30,7 +30,7 @@ def report(ledger: Ledger, caller: Caller, query: BinQuery) -> Report:
     # Imported here so that a server that makes no report never loads NumPy.
     from hitrate.reports.calibration_rows import complete_tables, scan_rows
 
-    with report_turn():
+    with report_slot():
         catch_up(ledger, caller.project)
         with ledger.store.reading() as tx:
             counted = count_tables(tx, caller.project, query)
@@ -42,7 +42,7 @@ def report(ledger: Ledger, caller: Caller, query: BinQuery) -> Report:
 
 
 @contextmanager
-def report_turn() -> Iterator[None]:
+def report_slot() -> Iterator[None]:
     if not _TURNS.acquire(timeout=_TURN_WAIT_SECONDS):
         raise Overloaded("Other reports are being made.", 5)
     try:

@@ -14,12 +14,12 @@ from hitrate.policy.models import BinPolicy, SeriesPolicy
 from hitrate.policy.read import series_view
 from hitrate.policy.route import read_routers
 from hitrate.policy.updater.worker import catch_up
-from hitrate.reports.actions import conduct_fields
+from hitrate.reports.actions import action_figures
 from hitrate.reports.bins import count_tables
-from hitrate.reports.calibration import report_turn
+from hitrate.reports.calibration import report_slot
 from hitrate.reports.models.actions import Conduct
 from hitrate.reports.models.judge_page import BinLine, Measured, Outlook, Profile, ProfileQuery
-from hitrate.reports.queries.actions import count_conduct
+from hitrate.reports.queries.actions import count_actions
 from hitrate.reports.queries.timeline import count_hours
 from hitrate.reports.stats.bin_tables import Grouped, build_table, table_key
 from hitrate.reports.stats.timeline import timeline_of
@@ -37,7 +37,7 @@ def profile(ledger: Ledger, caller: Caller, query: ProfileQuery) -> Profile:
     caller.require("read")
     project = caller.project
     catch_up(ledger, project)
-    with report_turn() if _reads_all(query) else nullcontext(), ledger.store.reading() as tx:
+    with report_slot() if _reads_all(query) else nullcontext(), ledger.store.reading() as tx:
         specs, in_category = read_specs(tx, project), list_series(tx, project, query.category)
         series_id, series = _find(in_category, query.judge, query.scale, query.signal)
         own, cut, after_seq = _measure(tx, project, series_id, series, query)
@@ -46,7 +46,7 @@ def profile(ledger: Ledger, caller: Caller, query: ProfileQuery) -> Profile:
             beside, _, _ = _measure(tx, project, *_find(in_category, query.beside, series.scale, series.signal), query)
         routers = read_routers(tx, project, {series_id: series}, specs, ledger.clock())
         hours = count_hours(tx, series_id, after_seq, query.since, query.until, cut)
-        conduct = count_conduct(tx, [series_id], query.since, query.until, cut).get(series_id)
+        conduct = count_actions(tx, [series_id], query.since, query.until, cut).get(series_id)
     policy = series_view(series, routers.by_series[series_id])
     return Profile(
         **dict(own),
@@ -54,7 +54,7 @@ def profile(ledger: Ledger, caller: Caller, query: ProfileQuery) -> Profile:
         lines=list(_lines(own.table, policy, query.spec)),
         policy=policy,
         timeline=timeline_of(hours),
-        conduct=Conduct(**conduct_fields(conduct)) if conduct else None,
+        conduct=Conduct(**action_figures(conduct)) if conduct else None,
         beside=beside,
         other_judges=sorted({one.judge for one in in_category.values() if one.judge and one.judge != series.judge}),
         specs=list(specs),

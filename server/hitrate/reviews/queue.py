@@ -14,12 +14,12 @@ from hitrate.domain.errors import Conflict
 from hitrate.domain.rows import Action, Decision
 from hitrate.ledger.batch import Batch
 from hitrate.ledger.context import Ledger
-from hitrate.ledger.staged_decision import Case
+from hitrate.ledger.staged_decision import StagedDecision
 from hitrate.ledger.writer import Write
 from hitrate.policy.route import read_routers
 from hitrate.policy.updater.worker import catch_up
 from hitrate.reviews.queries import queue
-from hitrate.reviews.queries.queue import Wanted
+from hitrate.reviews.queries.queue import QueueSearch
 from hitrate.reviews.queries.regrades import find_regrades
 from hitrate.reviews.queue_items import read_items
 from hitrate.reviews.queue_models import (
@@ -34,7 +34,7 @@ from hitrate.reviews.queue_models import (
     ReviewRequest,
     as_outcome,
 )
-from hitrate.reviews.regrades import find_case, take_regrade, undo_regrade
+from hitrate.reviews.regrades import find_staged, take_regrade, undo_regrade
 from hitrate.store.database import Transaction, lock
 from hitrate.store.decisions import find_decisions
 from hitrate.store.series import list_series
@@ -52,7 +52,9 @@ def list_queue(ledger: Ledger, caller: Caller, query: QueueQuery, *, regrades: b
     catch_up(ledger, caller.project)
     with ledger.store.reading() as tx:
         series = list_series(tx, caller.project, query.category, query.judge)
-        wanted = Wanted(series.keys(), queue.read_leases(tx, caller.project, ledger.clock()).keys(), query.limit + 1)
+        wanted = QueueSearch(
+            series.keys(), queue.read_leases(tx, caller.project, ledger.clock()).keys(), query.limit + 1
+        )
         rows = _waiting(tx, caller.project, wanted, parts)
         items = read_items(tx, rows[: query.limit])
     return Queue(items=items, more=len(rows) > len(items))
@@ -79,7 +81,7 @@ def claim_review(ledger: Ledger, caller: Caller, query: QueueFilter, seat: str =
     while True:
         # The search holds no lock, so the claim looks again at what it found.
         with ledger.store.reading() as tx:
-            one = Wanted(list_series(tx, project, query.category, query.judge).keys(), (), 1)
+            one = QueueSearch(list_series(tx, project, query.category, query.judge).keys(), (), 1)
             now = ledger.clock()
             passed = queue.read_skips(tx, project, reviewer, now) | queue.read_leases(tx, project, now).keys()
             candidates = _waiting(tx, project, replace(one, passed=passed, limit=_CANDIDATES), _parts(query))
@@ -95,11 +97,11 @@ def answer_review(ledger: Ledger, caller: Caller, request: ReviewRequest, seat: 
     caller.require("outcomes")
 
     def apply(batch: Batch) -> Reviewed:
-        case = _unless_claimed(batch, request.job_id, _reviewer(caller, seat))
-        row = case.row
-        outcome = as_outcome(request, row, batch.options(case))
+        staged = _unless_claimed(batch, request.job_id, _reviewer(caller, seat))
+        row = staged.row
+        outcome = as_outcome(request, row, batch.options(staged))
         if row.outcome != "pending" and find_regrades(batch.tx, [row.seq]):
-            kind, result = "regrade", str(take_regrade(batch, caller, case, outcome).result)
+            kind, result = "regrade", str(take_regrade(batch, caller, staged, outcome).result)
         else:
             try:
                 kind, result = "outcome", str(take_outcome(batch, caller, outcome, DEFAULT_RULES).outcome)
@@ -119,7 +121,7 @@ def skip_review(ledger: Ledger, caller: Caller, job_id: str, seat: str = "") -> 
     reviewer = _reviewer(caller, seat)
 
     def apply(batch: Batch) -> None:
-        seq = find_case(batch, job_id, None).row.seq
+        seq = find_staged(batch, job_id, None).row.seq
         lock(batch.tx, "queue", caller.project)
         queue.skip(batch.tx, caller.project, reviewer, seq, batch.now, batch.now + SKIP)
         queue.release(batch.tx, reviewer, seq)
@@ -133,13 +135,13 @@ def undo_review(ledger: Ledger, caller: Caller, job_id: str, seat: str = "") -> 
     reviewer = _reviewer(caller, seat)
 
     def apply(batch: Batch) -> None:
-        case = _unless_claimed(batch, job_id, reviewer)
-        seq = case.row.seq
-        if not queue.unskip(batch.tx, reviewer, seq) and not undo_regrade(batch, caller, case):
+        staged = _unless_claimed(batch, job_id, reviewer)
+        seq = staged.row.seq
+        if not queue.unskip(batch.tx, reviewer, seq) and not undo_regrade(batch, caller, staged):
             # Or a second undo of a regrade would go on to take back the first outcome.
             if find_regrades(batch.tx, [seq]):
                 raise Conflict("This decision has no regrade of yours to undo.")
-            retract_last(batch, caller, case)
+            retract_last(batch, caller, staged)
         queue.lease(batch.tx, caller.project, reviewer, seq, batch.now, batch.now + LEASE)
 
     ledger.writer.run(Write(caller.project, apply, [job_id]))
@@ -149,22 +151,22 @@ def _reviewer(caller: Caller, seat: str) -> int:
     return digest(caller.project, caller.name, seat)
 
 
-def _unless_claimed(batch: Batch, job_id: str, reviewer: int) -> Case:
-    case = find_case(batch, job_id, None)
+def _unless_claimed(batch: Batch, job_id: str, reviewer: int) -> StagedDecision:
+    staged = find_staged(batch, job_id, None)
     lock(batch.tx, "queue", batch.project)
-    if queue.read_leases(batch.tx, batch.project, batch.now).get(case.row.seq, reviewer) != reviewer:
+    if queue.read_leases(batch.tx, batch.project, batch.now).get(staged.row.seq, reviewer) != reviewer:
         raise Conflict("Another reviewer has this decision now. Go on to the next.")
-    return case
+    return staged
 
 
 def _parts(query: QueueFilter) -> Sequence[Part]:
     return PARTS if query.part is None else [query.part]
 
 
-def _waiting(tx: Transaction, project: str, wanted: Wanted, parts: Sequence[Part]) -> list[Decision]:
+def _waiting(tx: Transaction, project: str, wanted: QueueSearch, parts: Sequence[Part]) -> list[Decision]:
     found: list[Decision] = []
 
-    def rest() -> Wanted:
+    def rest() -> QueueSearch:
         return replace(wanted, passed=[*wanted.passed, *(row.seq for row in found)], limit=wanted.limit - len(found))
 
     for part in parts:
@@ -180,7 +182,7 @@ def _waiting(tx: Transaction, project: str, wanted: Wanted, parts: Sequence[Part
     return found
 
 
-def _awaited_by_proofs(tx: Transaction, project: str, wanted: Wanted) -> Iterator[str]:
+def _awaited_by_proofs(tx: Transaction, project: str, wanted: QueueSearch) -> Iterator[str]:
     """Every bin has a proof, but only that of a candidate for `auto` is worth a reviewer's time."""
     series = {key: one for key, one in list_series(tx, project).items() if key in wanted.series_ids and one.judge}
     for router in read_routers(tx, project, series, read_specs(tx, project), counted=False).by_series.values():

@@ -12,12 +12,12 @@ from hitrate.domain.access import Caller
 from hitrate.domain.errors import Conflict, UnknownDecision
 from hitrate.domain.fields import parse
 from hitrate.domain.intervals import wilson_interval
-from hitrate.domain.outcomes import new_entry, resolve, standing
+from hitrate.domain.outcomes import active_entries, new_entry, resolve
 from hitrate.domain.requests import OutcomeRequest
 from hitrate.domain.rows import Decision
 from hitrate.ledger.batch import Batch
 from hitrate.ledger.context import Ledger
-from hitrate.ledger.staged_decision import Case
+from hitrate.ledger.staged_decision import StagedDecision
 from hitrate.ledger.writer import Write
 from hitrate.reviews.queries import regrades
 from hitrate.reviews.queries.regrades import RegradeCount
@@ -53,10 +53,10 @@ def draw_regrades(ledger: Ledger, caller: Caller, request: DrawRequest, random: 
 
     def apply(batch: Batch) -> list[Decision]:
         taken = regrades.find_regrades(batch.tx, [row.seq for row in sample])
-        cases = [batch.by_job_id[row.job_id] for row in sample if row.seq not in taken]
-        cases = [case for case in cases if case.row.outcome in ("hit", "miss")]
-        regrades.save_regrades(batch.tx, [_unanswered(case, batch.now) for case in cases])
-        return [case.row for case in cases]
+        staged_decisions = [batch.by_job_id[row.job_id] for row in sample if row.seq not in taken]
+        staged_decisions = [staged for staged in staged_decisions if staged.row.outcome in ("hit", "miss")]
+        regrades.save_regrades(batch.tx, [_unanswered(staged, batch.now) for staged in staged_decisions])
+        return [staged.row for staged in staged_decisions]
 
     rows = ledger.writer.run(Write(caller.project, apply, [row.job_id for row in sample]))
     with ledger.store.reading() as tx:
@@ -70,8 +70,8 @@ def regrade(ledger: Ledger, caller: Caller, request: RegradeRequest) -> RegradeV
     opinion = parse(OutcomeRequest, request.model_dump())
 
     def apply(batch: Batch) -> RegradeView:
-        case = find_case(batch, request.job_id, request.ref)
-        return _view(case.row, take_regrade(batch, caller, case, opinion))
+        staged = find_staged(batch, request.job_id, request.ref)
+        return _view(staged.row, take_regrade(batch, caller, staged, opinion))
 
     job_ids, refs = ([request.job_id], []) if request.job_id else ([], [request.ref or ""])
     return ledger.writer.run(Write(caller.project, apply, job_ids, refs))
@@ -81,42 +81,42 @@ def retract_regrade(ledger: Ledger, caller: Caller, job_id: str) -> None:
     caller.require("outcomes")
 
     def apply(batch: Batch) -> None:
-        if not undo_regrade(batch, caller, find_case(batch, job_id, None)):
+        if not undo_regrade(batch, caller, find_staged(batch, job_id, None)):
             raise Conflict("This decision has no regrade of yours to undo.")
 
     ledger.writer.run(Write(caller.project, apply, [job_id]))
 
 
-def find_case(batch: Batch, job_id: str | None, ref: str | None) -> Case:
-    case = batch.find(job_id, ref)
-    if case is None or case.row.status == "awaited":
+def find_staged(batch: Batch, job_id: str | None, ref: str | None) -> StagedDecision:
+    staged = batch.find(job_id, ref)
+    if staged is None or staged.row.status == "awaited":
         raise UnknownDecision(job_id or ref or "")
-    return case
+    return staged
 
 
-def take_regrade(batch: Batch, caller: Caller, case: Case, opinion: OutcomeRequest) -> Regrade:
-    row = case.row
+def take_regrade(batch: Batch, caller: Caller, staged: StagedDecision, opinion: OutcomeRequest) -> Regrade:
+    row = staged.row
     known = regrades.find_regrades(batch.tx, [row.seq]).get(row.seq)
     if known is None and row.outcome not in ("hit", "miss"):
         raise Conflict(
             f"Only a hit or a miss can be regraded, and this one is {row.outcome}. Report its outcome first."
         )
     entry = new_entry(row, opinion, caller.name, batch.now)
-    resolve(entry, row, batch.options(case))
+    resolve(entry, row, batch.options(staged))
     if known is not None and known.result is not None:
         if known.result != entry.result:
             raise Conflict(f"This decision has another regrade, which only the token {known.token_name!r} can undo.")
         return known
-    new = known or _unanswered(case, None)
+    new = known or _unanswered(staged, None)
     new.result, new.best_index, new.token_name, new.received_at = entry.result, entry.best_index, caller.name, batch.now
     regrades.save_regrades(batch.tx, [new])
     mark_decisions(batch.tx, [row], batch.now)
     return new
 
 
-def undo_regrade(batch: Batch, caller: Caller, case: Case) -> bool:
+def undo_regrade(batch: Batch, caller: Caller, staged: StagedDecision) -> bool:
     """Whether the caller had one to undo. A drawn decision goes back to the queue."""
-    known = regrades.find_regrades(batch.tx, [case.row.seq]).get(case.row.seq)
+    known = regrades.find_regrades(batch.tx, [staged.row.seq]).get(staged.row.seq)
     if known is None or known.token_name != caller.name:
         return False
     if known.drawn_at is None:
@@ -124,7 +124,7 @@ def undo_regrade(batch: Batch, caller: Caller, case: Case) -> bool:
     else:
         blank = replace(known, result=None, best_index=None, token_name=None, received_at=None)
         regrades.save_regrades(batch.tx, [blank])
-    mark_decisions(batch.tx, [case.row], batch.now)
+    mark_decisions(batch.tx, [staged.row], batch.now)
     return True
 
 
@@ -171,11 +171,11 @@ def _disagreement(counts: Sequence[RegradeCount]) -> dict[str, Any]:
     return {"n": n, "too_lenient": lenient, "too_strict": strict, "rate": rate, "ci_low": low, "ci_high": high}
 
 
-def _unanswered(case: Case, drawn_at: datetime | None) -> Regrade:
-    first = standing(case.history)[-1]
+def _unanswered(staged: StagedDecision, drawn_at: datetime | None) -> Regrade:
+    first = active_entries(staged.history)[-1]
     assert first.result is not None
     given_at = first.occurred_at or first.received_at
-    return Regrade(case.row.seq, case.row.project, drawn_at, first.result, first.token_name, given_at)
+    return Regrade(staged.row.seq, staged.row.project, drawn_at, first.result, first.token_name, given_at)
 
 
 def _view(row: Decision, known: Regrade) -> RegradeView:

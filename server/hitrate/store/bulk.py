@@ -34,14 +34,14 @@ _MANY_ROWS = 100
 _HELD = "held statements"
 
 
-def among(
+def in_values(
     tx: Transaction, column: ColumnElement[Any], values: Collection[str] | Collection[int]
 ) -> ColumnElement[bool]:
     """`column IN values`, as one parameter however many there are."""
-    return among_parameter(is_postgres(tx), column, literal(dump_json(list(values)), Text))
+    return in_parameter(is_postgres(tx), column, literal(dump_json(list(values)), Text))
 
 
-def among_parameter(postgres: bool, column: ColumnElement[Any], json_array: BindParameter[str]) -> ColumnElement[bool]:
+def in_parameter(postgres: bool, column: ColumnElement[Any], json_array: BindParameter[str]) -> ColumnElement[bool]:
     """For a statement that is built once, which matters on a busy path: building one costs more than running it."""
     if not postgres:
         return column.in_(select(func.json_each(json_array).table_valued("value").c.value))
@@ -50,7 +50,7 @@ def among_parameter(postgres: bool, column: ColumnElement[Any], json_array: Bind
 
 
 @contextmanager
-def together(tx: Transaction) -> Iterator[None]:
+def one_round_trip(tx: Transaction) -> Iterator[None]:
     """Send the writes that this module makes meanwhile in one statement, at the end.
 
     A round trip costs more than a few rows do. None of the writes may depend on another, or change the same row.

@@ -65,12 +65,12 @@ class Store:
         if not self._readers.acquire(timeout=CONNECTION_WAIT_SECONDS):
             raise Overloaded(_BUSY)
         try:
-            with self.glancing() as tx:
+            with self.reading_unqueued() as tx:
                 yield tx
         finally:
             self._readers.release()
 
-    def glancing(self) -> AbstractContextManager[Transaction]:
+    def reading_unqueued(self) -> AbstractContextManager[Transaction]:
         """As `reading`, for a look at one row that must not queue behind long reads."""
         return self._transaction(_POSTGRES_READ if self._postgres else "BEGIN")
 

@@ -9,7 +9,7 @@ from typing import Any, Literal
 from sqlalchemy import Executable, Text, bindparam, cast, delete, func, select
 
 from hitrate.domain.rows import Decision, Details
-from hitrate.store.bulk import among, among_parameter, insert_objects, update_objects
+from hitrate.store.bulk import in_parameter, in_values, insert_objects, update_objects
 from hitrate.store.database import Transaction, is_postgres
 from hitrate.store.engines import dump_json
 from hitrate.store.hidden_projects import is_visible
@@ -35,7 +35,7 @@ KeyName = Literal["job_id", "ref"]
 
 @cache
 def _by_keys(postgres: bool, key: KeyName, locked: bool) -> Executable:
-    wanted = among_parameter(postgres, decisions.c[key], bindparam("keys", type_=Text))
+    wanted = in_parameter(postgres, decisions.c[key], bindparam("keys", type_=Text))
     query = select(*DECISION_COLUMNS).where(decisions.c.project == bindparam("project"), wanted)
     # Everyone locks in one order, so batches that overlap queue rather than deadlock.
     return query.order_by(decisions.c.seq).with_for_update() if locked and postgres else query
@@ -51,12 +51,12 @@ def find_decisions(
 
 
 def find_details(tx: Transaction, seqs: Collection[int]) -> dict[int, Details]:
-    rows = tx.execute(select(*DETAILS_COLUMNS).where(among(tx, details.c.seq, seqs)))
+    rows = tx.execute(select(*DETAILS_COLUMNS).where(in_values(tx, details.c.seq, seqs)))
     return {row.seq: Details(*row) for row in rows}
 
 
 def find_options(tx: Transaction, seqs: Collection[int], most_characters: int | None = None) -> dict[int, Any]:
-    query = select(details.c.seq, details.c.options).where(among(tx, details.c.seq, seqs))
+    query = select(details.c.seq, details.c.options).where(in_values(tx, details.c.seq, seqs))
     if most_characters is not None:
         query = query.where(func.coalesce(func.length(cast(details.c.options, Text)), 0) <= most_characters)
     return {row.seq: row.options for row in tx.execute(query)}
@@ -65,7 +65,7 @@ def find_options(tx: Transaction, seqs: Collection[int], most_characters: int | 
 def find_erased(tx: Transaction, seqs: Collection[int]) -> set[int]:
     if not seqs:
         return set()
-    query = select(details.c.seq).where(among(tx, details.c.seq, seqs), details.c.erased_at.is_not(None))
+    query = select(details.c.seq).where(in_values(tx, details.c.seq, seqs), details.c.erased_at.is_not(None))
     return set(tx.execute(query).scalars())
 
 
@@ -102,12 +102,12 @@ def update_decisions(tx: Transaction, rows: Sequence[Decision]) -> None:
 
 def delete_details(tx: Transaction, seqs: Collection[int]) -> None:
     if seqs:
-        tx.execute(delete(details).where(among(tx, details.c.seq, seqs)))
+        tx.execute(delete(details).where(in_values(tx, details.c.seq, seqs)))
 
 
 def delete_placeholders(tx: Transaction, seqs: Collection[int]) -> None:
     if seqs:
-        tx.execute(delete(decisions).where(among(tx, decisions.c.seq, seqs), decisions.c.status == "awaited"))
+        tx.execute(delete(decisions).where(in_values(tx, decisions.c.seq, seqs), decisions.c.status == "awaited"))
 
 
 _DUE = (

@@ -6,7 +6,7 @@ from datetime import datetime
 from sqlalchemy import delete, func, select, update
 
 from hitrate.domain.rows import Job
-from hitrate.store.bulk import among, insert_objects
+from hitrate.store.bulk import in_values, insert_objects
 from hitrate.store.database import Transaction
 from hitrate.store.tables.decisions import jobs
 
@@ -20,7 +20,7 @@ def delete_job(tx: Transaction, seq: int) -> None:
 
 
 def extend_leases(tx: Transaction, owner: str, seqs: Collection[int], until: datetime) -> None:
-    tx.execute(update(jobs).where(among(tx, jobs.c.seq, seqs), jobs.c.owner == owner).values(leased_until=until))
+    tx.execute(update(jobs).where(in_values(tx, jobs.c.seq, seqs), jobs.c.owner == owner).values(leased_until=until))
 
 
 def any_lapsed(tx: Transaction, now: datetime) -> bool:

@@ -10,7 +10,7 @@ from sqlalchemy import Select, and_, bindparam, case, delete, func, or_, select
 from hitrate.domain.marks import Mark, Risk, combined, risk_of
 from hitrate.domain.rows import Decision
 from hitrate.domain.spans import Span, joined
-from hitrate.store.bulk import among, insert_rows
+from hitrate.store.bulk import in_values, insert_rows
 from hitrate.store.database import Transaction
 from hitrate.store.tables.base import UtcTime
 from hitrate.store.tables.policy import standings
@@ -53,7 +53,7 @@ def mark_decisions(tx: Transaction, rows: Iterable[Decision], now: datetime) -> 
 
 def read_marks(tx: Transaction, series_ids: Collection[int], limit: int) -> list[Mark]:
     """The series' marks, oldest first."""
-    query = select(changes.c.id, *changes.c[_COLUMNS]).where(among(tx, changes.c.series_id, series_ids))
+    query = select(changes.c.id, *changes.c[_COLUMNS]).where(in_values(tx, changes.c.series_id, series_ids))
     return [
         Mark(key, series_id, (first, last) if last else None, None if score is None else Risk(score, since, misses))
         for key, series_id, first, last, score, since, misses in tx.execute(query.order_by(changes.c.id).limit(limit))
@@ -62,14 +62,14 @@ def read_marks(tx: Transaction, series_ids: Collection[int], limit: int) -> list
 
 def take_marks(tx: Transaction, ids: Collection[int]) -> bool:
     """Delete the marks, unless someone else has taken any of them."""
-    mine = among(tx, changes.c.id, ids)
+    mine = in_values(tx, changes.c.id, ids)
     if tx.execute(select(func.count()).select_from(changes).where(mine)).scalar_one() < len(ids):
         return False
     tx.execute(delete(changes).where(mine))
     return True
 
 
-class Owed(NamedTuple):
+class PendingUpdate(NamedTuple):
     """A series that needs an update."""
 
     project: str
@@ -113,12 +113,12 @@ _OWED_HERE = _OWED_ANYWHERE.where(series.c.project == bindparam("project"))
 _AT_RISK = _owed(at_risk_only=True)
 
 
-def list_owed(tx: Transaction, now: datetime, project: str | None = None) -> list[Owed]:
+def list_pending_updates(tx: Transaction, now: datetime, project: str | None = None) -> list[PendingUpdate]:
     """The series that need an update: first those at risk, by their unread misses, then the longest waiting."""
     rows = tx.execute(_OWED_ANYWHERE if project is None else _OWED_HERE, {"now": now, "project": project})
-    return [Owed(*row) for row in rows]
+    return [PendingUpdate(*row) for row in rows]
 
 
-def list_at_risk(tx: Transaction, now: datetime) -> list[Owed]:
-    """The series of every project that are at risk, in the order of `list_owed`."""
-    return [Owed(*row) for row in tx.execute(_AT_RISK, {"now": now})]
+def list_at_risk(tx: Transaction, now: datetime) -> list[PendingUpdate]:
+    """The series of every project that are at risk, in the order of `list_pending_updates`."""
+    return [PendingUpdate(*row) for row in tx.execute(_AT_RISK, {"now": now})]

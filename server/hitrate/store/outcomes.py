@@ -10,12 +10,12 @@ from sqlalchemy import Select, and_, bindparam, case, func, null, select, tuple_
 from hitrate.domain import limits
 from hitrate.domain.matching import answer_digest
 from hitrate.domain.requests import Taken
-from hitrate.domain.rows import ActionEntry, Decision, Entry
-from hitrate.store.bulk import among, insert_objects, update_objects
+from hitrate.domain.rows import ActionEntry, Decision, OutcomeRecord
+from hitrate.store.bulk import in_values, insert_objects, update_objects
 from hitrate.store.database import Transaction
 from hitrate.store.tables.decisions import actions, decisions, outcomes
 
-ENTRY_COLUMNS = [outcomes.c[field.name] for field in fields(Entry)]
+ENTRY_COLUMNS = [outcomes.c[field.name] for field in fields(OutcomeRecord)]
 # A held `best` that is short may become a label when it joins its decision.
 _HELD_LABEL = case(
     (outcomes.c.result.is_not(None), null()), (func.length(outcomes.c.best) <= limits.NAME_CHARACTERS, outcomes.c.best)
@@ -27,43 +27,43 @@ _AMENDED_FIELDS = ("result", "best_index", "best_label", "outside_options", "pro
 _TEXTS_AT_ONCE = 16
 
 
-def find_histories(tx: Transaction, seqs: Collection[int]) -> dict[int, list[Entry]]:
-    histories: dict[int, list[Entry]] = defaultdict(list)
+def find_histories(tx: Transaction, seqs: Collection[int]) -> dict[int, list[OutcomeRecord]]:
+    histories: dict[int, list[OutcomeRecord]] = defaultdict(list)
     if seqs:
-        query = select(*ENTRY_COLUMNS).where(among(tx, outcomes.c.seq, seqs))
+        query = select(*ENTRY_COLUMNS).where(in_values(tx, outcomes.c.seq, seqs))
         for row in tx.execute(query.order_by(outcomes.c.seq, outcomes.c.position)):
-            histories[row[0]].append(Entry(*row))
+            histories[row[0]].append(OutcomeRecord(*row))
     return histories
 
 
-def find_histories_without_text(tx: Transaction, rows: Iterable[Decision]) -> dict[int, list[Entry]]:
+def find_histories_without_text(tx: Transaction, rows: Iterable[Decision]) -> dict[int, list[OutcomeRecord]]:
     """Read what the rules need of each history. An entry has no `note`, and its `best` is a digest."""
     by_seq = {row.seq: row for row in rows if row.entries}
-    histories: dict[int, list[Entry]] = defaultdict(list)
+    histories: dict[int, list[OutcomeRecord]] = defaultdict(list)
     if not by_seq:
         return histories
-    undigested: dict[tuple[int, int], Entry] = {}
-    query = select(_LACKS_DIGEST, *_COLUMNS_WITHOUT_TEXT).where(among(tx, outcomes.c.seq, by_seq))
+    undigested: dict[tuple[int, int], OutcomeRecord] = {}
+    query = select(_LACKS_DIGEST, *_COLUMNS_WITHOUT_TEXT).where(in_values(tx, outcomes.c.seq, by_seq))
     for lacks_digest, *values in tx.execute(query.order_by(outcomes.c.seq, outcomes.c.position)):
-        entry = Entry(*values)
+        entry = OutcomeRecord(*values)
         histories[entry.seq].append(entry)
         if lacks_digest:
             undigested[entry.seq, entry.position] = entry
     if undigested:
         # 0.1.0 stored these.
         seqs = {seq for seq, _ in undigested}
-        texts = select(*outcomes.c["seq", "position", "best"]).where(among(tx, outcomes.c.seq, seqs), _LACKS_DIGEST)
+        texts = select(*outcomes.c["seq", "position", "best"]).where(in_values(tx, outcomes.c.seq, seqs), _LACKS_DIGEST)
         with tx.execute(texts, execution_options={"yield_per": _TEXTS_AT_ONCE}) as found:
             for seq, position, best in found:
                 undigested[seq, position].best_digest = answer_digest(by_seq[seq], best)
     return histories
 
 
-def insert_entries(tx: Transaction, entries: Sequence[Entry]) -> None:
+def insert_entries(tx: Transaction, entries: Sequence[OutcomeRecord]) -> None:
     insert_objects(tx, outcomes, entries)
 
 
-def amend_entries(tx: Transaction, entries: Sequence[Entry]) -> None:
+def amend_entries(tx: Transaction, entries: Sequence[OutcomeRecord]) -> None:
     """Store what joining, retracting or erasing can change of entries, other than their text."""
     update_objects(tx, outcomes, _AMENDED_FIELDS, entries)
 
@@ -77,7 +77,7 @@ def move_histories(tx: Transaction, new_seqs: Mapping[int, int]) -> None:
 
 def blank_histories(tx: Transaction, seqs: Collection[int]) -> None:
     if seqs:
-        tx.execute(update(outcomes).where(among(tx, outcomes.c.seq, seqs)).values(best=None, note=None))
+        tx.execute(update(outcomes).where(in_values(tx, outcomes.c.seq, seqs)).values(best=None, note=None))
 
 
 def _held(project: str) -> Select[*tuple[Any, ...]]:
@@ -89,11 +89,11 @@ def _held(project: str) -> Select[*tuple[Any, ...]]:
     )
 
 
-def list_held(tx: Transaction, project: str, after: tuple[int, int], limit: int) -> list[tuple[str, Entry]]:
+def list_held(tx: Transaction, project: str, after: tuple[int, int], limit: int) -> list[tuple[str, OutcomeRecord]]:
     """Entries that have not joined a decision, with their refs, oldest first."""
     place = (outcomes.c.seq, outcomes.c.position)
     query = _held(project).where(tuple_(*place) > after).order_by(*place).limit(limit)
-    return [(row[0], Entry(*row[1:])) for row in tx.execute(query)]
+    return [(row[0], OutcomeRecord(*row[1:])) for row in tx.execute(query)]
 
 
 def count_held(tx: Transaction, project: str) -> int:
@@ -103,7 +103,7 @@ def count_held(tx: Transaction, project: str) -> int:
 def find_actions(tx: Transaction, seqs: Collection[int]) -> set[tuple[int, Taken]]:
     if not seqs:
         return set()
-    rows = tx.execute(select(actions.c.seq, actions.c.taken).where(among(tx, actions.c.seq, seqs)))
+    rows = tx.execute(select(actions.c.seq, actions.c.taken).where(in_values(tx, actions.c.seq, seqs)))
     return {(row.seq, row.taken) for row in rows}
 
 

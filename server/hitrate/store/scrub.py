@@ -8,7 +8,7 @@ from hitrate.domain.digests import digest
 from hitrate.domain.errors import Overloaded
 from hitrate.store.database import Store, Transaction, is_postgres
 from hitrate.store.engines import LOCK_WAIT_SECONDS
-from hitrate.store.saved_state import read_watch, save_watch
+from hitrate.store.saved_state import read_state, save_state
 
 _OWED, _RESTED_AT = digest("scrub owed"), digest("scrub rested at")
 _PATIENCE_SECONDS = 20
@@ -19,14 +19,14 @@ _REST_FACTOR = 100
 def owe_scrub(tx: Transaction) -> None:
     """Note, in the transaction that erases text, that the file must be scrubbed. A crash then loses neither."""
     if not is_postgres(tx):
-        save_watch(tx, "", _OWED, secrets.token_hex(8))
+        save_state(tx, "", _OWED, secrets.token_hex(8))
 
 
 def scrub(store: Store, now: datetime, *, urgent: bool) -> None:
     """Rebuild the file and empty its log, if any text has been erased since that was last done."""
     with store.reading() as tx:
-        owed = read_watch(tx, "", _OWED)
-        if owed is None or (not urgent and now.timestamp() < (read_watch(tx, "", _RESTED_AT) or 0)):
+        owed = read_state(tx, "", _OWED)
+        if owed is None or (not urgent and now.timestamp() < (read_state(tx, "", _RESTED_AT) or 0)):
             return
         tx.commit()
         # First too, so that a long read which would make the rebuild vain is found before writes wait for it.
@@ -35,9 +35,9 @@ def scrub(store: Store, now: datetime, *, urgent: bool) -> None:
         tx.exec_driver_sql("VACUUM")
         _empty_log(tx)
     with store.writing() as tx:
-        save_watch(tx, "", _RESTED_AT, now.timestamp() + _REST_FACTOR * (time.monotonic() - started))
-        if read_watch(tx, "", _OWED) == owed:
-            save_watch(tx, "", _OWED, None)
+        save_state(tx, "", _RESTED_AT, now.timestamp() + _REST_FACTOR * (time.monotonic() - started))
+        if read_state(tx, "", _OWED) == owed:
+            save_state(tx, "", _OWED, None)
 
 
 def _empty_log(tx: Transaction) -> None:

@@ -25,7 +25,7 @@ from hitrate.domain.bins import METADATA_PREFIX, BinQuery
 from hitrate.domain.filters import DecisionFilter
 from hitrate.domain.spans import Span
 from hitrate.domain.specs import Spec
-from hitrate.store.bulk import among
+from hitrate.store.bulk import in_values
 from hitrate.store.database import Transaction, is_postgres
 from hitrate.store.tables.decisions import decisions, details
 
@@ -66,7 +66,7 @@ def matching(project: str, query: DecisionFilter, status: str | None, outcome: s
 def in_series(tx: Transaction, series_ids: Collection[int]) -> ColumnElement[bool]:
     # A plain list lets the planner see how much of the table is wanted.
     column = decisions.c.series_id
-    return column.in_(series_ids) if len(series_ids) <= 1000 else among(tx, column, series_ids)
+    return column.in_(series_ids) if len(series_ids) <= 1000 else in_values(tx, column, series_ids)
 
 
 def metadata_value(tx: Transaction, key: str) -> ColumnElement[Any]:

@@ -6,7 +6,7 @@ from functools import cache
 from sqlalchemy import Executable, Text, bindparam, insert, select
 
 from hitrate.domain.rows import Series
-from hitrate.store.bulk import among_parameter
+from hitrate.store.bulk import in_parameter
 from hitrate.store.database import Transaction, is_postgres
 from hitrate.store.engines import dump_json
 from hitrate.store.hidden_projects import is_visible
@@ -38,7 +38,7 @@ def list_projects(tx: Transaction) -> list[str]:
 
 @cache
 def _in_categories(postgres: bool) -> Executable:
-    return _IN_PROJECT.where(among_parameter(postgres, series.c.category, bindparam("categories", type_=Text)))
+    return _IN_PROJECT.where(in_parameter(postgres, series.c.category, bindparam("categories", type_=Text)))
 
 
 def ensure_series(tx: Transaction, project: str, wanted: Collection[Series]) -> dict[Series, int]:

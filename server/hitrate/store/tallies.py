@@ -6,7 +6,7 @@ from functools import cache
 from sqlalchemy import BigInteger, Executable, Text, bindparam, cast, delete, func, select
 
 from hitrate.domain.tallies import Cell, Tally
-from hitrate.store.bulk import add_rows, among, among_parameter
+from hitrate.store.bulk import add_rows, in_parameter, in_values
 from hitrate.store.database import Transaction, is_postgres, lock, lock_key
 from hitrate.store.engines import dump_json
 from hitrate.store.tables.tallies import tallies
@@ -41,7 +41,7 @@ def add_tallies(tx: Transaction, slot: int, deltas: Mapping[Cell, Tally]) -> Non
 def _sums(postgres: bool, names: tuple[str, ...], repairs: bool) -> Executable:
     keys = [tallies.c[name] for name in Cell._fields]
     query = select(*keys, *(cast(func.sum(tallies.c[name]), BigInteger) for name in names))
-    wanted = among_parameter(postgres, tallies.c.series_id, bindparam("ids", type_=Text))
+    wanted = in_parameter(postgres, tallies.c.series_id, bindparam("ids", type_=Text))
     query = query.where(wanted, tallies.c.spec == bindparam("spec"))
     return (query if repairs else query.where(tallies.c.slot != _REPAIR_SLOT)).group_by(*keys)
 
@@ -62,7 +62,7 @@ def set_repairs(tx: Transaction, series_ids: Collection[int], spec: str, repairs
     therefore stops no writer, and two at once do no harm.
     """
     mine = (
-        among(tx, tallies.c.series_id, series_ids),
+        in_values(tx, tallies.c.series_id, series_ids),
         tallies.c.spec == spec,
         tallies.c.slot == _REPAIR_SLOT,
     )

@@ -6,7 +6,7 @@ from typing import Any
 from sqlalchemy import ColumnElement, Select, select, tuple_
 
 from hitrate.domain.filters import Moment
-from hitrate.store.bulk import among
+from hitrate.store.bulk import in_values
 from hitrate.store.database import Transaction
 from hitrate.store.tables.decisions import decisions
 from hitrate.store.tables.tallies import series
@@ -33,8 +33,8 @@ def moment_before_latest(
         return _first(tx, earlier.offset(count))
     own = earlier.with_only_columns(decisions.c.seq).where(decisions.c.series_id == series.c.id)
     cut = own.offset(max(1, count // max(1, len(series_ids)))).correlate(series).scalar_subquery()
-    seqs = [seq for seq in tx.scalars(select(cut).where(among(tx, series.c.id, series_ids))) if seq is not None]
-    return max(map(Moment._make, tx.execute(select(*MOMENT).where(among(tx, decisions.c.seq, seqs)))), default=None)
+    seqs = [seq for seq in tx.scalars(select(cut).where(in_values(tx, series.c.id, series_ids))) if seq is not None]
+    return max(map(Moment._make, tx.execute(select(*MOMENT).where(in_values(tx, decisions.c.seq, seqs)))), default=None)
 
 
 def _first(tx: Transaction, moments: Select[*tuple[Any, ...]]) -> Moment | None:

@@ -10,24 +10,26 @@ from hitrate.files.import_models import FileRow
 from hitrate.files.label_checks import Answered, check_answers_meet_choices, check_not_indexes, option_at, respelt
 from hitrate.ledger.batch import Batch
 from hitrate.ledger.context import Ledger
-from hitrate.ledger.staged_decision import Case
+from hitrate.ledger.staged_decision import StagedDecision
 from hitrate.store.decisions import KeyName, find_decisions, find_options
 
 _OPTION_CHARACTERS = 8_000
 
 
-def with_fitted_best(batch: Batch, case: Case | None, row: FileRow, outcome: OutcomeRequest) -> OutcomeRequest:
+def with_fitted_best(
+    batch: Batch, staged: StagedDecision | None, row: FileRow, outcome: OutcomeRequest
+) -> OutcomeRequest:
     """The outcome with its `best` in the decision's own terms, where the file gave a number or a truth value."""
     if outcome.best is None:
         return outcome
     if row.record is not None:
         return fitted_to_record(outcome, row.record)
-    if case is not None and case.row.status == "done":
-        options = batch.options(case)
+    if staged is not None and staged.row.status == "done":
+        options = batch.options(staged)
         if row.index_from is None:
-            best = respelt(outcome.best, case.row.choice, options)
-        elif case.row.option_count:
-            best = option_at("best", outcome.best, options, case.row.option_count, row.index_from)
+            best = respelt(outcome.best, staged.row.choice, options)
+        elif staged.row.option_count:
+            best = option_at("best", outcome.best, options, staged.row.option_count, row.index_from)
         else:
             raise Invalid("--index-from needs options or probabilities to count in, and the decision has none.")
     elif row.index_from is not None:

@@ -23,7 +23,7 @@ class NoJudges(Judges):
         return False
 
 
-def over(real: Ledger, write: Write[T]) -> Write[T]:
+def on_scratch(real: Ledger, write: Write[T]) -> Write[T]:
     """`write` for a scratch ledger, which first copies in what the real one knows of the rows that it names.
 
     So a dry run meets the conflicts of the ledger and of the file's own earlier rows, and locks nothing.
@@ -31,13 +31,13 @@ def over(real: Ledger, write: Write[T]) -> Write[T]:
 
     def apply(batch: Batch) -> T:
         job_ids = [job_id for job_id in write.job_ids if job_id not in batch.by_job_id]
-        _copy_cases(real, batch, job_ids, [ref for ref in write.refs if ref not in batch.by_ref])
+        _copy_decisions(real, batch, job_ids, [ref for ref in write.refs if ref not in batch.by_ref])
         return write.apply(batch)
 
     return replace(write, apply=apply)
 
 
-def _copy_cases(real: Ledger, batch: Batch, job_ids: Sequence[str], refs: Sequence[str]) -> None:
+def _copy_decisions(real: Ledger, batch: Batch, job_ids: Sequence[str], refs: Sequence[str]) -> None:
     with real.store.reading() as tx:
         rows = {row.seq: row for row in find_decisions(tx, batch.project, "job_id", job_ids) if row.status != "awaited"}
         rows |= {row.seq: row for row in find_decisions(tx, batch.project, "ref", refs)}
@@ -46,5 +46,5 @@ def _copy_cases(real: Ledger, batch: Batch, job_ids: Sequence[str], refs: Sequen
     for seq, row in rows.items():
         row.seq, row.series_id, row.source = 0, None, "import"
         settle(row, batch.now)
-        case = batch.add(row, Details(options=options[seq]) if seq in options else None)
-        case.history = histories.get(seq, [])
+        staged = batch.add(row, Details(options=options[seq]) if seq in options else None)
+        staged.history = histories.get(seq, [])

@@ -19,11 +19,11 @@ from hitrate.files.columns import read_pairs
 from hitrate.files.import_models import BadRow, CsvRules, FileOptions, FileRow, ImportRules, ImportSummary
 from hitrate.files.sources import open_csv
 from hitrate.ledger.context import Ledger
-from hitrate.ledger.lease_lock import turn
+from hitrate.ledger.lease_lock import lease_lock
 from hitrate.store.disk_sort import sorted_on_disk
 from hitrate.transfer.import_answers import check_answers
-from hitrate.transfer.import_dry_run import over
-from hitrate.transfer.import_row import Importer, Taken
+from hitrate.transfer.import_dry_run import on_scratch
+from hitrate.transfer.import_row import ChunkResult, Importer
 from hitrate.transfer.import_versions import with_stored_refs
 
 CHUNK_ROWS = 4_000
@@ -33,7 +33,7 @@ _FIRST = -(2**63)
 _ROWS_WITHOUT_REFS = digest("import of rows without refs")
 
 
-class Watcher(Protocol):
+class ImportListener(Protocol):
     def __call__(self, summary: ImportSummary, bad_rows: Sequence[BadRow], /) -> None:
         """Told after each commit how things stand, and which of its rows were rejected."""
 
@@ -42,7 +42,7 @@ def import_rows(
     ledger: Ledger,
     caller: Caller,
     rows: Iterable[FileRow],
-    watch: Watcher,
+    watch: ImportListener,
     rules: ImportRules,
     *,
     as_written: bool = False,
@@ -56,7 +56,7 @@ def import_rows(
         def wait_for_other_imports() -> None:
             # Two versions of a file that came at once would each find the other's rows missing.
             if scratch is None:
-                stack.enter_context(turn(ledger, caller.project, _ROWS_WITHOUT_REFS, lambda: None))
+                stack.enter_context(lease_lock(ledger, caller.project, _ROWS_WITHOUT_REFS, lambda: None))
 
         rows = stack.enter_context(
             closing(with_stored_refs(ledger, caller, rows, rules.overlap, wait_for_other_imports))
@@ -71,18 +71,21 @@ def import_rows(
 
 
 def _write_chunks(
-    importer: Importer, chunks: Iterable[list[FileRow]], watch: Watcher, scratch: Ledger | None
+    importer: Importer, chunks: Iterable[list[FileRow]], watch: ImportListener, scratch: Ledger | None
 ) -> ImportSummary:
     ledger, summary = importer.ledger, ImportSummary(dry_run=scratch is not None)
     # The writer's thread commits one chunk while this one reads the next.
-    writing: tuple[list[FileRow], Future[Taken]] | None = None
+    writing: tuple[list[FileRow], Future[ChunkResult]] | None = None
     try:
         for chunk in chunks:
             write = importer.write(chunk)
             written, writing = writing, None
             if written:
                 watch(summary, _count(summary, written[0], written[1].result()))
-            writing = chunk, scratch.writer.submit(over(ledger, write)) if scratch else ledger.writer.submit(write)
+            writing = (
+                chunk,
+                scratch.writer.submit(on_scratch(ledger, write)) if scratch else ledger.writer.submit(write),
+            )
     finally:
         if writing:
             watch(summary, _count(summary, writing[0], writing[1].result()))
@@ -145,7 +148,7 @@ def _chunks(rows: Iterable[FileRow]) -> Iterator[list[FileRow]]:
         yield chunk
 
 
-def _count(summary: ImportSummary, chunk: Sequence[FileRow], taken: Taken) -> list[BadRow]:
+def _count(summary: ImportSummary, chunk: Sequence[FileRow], taken: ChunkResult) -> list[BadRow]:
     bad_rows = [
         BadRow(row.line, result.code, result.message)
         for row, result in zip(chunk, taken.results, strict=True)

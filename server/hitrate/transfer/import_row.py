@@ -11,12 +11,12 @@ from hitrate.domain.access import Caller
 from hitrate.domain.answers import Receipt
 from hitrate.domain.decisions import options_of, recorded
 from hitrate.domain.errors import Conflict, HitrateError, Invalid
-from hitrate.domain.outcomes import admit, new_entry, resolve, standing, was_sent
+from hitrate.domain.outcomes import active_entries, admit, new_entry, resolve, was_sent
 from hitrate.domain.requests import OutcomeRequest, OutcomeRules
 from hitrate.files.import_models import FileRow
 from hitrate.ledger.batch import Batch
 from hitrate.ledger.context import Ledger
-from hitrate.ledger.staged_decision import Case
+from hitrate.ledger.staged_decision import StagedDecision
 from hitrate.ledger.writer import Write
 from hitrate.transfer.import_answers import with_fitted_best
 
@@ -25,7 +25,7 @@ _ROUNDING = 0.0051
 
 
 @dataclass(slots=True)
-class Taken:
+class ChunkResult:
     """What became of a chunk of rows."""
 
     results: list[Receipt | HitrateError] = field(default_factory=list)
@@ -42,9 +42,9 @@ class Importer:
     rules: OutcomeRules
     provable: bool = False
 
-    def write(self, rows: Sequence[FileRow]) -> Write[Taken]:
-        def apply(batch: Batch) -> Taken:
-            taken = Taken()
+    def write(self, rows: Sequence[FileRow]) -> Write[ChunkResult]:
+        def apply(batch: Batch) -> ChunkResult:
+            taken = ChunkResult()
             repeated = self._corrections_made_before(batch, rows)
             for row in rows:
                 if row.line in repeated:
@@ -66,50 +66,56 @@ class Importer:
         """
         runs: dict[str, list[tuple[int, OutcomeRequest]]] = {}
         for row in rows:
-            case = batch.by_job_id.get(row.job_id) if row.job_id else batch.by_ref.get(row.ref or "")
-            if case and case.row.status == "done" and row.outcome and row.outcome.correction:
-                runs.setdefault(case.row.job_id, []).append((row.line, row.outcome))
+            staged = batch.by_job_id.get(row.job_id) if row.job_id else batch.by_ref.get(row.ref or "")
+            if staged and staged.row.status == "done" and row.outcome and row.outcome.correction:
+                runs.setdefault(staged.row.job_id, []).append((row.line, row.outcome))
         receipts = {}
         for job_id, (*earlier, (_, last)) in runs.items():
-            case = batch.by_job_id[job_id]
-            if earlier and was_sent(new_entry(case.row, last, "", batch.now), standing(case.history)[-1:]):
+            staged = batch.by_job_id[job_id]
+            if earlier and was_sent(new_entry(staged.row, last, "", batch.now), active_entries(staged.history)[-1:]):
                 for line, outcome in earlier:
                     if outcome.id is None:
-                        receipts[line] = Receipt("duplicate", job_id, case.row.ref, case.row.outcome)
+                        receipts[line] = Receipt("duplicate", job_id, staged.row.ref, staged.row.outcome)
         return receipts
 
-    def _take(self, batch: Batch, row: FileRow, taken: Taken) -> Receipt:
+    def _take(self, batch: Batch, row: FileRow, taken: ChunkResult) -> Receipt:
         record, outcome, new = row.record, row.outcome, False
-        case = batch.by_job_id.get(row.job_id) if row.job_id else None
-        if case is not None and row.ref != case.row.ref and (row.ref or "").strip() == (case.row.ref or "").strip():
+        staged = batch.by_job_id.get(row.job_id) if row.job_id else None
+        if (
+            staged is not None
+            and row.ref != staged.row.ref
+            and (row.ref or "").strip() == (staged.row.ref or "").strip()
+        ):
             # A cell loses its outer spaces, which a ref sent as JSON may have.
-            row = replace(row, ref=case.row.ref)
+            row = replace(row, ref=staged.row.ref)
             outcome = outcome and outcome.model_copy(update={"ref": row.ref})
-        if record is not None and case is not None and case.row.status != "awaited":
+        if record is not None and staged is not None and staged.row.status != "awaited":
             # The row came from this project's own export, so its decision is here already, whoever wrote it.
-            if row.ref not in (case.row.ref, row.job_id):
+            if row.ref not in (staged.row.ref, row.job_id):
                 raise Invalid("job_id and ref name different decisions. Keep just one.")
-            if record.confidence is not None and abs(record.confidence - (case.row.confidence or 0)) > _ROUNDING:
+            if record.confidence is not None and abs(record.confidence - (staged.row.confidence or 0)) > _ROUNDING:
                 raise Conflict("The decision with this job_id has another confidence, and a decision never changes.")
             record = None
             outcome = outcome and outcome.model_copy(update={"job_id": row.job_id, "ref": None})
-        elif record or outcome or row.unless_known:
-            case = batch.find(None if record else row.job_id, row.ref)
+        elif record or outcome or row.error_if_new:
+            staged = batch.find(None if record else row.job_id, row.ref)
 
-        if row.unless_known is not None and (case is None or case.row.status == "awaited"):
-            raise row.unless_known
+        if row.error_if_new is not None and (staged is None or staged.row.status == "awaited"):
+            raise row.error_if_new
         if record is None and outcome is None:
             if row.recognised:
                 return Receipt("duplicate")
             taken.blank += 1
             return Receipt("skipped", row.job_id, row.ref)
-        outcome = outcome and with_fitted_best(batch, case, row, outcome)
-        if outcome is not None and (outcome.best is not None or (case is not None and case.row.status == "awaited")):
-            self._rehearse(batch, case, row, outcome)
+        outcome = outcome and with_fitted_best(batch, staged, row, outcome)
+        if outcome is not None and (
+            outcome.best is not None or (staged is not None and staged.row.status == "awaited")
+        ):
+            self._rehearse(batch, staged, row, outcome)
         if record is not None:
-            case, new = take_record(self.ledger, batch, self.caller, record, "import")
+            staged, new = take_record(self.ledger, batch, self.caller, record, "import")
             if new:
-                case.row.provable = self.provable
+                staged.row.provable = self.provable
                 taken.decisions += 1
         if outcome is None:
             return Receipt("stored" if new else "duplicate")
@@ -121,15 +127,15 @@ class Importer:
             receipt.status = "stored"
         return receipt
 
-    def _rehearse(self, batch: Batch, case: Case | None, row: FileRow, outcome: OutcomeRequest) -> None:
+    def _rehearse(self, batch: Batch, staged: StagedDecision | None, row: FileRow, outcome: OutcomeRequest) -> None:
         """Raise whatever the outcome would, before its decision is added and on copies."""
         held = []
-        if case is not None and case.row.status == "done":
-            decision, options = case.row, batch.options(case)
+        if staged is not None and staged.row.status == "done":
+            decision, options = staged.row, batch.options(staged)
         elif row.record is not None:
             decision, details = recorded(self.caller, row.record, batch.now, "import")
             options = options_of(details)
-            for waiting in map(copy, case.history if case else ()):
+            for waiting in map(copy, staged.history if staged else ()):
                 with suppress(Invalid):
                     resolve(waiting, decision, options)
                     held.append(waiting)

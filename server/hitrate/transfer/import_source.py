@@ -9,7 +9,7 @@ from hitrate.domain.access import Caller
 from hitrate.files.import_models import FileOptions, ImportRules, ImportSummary
 from hitrate.files.sources import open_source
 from hitrate.ledger.context import Ledger
-from hitrate.transfer.import_file import Watcher, import_rows
+from hitrate.transfer.import_file import ImportListener, import_rows
 
 # A chunk is tens of thousands of objects that all die together, and the collector would walk them again and again.
 _OBJECTS_BETWEEN_COLLECTIONS = 500_000
@@ -21,7 +21,7 @@ def import_file(
     file: BinaryIO,
     options: FileOptions,
     rules: ImportRules,
-    watch: Watcher,
+    watch: ImportListener,
     scratch: Ledger | None = None,
 ) -> ImportSummary:
     """Store the file's rows. With `scratch`, they go there instead, and the summary says what would have happened."""

@@ -16,7 +16,7 @@ from hitrate.domain.text_rules import NO_RULE, TextRule
 from hitrate.files.archives import Archive, checksum_of, too_new
 from hitrate.files.export_models import ArchivedRow, RestoreSummary, Values
 from hitrate.ledger.context import Ledger
-from hitrate.ledger.lease_lock import turn
+from hitrate.ledger.lease_lock import lease_lock
 from hitrate.policy.updater.worker import catch_up
 from hitrate.store.database import Transaction
 from hitrate.store.hidden_projects import BeingRestored, list_hidden, require_visible
@@ -94,12 +94,12 @@ def undo_abandoned_restores(ledger: Ledger) -> None:
 
 def require_restored(ledger: Ledger, project: str) -> None:
     """Refuse a project whose restore has not finished. This is for callers with no token, whose check does the same."""
-    with ledger.store.glancing() as tx:
+    with ledger.store.reading_unqueued() as tx:
         require_visible(tx, project)
 
 
 def _turn(ledger: Ledger, project: str, on_wait: Callable[[], None]) -> AbstractContextManager[None]:
-    return turn(ledger, "", digest("restore", project), on_wait)
+    return lease_lock(ledger, "", digest("restore", project), on_wait)
 
 
 def _reader(ledger: Ledger, archive: Archive) -> ReadTable:

@@ -5,14 +5,14 @@ from dataclasses import asdict, fields
 from datetime import datetime
 from typing import Any, TypeVar
 
-from hitrate.domain.erasure import blank
+from hitrate.domain.erasure import erase_text
 from hitrate.domain.errors import Invalid
-from hitrate.domain.rows import Decision, Details, Entry
+from hitrate.domain.rows import Decision, Details, OutcomeRecord
 from hitrate.domain.text_rules import TextRule, may_store_text
 from hitrate.files.export_models import ArchivedRow, Values
 from hitrate.transfer.queries.restore import STORED_IN_STEPS
 
-T = TypeVar("T", Decision, Details, Entry)
+T = TypeVar("T", Decision, Details, OutcomeRecord)
 ReadTable = Callable[[str], Iterator[Values]]
 
 
@@ -55,8 +55,8 @@ class _BySeq:
 
 def _blank_values(row: Values, details: list[Values], entries: list[Values], now: datetime) -> None:
     """Blank the three in place. A decision with no details gains them, to hold the mark of its erasure."""
-    decision, history = _as(Decision, row), [_as(Entry, values) for values in entries]
-    blanked = blank(decision, _as(Details, details[0]) if details else None, history, now)
+    decision, history = _as(Decision, row), [_as(OutcomeRecord, values) for values in entries]
+    blanked = erase_text(decision, _as(Details, details[0]) if details else None, history, now)
     details[:] = [] if blanked is None else [asdict(blanked) | {"seq": row["seq"]}]
     changed: list[tuple[Values, Any]] = [(row, decision), *zip(entries, history, strict=True)]
     for values, one in changed:

@@ -9,11 +9,11 @@ from hitrate.alerts.queries.alerts import add_alert, close_alert, dismiss_alert
 from hitrate.domain.rows import Series
 from hitrate.ledger.context import Ledger
 from hitrate.store.database import Transaction, lock
-from hitrate.store.saved_state import read_watch, save_watch
+from hitrate.store.saved_state import read_state, save_state
 
 
 @dataclass(slots=True)
-class Sighting:
+class WatchResult:
     """What one look found, to be stored whole or not at all."""
 
     project: str
@@ -29,25 +29,25 @@ class Sighting:
     """Likewise the ids of restored alerts, whose keys are not known."""
 
 
-def store_sighting(ledger: Ledger, sighting: Sighting, now: datetime) -> bool:
+def store_watch_result(ledger: Ledger, watch_result: WatchResult, now: datetime) -> bool:
     """False, with nothing stored, if another replica has stored its own since the look began."""
 
     def work(tx: Transaction) -> bool:
-        lock(tx, "watch", sighting.subject)
-        if read_watch(tx, sighting.project, sighting.subject) != sighting.was:
+        lock(tx, "watch", watch_result.subject)
+        if read_state(tx, watch_result.project, watch_result.subject) != watch_result.was:
             return False
-        for (project, subject), state in sighting.states.items():
-            save_watch(tx, project, subject, state)
-        for key in sighting.closed:
-            close_alert(tx, sighting.project, key, now)
-        for alert_id in sighting.closed_ids:
-            dismiss_alert(tx, sighting.project, alert_id, now)
-        for new in sorted(sighting.raised, key=lambda alert: alert.project):
+        for (project, subject), state in watch_result.states.items():
+            save_state(tx, project, subject, state)
+        for key in watch_result.closed:
+            close_alert(tx, watch_result.project, key, now)
+        for alert_id in watch_result.closed_ids:
+            dismiss_alert(tx, watch_result.project, alert_id, now)
+        for new in sorted(watch_result.raised, key=lambda alert: alert.project):
             add_alert(tx, new, now)
         return True
 
     return ledger.store.write(work)
 
 
-def naming(series: Series) -> str:
+def series_label(series: Series) -> str:
     return f'"{series.category}"' + (f" (judge {series.judge})" if series.judge else "")

@@ -8,17 +8,17 @@ from hitrate.alerts.models import NewAlert
 from hitrate.domain.digests import digest
 from hitrate.domain.rows import Series
 from hitrate.store.database import Transaction
-from hitrate.store.saved_state import read_watch
+from hitrate.store.saved_state import read_state
 from hitrate.store.series import list_series
-from hitrate.watchers.common import Sighting
+from hitrate.watchers.common import WatchResult
 
 NAMED_A_DAY = 3
 
 
 def alert_new_judges(
-    tx: Transaction, first_seen: Mapping[int, tuple[str, Series]], sighting: Sighting, now: datetime
+    tx: Transaction, first_seen: Mapping[int, tuple[str, Series]], watch_result: WatchResult, now: datetime
 ) -> None:
-    """Add the alerts to `sighting`. `first_seen` has the project and name of each series that has just gone live."""
+    """Add the alerts to `watch_result`. `first_seen` has the project and name of each series that has just gone live."""
     by_category: dict[tuple[str, str], set[int]] = defaultdict(set)
     for series_id, (project, series) in first_seen.items():
         by_category[project, series.category].add(series_id)
@@ -28,12 +28,12 @@ def alert_new_judges(
         if not (followed := _predecessors(judges, series_ids)):
             continue
         subject = digest("new judges", project, category)
-        named_before = (read_watch(tx, project, subject) or {}).get(day, 0)
+        named_before = (read_state(tx, project, subject) or {}).get(day, 0)
         named = list(followed.items())[: NAMED_A_DAY - named_before]
-        sighting.states[project, subject] = {day: named_before + len(named)}
-        sighting.raised += [_new_judge(project, category, judge, before) for judge, before in named]
+        watch_result.states[project, subject] = {day: named_before + len(named)}
+        watch_result.raised += [_new_judge(project, category, judge, before) for judge, before in named]
         if len(followed) > len(named):
-            sighting.raised.append(_many_judges(project, category, len(set(judges.values())), day))
+            watch_result.raised.append(_many_judges(project, category, len(set(judges.values())), day))
 
 
 def _predecessors(judges: Mapping[int, str], series_ids: Collection[int]) -> dict[str, str]:

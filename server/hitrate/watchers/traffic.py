@@ -15,11 +15,11 @@ from hitrate.domain.rows import Series
 from hitrate.ledger.context import Ledger
 from hitrate.store.database import Transaction
 from hitrate.store.decisions import last_seq
-from hitrate.store.saved_state import read_watch, read_watches
-from hitrate.watchers.common import Sighting, naming, store_sighting
+from hitrate.store.saved_state import read_state, read_states
+from hitrate.watchers.common import WatchResult, series_label, store_watch_result
 from hitrate.watchers.new_judges import alert_new_judges
 from hitrate.watchers.queries.watched_rows import Traffic, name_series, read_traffic, running_seqs
-from hitrate.watchers.stats.drift import SCORE_CELLS, Look, Stream, find_gap, largest_change, mean_score
+from hitrate.watchers.stats.drift import SCORE_CELLS, DriftComparison, Stream, find_gap, largest_change, mean_score
 
 _CURSOR = digest("traffic")
 _SEQS_A_PASS = 500_000
@@ -51,24 +51,24 @@ def traffic_subject(series_id: int) -> int:
 def watch_traffic(ledger: Ledger) -> None:
     now = ledger.clock()
     with ledger.store.reading() as tx:
-        sighting = Sighting("", _CURSOR, read_watch(tx, "", _CURSOR))
+        watch_result = WatchResult("", _CURSOR, read_state(tx, "", _CURSOR))
         # 0.1.0 stored the seq alone.
-        was = _Cursor(**sighting.was) if isinstance(sighting.was, dict) else _Cursor(sighting.was or 0)
+        was = _Cursor(**watch_result.was) if isinstance(watch_result.was, dict) else _Cursor(watch_result.was or 0)
         to_seq = max(was.seq, min(last_seq(tx), was.seq + _SEQS_A_PASS))
         cursor = _Cursor(to_seq, running_seqs(tx, to_seq))
         if cursor == was:
             return
-        sighting.states["", _CURSOR] = asdict(cursor)
+        watch_result.states["", _CURSOR] = asdict(cursor)
         ended = set(was.running) - set(cursor.running)
         slice_size = max(_SMALLEST_SLICE, (to_seq - was.seq) // _SLICES)
-        _follow(tx, read_traffic(tx, was.seq, to_seq, ended, slice_size, SCORE_CELLS), sighting, now)
-    store_sighting(ledger, sighting, now)
+        _follow(tx, read_traffic(tx, was.seq, to_seq, ended, slice_size, SCORE_CELLS), watch_result, now)
+    store_watch_result(ledger, watch_result, now)
 
 
-def _follow(tx: Transaction, traffic: Sequence[Traffic], sighting: Sighting, now: datetime) -> None:
+def _follow(tx: Transaction, traffic: Sequence[Traffic], watch_result: WatchResult, now: datetime) -> None:
     names = name_series(tx, {group.series_id for group in traffic})
     mix_subjects = {project: digest("mix", project) for project, _ in names.values()}
-    stored = read_watches(tx, [*map(traffic_subject, names), *mix_subjects.values()])
+    stored = read_states(tx, [*map(traffic_subject, names), *mix_subjects.values()])
     watched = {key: _SERIES_TRAFFIC.validate_python(stored.get(traffic_subject(key), {})) for key in names}
     mixes = {project: Stream(**stored.get(subject, {})) for project, subject in mix_subjects.items()}
 
@@ -91,11 +91,11 @@ def _follow(tx: Transaction, traffic: Sequence[Traffic], sighting: Sighting, now
         for project, counts in categories.items():
             if (look := mixes[project].feed(counts, at.timestamp(), ordered=False)) and look.shifted:
                 found.append(_mix_alert(project, look, at))
-        sighting.raised += found if is_news else []
+        watch_result.raised += found if is_news else []
 
-    alert_new_judges(tx, {key: names[key] for key in first_seen}, sighting, now)
-    sighting.states |= {(names[key][0], traffic_subject(key)): asdict(state) for key, state in watched.items()}
-    sighting.states |= {(project, mix_subjects[project]): asdict(mix) for project, mix in mixes.items()}
+    alert_new_judges(tx, {key: names[key] for key in first_seen}, watch_result, now)
+    watch_result.states |= {(names[key][0], traffic_subject(key)): asdict(state) for key, state in watched.items()}
+    watch_result.states |= {(project, mix_subjects[project]): asdict(mix) for project, mix in mixes.items()}
 
 
 def _feed(
@@ -118,7 +118,7 @@ def _feed(
         lo, hi = SCORE_CELLS.bins[int(cell)]
         yield drift(
             f"scores {at:%F}",
-            f"The scores of {naming(series)} have shifted. Their mean went from about {mean_score(look.before):.2f} "
+            f"The scores of {series_label(series)} have shifted. Their mean went from about {mean_score(look.before):.2f} "
             f"to {mean_score(look.after):.2f}, and the share from {lo:g} to {hi:g} {_moved(look, before, after)}. "
             "If the questions have changed, the record may not hold for them.",
         )
@@ -126,7 +126,7 @@ def _feed(
     elif look and find_gap(look.after) is not None and (gap := find_gap(look.before)) is not None:
         yield drift(
             "split",
-            f"{naming(series)} looks like two categories: its scores have one hump below {gap:g} and another above. "
+            f"{series_label(series)} looks like two categories: its scores have one hump below {gap:g} and another above. "
             "If they are different kinds of question, split the category, so that each has its own record. "
             "`hitrate bins --by metadata.KEY` can show what parts them.",
         )
@@ -135,16 +135,16 @@ def _feed(
         cell, before, after = largest_change(look)
         yield drift(
             f"options {at:%F}",
-            f"The number of options in {naming(series)} has shifted: the share with {cell} options "
+            f"The number of options in {series_label(series)} has shifted: the share with {cell} options "
             f"{_moved(look, before, after)}. A score means something else among more options or fewer.",
         )
 
 
-def _mix_alert(project: str, look: Look, at: datetime) -> NewAlert:
+def _mix_alert(project: str, look: DriftComparison, at: datetime) -> NewAlert:
     category, before, after = largest_change(look)
     text = f'The mix of categories has shifted: the share of "{category}" {_moved(look, before, after)}.'
     return NewAlert(project, "drift", f"mix {at:%G-%V}", category, None, text)
 
 
-def _moved(look: Look, before: float, after: float) -> str:
+def _moved(look: DriftComparison, before: float, after: float) -> str:
     return f"went from {before:.0%} to {after:.0%} in the last {sum(look.after.values()):,} decisions"

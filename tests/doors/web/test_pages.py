@@ -103,7 +103,7 @@ def test_a_bin_leads_to_exactly_its_rows_with_the_confident_misses_first(filled,
 
 
 def test_a_large_ledger_is_read_a_part_at_a_time_and_says_so(filled, dashboard, http, monkeypatch):
-    monkeypatch.setattr(search, "STRETCH", 25)
+    monkeypatch.setattr(search, "WINDOW", 25)
     monkeypatch.setattr(judge_page, "LATEST", 40)
     for query in ({"outcome": "pending"}, {"category": "default", "outcome": "miss"}, {"judge": "v1"}):
         wanted = [one["job_id"] for one in http.get("/v1/decisions", params=query | {"limit": 500}).json()["decisions"]]

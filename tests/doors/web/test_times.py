@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from hitrate.decisions import search
-from hitrate.policy.updater.worker import learn
+from hitrate.policy.updater.worker import update_policy_state
 from hitrate.reports import judge_page
 from hitrate.reports.models.judge_page import ProfileQuery
 from hitrate.watchers.outcomes import watch_held_outcomes, watch_outcomes
@@ -46,8 +46,8 @@ def test_the_api_lists_by_the_time_of_the_decision(oldest_first, http, monkeypat
 
 
 @pytest.mark.parametrize("stretch", [7, 1_000])
-def test_the_dashboard_lists_by_the_time_of_the_decision(oldest_first, dashboard, monkeypatch, stretch):
-    monkeypatch.setattr(search, "STRETCH", stretch)
+def test_the_dashboard_lists_by_the_time_of_the_decision(oldest_first, dashboard, monkeypatch, window):
+    monkeypatch.setattr(search, "WINDOW", window)
     for query in ({}, {"judge": "j"}, {"order": "misses"}):
         assert [line["ref"] for line in all_lines(dashboard.open("/decisions", limit=25, **query))] == oldest_first[
             ::-1
@@ -73,7 +73,7 @@ def test_an_extreme_time_breaks_no_read(http, dashboard, ledger, cli, tmp_path, 
     drawn = http.post("/v1/regrades/draw", json={"count": 5}).json()["items"]
     for item in drawn:
         http.post("/v1/regrades", json={"job_id": item["job_id"], "correct": False}).raise_for_status()
-    for chore in (learn, watch_traffic, watch_outcomes, watch_held_outcomes):
+    for chore in (update_policy_state, watch_traffic, watch_outcomes, watch_held_outcomes):
         chore(ledger)
 
     assert [one["start"] for one in http.get("/v1/regrades", params={"by": "week"}).json()["periods"]] == [week]

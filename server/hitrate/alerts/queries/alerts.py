@@ -76,7 +76,7 @@ def dismiss_alert(tx: Transaction, project: str, alert_id: int, now: datetime) -
     return None if row is None else Alert(**row)
 
 
-def first_owed(tx: Transaction, now: datetime) -> tuple[Alert, int] | None:
+def next_undelivered(tx: Transaction, now: datetime) -> tuple[Alert, int] | None:
     """The alert that the webhook should be sent next, and how often that has been tried."""
     owed = _shown(now).add_columns(alerts.c.attempts).where(alerts.c.post_at <= now)
     row = tx.execute(owed.order_by(alerts.c.post_at, alerts.c.id).limit(1)).mappings().first()

@@ -7,11 +7,11 @@ from sqlalchemy import case, delete, insert, select
 
 from hitrate.domain.digests import digest
 from hitrate.domain.text_rules import EVERY_PROJECT
-from hitrate.store.bulk import among
+from hitrate.store.bulk import in_values
 from hitrate.store.database import Store, Transaction, lock
 from hitrate.store.decisions import last_seq
 from hitrate.store.hidden_projects import is_visible
-from hitrate.store.saved_state import read_watch, save_watch
+from hitrate.store.saved_state import read_state, save_state
 from hitrate.store.tables.decisions import decisions
 from hitrate.store.tables.text_rules import expiring_texts
 from hitrate.store.tallies import wait_for_writers
@@ -26,7 +26,7 @@ _MADE_AT = case(
 def list_new_decisions(store: Store, categories: list[str]) -> None:
     """Add the decisions of `categories` that have come since the last call, or all of them if the categories differ."""
     with store.reading() as tx:
-        if read_watch(tx, "", _CURSOR) == ({"categories": categories, "seq": last_seq(tx)} if categories else None):
+        if read_state(tx, "", _CURSOR) == ({"categories": categories, "seq": last_seq(tx)} if categories else None):
             return
     with store.writing() as tx:
         # On Postgres a lower seq may commit after a higher one.
@@ -39,30 +39,30 @@ def list_new_decisions(store: Store, categories: list[str]) -> None:
 def _list_some(tx: Transaction, categories: list[str], last: int) -> bool:
     """List one run of seqs, and tell whether more are left."""
     lock(tx, "retention")
-    cursor = read_watch(tx, "", _CURSOR)
+    cursor = read_state(tx, "", _CURSOR)
     if cursor is None or cursor["categories"] != categories:
         tx.execute(delete(expiring_texts))
         cursor = {"seq": 0}
     if not categories:
-        save_watch(tx, "", _CURSOR, None)
+        save_state(tx, "", _CURSOR, None)
         return False
     row, upto = decisions.c, max(cursor["seq"], min(last, cursor["seq"] + _SEQS_AT_ONCE))
     new = select(row.seq, row.category, row.project, _MADE_AT).where(
         row.seq > cursor["seq"],
         row.seq <= upto,
-        among(tx, row.category, categories),
+        in_values(tx, row.category, categories),
         row.status != "awaited",
         is_visible(row.project),
     )
     tx.execute(insert(expiring_texts).from_select(expiring_texts.c.keys(), new))
-    save_watch(tx, "", _CURSOR, {"categories": categories, "seq": upto})
+    save_state(tx, "", _CURSOR, {"categories": categories, "seq": upto})
     return upto < last
 
 
 def list_again(tx: Transaction) -> None:
     """Make retention read every decision again. A restore needs it, since its rows appear behind the cursor."""
     lock(tx, "retention")
-    save_watch(tx, "", _CURSOR, None)
+    save_state(tx, "", _CURSOR, None)
 
 
 def find_expired(
@@ -78,4 +78,4 @@ def find_expired(
 
 
 def unlist(tx: Transaction, seqs: Collection[int]) -> None:
-    tx.execute(delete(expiring_texts).where(among(tx, expiring_texts.c.seq, seqs)))
+    tx.execute(delete(expiring_texts).where(in_values(tx, expiring_texts.c.seq, seqs)))

@@ -6,10 +6,10 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, case, func, select, tuple_, union
 
-from hitrate.decisions.search_models import EXCERPT_CHARACTERS, BrowseQuery, Line, Place
+from hitrate.decisions.search_models import EXCERPT_CHARACTERS, BrowseQuery, DecisionSummary, SortKey
 from hitrate.domain.filters import Moment
 from hitrate.domain.specs import Spec
-from hitrate.store.bulk import among
+from hitrate.store.bulk import in_values
 from hitrate.store.database import Transaction
 from hitrate.store.selection import bin_index, in_series, matching
 from hitrate.store.tables.decisions import decisions, details
@@ -30,9 +30,9 @@ class Search:
         return 0 if self.query.bin is None or self.query.exploratory else self.spec.after_seq
 
 
-def read_stretch(
-    tx: Transaction, search: Search, floor: Moment | None, top: Moment | None, after: Place | None, limit: int
-) -> list[tuple[Place, Line]]:
+def read_window(
+    tx: Transaction, search: Search, floor: Moment | None, top: Moment | None, after: SortKey | None, limit: int
+) -> list[tuple[SortKey, DecisionSummary]]:
     """The first `limit` that follow `after`, of the decisions above `floor` and up to `top`."""
     row = decisions.c
     place: list[ColumnElement[Any]] = [
@@ -44,16 +44,16 @@ def read_stretch(
     wanted = select(*place).where(*within(floor, top), *_conditions(tx, search))
     if after is not None:
         wanted = wanted.where(tuple_(*keys) < after[-len(keys) :])
-    places = [Place(*one) for one in tx.execute(wanted.order_by(*(key.desc() for key in keys)).limit(limit))]
+    places = [SortKey(*one) for one in tx.execute(wanted.order_by(*(key.desc() for key in keys)).limit(limit))]
 
     texts = {"choice": func.coalesce(row.choice_label, row.choice), "task": details.c.task}
     columns = [
         func.substr(texts[name], 1, EXCERPT_CHARACTERS + 1).label(name) if name in texts else row[name]
-        for name in Line.model_fields
+        for name in DecisionSummary.model_fields
     ]
     found = select(row.seq, *columns).outerjoin_from(decisions, details, details.c.seq == row.seq)
-    found = found.where(among(tx, row.seq, [one.seq for one in places]))
-    lines = {one["seq"]: Line.model_validate(dict(one)) for one in tx.execute(found).mappings()}
+    found = found.where(in_values(tx, row.seq, [one.seq for one in places]))
+    lines = {one["seq"]: DecisionSummary.model_validate(dict(one)) for one in tx.execute(found).mappings()}
     return [(one, lines[one.seq]) for one in places]
 
 

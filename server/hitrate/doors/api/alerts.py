@@ -9,7 +9,7 @@ from hitrate.alerts.models import Alert, AlertId, AlertQuery, Alerts
 from hitrate.doors.api.bodies import check_parameters
 from hitrate.doors.gate import caller_of, ledger_of
 from hitrate.reports import actions
-from hitrate.reports.models.actions import ConductQuery, ConductReport
+from hitrate.reports.models.actions import ActionQuery, ConductReport
 
 router = APIRouter(prefix="/v1", tags=["oversight"])
 
@@ -28,6 +28,6 @@ def dismiss_alert(request: Request, alert_id: AlertId) -> Alert:
 
 
 @router.get("/actions")
-def count_actions(request: Request, query: Annotated[ConductQuery, Query()]) -> ConductReport:
+def count_actions(request: Request, query: Annotated[ActionQuery, Query()]) -> ConductReport:
     """What was done against what happened, and the escape ratio of `auto`. Scope: `read`."""
-    return actions.report_conduct(ledger_of(request), caller_of(request), query)
+    return actions.action_report(ledger_of(request), caller_of(request), query)

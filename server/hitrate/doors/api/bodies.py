@@ -12,7 +12,7 @@ from hitrate.domain.answers import Receipt, Receipts
 from hitrate.domain.errors import HitrateError, Invalid, TooLarge
 from hitrate.domain.fields import Model, parse
 from hitrate.doors.errors import ErrorBody, json_response
-from hitrate.ledger.item_results import only, summarise
+from hitrate.ledger.item_results import single_result, summarise
 
 SOME_REJECTED: dict[int | str, dict[str, Any]] = {
     422: {"model": Receipts | ErrorBody, "description": "Malformed. In an array, the other items are stored."}
@@ -61,6 +61,6 @@ def items_of(body: object) -> list[object]:
 
 def receipts_response(results: Sequence[Receipt | HitrateError], *, alone: bool = False) -> Response:
     if alone:
-        return json_response(only(results))
+        return json_response(single_result(results))
     receipts = summarise(results)
     return json_response(receipts, 422 if receipts.rejected else 200)

@@ -10,8 +10,8 @@ from hitrate.alerts.webhook import post_test_alert
 from hitrate.doors.cli.options import AsJson, AskedProject, ask, with_query
 from hitrate.doors.cli.output import console, new_table, note, plain, print_json, say
 from hitrate.doors.cli.remote import Route
-from hitrate.reports.actions import report_conduct
-from hitrate.reports.models.actions import Conduct, ConductQuery, ConductReport
+from hitrate.reports.actions import action_report
+from hitrate.reports.models.actions import ActionQuery, Conduct, ConductReport
 from hitrate.settings import load_settings
 from hitrate.wiring import system_clock
 
@@ -55,10 +55,10 @@ def test() -> None:
 
 
 @app.command()
-@with_query(ConductQuery)
-def actions(*, query: ConductQuery, project: AskedProject = None, as_json: AsJson = False) -> None:
+@with_query(ActionQuery)
+def actions(*, query: ActionQuery, project: AskedProject = None, as_json: AsJson = False) -> None:
     """Show what was done against what happened, and the escape ratio of auto."""
-    result = ask(Route("GET", "/v1/actions", ConductReport, query), report_conduct, project)
+    result = ask(Route("GET", "/v1/actions", ConductReport, query), action_report, project)
     if as_json:
         return print_json(result)
     for series in result.series:

@@ -12,13 +12,13 @@ from hitrate.doors.cli.output import complain, print_json, say
 from hitrate.doors.cli.remote import Route
 from hitrate.doors.tracebacks import print_traceback
 from hitrate.releases import check as checking
-from hitrate.releases.check_models import Check, CheckQuery, Status
+from hitrate.releases.check_models import Check, CheckQuery, CheckStatus
 from hitrate.settings import load_settings
 
 app = typer.Typer()
 
-_EXITS: dict[Status, int] = {"pass": 0, "fail": 1, "insufficient": 2}
-_WORDS: dict[Status, str] = {"pass": "PASS", "fail": "FAIL", "insufficient": "TOO LITTLE EVIDENCE"}
+_EXITS: dict[CheckStatus, int] = {"pass": 0, "fail": 1, "insufficient": 2}
+_WORDS: dict[CheckStatus, str] = {"pass": "PASS", "fail": "FAIL", "insufficient": "TOO LITTLE EVIDENCE"}
 _ERROR = 3
 
 

@@ -13,7 +13,7 @@ from hitrate.doors.cli.options import Project, note_new_project, opened
 from hitrate.doors.cli.output import note
 from hitrate.doors.logs import log_config
 from hitrate.ledger.context import Ledger
-from hitrate.scheduler import upkeep
+from hitrate.scheduler import run_scheduler
 
 app = typer.Typer()
 
@@ -32,7 +32,7 @@ def stdio(
         logging.config.dictConfig(log_config(ledger.settings))
         note(f"Ledger: {ledger.store.name}")
         note_new_project(ledger, project)
-        with upkeep(ledger):
+        with run_scheduler(ledger):
             asyncio.run(_serve_stdio(ledger, Caller(token.project, token.name, frozenset(token.scopes))))
 
 

@@ -16,7 +16,7 @@ from hitrate.domain.bins import BinQuery, ShortBinTable
 from hitrate.domain.fields import parse
 from hitrate.domain.requests import ActionRequest, DecideRequest, OutcomeRequest, RecordRequest
 from hitrate.ledger.context import Ledger
-from hitrate.ledger.item_results import only
+from hitrate.ledger.item_results import single_result
 from hitrate.reports import bins
 
 Arguments = dict[str, Any]
@@ -74,7 +74,7 @@ async def report_action(ledger: Ledger, caller: Caller, arguments: Arguments) ->
     `taken` is `auto_applied` if you acted alone, `approved` if a person accepted the choice as it
     was, `edited` if they changed it first, and `rejected` if it was not used.
     """
-    return only(await actions.report_actions(ledger, caller, [arguments]))
+    return single_result(await actions.report_actions(ledger, caller, [arguments]))
 
 
 async def report_outcome(ledger: Ledger, caller: Caller, arguments: Arguments) -> Receipt:
@@ -83,7 +83,7 @@ async def report_outcome(ledger: Ledger, caller: Caller, arguments: Arguments) -
     Send `job_id` or `ref`, and exactly one of `correct`, `best` (the right option) and `void: true`
     (nobody will ever know). To change an earlier report, add `correction: true`.
     """
-    return only(await outcomes.record_outcomes(ledger, caller, [arguments]))
+    return single_result(await outcomes.record_outcomes(ledger, caller, [arguments]))
 
 
 async def bin_table(ledger: Ledger, caller: Caller, arguments: Arguments) -> ShortBinTable:

@@ -8,13 +8,13 @@ from pydantic import TypeAdapter
 from sqlalchemy import Row, bindparam, delete, select
 
 from hitrate.domain.spans import Span
-from hitrate.policy.state import Checkpoint, Leg
-from hitrate.store.bulk import among, insert_rows
+from hitrate.policy.state import BinCheckpoint, Checkpoint
+from hitrate.store.bulk import in_values, insert_rows
 from hitrate.store.database import Transaction
 from hitrate.store.engines import dump_json
 from hitrate.store.tables.policy import checkpoints
 
-_LEGS = TypeAdapter(dict[int, Leg])
+_LEGS = TypeAdapter(dict[int, BinCheckpoint])
 _NAMES = tuple(checkpoints.c.keys())
 _IN_SERIES = checkpoints.c.series_id == bindparam("series_id")
 _FIRST = checkpoints.c.first_seq
@@ -27,7 +27,9 @@ def _checkpoint(row: Row[Any]) -> Checkpoint:
     return Checkpoint(**{**row._mapping, "legs": _LEGS.validate_json(row.legs)})
 
 
-def checkpoints_from(tx: Transaction, series_id: int, seq: int) -> tuple[dict[int, Leg], Iterator[Checkpoint]]:
+def checkpoints_from(
+    tx: Transaction, series_id: int, seq: int
+) -> tuple[dict[int, BinCheckpoint], Iterator[Checkpoint]]:
     """The legs of the checkpoint before the one that holds `seq`, and that one and all after it."""
     found = [_checkpoint(row) for row in tx.execute(_AT, {"series_id": series_id, "seq": seq})]
 
@@ -42,7 +44,7 @@ def checkpoints_from(tx: Transaction, series_id: int, seq: int) -> tuple[dict[in
 
 def first_checkpoints(tx: Transaction, series_ids: Collection[int]) -> dict[int, Checkpoint]:
     """The first checkpoint of each series, which is empty for a new one."""
-    query = select(checkpoints).where(among(tx, checkpoints.c.series_id, series_ids), _FIRST == 1)
+    query = select(checkpoints).where(in_values(tx, checkpoints.c.series_id, series_ids), _FIRST == 1)
     stored = {row.series_id: _checkpoint(row) for row in tx.execute(query)}
     return {series_id: stored.get(series_id) or Checkpoint(series_id, 1) for series_id in series_ids}
 

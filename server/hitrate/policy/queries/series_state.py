@@ -8,8 +8,8 @@ from typing import NamedTuple
 from sqlalchemy import Executable, Text, bindparam, delete, func, insert, select, update
 
 from hitrate.policy.calibrator import Fit
-from hitrate.policy.state import Backlog, Learnt, Standing
-from hitrate.store.bulk import among, among_parameter, insert_rows
+from hitrate.policy.state import Backlog, SeriesPolicyState, SeriesProgress
+from hitrate.store.bulk import in_parameter, in_values, insert_rows
 from hitrate.store.database import Transaction, is_postgres
 from hitrate.store.engines import dump_json
 from hitrate.store.tables.policy import calibrators, checkpoints, policies, standings
@@ -18,9 +18,9 @@ from hitrate.store.tables.tallies import changes
 _VERSIONS_KEPT = 20
 
 
-class Standings(NamedTuple):
+class PolicyStates(NamedTuple):
     policy_version: int
-    by_series: dict[int, tuple[Standing, datetime | None]]
+    by_series: dict[int, tuple[SeriesPolicyState, datetime | None]]
     """With each, when its first pending row falls due."""
     unread_risks: dict[int, float]
     """The highest score among a series' risky changes that were made by `risky_by` and are still unread."""
@@ -30,7 +30,7 @@ class Standings(NamedTuple):
 def _with_version(postgres: bool) -> Executable:
     version = select(func.max(policies.c.version).label("version")).where(policies.c.project == bindparam("project"))
     latest = version.subquery()
-    wanted = among_parameter(postgres, standings.c.series_id, bindparam("ids", type_=Text))
+    wanted = in_parameter(postgres, standings.c.series_id, bindparam("ids", type_=Text))
     score = changes.c.risk_score
     risky = select(score).where(
         changes.c.series_id == standings.c.series_id, score.is_not(None), changes.c.risk_since <= bindparam("risky_by")
@@ -41,34 +41,34 @@ def _with_version(postgres: bool) -> Executable:
 
 
 @lru_cache(512)
-def _parsed(standing: str) -> Standing:
-    return Standing.model_validate_json(standing)
+def _parsed(standing: str) -> SeriesPolicyState:
+    return SeriesPolicyState.model_validate_json(standing)
 
 
-def read_standings(
+def read_policy_states(
     tx: Transaction, project: str, series_ids: Collection[int], risky_by: datetime | None = None
-) -> Standings:
+) -> PolicyStates:
     """All that routing needs of the policy, in one statement. The standings are shared, so change none."""
     parameters = {"project": project, "ids": dump_json(list(series_ids)), "risky_by": risky_by}
     rows = tx.execute(_with_version(is_postgres(tx)), parameters).all()
     found = {series_id: (_parsed(standing), due_at) for _, series_id, standing, due_at, _ in rows if standing}
     risks = {series_id: score for _, series_id, _, _, score in rows if score is not None}
-    return Standings(rows[0].version or 0, found, risks)
+    return PolicyStates(rows[0].version or 0, found, risks)
 
 
-def read_learnt(tx: Transaction, series_ids: Collection[int]) -> dict[int, Learnt]:
+def read_progress(tx: Transaction, series_ids: Collection[int]) -> dict[int, SeriesProgress]:
     """What has been learnt of each series, which is nothing for a new one."""
-    learnt = {series_id: Learnt(series_id) for series_id in series_ids}
-    for row in tx.execute(select(standings).where(among(tx, standings.c.series_id, series_ids))):
+    progress = {series_id: SeriesProgress(series_id) for series_id in series_ids}
+    for row in tx.execute(select(standings).where(in_values(tx, standings.c.series_id, series_ids))):
         backlog = Backlog.model_validate_json(row.backlog) if row.backlog else None
-        standing = Standing.model_validate_json(row.standing)
-        learnt[row.series_id] = Learnt(row.series_id, standing, backlog, due_at=row.due_at)
-    return learnt
+        standing = SeriesPolicyState.model_validate_json(row.standing)
+        progress[row.series_id] = SeriesProgress(row.series_id, standing, backlog, due_at=row.due_at)
+    return progress
 
 
-def save_learnt(tx: Transaction, rows: Sequence[Learnt]) -> None:
+def save_progress(tx: Transaction, rows: Sequence[SeriesProgress]) -> None:
     """Stores what has been learnt of each series. Call it after saving their checkpoints."""
-    mine = among(tx, standings.c.series_id, [row.series_id for row in rows])
+    mine = in_values(tx, standings.c.series_id, [row.series_id for row in rows])
     tx.execute(delete(standings).where(mine))
     values = [
         (

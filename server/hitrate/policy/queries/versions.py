@@ -7,7 +7,7 @@ from sqlalchemy import Select, insert, select
 
 from hitrate.policy.rules import DEFAULT_POLICY, Policy
 from hitrate.policy.state import Restart
-from hitrate.store.bulk import among
+from hitrate.store.bulk import in_values
 from hitrate.store.database import Transaction
 from hitrate.store.tables.policy import policies, restarts
 
@@ -41,7 +41,7 @@ def insert_policy(tx: Transaction, project: str, policy: Policy) -> None:
 def read_restarts(tx: Transaction, series_ids: Collection[int], limit: int | None = None) -> list[Restart]:
     """Newest first."""
     columns = [restarts.c[field.name] for field in fields(Restart)]
-    query = select(*columns).where(among(tx, restarts.c.series_id, series_ids)).order_by(restarts.c.id.desc())
+    query = select(*columns).where(in_values(tx, restarts.c.series_id, series_ids)).order_by(restarts.c.id.desc())
     return [Restart(*row) for row in tx.execute(query.limit(limit))]
 
 

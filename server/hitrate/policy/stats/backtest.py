@@ -10,7 +10,7 @@ from hitrate.domain.specs import Spec
 from hitrate.policy.calibrator import SAMPLE_OUTCOMES, Fit, Sampled
 from hitrate.policy.models import Backtest
 from hitrate.policy.rules import Rules
-from hitrate.policy.state import BinStanding, PastRow, Standing
+from hitrate.policy.state import BinProofState, PastRow, SeriesPolicyState
 from hitrate.policy.stats.fit_curve import fit_curve, weigh
 from hitrate.policy.stats.router import Router
 from hitrate.policy.stats.sequential_test import read_row
@@ -20,11 +20,13 @@ _REFIT_SHARE = 0.1
 _COUNTS = ("decisions", "historical", "automated", "errors", "unknown", "really_automated")
 
 
-class Rehearsal:
+class SeriesSimulation:
     """One series from a standing start, where each decision's outcome comes before the next decision."""
 
     def __init__(self, series: Series, rules: Rules, spec: Spec, now: datetime) -> None:
-        standing = Standing(basis=rules.proof_basis, bins=[BinStanding(epoch=1, after_seq=0) for _ in spec.bins])
+        standing = SeriesPolicyState(
+            basis=rules.proof_basis, bins=[BinProofState(epoch=1, after_seq=0) for _ in spec.bins]
+        )
         self.router = Router(rules, spec, series.judge, standing, 0)
         self._series, self._now, self._prover = series, now, self.router.prover
         self._sample: deque[Sampled] = deque(maxlen=SAMPLE_OUTCOMES)
@@ -70,16 +72,16 @@ class Rehearsal:
 def backtest(rows: Sequence[PastRow], series: Series, rules: Rules, spec: Spec, now: datetime, seed: int) -> Backtest:
     historical = [past for past in rows if not past.live]
     random.Random(seed).shuffle(historical)
-    shuffled, rehearsal = iter(historical), Rehearsal(series, rules, spec, now)
+    shuffled, rehearsal = iter(historical), SeriesSimulation(series, rules, spec, now)
     ordered = (past if past.live else next(shuffled) for past in rows)
     automated = [past.row for past in ordered if rehearsal.take(past) == "auto"]
-    wrong = [row.outcome == "miss" or row.mended for row in automated]
+    wrong = [row.outcome == "miss" or row.edited_not_upheld for row in automated]
     return _with_rates(
         decisions=len(rows),
         historical=len(historical),
         automated=len(automated),
         errors=sum(wrong),
-        unknown=sum(row.outcome in ("pending", "void") and not row.mended for row in automated),
+        unknown=sum(row.outcome in ("pending", "void") and not row.edited_not_upheld for row in automated),
         really_automated=sum(past.action == "auto" for past in rows),
     )
 

@@ -6,18 +6,18 @@ from datetime import datetime
 
 from hitrate.domain.specs import Spec
 from hitrate.policy.rules import Rules
-from hitrate.policy.state import BinStanding, Leg, Proof, ProofRow, Running
+from hitrate.policy.state import BinCheckpoint, BinProofState, Proof, ProofRow, Running
 from hitrate.policy.stats.sequential_test import Reading, prover_for, read_row
 
 
-def read_legs(
+def evaluate_checkpoint(
     rows: Iterable[ProofRow | Running],
     entering: Mapping[int, Proof],
-    bins: Sequence[BinStanding],
+    bins: Sequence[BinProofState],
     rules: Rules,
     spec: Spec,
     now: datetime,
-) -> tuple[dict[int, Leg], datetime | None]:
+) -> tuple[dict[int, BinCheckpoint], datetime | None]:
     """Each bin's leg over `rows`, and when time will next change one. Notes in `bins` when outcomes came."""
     readings: dict[int, list[Reading]] = defaultdict(list)
     overdue: Counter[int] = Counter()
@@ -44,20 +44,20 @@ def read_legs(
             elif late:
                 overdue[index] += 1
     for index, outcomes in heard.items():
-        _hear(bins[index], outcomes)
+        _note_outcomes(bins[index], outcomes)
 
     prover, legs = prover_for(rules.max_error, len(bins)), {}
     for index in readings.keys() | entering.keys() | repeats.keys():
         own = readings[index]
         hits, misses = own.count(True), own.count(False)
         proof = prover.advance(entering.get(index, Proof()), own)
-        legs[index] = Leg(
+        legs[index] = BinCheckpoint(
             bins[index].epoch, proof, hits, misses, len(own) - hits - misses, overdue[index], repeats[index]
         )
     return legs, min(due_times, default=None)
 
 
-def _hear(one: BinStanding, outcomes: list[tuple[datetime, int]]) -> None:
+def _note_outcomes(one: BinProofState, outcomes: list[tuple[datetime, int]]) -> None:
     """An outcome that came after the proof lapsed does not revive it, even if nobody was there to see it lapse."""
     while outcomes:
         limit = one.lapses_at

@@ -10,10 +10,10 @@ from hitrate.domain.specs import Spec
 from hitrate.policy.calibrator import Fit
 from hitrate.policy.models import BinState
 from hitrate.policy.rules import LAPSE, Rules
-from hitrate.policy.state import BinStanding, Standing
+from hitrate.policy.state import BinProofState, SeriesPolicyState
 from hitrate.policy.stats.sequential_test import Prover, outcomes_to_go, prover_for
 
-_UNREAD = BinStanding(epoch=0, after_seq=0)
+_UNREAD = BinProofState(epoch=0, after_seq=0)
 _NO_JUDGE = "A decision that names no judge never gets auto. Send judge, with the model and prompt version."
 _TIE = "The top options tie, and a tie never gets auto. Have a person choose."
 _WITHHELD = "The policy has allow_auto off, so have a person review it."
@@ -43,7 +43,7 @@ class Router:
     rules: Rules
     spec: Spec
     judge: str | None
-    standing: Standing
+    standing: SeriesPolicyState
     outcomes: int
     now: datetime | None = None
     """Give the time where the standing may be old, and a proof that has lapsed since is not believed."""
@@ -63,7 +63,7 @@ class Router:
         fit = self.standing.fit
         return fit if fit and fit.basis == self.rules.fit_basis and fit.outcomes >= self.rules.min_outcomes else None
 
-    def bin(self, index: int) -> BinStanding:
+    def bin(self, index: int) -> BinProofState:
         """A proof under other rules proves nothing."""
         bins = self.standing.bins
         return bins[index] if bins and self.standing.basis == self.rules.proof_basis else _UNREAD

@@ -16,7 +16,7 @@ from datetime import datetime, timedelta
 from functools import lru_cache
 from typing import NamedTuple
 
-from hitrate.policy.state import Leg, Proof, ProofRow, Running
+from hitrate.policy.state import BinCheckpoint, Proof, ProofRow, Running
 
 ALARM = 7.0
 _ODDS_A_BIN = 20
@@ -29,7 +29,7 @@ BLOCKED = Proof(waiting_on="")
 """Stands for any proof that stopped in an earlier checkpoint, so that later ones need not change as it moves."""
 
 
-class Verdict(NamedTuple):
+class RowReading(NamedTuple):
     reading: Reading
     heard_at: datetime | None = None
     """When its outcome came."""
@@ -38,20 +38,20 @@ class Verdict(NamedTuple):
     overdue: bool = False
 
 
-def read_row(row: ProofRow, now: datetime, outcome_due: timedelta) -> Verdict:
+def read_row(row: ProofRow, now: datetime, outcome_due: timedelta) -> RowReading:
     """Anything but a clean hit counts against the bin, so that nothing is gained by keeping quiet about a miss."""
     outcome, settles_at = row.outcome, row.settles_at
     if row.settles_as is not None and settles_at is not None and settles_at <= now:
         outcome = row.settles_as
     if outcome != "pending":
         heard_at = max(row.outcome_at, settles_at) if row.outcome_at and settles_at else row.outcome_at
-        return Verdict(outcome == "hit" and not row.mended, heard_at)
-    if row.mended:
-        return Verdict(False)
+        return RowReading(outcome == "hit" and not row.edited_not_upheld, heard_at)
+    if row.edited_not_upheld:
+        return RowReading(False)
     due_at = max(row.made_at + outcome_due, settles_at or row.made_at)
     if settles_at is not None and row.settles_as in ("miss", "void"):
         due_at = settles_at
-    return Verdict(False, overdue=True) if due_at <= now else Verdict(row.job_id, due_at=due_at)
+    return RowReading(False, overdue=True) if due_at <= now else RowReading(row.job_id, due_at=due_at)
 
 
 class Prover:
@@ -100,7 +100,7 @@ class Prover:
                 misses += 1
         return Proof(hits, misses, proven, cusum, lost)
 
-    def leap(self, proof: Proof, leg: Leg) -> Proof | None:
+    def advance_by_counts(self, proof: Proof, leg: BinCheckpoint) -> Proof | None:
         """What `advance` would give, if the leg's counts can tell without the order of its rows."""
         if proof.waiting_on is not None:
             return BLOCKED

@@ -20,16 +20,26 @@ from hitrate.domain.specs import Spec
 from hitrate.policy.queries import proof_rows
 from hitrate.policy.queries.checkpoints import checkpoints_from, first_checkpoints
 from hitrate.policy.rules import Rules
-from hitrate.policy.state import Backlog, BinStanding, Checkpoint, Learnt, Leg, Proof, ProofRow, Restart, Running
-from hitrate.policy.stats.checkpoint_results import read_legs
+from hitrate.policy.state import (
+    Backlog,
+    BinCheckpoint,
+    BinProofState,
+    Checkpoint,
+    Proof,
+    ProofRow,
+    Restart,
+    Running,
+    SeriesProgress,
+)
+from hitrate.policy.stats.checkpoint_results import evaluate_checkpoint
 from hitrate.policy.stats.sequential_test import BLOCKED, prover_for
 from hitrate.store.database import Transaction
 
 CHECKPOINT_ROWS = 500
 _SHORT_ROWS_AT_ONCE = 10_000
 _FRESH = Proof()
-_NO_LEG = Leg(0, _FRESH)
-Legs = dict[int, Leg]
+_NO_LEG = BinCheckpoint(0, _FRESH)
+BinCheckpoints = dict[int, BinCheckpoint]
 
 
 class ShortSeries(NamedTuple):
@@ -57,7 +67,7 @@ def read_short_series(tx: Transaction, sizes: Mapping[int, int]) -> dict[int, Sh
 
 @dataclass
 class Sweep:
-    """Changes `learnt` in place, and gathers the checkpoints and lapses to be stored with it."""
+    """Changes `progress` in place, and gathers the checkpoints and lapses to be stored with it."""
 
     tx: Transaction
     project: str
@@ -65,7 +75,7 @@ class Sweep:
     rules: Rules
     specs: Mapping[str, Spec]
     now: datetime
-    learnt: Learnt
+    progress: SeriesProgress
     running: Sequence[Running]
     """The category's running decisions. Read them first, so that a job that ends meanwhile is seen twice, not never."""
     short: ShortSeries | None = None
@@ -75,7 +85,7 @@ class Sweep:
     """Whether the sweep reached its end in time."""
 
     def run(self, touched: Iterable[Span], restarts: Sequence[Restart], deadline: float) -> None:
-        backlog = self.learnt.backlog or Backlog(cursor=1, spans=[])
+        backlog = self.progress.backlog or Backlog(cursor=1, spans=[])
         afresh = self._begin_afresh(restarts)
         spans = joined([*backlog.spans, *touched, *afresh])
         cursor = min([backlog.cursor, *(first for first, _ in afresh)])
@@ -88,19 +98,19 @@ class Sweep:
             later += [(resume, resume), *((max(first, resume), last) for first, last in spans if last >= resume)]
         elif not later:
             later = self._lapse()
-        self.learnt.backlog = Backlog(cursor=resume or 1, spans=joined(later)) if later else None
+        self.progress.backlog = Backlog(cursor=resume or 1, spans=joined(later)) if later else None
 
     @property
     def spec(self) -> Spec:
         return self.specs[self.rules.spec]
 
     @property
-    def _bins(self) -> list[BinStanding]:
-        return self.learnt.standing.bins
+    def _bins(self) -> list[BinProofState]:
+        return self.progress.standing.bins
 
     def _begin_afresh(self, restarts: Sequence[Restart]) -> list[Span]:
         """Forget the proofs whose rules or starting place have changed. Returns what must be read for them."""
-        standing = self.learnt.standing
+        standing = self.progress.standing
         epoch = max((one.epoch for one in standing.bins), default=0) + 1
         same_rules = standing.basis == self.rules.proof_basis
         bins, spans = [], [] if same_rules else [(1, ENDLESS)]
@@ -114,20 +124,20 @@ class Sweep:
                 bins.append(standing.bins[index])
             else:
                 lapsed = last is not None and last.reason == "lapse"
-                bins.append(BinStanding(epoch=epoch, after_seq=after_seq, after_lapse=lapsed))
+                bins.append(BinProofState(epoch=epoch, after_seq=after_seq, after_lapse=lapsed))
                 spans.append((after_seq + 1, ENDLESS))
         standing.basis, standing.bins = self.rules.proof_basis, bins
         return spans
 
     def _lapse(self) -> list[Span]:
         self.lapses = [
-            Restart(self.learnt.series_id, self.spec.name, index, one.heard_seq, "lapse", None, one.lapses_at)
+            Restart(self.progress.series_id, self.spec.name, index, one.heard_seq, "lapse", None, one.lapses_at)
             for index, one in enumerate(self._bins)
             if one.lapses_at is not None and one.lapses_at <= self.now
         ]
         epoch = max(one.epoch for one in self._bins) + 1
         for lapse in self.lapses:
-            self._bins[lapse.bin or 0] = BinStanding(epoch=epoch, after_seq=lapse.after_seq, after_lapse=True)
+            self._bins[lapse.bin or 0] = BinProofState(epoch=epoch, after_seq=lapse.after_seq, after_lapse=True)
         return [(lapse.after_seq + 1, ENDLESS) for lapse in self.lapses]
 
     def _sweep(self, spans: list[Span], later: list[Span], deadline: float) -> int | None:
@@ -142,7 +152,7 @@ class Sweep:
                 old.legs = self._current(old.legs)
                 place = bisect_left(lasts, old.first_seq)
                 touched = not old.decisions or (place < len(spans) and spans[place][0] <= old.last_seq)
-                new = None if touched else self._leap(old, was, legs)
+                new = None if touched else self._advance_by_counts(old, was, legs)
                 if new is None:
                     if has_read and time.monotonic() > deadline:
                         return old.first_seq
@@ -155,33 +165,39 @@ class Sweep:
                     old = self.checkpoints[new.last_seq + 1] = Checkpoint(new.series_id, new.last_seq + 1)
                     continue
                 place = bisect_left(lasts, new.last_seq + 1)
-                if _entering(was) == _entering(legs) and (place == len(spans) or spans[place][0] > new.last_seq + 1):
+                if _carried_proofs(was) == _carried_proofs(legs) and (
+                    place == len(spans) or spans[place][0] > new.last_seq + 1
+                ):
                     seq = spans[place][0] if place < len(spans) else None
                     break
                 old = next(stored)
         return None
 
-    def _checkpoints_from(self, seq: int) -> tuple[Legs, Iterator[Checkpoint]]:
+    def _checkpoints_from(self, seq: int) -> tuple[BinCheckpoints, Iterator[Checkpoint]]:
         if self.short:
             return {}, iter([self.short.checkpoint])
-        return checkpoints_from(self.tx, self.learnt.series_id, seq)
+        return checkpoints_from(self.tx, self.progress.series_id, seq)
 
-    def _current(self, legs: Legs) -> Legs:
+    def _current(self, legs: BinCheckpoints) -> BinCheckpoints:
         bins = self._bins
         return {index: leg for index, leg in legs.items() if index < len(bins) and leg.epoch == bins[index].epoch}
 
-    def _leap(self, old: Checkpoint, was: Legs, before: Legs) -> Checkpoint | None:
-        prover, entered, entering = prover_for(self.rules.max_error, len(self._bins)), _entering(was), _entering(before)
+    def _advance_by_counts(self, old: Checkpoint, was: BinCheckpoints, before: BinCheckpoints) -> Checkpoint | None:
+        prover, entered, entering = (
+            prover_for(self.rules.max_error, len(self._bins)),
+            _carried_proofs(was),
+            _carried_proofs(before),
+        )
         legs = dict(old.legs)
         for index in entered.keys() | entering.keys():
             if entered.get(index) != entering.get(index):
-                leg = legs.get(index) or Leg(self._bins[index].epoch, _FRESH)
-                if (proof := prover.leap(entering.get(index, _FRESH), leg)) is None:
+                leg = legs.get(index) or BinCheckpoint(self._bins[index].epoch, _FRESH)
+                if (proof := prover.advance_by_counts(entering.get(index, _FRESH), leg)) is None:
                     return None
                 legs[index] = leg._replace(proof=proof)
         return replace(old, legs=legs)
 
-    def _read(self, old: Checkpoint, before: Legs, later: list[Span]) -> Checkpoint:
+    def _read(self, old: Checkpoint, before: BinCheckpoints, later: list[Span]) -> Checkpoint:
         tx, series_id, is_open = self.tx, old.series_id, old.last_seq == ENDLESS
         short, most = self.short, CHECKPOINT_ROWS if is_open else 2**30
         found = short.survey if short else proof_rows.survey(tx, series_id, (old.first_seq, old.last_seq), most)
@@ -194,7 +210,9 @@ class Sweep:
         rows: list[ProofRow | Running] = [*(short.rows if short else proof_rows.proof_rows(tx, series_id, span))]
         rows += [row for row in self._awaited() if found.judged_here and span[0] <= row.seq <= span[1]]
         rows.sort(key=attrgetter("seq"))
-        new.legs, new.due_at = read_legs(rows, _entering(before), self._bins, self.rules, self.spec, self.now)
+        new.legs, new.due_at = evaluate_checkpoint(
+            rows, _carried_proofs(before), self._bins, self.rules, self.spec, self.now
+        )
         if self.series.judge is None:
             # Nothing is proven without a judge, but its overdue outcomes still raise an alert.
             new.legs = {index: leg._replace(proof=_FRESH) for index, leg in new.legs.items()}
@@ -216,7 +234,7 @@ class Sweep:
                 one.proof = leg.proof
 
 
-def _entering(legs: Legs) -> dict[int, Proof]:
+def _carried_proofs(legs: BinCheckpoints) -> dict[int, Proof]:
     """All that the next checkpoint depends on."""
     proofs = ((index, leg.proof) for index, leg in legs.items() if leg.proof != _FRESH)
     return {index: proof if proof.waiting_on is None else BLOCKED for index, proof in proofs}

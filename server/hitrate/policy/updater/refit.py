@@ -65,7 +65,7 @@ def read_sample(tx: Transaction, series_id: int, unsaved: Collection[Checkpoint]
 
 
 def refit(sweep: Sweep, tally: Tally) -> Fit | None:
-    tx, series_id, rules = sweep.tx, sweep.learnt.series_id, sweep.rules
+    tx, series_id, rules = sweep.tx, sweep.progress.series_id, sweep.rules
     if not (rows := read_sample(tx, series_id, sweep.checkpoints.values())):
         return None
     # Imported here so that a server with nothing to calibrate never loads NumPy.

@@ -19,7 +19,7 @@ from hitrate.policy.queries.checkpoints import due_spans, save_checkpoints
 from hitrate.policy.queries.proof_rows import running_decisions
 from hitrate.policy.queries.versions import insert_restarts, read_policy, read_restarts
 from hitrate.policy.rules import LAPSE
-from hitrate.policy.state import Checkpoint, Learnt, Restart
+from hitrate.policy.state import Checkpoint, Restart, SeriesProgress
 from hitrate.policy.stats.router import percent
 from hitrate.policy.updater import refit
 from hitrate.policy.updater.proof_sweep import Sweep, read_short_series
@@ -34,7 +34,7 @@ _SERIES_AT_ONCE = 200
 
 
 @dataclass
-class Lesson:
+class UpdateStep:
     project: str
     now: datetime
     rows_to_fit: float
@@ -43,13 +43,13 @@ class Lesson:
     """The series that need another step, in the order in which to take them."""
     _marks: list[int] = field(default_factory=list)
     _new_marks: list[tuple[int, Span | None, Risk | None]] = field(default_factory=list)
-    _learnt: list[Learnt] = field(default_factory=list)
+    _progress: list[SeriesProgress] = field(default_factory=list)
     _checkpoints: list[Checkpoint] = field(default_factory=list)
     _lapses: list[Restart] = field(default_factory=list)
     _fits: list[tuple[int, Fit]] = field(default_factory=list)
     _alerts: list[tuple[Series, AlertKind, str]] = field(default_factory=list)
 
-    def study(self, tx: Transaction, series_ids: Sequence[int], deadline: float) -> None:
+    def compute(self, tx: Transaction, series_ids: Sequence[int], deadline: float) -> None:
         """Works out the series' updates in the order given, until the deadline, and writes nothing.
 
         The marks are read before the rows, so a change that this misses keeps its mark.
@@ -61,15 +61,15 @@ class Lesson:
             by_series[mark.series_id].append(mark)
         if marks:
             self._study_marked(tx, {key: by_series[key] for key in first if key in by_series}, deadline)
-        studied = {learnt.series_id for learnt in self._learnt}
-        behind = [learnt.series_id for learnt in self._learnt if learnt.backlog is not None]
+        studied = {progress.series_id for progress in self._progress}
+        behind = [progress.series_id for progress in self._progress if progress.backlog is not None]
         unstudied = [key for key in first if key in by_series and key not in studied]
         left = first if len(marks) == _MARKS_AT_ONCE else unstudied
         self.unfinished = list(dict.fromkeys([*left, *rest, *behind]))
 
     def _study_marked(self, tx: Transaction, by_series: dict[int, list[Mark]], deadline: float) -> None:
         policy, specs = read_policy(tx, self.project), read_specs(tx, self.project)
-        series, all_learnt = list_series(tx, self.project), series_state.read_learnt(tx, by_series.keys())
+        series, all_learnt = list_series(tx, self.project), series_state.read_progress(tx, by_series.keys())
         running = running_decisions(tx, self.project)
         restarts: dict[int, list[Restart]] = defaultdict(list)
         for restart in read_restarts(tx, by_series.keys()):
@@ -80,39 +80,39 @@ class Lesson:
         short = read_short_series(tx, {key: tally.decisions for key, tally in tallies.items()})
 
         for series_id, marks in by_series.items():
-            if self._learnt and time.monotonic() > deadline:
+            if self._progress and time.monotonic() > deadline:
                 return
-            category, learnt = series[series_id].category, all_learnt[series_id]
+            category, progress = series[series_id].category, all_learnt[series_id]
             touched = [mark.span for mark in marks if mark.span]
-            if learnt.due_at is not None and learnt.due_at <= self.now:
+            if progress.due_at is not None and progress.due_at <= self.now:
                 touched += due_spans(tx, series_id, self.now)
-            began_at = learnt.backlog.cursor if learnt.backlog else 1
+            began_at = progress.backlog.cursor if progress.backlog else 1
             rules, waited_for = policy.rules(category), running.get(category, ())
             sweep = Sweep(
-                tx, self.project, series[series_id], rules, specs, self.now, learnt, waited_for, short.get(series_id)
+                tx, self.project, series[series_id], rules, specs, self.now, progress, waited_for, short.get(series_id)
             )
             sweep.run(touched, restarts[series_id], deadline)
             self._marks += [mark.id for mark in marks]
-            self._learnt.append(learnt)
+            self._progress.append(progress)
             self._checkpoints += sweep.checkpoints.values()
             self._lapses += sweep.lapses
-            if learnt.backlog is not None:
+            if progress.backlog is not None:
                 self._new_marks += [(series_id, *mark) for mark in _carried(marks, began_at, ended=sweep.ended)]
-            if learnt.backlog is None or learnt.backlog.cursor == 1:
+            if progress.backlog is None or progress.backlog.cursor == 1:
                 self._conclude(sweep, tallies[series_id])
 
     def _conclude(self, sweep: Sweep, tally: Tally) -> None:
-        learnt, standing = sweep.learnt, sweep.learnt.standing
+        progress, standing = sweep.progress, sweep.progress.standing
         proven = [edges for edges, one in zip(sweep.spec.bins, standing.bins, strict=True) if one.proof.proven]
         turned = sorted(set(proven) ^ set(standing.announced))
         standing.announced = proven
         times = [self._calibrate(sweep, tally, urgent=bool(turned)), *(one.lapses_at for one in standing.bins)]
-        learnt.wake_at = min(filter(None, times), default=None)
+        progress.wake_at = min(filter(None, times), default=None)
         self._alerts += [(sweep.series, *_announcement(sweep, edges, edges in proven)) for edges in turned]
 
     def _calibrate(self, sweep: Sweep, tally: Tally, *, urgent: bool) -> datetime | None:
         """Returns when to come back, if a refit is put off."""
-        series_id, standing = sweep.learnt.series_id, sweep.learnt.standing
+        series_id, standing = sweep.progress.series_id, sweep.progress.standing
         if tally.n < sweep.rules.min_outcomes:
             standing.fit = None
             return None
@@ -132,7 +132,7 @@ class Lesson:
         if not take_marks(tx, self._marks):
             return False
         save_checkpoints(tx, self._checkpoints)
-        series_state.save_learnt(tx, self._learnt)
+        series_state.save_progress(tx, self._progress)
         insert_restarts(tx, self._lapses)
         for series_id, fit in self._fits:
             series_state.insert_fit(tx, series_id, fit)
@@ -158,13 +158,13 @@ def _carried(marks: Sequence[Mark], began_at: int, *, ended: bool) -> Iterator[t
 def _announcement(sweep: Sweep, edges: tuple[float, float], earned: bool) -> tuple[AlertKind, str]:
     series, rules, spec = sweep.series, sweep.rules, sweep.spec
     name = f"{series.category} / {series.judge}, {series.scale} {edges[0]:g} to {edges[1]:g}"
-    one = sweep.learnt.standing.bins[spec.bins.index(edges)] if edges in spec.bins else None
+    one = sweep.progress.standing.bins[spec.bins.index(edges)] if edges in spec.bins else None
     pinned = one and rules.pinned(edges[0], series.judge)
     pin = f" It is still pinned to {pinned}." if pinned else ""
     if one is not None and earned:
         outcomes = one.proof.hits + one.proof.misses
         withheld = "" if rules.allow_auto else " allow_auto is off, so nothing is automated yet."
-        if sweep.learnt.standing.fit is None and rules.allow_auto and not pinned:
+        if sweep.progress.standing.fit is None and rules.allow_auto and not pinned:
             withheld = f" Nothing is automated until the {rules.min_outcomes:,} outcomes that calibration needs."
         proof = f"{outcomes:,} outcomes prove that it errs at most {percent(rules.max_error)}"
         return "auto_earned", f"{name} has earned auto: {proof}.{withheld}{pin}"

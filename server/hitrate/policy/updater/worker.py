@@ -11,10 +11,10 @@ from hitrate.decisions.outcomes import settle_due
 from hitrate.domain.errors import TryLater
 from hitrate.ledger.context import Ledger
 from hitrate.ledger.writer import Write
-from hitrate.policy.updater.step import Lesson
+from hitrate.policy.updater.step import UpdateStep
 from hitrate.store.database import Transaction
 from hitrate.store.decisions import due_to_settle
-from hitrate.store.marks import Owed, list_at_risk, list_owed, mark_series
+from hitrate.store.marks import PendingUpdate, list_at_risk, list_pending_updates, mark_series
 from hitrate.store.read_then_write import read_then_save
 
 T = TypeVar("T")
@@ -29,14 +29,14 @@ _RETRY_SECONDS = 0.02
 _ROWS_FITTED_A_STEP = 10_000
 
 
-def learn(ledger: Ledger) -> None:
+def update_policy_state(ledger: Ledger) -> None:
     """The chore that updates every project's proofs and calibrators.
 
     Projects take turns, so that one with a long import holds up no other for long. Between steps it
     looks for the series, in any project, that may have lost a proof, and updates those first.
     """
     with ledger.store.reading() as tx:
-        owed = list_owed(tx, ledger.clock())
+        owed = list_pending_updates(tx, ledger.clock())
     # The list begins with the series at risk, but a project's turn goes on to its other series.
     look_at = time.monotonic() + (0 if any(series.at_risk for series in owed) else _STEP_SECONDS)
 
@@ -60,8 +60,8 @@ def _update_at_risk(ledger: Ledger) -> None:
             _work(ledger, project, own, _AT_RISK_SECONDS, insist=False)
 
 
-def _by_project(owed: Iterable[Owed]) -> dict[str, list[Owed]]:
-    by_project: dict[str, list[Owed]] = defaultdict(list)
+def _by_project(owed: Iterable[PendingUpdate]) -> dict[str, list[PendingUpdate]]:
+    by_project: dict[str, list[PendingUpdate]] = defaultdict(list)
     for series in owed:
         by_project[series.project].append(series)
     return by_project
@@ -74,12 +74,12 @@ def catch_up(ledger: Ledger, project: str, patience: float = _GLANCE_SECONDS) ->
     for only `patience` seconds, and a glance does not join a long catch-up at all.
     """
     with ledger.store.reading() as tx:
-        due, owed = due_to_settle(tx, ledger.clock(), 1), list_owed(tx, ledger.clock(), project)
+        due, owed = due_to_settle(tx, ledger.clock(), 1), list_pending_updates(tx, ledger.clock(), project)
     if due:
         settle_due(ledger)
         with ledger.store.reading() as tx:
-            owed = list_owed(tx, ledger.clock(), project)
-    if owed and not ledger.kept_up:
+            owed = list_pending_updates(tx, ledger.clock(), project)
+    if owed and not ledger.runs_scheduler:
         _work(ledger, project, owed, math.inf, insist=True)
     elif owed and (patience > _GLANCE_SECONDS or not any(one.behind for one in owed)):
         with suppress(TryLater):
@@ -89,7 +89,7 @@ def catch_up(ledger: Ledger, project: str, patience: float = _GLANCE_SECONDS) ->
 def _work(
     ledger: Ledger,
     project: str,
-    owed: Sequence[Owed],
+    owed: Sequence[PendingUpdate],
     seconds: float,
     *,
     insist: bool,
@@ -110,26 +110,26 @@ def _work(
             if not ledger.learning.acquire(timeout=_left(deadline)):
                 return
             try:
-                lesson = Lesson(project, ledger.clock(), rows_to_fit)
-                taken = _step(ledger, lesson, series_ids, deadline)
+                update = UpdateStep(project, ledger.clock(), rows_to_fit)
+                taken = _step(ledger, update, series_ids, deadline)
             finally:
                 ledger.learning.release()
             if taken:
-                series_ids = lesson.unfinished
+                series_ids = update.unfinished
             elif insist:
                 time.sleep(_RETRY_SECONDS)
             else:
                 return
 
 
-def _step(ledger: Ledger, lesson: Lesson, series_ids: Sequence[int], deadline: float) -> bool:
+def _step(ledger: Ledger, update: UpdateStep, series_ids: Sequence[int], deadline: float) -> bool:
     until = min(deadline, time.monotonic() + _STEP_SECONDS)
     return read_then_save(
         ledger.store,
-        ("learn", lesson.project),
-        read=lambda tx: lesson.study(tx, series_ids, until),
-        save=lesson.keep,
-        queue=lambda save: _in_next_commit(ledger, lesson.project, save, deadline),
+        ("learn", update.project),
+        read=lambda tx: update.compute(tx, series_ids, until),
+        save=update.keep,
+        queue=lambda save: _in_next_commit(ledger, update.project, save, deadline),
     )
 
 

@@ -8,7 +8,7 @@ from sqlalchemy import ColumnElement, and_, case, func, select
 
 from hitrate.domain.rows import Decision
 from hitrate.releases.check_models import Pairs
-from hitrate.store.bulk import among
+from hitrate.store.bulk import in_values
 from hitrate.store.database import Transaction
 from hitrate.store.decisions import DECISION_COLUMNS
 from hitrate.store.selection import between
@@ -51,7 +51,7 @@ def list_answered(tx: Transaction, series_ids: Collection[int], since: datetime 
     """A seq for each question whose text and right option are known. The order is fixed, and as good as random."""
     rows = select(func.min(decisions.c.seq)).join_from(decisions, details, details.c.seq == decisions.c.seq)
     rows = rows.where(
-        among(tx, decisions.c.series_id, series_ids),
+        in_values(tx, decisions.c.series_id, series_ids),
         *_GRADED,
         *between(since, None),
         decisions.c.best_index.is_not(None),
@@ -63,10 +63,10 @@ def list_answered(tx: Transaction, series_ids: Collection[int], since: datetime 
 
 def list_graded_live(tx: Transaction, series_ids: Collection[int]) -> set[tuple[str, int | None]]:
     """The category and digest of each question that these series have an outcome for, replays aside."""
-    rows = select(*_QUESTION).where(among(tx, decisions.c.series_id, series_ids), *_GRADED)
+    rows = select(*_QUESTION).where(in_values(tx, decisions.c.series_id, series_ids), *_GRADED)
     return {(category, question) for category, question in tx.execute(rows.where(decisions.c.source != "replay"))}
 
 
 def find_by_seqs(tx: Transaction, seqs: Collection[int]) -> dict[int, Decision]:
-    rows = tx.execute(select(*DECISION_COLUMNS).where(among(tx, decisions.c.seq, seqs)))
+    rows = tx.execute(select(*DECISION_COLUMNS).where(in_values(tx, decisions.c.seq, seqs)))
     return {row.seq: Decision(*row) for row in rows}

@@ -6,14 +6,14 @@ from hitrate.domain.bins import Table
 from hitrate.domain.tallies import Tally
 from hitrate.policy.models import BinPolicy, SeriesPolicy
 from hitrate.policy.rules import Rules
-from hitrate.releases.check_models import CheckQuery, Finding, Pairs, Status
+from hitrate.releases.check_models import CheckQuery, CheckStatus, Finding, Pairs
 from hitrate.releases.stats.paired_interval import paired_interval
 from hitrate.reports.stats.calibration_error import Claims, ece_interval
 
 _OPEN = ("unproven", "lapsed")
 
 
-def _status(*, passes: bool, fails: bool) -> Status:
+def _status(*, passes: bool, fails: bool) -> CheckStatus:
     return "fail" if fails else "pass" if passes else "insufficient"
 
 

@@ -8,7 +8,7 @@ from hitrate.policy.models import SeriesName
 Advice = Literal["tighten", "watch", "keep", "may_loosen", "too_few"]
 
 
-class ConductQuery(Request):
+class ActionQuery(Request):
     category: Name | None = None
     """Count only this category."""
     judge: Name | None = None
@@ -19,7 +19,7 @@ class ConductQuery(Request):
     """Count only decisions made before this time."""
 
 
-class Counts(NamedTuple):
+class ActionCounts(NamedTuple):
     applied_right: int = 0
     applied_wrong: int = 0
     rejected_rightly: int = 0

@@ -11,8 +11,8 @@ THIN_BELOW = 30
 MOST_LABELS = 2_000
 """A series with more different labels than this is answering in free text, and has no confusion matrix."""
 
-Finding = Literal["calibrated", "overconfident", "underconfident", "uneven", "too_few", "no_claim"]
-VERDICT_WORDS: dict[Finding, str] = {
+VerdictKind = Literal["calibrated", "overconfident", "underconfident", "uneven", "too_few", "no_claim"]
+VERDICT_WORDS: dict[VerdictKind, str] = {
     "calibrated": "Calibrated",
     "overconfident": "Overconfident",
     "underconfident": "Underconfident",
@@ -23,7 +23,7 @@ VERDICT_WORDS: dict[Finding, str] = {
 
 
 class TableVerdict(Reply):
-    kind: Finding
+    kind: VerdictKind
     """`uneven`: the bins err in ways that the average hides. `no_claim`: there is no confidence to check."""
     text: str
     outcomes_needed: int | None = None

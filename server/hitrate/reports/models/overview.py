@@ -6,7 +6,7 @@ from pydantic import Field
 
 from hitrate.domain.fields import Name, Reply, Request
 from hitrate.domain.specs import DECILES
-from hitrate.reports.models.calibration import AssessedTable, Finding
+from hitrate.reports.models.calibration import AssessedTable, VerdictKind
 
 TABLES_A_PAGE = 120
 
@@ -14,7 +14,7 @@ TABLES_A_PAGE = 120
 class OverviewQuery(Request):
     category: Name | None = None
     judge: Name | None = None
-    verdict: Finding | None = None
+    verdict: VerdictKind | None = None
     spec: Name = DECILES.name
     exploratory: bool = False
     page: Annotated[int, Field(ge=1, le=10**6)] = 1
@@ -36,6 +36,6 @@ class OverviewTable(Workload):
 
 class Overview(Workload):
     tables: list[OverviewTable]
-    verdicts: dict[Finding, int]
+    verdicts: dict[VerdictKind, int]
     """How many tables have each verdict. This and the totals ignore the filter by verdict."""
     held: int

@@ -7,20 +7,20 @@ from sqlalchemy import and_, func, or_, select
 
 from hitrate.domain.filters import Moment
 from hitrate.policy.queries.proof_rows import EDITED_NOT_UPHELD
-from hitrate.reports.models.actions import Counts
+from hitrate.reports.models.actions import ActionCounts
 from hitrate.store.database import Transaction
 from hitrate.store.selection import between, in_series
 from hitrate.store.tables.decisions import decisions
 from hitrate.store.time_order import within
 
 
-def count_conduct(
+def count_actions(
     tx: Transaction,
     series_ids: Collection[int],
     since: datetime | None,
     until: datetime | None = None,
     after: Moment | None = None,
-) -> dict[int, Counts]:
+) -> dict[int, ActionCounts]:
     row = decisions.c
     hit, miss, auto = row.outcome == "hit", row.outcome == "miss", row.action == "auto"
     applied = and_(row.taken.in_(["auto_applied", "approved"]), ~row.edited)
@@ -41,4 +41,4 @@ def count_conduct(
     rows = select(row.series_id, *(func.count().filter(condition) for condition in counted))
     rows = rows.where(wanted, or_(auto, row.taken.is_not(None)), *between(since, until)).group_by(row.series_id)
     rows = rows.where(*within(after))
-    return {series_id: Counts(*counts) for series_id, *counts in tx.execute(rows)}
+    return {series_id: ActionCounts(*counts) for series_id, *counts in tx.execute(rows)}

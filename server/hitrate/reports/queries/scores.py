@@ -34,7 +34,7 @@ from hitrate.domain.filters import Moment
 from hitrate.domain.rows import Outcome, Series
 from hitrate.domain.spans import Span
 from hitrate.reports.models.calibration import MOST_LABELS
-from hitrate.store.bulk import among
+from hitrate.store.bulk import in_values
 from hitrate.store.database import Transaction, is_postgres
 from hitrate.store.decisions import last_seq
 from hitrate.store.selection import group_by_hashing, select_decisions
@@ -162,7 +162,7 @@ def _groups(
     labels: list[ColumnElement[Any]] = [decisions.c.choice_label, decisions.c.best_label]
     if free_text:
         # Grouping by free text would make a group of every row.
-        unwanted = among(tx, decisions.c.series_id, free_text)
+        unwanted = in_values(tx, decisions.c.series_id, free_text)
         labels = [case((unwanted, null()), else_=label) for label in labels]
     rows = select_decisions(
         tx,

@@ -10,7 +10,7 @@ from hitrate.domain.bins import Table
 from hitrate.domain.intervals import wilson_interval
 from hitrate.domain.phrases import counted
 from hitrate.domain.tallies import Tally, total
-from hitrate.reports.models.calibration import AssessedTable, Finding, TableVerdict
+from hitrate.reports.models.calibration import AssessedTable, TableVerdict, VerdictKind
 from hitrate.reports.stats.calibration_error import (
     Claims,
     brier_parts,
@@ -30,7 +30,7 @@ _NOTABLE_UNKNOWN_SHARE = 0.1
 class Wording(NamedTuple):
     """A verdict before it is written out."""
 
-    kind: Finding
+    kind: VerdictKind
     opening: str
     """The first sentence, without its full stop."""
     rest: str
@@ -113,7 +113,7 @@ def _wording(table: Table, bins: Sequence[Claims], whole: Claims) -> Wording:
     return Wording(kind, opening, rest + _caveat(table), needed)
 
 
-def _finding(bins: Sequence[Claims], whole: Claims) -> Finding:
+def _finding(bins: Sequence[Claims], whole: Claims) -> VerdictKind:
     if whole.n < FEWEST_OUTCOMES:
         return "too_few"
     gap_low, gap_high = gap_interval(whole)

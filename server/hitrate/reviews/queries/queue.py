@@ -8,7 +8,7 @@ from typing import Any
 from sqlalchemy import ColumnElement, FromClause, Select, and_, any_, delete, exists, func, insert, or_, select
 
 from hitrate.domain.rows import Action, Decision
-from hitrate.store.bulk import among
+from hitrate.store.bulk import in_values
 from hitrate.store.database import Transaction, is_postgres
 from hitrate.store.decisions import DECISION_COLUMNS
 from hitrate.store.tables.decisions import decisions, details
@@ -21,14 +21,14 @@ _MOST_PASSED = 20_000
 
 
 @dataclass(frozen=True, slots=True)
-class Wanted:
+class QueueSearch:
     series_ids: Collection[int]
     passed: Collection[int]
     """The seqs to leave out."""
     limit: int
 
 
-def least_sure(tx: Transaction, wanted: Wanted, action: Action) -> list[Decision]:
+def least_sure(tx: Transaction, wanted: QueueSearch, action: Action) -> list[Decision]:
     """The lowest scores of each series, read from the index, and of those the least likely to be right."""
     if is_postgres(tx):
         # The planner takes every series to be of average size, and would sort the largest rather than walk its index.
@@ -37,35 +37,35 @@ def least_sure(tx: Transaction, wanted: Wanted, action: Action) -> list[Decision
     keys = (own.c.score, own.c.seq)
     lowest = select(*keys, own.c.ref).where(REVIEWABLE, own.c.series_id == series.c.id, own.c.action == action)
     near = lowest.correlate(series).order_by(*keys).limit(wanted.limit + len(wanted.passed) + _MOST_PASSED).subquery()
-    seqs = select(near.c.seq).where(~among(tx, near.c.seq, wanted.passed), _identifiable(near))
+    seqs = select(near.c.seq).where(~in_values(tx, near.c.seq, wanted.passed), _identifiable(near))
     # SQLite keeps the inner order, and would sort every row again if asked for it.
     seqs = seqs.order_by(near.c.score, near.c.seq) if is_postgres(tx) else seqs
     first = seqs.limit(wanted.limit).scalar_subquery()
     joined = decisions.c.seq == any_(func.array(first)) if is_postgres(tx) else decisions.c.seq.in_(first)
     chance = func.coalesce(decisions.c.calibrated, decisions.c.confidence, decisions.c.score)
     rows = select(*DECISION_COLUMNS).join_from(series, decisions, joined)
-    rows = rows.where(among(tx, series.c.id, wanted.series_ids))
+    rows = rows.where(in_values(tx, series.c.id, wanted.series_ids))
     return _read(tx, rows.order_by(chance, decisions.c.score, decisions.c.seq).limit(wanted.limit))
 
 
-def pending_among(tx: Transaction, wanted: Wanted, seqs: Collection[int]) -> list[Decision]:
-    return _first(tx, wanted, select(*DECISION_COLUMNS).where(REVIEWABLE, among(tx, decisions.c.seq, seqs)))
+def pending_among(tx: Transaction, wanted: QueueSearch, seqs: Collection[int]) -> list[Decision]:
+    return _first(tx, wanted, select(*DECISION_COLUMNS).where(REVIEWABLE, in_values(tx, decisions.c.seq, seqs)))
 
 
-def drawn(tx: Transaction, wanted: Wanted, project: str, seqs: Collection[int] | None = None) -> list[Decision]:
+def drawn(tx: Transaction, wanted: QueueSearch, project: str, seqs: Collection[int] | None = None) -> list[Decision]:
     """The decisions that wait for a second opinion."""
     waiting = select(regrades.c.seq).where(regrades.c.project == project, regrades.c.result.is_(None))
     if seqs is not None:
-        waiting = waiting.where(among(tx, regrades.c.seq, seqs))
+        waiting = waiting.where(in_values(tx, regrades.c.seq, seqs))
     answerable = (decisions.c.outcome != "pending", decisions.c.choice.is_not(None))
     return _first(tx, wanted, select(*DECISION_COLUMNS).where(decisions.c.seq.in_(waiting), *answerable))
 
 
-def _first(tx: Transaction, wanted: Wanted, rows: Select[*tuple[Any, ...]]) -> list[Decision]:
+def _first(tx: Transaction, wanted: QueueSearch, rows: Select[*tuple[Any, ...]]) -> list[Decision]:
     rows = rows.where(
         # Adding 0 keeps the planner on the few seqs, and off the index of whole series.
-        among(tx, decisions.c.series_id + 0, wanted.series_ids),
-        ~among(tx, decisions.c.seq, wanted.passed),
+        in_values(tx, decisions.c.series_id + 0, wanted.series_ids),
+        ~in_values(tx, decisions.c.seq, wanted.passed),
         _identifiable(decisions),
     )
     return _read(tx, rows.order_by(decisions.c.seq + 0).limit(wanted.limit))

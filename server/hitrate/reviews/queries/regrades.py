@@ -10,7 +10,7 @@ from sqlalchemy import ColumnElement, Select, delete, exists, func, select
 
 from hitrate.domain.rows import Decision, Result
 from hitrate.reviews.regrade_models import Regrade, RegradeView
-from hitrate.store.bulk import among, insert_objects
+from hitrate.store.bulk import in_values, insert_objects
 from hitrate.store.database import Transaction, is_postgres
 from hitrate.store.decisions import DECISION_COLUMNS, last_seq
 from hitrate.store.tables.decisions import decisions
@@ -21,11 +21,11 @@ _PROBES_A_ROW = 50
 
 
 def find_regrades(tx: Transaction, seqs: Collection[int]) -> dict[int, Regrade]:
-    return {row.seq: Regrade(*row) for row in tx.execute(select(*_COLUMNS).where(among(tx, regrades.c.seq, seqs)))}
+    return {row.seq: Regrade(*row) for row in tx.execute(select(*_COLUMNS).where(in_values(tx, regrades.c.seq, seqs)))}
 
 
 def delete_regrades(tx: Transaction, seqs: Collection[int]) -> None:
-    tx.execute(delete(regrades).where(among(tx, regrades.c.seq, seqs)))
+    tx.execute(delete(regrades).where(in_values(tx, regrades.c.seq, seqs)))
 
 
 def save_regrades(tx: Transaction, rows: Sequence[Regrade]) -> None:
@@ -49,12 +49,14 @@ def sample_settled(
     )
     last = last_seq(tx)
     probes = random.sample(range(1, last + 1), min(last, _PROBES_A_ROW * (count + 100)))
-    probed = eligible.where(among(tx, decisions.c.seq, probes), among(tx, decisions.c.series_id + 0, series_ids))
+    probed = eligible.where(
+        in_values(tx, decisions.c.seq, probes), in_values(tx, decisions.c.series_id + 0, series_ids)
+    )
     seqs = sorted(tx.scalars(probed.with_only_columns(decisions.c.seq)))
     if len(seqs) >= count:
-        rows = eligible.where(among(tx, decisions.c.seq, random.sample(seqs, count)))
+        rows = eligible.where(in_values(tx, decisions.c.seq, random.sample(seqs, count)))
     else:
-        rows = eligible.where(among(tx, decisions.c.series_id, series_ids)).order_by(func.random()).limit(count)
+        rows = eligible.where(in_values(tx, decisions.c.series_id, series_ids)).order_by(func.random()).limit(count)
     return sorted((Decision(*row) for row in tx.execute(rows)), key=lambda row: row.seq)
 
 
@@ -94,4 +96,4 @@ def _of_series(
 ) -> Select[*tuple[Any, ...]]:
     rows = select(*columns).join_from(regrades, decisions, decisions.c.seq == regrades.c.seq)
     # Adding 0 keeps the planner on the regrades, which are few, and off the index of whole series.
-    return rows.where(regrades.c.project == project, among(tx, decisions.c.series_id + 0, series_ids))
+    return rows.where(regrades.c.project == project, in_values(tx, decisions.c.series_id + 0, series_ids))

@@ -12,7 +12,7 @@ from typing import Any
 from sqlalchemy import Column, Select, Table, func, select
 
 from hitrate.files.export_models import ArchivedRow, Values
-from hitrate.policy.state import Standing
+from hitrate.policy.state import SeriesPolicyState
 from hitrate.store.database import Transaction
 from hitrate.store.tables import metadata
 from hitrate.store.tables.decisions import decisions
@@ -123,4 +123,4 @@ def _with_defaults(table: str) -> frozenset[str]:
 
 def _without_proofs(text: str) -> str:
     """What the rows cannot tell: the calibrator in force, and which proofs have had their alert."""
-    return Standing.model_validate_json(text).model_dump_json(include={"announced", "fit"})
+    return SeriesPolicyState.model_validate_json(text).model_dump_json(include={"announced", "fit"})

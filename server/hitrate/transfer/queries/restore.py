@@ -12,7 +12,7 @@ from sqlalchemy import ColumnElement, Table, delete, insert, select, tuple_, upd
 
 from hitrate.decisions.queries.retention import list_again
 from hitrate.domain.access import Caller
-from hitrate.domain.decisions import awaited
+from hitrate.domain.decisions import placeholder
 from hitrate.domain.errors import Conflict, Invalid
 from hitrate.domain.text_rules import NO_RULE, TextRule
 from hitrate.files.export_models import ArchivedRow, Manifest, Values
@@ -80,7 +80,7 @@ def _reserve_seqs(tx: Transaction, count: int, now: datetime) -> int:
     # SQLite counts on from the highest row, so a placeholder in no project stands at the end of the range.
     # It stays even after an undo, since cursors and restarts may have passed the range by then.
     first_seq = last_seq(tx) + 1
-    insert_decisions(tx, [replace(awaited(_NOBODY, f"seq {first_seq + count}", now), seq=first_seq + count)])
+    insert_decisions(tx, [replace(placeholder(_NOBODY, f"seq {first_seq + count}", now), seq=first_seq + count)])
     return first_seq
 
 

@@ -9,7 +9,7 @@ from sqlalchemy import BigInteger, ColumnElement, and_, cast, func, literal_colu
 from hitrate.domain.access import DEFAULT_PROJECT
 from hitrate.domain.rows import HISTORICAL_SOURCES, Series
 from hitrate.domain.specs import DECILES, Spec
-from hitrate.store.bulk import among
+from hitrate.store.bulk import in_values
 from hitrate.store.database import Transaction
 from hitrate.store.hidden_projects import is_visible, list_hidden, was_restored
 from hitrate.store.selection import bin_index
@@ -60,7 +60,7 @@ def read_traffic(
     own_slice = (decisions.c.seq - (after_seq + 1)) // literal_column(str(slice_size), BigInteger)
     rows = union_all(
         select(own_slice.label("slice"), *columns).where(decisions.c.seq.between(after_seq + 1, to_seq), *live),
-        select(literal_column("0", BigInteger), *columns).where(among(tx, decisions.c.seq, earlier), *live),
+        select(literal_column("0", BigInteger), *columns).where(in_values(tx, decisions.c.seq, earlier), *live),
     )
     *keys, received_at = rows.subquery().c
     groups = select(*keys, func.count(), func.max(received_at)).group_by(*keys).order_by(keys[0])
@@ -69,7 +69,9 @@ def read_traffic(
 
 def name_series(tx: Transaction, ids: Collection[int]) -> dict[int, tuple[str, Series]]:
     """Each one's project and name."""
-    rows = select(*series.c["id", "project", "category", "judge", "scale", "signal"]).where(among(tx, series.c.id, ids))
+    rows = select(*series.c["id", "project", "category", "judge", "scale", "signal"]).where(
+        in_values(tx, series.c.id, ids)
+    )
     return {
         series_id: (project, Series(category, judge or None, scale, signal or None))
         for series_id, project, category, judge, scale, signal in tx.execute(rows)

@@ -21,7 +21,7 @@ _LEAST_SCORE_SHARE = 0.12
 
 
 @dataclass(frozen=True, slots=True)
-class Look:
+class DriftComparison:
     before: Histogram
     after: Histogram
     shifted: bool
@@ -43,7 +43,7 @@ class Stream:
     began: float = 0
     seen: int = 0
 
-    def feed(self, counts: Histogram, at: float, *, ordered: bool) -> Look | None:
+    def feed(self, counts: Histogram, at: float, *, ordered: bool) -> DriftComparison | None:
         """Add the decisions that came by the time `at`, in seconds. Returns a comparison if they end a block."""
         self.began = self.began if self.block else at
         self.block = _added(self.block, counts)
@@ -57,12 +57,12 @@ class Stream:
         for sample in (block, self.recent) if baseline else ():
             if differs(baseline, sample, ordered=ordered):
                 self.baseline, self.recent, self.blocks = {}, {}, 0
-                return Look(baseline, sample, shifted=True)
+                return DriftComparison(baseline, sample, shifted=True)
         if self.blocks <= _BLOCKS_KEPT:
             self.baseline, self.recent = _added(baseline, block), {}
         elif self.blocks % _BLOCKS_KEPT == 0:
             self.recent = {}
-        return Look(baseline, block, shifted=False) if baseline else None
+        return DriftComparison(baseline, block, shifted=False) if baseline else None
 
 
 def _added(first: Histogram, second: Histogram) -> dict[str, int]:
@@ -119,7 +119,7 @@ def mean_score(scores: Histogram) -> float:
     return sum(count * sum(bins[int(cell)]) / 2 for cell, count in scores.items()) / sum(scores.values())
 
 
-def largest_change(look: Look) -> tuple[str, float, float]:
+def largest_change(look: DriftComparison) -> tuple[str, float, float]:
     """The cell whose share moved most, with its share before and after. Of two that moved alike, the one that grew."""
     n, m = sum(look.before.values()), sum(look.after.values())
     moves = {cell: look.after.get(cell, 0) * n - look.before.get(cell, 0) * m for cell in {*look.before, *look.after}}

@@ -3,8 +3,8 @@
 from fastapi import APIRouter, Response
 
 from hitrate.decisions.read import get_decision, list_held_outcomes
-from hitrate.decisions.search import STRETCH, browse, list_names
-from hitrate.decisions.search_models import BrowseQuery, Line
+from hitrate.decisions.search import WINDOW, browse, list_names
+from hitrate.decisions.search_models import BrowseQuery, DecisionSummary
 from hitrate.domain.answers import HeldOutcome, Page, ResultRequest
 from hitrate.domain.fields import parse
 from hitrate.doors.web.responses import csv_of, page
@@ -18,14 +18,18 @@ router = APIRouter()
 def show_decisions(visit: Visitor) -> Response:
     query = visit.query(BrowseQuery)
     found, names = browse(visit.ledger, visit.caller, query), list_names(visit.ledger, visit.caller)
-    return page(visit, "decisions", query=query, found=found, names=names, stretch=STRETCH)
+    return page(visit, "decisions", query=query, found=found, names=names, window=WINDOW)
 
 
 @router.get("/decisions.csv")
 def download_decisions(visit: Visitor) -> Response:
     """A line's texts are cut short, so they stay out of a file."""
     return csv_of(
-        "decisions", Line, browse(visit.ledger, visit.caller, visit.query(BrowseQuery)).lines, "task", "choice"
+        "decisions",
+        DecisionSummary,
+        browse(visit.ledger, visit.caller, visit.query(BrowseQuery)).lines,
+        "task",
+        "choice",
     )
 
 
