@@ -17,7 +17,7 @@ from hitrate.decisions.outcomes import record_outcomes
 from hitrate.decisions.record import record_decisions
 from hitrate.domain.access import SCOPES, Caller
 from hitrate.ledger.context import Ledger
-from hitrate.policy.updater.worker import catch_up
+from hitrate.ledger.current import bring_up_to_date
 from hitrate.reviews.queue import claim_review, list_queue
 from hitrate.reviews.queue_models import QueueFilter, QueueQuery
 from hitrate.reviews.regrade_models import DrawRequest
@@ -73,7 +73,7 @@ def seconds(ledger: Ledger, work: Callable[[], object]) -> float:
 
 
 def time_reads(ledger: Ledger, rows: int) -> dict[str, float]:
-    catch_up(ledger, CALLER.project)
+    bring_up_to_date(ledger, CALLER.project)
     for _ in range(2 + rows // 250_000):
         watch(ledger)
     reads: dict[str, Callable[[], object]] = {

@@ -12,9 +12,9 @@ from hitrate.decisions.outcomes import record_outcomes
 from hitrate.decisions.record import record_decisions
 from hitrate.domain.answers import Receipt
 from hitrate.ledger.context import Ledger
+from hitrate.ledger.current import bring_up_to_date
 from hitrate.policy.change import put_policy
 from hitrate.policy.rules import PolicyRequest
-from hitrate.policy.updater.worker import catch_up
 from hitrate.scheduler import run_scheduler
 from hitrate.settings import load_settings
 from hitrate.store.marks import list_pending_updates
@@ -59,7 +59,7 @@ def run(arguments: argparse.Namespace) -> None:
                     put_policy(ledger, ADMIN, PolicyRequest(category=category, max_error=0.05))
                 traffic.settle(others * 25, correct=True)
             traffic.settle(["failing", "healthy"] * 500, correct=True)
-            catch_up(ledger, ADMIN.project)
+            bring_up_to_date(ledger, ADMIN.project)
             with run_scheduler(ledger):
                 traffic.settle(others * 4, correct=True)
                 traffic.settle(others, correct=not arguments.proven)

@@ -13,7 +13,7 @@ from hitrate.domain.answers import Receipt
 from hitrate.domain.errors import HitrateError
 from hitrate.domain.limits import ARRAY_ITEMS
 from hitrate.ledger.context import Ledger
-from hitrate.policy.updater.worker import catch_up
+from hitrate.ledger.current import bring_up_to_date
 from hitrate.settings import load_settings
 from hitrate.wiring import open_ledger
 
@@ -38,7 +38,7 @@ class Bench:
     def wait(self, length: timedelta) -> None:
         """Let time pass, and the policy learn."""
         self.times[0] += length
-        catch_up(self.ledger, ADMIN.project)
+        bring_up_to_date(self.ledger, ADMIN.project)
 
 
 @contextmanager

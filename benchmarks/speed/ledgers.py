@@ -6,7 +6,7 @@ from itertools import product
 from sqlalchemy import insert, text
 
 from hitrate.domain.specs import DECILES
-from hitrate.policy.updater.worker import catch_up
+from hitrate.ledger.current import bring_up_to_date
 from hitrate.reports.verify_tallies import verify
 from hitrate.settings import load_settings
 from hitrate.store.decisions import last_seq
@@ -91,7 +91,7 @@ def build(url: str, rows: int) -> None:
                     tx.exec_driver_sql("ANALYZE")
                 mark_series(tx, range(1, len(pairs) + 1))
             verify(ledger, None, repair=True)
-        catch_up(ledger, "default")
+        bring_up_to_date(ledger, "default")
         # A server would do this while it is being timed.
         for _ in range(0, rows, _STEP):
             watch_traffic(ledger)

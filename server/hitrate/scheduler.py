@@ -7,9 +7,9 @@ from contextlib import contextmanager
 
 from hitrate.alerts.webhook import deliver_alerts
 from hitrate.decisions.erase import erase_expired
-from hitrate.decisions.outcomes import settle_due
 from hitrate.domain.errors import TryLater
 from hitrate.ledger.context import Ledger
+from hitrate.ledger.current import settle_due
 from hitrate.policy.updater.worker import update_policy_state
 from hitrate.reports.specs import finish_declarations
 from hitrate.transfer.restore import undo_abandoned_restores

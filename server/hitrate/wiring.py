@@ -11,6 +11,7 @@ from hitrate.ledger.judge_jobs import JobRunner
 from hitrate.ledger.judge_memory import JudgeMemory
 from hitrate.ledger.writer import Writer
 from hitrate.policy.route import route
+from hitrate.policy.updater.worker import update_before_read
 from hitrate.settings import Settings
 from hitrate.store.database import Store
 from hitrate.store.migrate import migrate
@@ -31,4 +32,4 @@ def open_ledger(settings: Settings, *, judges: Judges | None = None, clock: Cloc
         adopt_text_rules(store, settings.categories)
         writer = stack.enter_context(closing(Writer(store, route, clock)))
         jobs = stack.enter_context(closing(JobRunner(store, writer, judges, settings, clock)))
-        yield Ledger(settings, store, revision, judges, clock, writer, jobs)
+        yield Ledger(settings, store, revision, judges, clock, writer, jobs, update_before_read)

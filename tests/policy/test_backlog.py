@@ -4,7 +4,6 @@ from dataclasses import replace
 
 import pytest
 
-from hitrate.policy import read
 from hitrate.policy.updater import proof_sweep, worker
 from hitrate.policy.updater import step as lessons
 from hitrate.policy.updater.worker import update_policy_state
@@ -88,7 +87,7 @@ BAD_NEWS = {
 
 @pytest.mark.parametrize(("database", "news"), [("postgres", "miss"), *(("sqlite", news) for news in BAD_NEWS)])
 def test_bad_news_that_nothing_has_read_stops_auto_at_five_seconds(traffic, clock, monkeypatch, news):
-    monkeypatch.setattr(read, "catch_up", lambda *_: None)
+    monkeypatch.setattr(traffic.ledger, "update_policy", lambda *_: None)
     refs = traffic.prove()
     BAD_NEWS[news](traffic, refs, clock)
     clock.advance(seconds=4)

@@ -13,11 +13,8 @@ from hitrate.ledger.batch import Batch
 from hitrate.ledger.context import Ledger
 from hitrate.ledger.item_results import keyed_write, parse_items
 from hitrate.ledger.staged_decision import StagedDecision
-from hitrate.ledger.writer import Write
-from hitrate.store.decisions import due_to_settle
 
 DEFAULT_RULES = OutcomeRules()
-_SETTLED_AT_ONCE = 5_000
 
 
 async def record_outcomes(
@@ -76,14 +73,3 @@ def retract_last(batch: Batch, caller: Caller, staged: StagedDecision) -> None:
 
 def _settle_loaded(_batch: Batch) -> None:
     """A write with nothing to add, since a batch settles whatever it loads."""
-
-
-def settle_due(ledger: Ledger) -> None:
-    """Settle the outcomes whose `settles_at` has come. Every read calls this first, so none lags the clock."""
-    while True:
-        with ledger.store.reading() as tx:
-            due = due_to_settle(tx, ledger.clock(), _SETTLED_AT_ONCE)
-        for project in {project for project, _ in due}:
-            ledger.writer.run(Write(project, _settle_loaded, [job_id for own, job_id in due if own == project]))
-        if len(due) < _SETTLED_AT_ONCE:
-            return

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 
-from hitrate.decisions.outcomes import settle_due
 from hitrate.decisions.paging import READ_AT_ONCE, fill_page, in_chunks
 from hitrate.decisions.queries import listing
 from hitrate.domain.access import Caller
@@ -20,6 +19,7 @@ from hitrate.domain.answers import (
 from hitrate.domain.errors import Invalid, UnknownDecision
 from hitrate.domain.rows import Decision, Details, OutcomeRecord
 from hitrate.ledger.context import Ledger
+from hitrate.ledger.current import read_current
 from hitrate.store.database import Transaction, ping
 from hitrate.store.decisions import find_decisions, find_details
 from hitrate.store.outcomes import find_histories, list_held
@@ -40,8 +40,7 @@ def read_answer(ledger: Ledger, project: str, job_id: str) -> Answer:
 
 def get_decision(ledger: Ledger, caller: Caller, job_id: str) -> DecisionView:
     caller.require("decide", "read")
-    settle_due(ledger)
-    with ledger.store.reading() as tx:
+    with read_current(ledger, caller.project, "rows") as tx:
         for row in find_decisions(tx, caller.project, "job_id", [job_id]):
             if row.status != "awaited" and (caller.may("read") or row.token_name == caller.name):
                 return views_of(tx, [row])[0]
@@ -51,8 +50,7 @@ def get_decision(ledger: Ledger, caller: Caller, job_id: str) -> DecisionView:
 def list_decisions(ledger: Ledger, caller: Caller, query: DecisionQuery) -> DecisionPage:
     """A page may be shorter than its limit where the texts are long. Only a null cursor means the end."""
     caller.require("read")
-    settle_due(ledger)
-    with ledger.store.reading() as tx:
+    with read_current(ledger, caller.project, "rows") as tx:
         after = find_decisions(tx, caller.project, "job_id", [query.cursor] if query.cursor else [])
         if query.cursor and not after:
             raise Invalid(_BAD_CURSOR)

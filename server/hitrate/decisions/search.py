@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Mapping
 
-from hitrate.decisions.outcomes import settle_due
 from hitrate.decisions.queries.search import Search, read_window
 from hitrate.decisions.search_models import BrowseQuery, Cursor, DecisionSummary, Names, SearchPage, SortKey
 from hitrate.domain.access import Caller
@@ -10,6 +9,7 @@ from hitrate.domain.errors import Invalid, UnknownSpec
 from hitrate.domain.filters import Moment
 from hitrate.domain.rows import Series
 from hitrate.ledger.context import Ledger
+from hitrate.ledger.current import read_current
 from hitrate.store.database import Transaction
 from hitrate.store.decisions import last_seq
 from hitrate.store.series import list_series
@@ -33,8 +33,7 @@ def list_names(ledger: Ledger, caller: Caller) -> Names:
 
 def browse(ledger: Ledger, caller: Caller, query: BrowseQuery) -> SearchPage:
     caller.require("read")
-    settle_due(ledger)
-    with ledger.store.reading() as tx:
+    with read_current(ledger, caller.project, "rows") as tx:
         specs, series = read_specs(tx, caller.project), list_series(tx, caller.project)
         if (spec := specs.get(query.spec)) is None:
             raise UnknownSpec(query.spec, list(specs))

@@ -25,6 +25,8 @@ class Ledger:
     clock: Clock
     writer: Writer
     jobs: JobRunner
+    update_policy: Callable[["Ledger", str, bool], None]
+    """Brings a project's proofs up to date, waiting longer if the flag is set. Use it through `read_current`."""
     wait_seconds: float = limits.WAIT_SECONDS
     """How long `decide` waits for the judge before it answers `running`."""
     callers: dict[str, tuple[Caller, float]] = field(default_factory=dict)

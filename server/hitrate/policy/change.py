@@ -7,6 +7,7 @@ from hitrate.domain.errors import Invalid, NotFound
 from hitrate.domain.marks import Risk
 from hitrate.domain.specs import DECILES
 from hitrate.ledger.context import Ledger
+from hitrate.ledger.current import bring_up_to_date
 from hitrate.policy.models import DryRun, PolicyView, SeriesBacktest
 from hitrate.policy.queries import versions
 from hitrate.policy.queries.proof_rows import past_rows
@@ -14,7 +15,6 @@ from hitrate.policy.read import get_policy, version_view
 from hitrate.policy.rule_changes import changed
 from hitrate.policy.rules import PolicyQuery, PolicyRequest, RestartRequest
 from hitrate.policy.state import Restart
-from hitrate.policy.updater.worker import PATIENCE_SECONDS, catch_up
 from hitrate.store.database import Transaction, lock
 from hitrate.store.decisions import last_seq
 from hitrate.store.marks import mark_series
@@ -41,7 +41,7 @@ def put_policy(ledger: Ledger, caller: Caller, request: PolicyRequest) -> Policy
             mark_series(tx, list_series(tx, project, request.category))
 
     # A proof that has lapsed must be recorded as such before new rules work it out again.
-    catch_up(ledger, project, PATIENCE_SECONDS)
+    bring_up_to_date(ledger, project, "policy")
     ledger.store.write(save)
     return get_policy(ledger, caller, PolicyQuery(category=request.category))
 

@@ -2,13 +2,13 @@
 
 from hitrate.domain.access import Caller
 from hitrate.ledger.context import Ledger
+from hitrate.ledger.current import read_current
 from hitrate.policy.models import Calibrators, CalibratorView, curve_points
 from hitrate.policy.queries.series_state import read_fits
 from hitrate.policy.read import sorted_series
 from hitrate.policy.route import read_routers
 from hitrate.policy.rules import PolicyQuery
 from hitrate.policy.updater.refit import read_sample
-from hitrate.policy.updater.worker import PATIENCE_SECONDS, catch_up
 from hitrate.store.specs import read_specs
 
 
@@ -17,9 +17,8 @@ def list_calibrators(ledger: Ledger, caller: Caller, query: PolicyQuery) -> Cali
     caller.require("read")
     from hitrate.policy.stats.fit_curve import cross_validate
 
-    catch_up(ledger, caller.project, PATIENCE_SECONDS)
     views = []
-    with ledger.store.reading() as tx:
+    with read_current(ledger, caller.project, "policy") as tx:
         series = sorted_series(tx, caller.project, query)
         routers = read_routers(tx, caller.project, series, read_specs(tx, caller.project), counted=False).by_series
         for key, one in series.items():

@@ -7,6 +7,7 @@ from hitrate.domain.access import Caller
 from hitrate.domain.errors import NotFound
 from hitrate.domain.rows import Series
 from hitrate.ledger.context import Ledger
+from hitrate.ledger.current import read_current
 from hitrate.policy.models import BinPolicy, PolicyVersion, PolicyView, RestartView, SeriesPolicy
 from hitrate.policy.queries.versions import find_policy, read_policy, read_restarts
 from hitrate.policy.route import read_routers
@@ -14,7 +15,6 @@ from hitrate.policy.rules import Policy, PolicyQuery
 from hitrate.policy.state import Proof
 from hitrate.policy.stats.router import Router
 from hitrate.policy.stats.sequential_test import outcomes_to_go
-from hitrate.policy.updater.worker import PATIENCE_SECONDS, catch_up
 from hitrate.store.database import Transaction
 from hitrate.store.series import list_series
 from hitrate.store.specs import read_specs
@@ -24,8 +24,7 @@ _RESTARTS_SHOWN = 100
 
 def get_policy(ledger: Ledger, caller: Caller, query: PolicyQuery) -> PolicyView:
     caller.require("read")
-    catch_up(ledger, caller.project, PATIENCE_SECONDS)
-    with ledger.store.reading() as tx:
+    with read_current(ledger, caller.project, "policy") as tx:
         series = sorted_series(tx, caller.project, query)
         policy, routers, _ = read_routers(tx, caller.project, series, read_specs(tx, caller.project), ledger.clock())
         restarts = read_restarts(tx, series.keys(), _RESTARTS_SHOWN)

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator, Mapping
 
-from hitrate.decisions.outcomes import settle_due
 from hitrate.domain.access import Caller
 from hitrate.domain.bins import BinQuery
 from hitrate.domain.errors import Invalid
 from hitrate.domain.rows import Series
 from hitrate.ledger.context import Ledger
+from hitrate.ledger.current import read_current
 from hitrate.policy.read import get_policy
 from hitrate.policy.rules import PolicyQuery
 from hitrate.releases.check_models import Check, CheckQuery, CheckStatus, Finding, Pairs
@@ -22,8 +22,7 @@ _JUDGES_NAMED = 10
 
 def check(ledger: Ledger, caller: Caller, query: CheckQuery) -> Check:
     caller.require("read")
-    settle_due(ledger)
-    with ledger.store.reading() as tx:
+    with read_current(ledger, caller.project, "rows") as tx:
         series = list_series(tx, caller.project, query.category)
     judge = query.judge and full_name(ledger, series, query.judge)
     old = query.against and full_name(ledger, series, query.against)

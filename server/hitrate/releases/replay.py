@@ -6,13 +6,13 @@ from typing import Protocol
 
 from tenacity import Retrying, retry_if_exception_type, stop_after_delay, wait_fixed
 
-from hitrate.decisions.outcomes import settle_due
 from hitrate.domain.access import Caller
 from hitrate.domain.decisions import question_of
 from hitrate.domain.digests import digest
 from hitrate.domain.errors import HitrateError, JudgeFailed, NotFound, TooLarge, TryLater
 from hitrate.domain.rows import Decision
 from hitrate.ledger.context import Ledger
+from hitrate.ledger.current import read_current
 from hitrate.ledger.lease_lock import lease_lock
 from hitrate.releases.check import full_name
 from hitrate.releases.queries.questions import find_by_seqs, list_answered, list_graded_live
@@ -100,8 +100,7 @@ class _Run:
 
     def _questions(self) -> Sequence[int]:
         ledger, query = self._ledger, self._query
-        settle_due(ledger)
-        with ledger.store.reading() as tx:
+        with read_current(ledger, self._caller.project, "rows") as tx:
             series = list_series(tx, self._caller.project, query.category)
             if query.against is not None:
                 old = full_name(ledger, series, query.against)

@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from hitrate.decisions.outcomes import settle_due
 from hitrate.domain.access import Caller
 from hitrate.ledger.context import Ledger
+from hitrate.ledger.current import read_current
 from hitrate.reports.models.actions import ActionCounts, ActionQuery, ConductReport, SeriesConduct
 from hitrate.reports.queries.actions import count_actions
 from hitrate.reports.stats.escape_ratio import escape_of
@@ -14,8 +14,7 @@ from hitrate.store.series import list_series
 def action_report(ledger: Ledger, caller: Caller, query: ActionQuery) -> ConductReport:
     """Reads every row of the series that match."""
     caller.require("read")
-    settle_due(ledger)
-    with ledger.store.reading() as tx:
+    with read_current(ledger, caller.project, "rows") as tx:
         series = list_series(tx, caller.project, query.category, query.judge)
         counts = count_actions(tx, series.keys(), query.since, query.until)
     ordered = sorted(counts, key=lambda series_id: [part or "" for part in series[series_id]])

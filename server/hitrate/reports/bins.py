@@ -12,9 +12,9 @@ from hitrate.domain.rows import Series
 from hitrate.domain.specs import Spec
 from hitrate.domain.tallies import Cell, Tally
 from hitrate.ledger.context import Ledger
+from hitrate.ledger.current import read_current
 from hitrate.policy.route import read_routers
 from hitrate.policy.stats.router import Router
-from hitrate.policy.updater.worker import catch_up
 from hitrate.reports.stats.bin_tables import TableKey, build_table, group_tallies, table_key
 from hitrate.store.database import Transaction
 from hitrate.store.recount import recount
@@ -37,8 +37,7 @@ class Counted:
 
 def bin_table(ledger: Ledger, caller: Caller, query: BinQuery) -> BinTable:
     caller.require("read")
-    catch_up(ledger, caller.project)
-    with ledger.store.reading() as tx:
+    with read_current(ledger, caller.project) as tx:
         counted = count_tables(tx, caller.project, query)
     return BinTable(spec=counted.spec.name, exploratory=query.exploratory, tables=list(counted.tables.values()))
 

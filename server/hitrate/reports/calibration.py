@@ -9,7 +9,7 @@ from hitrate.domain.access import Caller
 from hitrate.domain.bins import BinQuery
 from hitrate.domain.errors import Overloaded, TooManyTables
 from hitrate.ledger.context import Ledger
-from hitrate.policy.updater.worker import catch_up
+from hitrate.ledger.current import read_current
 from hitrate.reports.bins import Counted, count_tables
 from hitrate.reports.models.calibration import Report
 from hitrate.reports.stats.bin_tables import TableKey
@@ -31,8 +31,7 @@ def report(ledger: Ledger, caller: Caller, query: BinQuery) -> Report:
     from hitrate.reports.calibration_rows import complete_tables, scan_rows
 
     with report_slot():
-        catch_up(ledger, caller.project)
-        with ledger.store.reading() as tx:
+        with read_current(ledger, caller.project) as tx:
             counted = count_tables(tx, caller.project, query)
             if len(counted.tables) > limits.TABLES:
                 raise TooManyTables

@@ -10,10 +10,10 @@ from hitrate.domain.filters import Moment
 from hitrate.domain.rows import Series
 from hitrate.domain.tallies import Tally
 from hitrate.ledger.context import Ledger
+from hitrate.ledger.current import read_current
 from hitrate.policy.models import BinPolicy, SeriesPolicy
 from hitrate.policy.read import series_view
 from hitrate.policy.route import read_routers
-from hitrate.policy.updater.worker import catch_up
 from hitrate.reports.actions import action_figures
 from hitrate.reports.bins import count_tables
 from hitrate.reports.calibration import report_slot
@@ -36,8 +36,7 @@ LATEST = 100_000
 def profile(ledger: Ledger, caller: Caller, query: ProfileQuery) -> Profile:
     caller.require("read")
     project = caller.project
-    catch_up(ledger, project)
-    with report_slot() if _reads_all(query) else nullcontext(), ledger.store.reading() as tx:
+    with report_slot() if _reads_all(query) else nullcontext(), read_current(ledger, project) as tx:
         specs, in_category = read_specs(tx, project), list_series(tx, project, query.category)
         series_id, series = _find(in_category, query.judge, query.scale, query.signal)
         own, cut, after_seq = _measure(tx, project, series_id, series, query)

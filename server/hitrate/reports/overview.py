@@ -7,8 +7,8 @@ from typing import Any
 from hitrate.domain.access import Caller
 from hitrate.domain.bins import BinQuery
 from hitrate.ledger.context import Ledger
+from hitrate.ledger.current import read_current
 from hitrate.policy.route import Routers, read_routers
-from hitrate.policy.updater.worker import catch_up
 from hitrate.reports.bins import count_tables
 from hitrate.reports.calibration import assess_counted
 from hitrate.reports.models.overview import Overview, OverviewQuery, OverviewTable
@@ -20,8 +20,7 @@ from hitrate.store.specs import read_specs
 def overview(ledger: Ledger, caller: Caller, query: OverviewQuery) -> Overview:
     caller.require("read")
     wanted = BinQuery(spec=query.spec, category=query.category, judge=query.judge, exploratory=query.exploratory)
-    catch_up(ledger, caller.project)
-    with ledger.store.reading() as tx:
+    with read_current(ledger, caller.project) as tx:
         specs = read_specs(tx, caller.project)
         counted = count_tables(tx, caller.project, wanted)
         loads = _loads(read_routers(tx, caller.project, counted.series, specs, ledger.clock()))

@@ -2,12 +2,12 @@
 
 from dataclasses import asdict
 
-from hitrate.decisions.outcomes import settle_due
 from hitrate.domain import limits
 from hitrate.domain.access import Caller
 from hitrate.domain.errors import Conflict, Invalid
 from hitrate.domain.specs import Spec, SpecRequest, Specs, SpecView
 from hitrate.ledger.context import Ledger
+from hitrate.ledger.current import read_current
 from hitrate.reports.verify_tallies import verify_spec
 from hitrate.store import specs
 from hitrate.store.database import Transaction
@@ -27,8 +27,7 @@ def declare_spec(ledger: Ledger, caller: Caller, request: SpecRequest) -> SpecVi
     earlier rows are counted afterwards, from a snapshot.
     """
     caller.require("admin")
-    settle_due(ledger)
-    with ledger.store.reading() as tx:
+    with read_current(ledger, caller.project, "rows") as tx:
         after_seq = specs.last_seq_with_outcome(tx, caller.project)
     new = Spec(request.name, tuple(request.edges), request.closed, ledger.clock(), after_seq, tallied=False)
 

@@ -14,10 +14,10 @@ from hitrate.domain.errors import Conflict
 from hitrate.domain.rows import Action, Decision
 from hitrate.ledger.batch import Batch
 from hitrate.ledger.context import Ledger
+from hitrate.ledger.current import bring_up_to_date, read_current
 from hitrate.ledger.staged_decision import StagedDecision
 from hitrate.ledger.writer import Write
 from hitrate.policy.route import read_routers
-from hitrate.policy.updater.worker import catch_up
 from hitrate.reviews.queries import queue
 from hitrate.reviews.queries.queue import QueueSearch
 from hitrate.reviews.queries.regrades import find_regrades
@@ -49,8 +49,7 @@ def list_queue(ledger: Ledger, caller: Caller, query: QueueQuery, *, regrades: b
     """What waits and nobody has claimed, in order. The list is shorter than its limit where the texts are long."""
     caller.require("read")
     parts = [part for part in _parts(query) if regrades or part != "regrades"]
-    catch_up(ledger, caller.project)
-    with ledger.store.reading() as tx:
+    with read_current(ledger, caller.project) as tx:
         series = list_series(tx, caller.project, query.category, query.judge)
         wanted = QueueSearch(
             series.keys(), queue.read_leases(tx, caller.project, ledger.clock()).keys(), query.limit + 1
@@ -65,7 +64,7 @@ def claim_review(ledger: Ledger, caller: Caller, query: QueueFilter, seat: str =
     caller.require("outcomes")
     caller.require("read")
     project, reviewer = caller.project, _reviewer(caller, seat)
-    catch_up(ledger, caller.project)
+    bring_up_to_date(ledger, caller.project)
 
     def claim(tx: Transaction) -> Decision | None:
         lock(tx, "queue", project)

@@ -7,7 +7,6 @@ from datetime import date, datetime, timedelta
 from random import Random, SystemRandom
 from typing import Any
 
-from hitrate.decisions.outcomes import settle_due
 from hitrate.domain.access import Caller
 from hitrate.domain.errors import Conflict, UnknownDecision
 from hitrate.domain.fields import parse
@@ -17,6 +16,7 @@ from hitrate.domain.requests import OutcomeRequest
 from hitrate.domain.rows import Decision
 from hitrate.ledger.batch import Batch
 from hitrate.ledger.context import Ledger
+from hitrate.ledger.current import read_current
 from hitrate.ledger.staged_decision import StagedDecision
 from hitrate.ledger.writer import Write
 from hitrate.reviews.queries import regrades
@@ -46,8 +46,7 @@ def draw_regrades(ledger: Ledger, caller: Caller, request: DrawRequest, random: 
     Where the texts are long, the reply holds only the first, and `more` says that the queue has the rest.
     """
     caller.require("admin")
-    settle_due(ledger)
-    with ledger.store.reading() as tx:
+    with read_current(ledger, caller.project, "rows") as tx:
         series = list_series(tx, caller.project, request.category, request.judge)
         sample = regrades.sample_settled(tx, series.keys(), request.since, request.count, random or SystemRandom())
 

@@ -2,13 +2,12 @@
 
 from collections.abc import Generator
 
-from hitrate.decisions.outcomes import settle_due
 from hitrate.domain.access import Caller
 from hitrate.files.archives import archive_lines
 from hitrate.files.export_models import ExportQuery
 from hitrate.files.safe_csv import csv_text
 from hitrate.ledger.context import Ledger
-from hitrate.policy.updater.worker import catch_up
+from hitrate.ledger.current import read_current
 from hitrate.transfer.queries import csv_rows, restore
 from hitrate.transfer.queries.archive import ProjectRows
 
@@ -16,8 +15,7 @@ from hitrate.transfer.queries.archive import ProjectRows
 def export_csv(ledger: Ledger, caller: Caller, query: ExportQuery) -> Generator[bytes]:
     """A row for each decision, with its current outcome. It reads one snapshot, so writes may go on."""
     caller.require("read")
-    settle_due(ledger)
-    with ledger.store.reading() as tx:
+    with read_current(ledger, caller.project, "rows") as tx:
         for piece in csv_text(csv_rows.HEADINGS, csv_rows.list_cells(tx, caller.project, query)):
             yield piece.encode()
 
@@ -26,8 +24,7 @@ def export_archive(ledger: Ledger, caller: Caller) -> Generator[bytes]:
     """All that `restore_archive` needs to make the project again, from one snapshot."""
     caller.require("admin")
     # A proof that has lapsed is recorded as a restart, which the archive must hold.
-    catch_up(ledger, caller.project)
-    with ledger.store.reading() as tx:
+    with read_current(ledger, caller.project) as tx:
         rows = ProjectRows(tx, caller.project)
         yield from archive_lines(caller.project, ledger.revision, rows.span, rows)
 

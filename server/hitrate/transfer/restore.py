@@ -16,8 +16,8 @@ from hitrate.domain.text_rules import NO_RULE, TextRule
 from hitrate.files.archives import Archive, checksum_of, too_new
 from hitrate.files.export_models import ArchivedRow, RestoreSummary, Values
 from hitrate.ledger.context import Ledger
+from hitrate.ledger.current import bring_up_to_date
 from hitrate.ledger.lease_lock import lease_lock
-from hitrate.policy.updater.worker import catch_up
 from hitrate.store.database import Transaction
 from hitrate.store.hidden_projects import BeingRestored, list_hidden, require_visible
 from hitrate.store.recount import recount_cells
@@ -74,7 +74,7 @@ def restore_archive(
         else:
             _store(ledger, project, archive, counted_rows(rules), jobs, brought)
     if not dry_run:
-        catch_up(ledger, project)
+        bring_up_to_date(ledger, project)
     counts.update(jobs=len(jobs), text_rules=len(brought))
     return RestoreSummary(project, {table: counts[table] for table in ARCHIVED if counts[table]}, dry_run=dry_run)
 

@@ -24,7 +24,7 @@ from hitrate.files.export_models import RestoreSummary
 from hitrate.files.import_models import FileOptions, ImportRules, ImportSummary, Overlap
 from hitrate.files.sources import open_file
 from hitrate.ledger.context import Ledger
-from hitrate.policy.updater.worker import catch_up
+from hitrate.ledger.current import bring_up_to_date
 from hitrate.settings import Settings
 from hitrate.transfer.import_dry_run import NoJudges
 from hitrate.transfer.import_source import import_file
@@ -75,7 +75,7 @@ def import_command(
         note_new_project(ledger, caller.project)
         summary = _import_file(ledger, caller, file, file_options, rules, scratch)
         if not dry_run:
-            catch_up(ledger, caller.project)
+            bring_up_to_date(ledger, caller.project)
     if as_json:
         print_json(summary)
     else:

@@ -7,24 +7,22 @@ from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from typing import TypeVar
 
-from hitrate.decisions.outcomes import settle_due
 from hitrate.domain.errors import TryLater
 from hitrate.ledger.context import Ledger
 from hitrate.ledger.writer import Write
 from hitrate.policy.updater.step import UpdateStep
 from hitrate.store.database import Transaction
-from hitrate.store.decisions import due_to_settle
 from hitrate.store.marks import PendingUpdate, list_at_risk, list_pending_updates, mark_series
 from hitrate.store.read_then_write import read_then_save
 
 T = TypeVar("T")
 
-PATIENCE_SECONDS = 5
+_PATIENCE_SECONDS = 5
 """For a read that is about the policy itself."""
 _STEP_SECONDS = 0.5
 _TURN_SECONDS = 2
 _AT_RISK_SECONDS = 1
-_GLANCE_SECONDS = 0.25
+_BRIEF_SECONDS = 0.25
 _RETRY_SECONDS = 0.02
 _ROWS_FITTED_A_STEP = 10_000
 
@@ -67,23 +65,19 @@ def _by_project(owed: Iterable[PendingUpdate]) -> dict[str, list[PendingUpdate]]
     return by_project
 
 
-def catch_up(ledger: Ledger, project: str, patience: float = _GLANCE_SECONDS) -> None:
-    """Call before reading the project's policy or tables, so that they show every write so far.
+def update_before_read(ledger: Ledger, project: str, patient: bool) -> None:
+    """Update a project's proofs and calibrators, so that a read shows every write so far.
 
-    A command does all that is owed. A server's chore will do that anyway, so there a request helps
-    for only `patience` seconds, and a glance does not join a long catch-up at all.
+    A command does all the pending work. A server's scheduler will do that anyway, so there a request helps for
+    only a short time, and one that is not `patient` does not join a long update at all.
     """
     with ledger.store.reading() as tx:
-        due, owed = due_to_settle(tx, ledger.clock(), 1), list_pending_updates(tx, ledger.clock(), project)
-    if due:
-        settle_due(ledger)
-        with ledger.store.reading() as tx:
-            owed = list_pending_updates(tx, ledger.clock(), project)
+        owed = list_pending_updates(tx, ledger.clock(), project)
     if owed and not ledger.runs_scheduler:
         _work(ledger, project, owed, math.inf, insist=True)
-    elif owed and (patience > _GLANCE_SECONDS or not any(one.behind for one in owed)):
+    elif owed and (patient or not any(series.behind for series in owed)):
         with suppress(TryLater):
-            _work(ledger, project, owed, patience, insist=True)
+            _work(ledger, project, owed, _PATIENCE_SECONDS if patient else _BRIEF_SECONDS, insist=True)
 
 
 def _work(
@@ -97,7 +91,7 @@ def _work(
 ) -> None:
     """Updates the series in order, for up to `seconds`. Without `insist`, it gives way to a replica that is at it."""
     deadline = time.monotonic() + seconds
-    rows_to_fit = math.inf if seconds >= PATIENCE_SECONDS else _ROWS_FITTED_A_STEP
+    rows_to_fit = math.inf if seconds >= _PATIENCE_SECONDS else _ROWS_FITTED_A_STEP
     series_ids = [series.series_id for series in owed]
     unmarked = [series.series_id for series in owed if not series.marked]
     with suppress(TimeoutError):
@@ -139,4 +133,4 @@ def _in_next_commit(ledger: Ledger, project: str, work: Callable[[Transaction], 
 
 
 def _left(deadline: float) -> float:
-    return min(max(deadline - time.monotonic(), _GLANCE_SECONDS), 86_400)
+    return min(max(deadline - time.monotonic(), _BRIEF_SECONDS), 86_400)
