@@ -1,6 +1,6 @@
 name: hitrate
 
-x-password: &password ${POSTGRES_PASSWORD:?choose one and put it in .env, as docs/deployment.md shows}
+x-password: &password ${POSTGRES_PASSWORD:?choose one and put it in .env, as docs/operations/deployment.md shows}
 
 services:
   db:

@@ -42,11 +42,11 @@ def test_the_readme_lists_every_page():
 def test_the_routes_in_the_docs_are_those_served(http):
     paths = http.get("/openapi.json").json()["paths"]
     served = {f"{method.upper()} {path}" for path, methods in paths.items() for method in methods}
-    assert set(re.findall(r"`((?:GET|POST|PUT|DELETE) /[^`]*)`", text_of("docs/http.md"))) == served
+    assert set(re.findall(r"`((?:GET|POST|PUT|DELETE) /[^`]*)`", text_of("docs/reference/http.md"))) == served
 
 
 def test_the_docs_name_every_command_and_setting():
-    named = set(re.findall(r"`(\w+)`", text_of("docs/cli.md")))
+    named = set(re.findall(r"`(\w+)`", text_of("docs/reference/cli.md")))
     variables = {f"HITRATE_{name.upper()}" for name in list(Settings.model_fields)[:-3]}
     assert {*typer.main.get_command(build_cli()).commands, *variables} <= named
 
@@ -67,7 +67,7 @@ def test_every_command_in_the_docs_has_the_flags_shown():
 @sqlite_only
 def test_the_http_examples_join_an_outcome(url):
     require(shutil.which("curl"), "curl")
-    script = "\n".join(code_blocks("docs/http.md", "sh")).replace("curl -s", r"curl -s -w '\n' --fail")
+    script = "\n".join(code_blocks("docs/reference/http.md", "sh")).replace("curl -s", r"curl -s -w '\n' --fail")
     variables = {"PATH": os.environ["PATH"], "HITRATE_URL": url, "HITRATE_TOKEN": ADMIN_TOKEN}
     output = subprocess.run(["sh", "-ec", script], env=variables, capture_output=True, text=True, check=True).stdout
     decision, outcome, bins, array = map(json.loads, output.splitlines())

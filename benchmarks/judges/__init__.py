@@ -1,1 +1,1 @@
-"""Measures judges. docs/judges.md has the commands and the results."""
+"""Measures judges. docs/guides/judges.md has the commands and the results."""

@@ -3,7 +3,7 @@ import pytest
 from tests.support.common import ADMIN_TOKEN, code_blocks
 
 
-@pytest.mark.parametrize("page", ["docs/clients.md", "clients/python/README.md"])
+@pytest.mark.parametrize("page", ["docs/guides/clients.md", "clients/python/README.md"])
 def test_the_python_in_the_docs_runs(page, url, http, api, monkeypatch):
     monkeypatch.setenv("HITRATE_URL", url)
     monkeypatch.setenv("HITRATE_TOKEN", ADMIN_TOKEN)

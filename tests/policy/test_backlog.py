@@ -168,7 +168,7 @@ def test_short_series_are_read_together_and_come_to_the_same_proofs_as_alone(tra
 
     send("alone")
     assert proofs("alone") == [("proven", TO_PROVE, 0), ("unproven", 20, 1)]
-    for name in ("checkpoints_from", "evidence.proof_rows"):
+    for name in ("checkpoints_from", "proof_rows.proof_rows"):
         monkeypatch.delattr(f"hitrate.policy.updater.proof_sweep.{name}")
     monkeypatch.setattr(worker, "_STEP_SECONDS", 60)
     waiting = [send(category)[21] for category in "ab"]

@@ -62,7 +62,7 @@ def test_a_report_holds_the_bin_tables_and_reads_every_row_to_the_last_bit(http,
     draw = random.Random(1)
     scores = [5e-324, 1e-300, 2**-10, 0.7999999999999998, 0.8, 1.0, *(draw.random() ** 6 for _ in range(80))]
     fill(http, [(score, draw.random() < 0.5) for score in scores])
-    bring_up_to_date(ledger, "default", patience=30)
+    bring_up_to_date(ledger, "default", "policy")
     found = table(http)
     assert api.table().items() <= found.items()
     assert [point["threshold"] for point in found["risk_coverage"]] == sorted(scores, reverse=True)
@@ -158,7 +158,7 @@ def test_rows_from_before_a_spec_count_only_when_exploring(http):
 
 def test_the_tallies_alone_reach_the_verdict_of_the_report(http, ledger, admin):
     fill(http, [(0.8 + i % 2 / 10, i % 3 == 0) for i in range(60)])
-    bring_up_to_date(ledger, "default", patience=30)
+    bring_up_to_date(ledger, "default", "policy")
     [line] = overview(ledger, admin, OverviewQuery()).tables
     cheap, full = line.table, table(http)
     assert cheap.model_dump(exclude={"verdict"}).items() <= full.items()

@@ -1,4 +1,4 @@
-"""The commands of docs/reliability.md, run as they stand while clients write."""
+"""The commands of docs/operations/reliability.md, run as they stand while clients write."""
 
 import os
 import shutil
@@ -19,7 +19,7 @@ from tests.support.traffic import Traffic
 
 def run_block(word, folder, **variables):
     """The one example that holds `word`."""
-    [block] = [block for block in code_blocks("docs/reliability.md", "sh") if word in block]
+    [block] = [block for block in code_blocks("docs/operations/reliability.md", "sh") if word in block]
     environment = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"} | variables
     ran = subprocess.run(["sh", "-ec", block], cwd=folder, env=environment, capture_output=True, text=True)
     assert ran.returncode == 0, ran.stderr

@@ -1,4 +1,4 @@
-"""Two servers on one Postgres, behind PgBouncer set up as docs/scaling.md has it."""
+"""Two servers on one Postgres, behind PgBouncer set up as docs/operations/scaling.md has it."""
 
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -20,7 +20,7 @@ pytestmark = pytest.mark.parametrize("database", ["postgres"])
 @pytest.fixture
 def pooled_url(postgres, environment):
     port, database = free_port(), environment["HITRATE_DATABASE_URL"].rpartition("/")[2]
-    [text] = code_blocks("docs/scaling.md", "ini")
+    [text] = code_blocks("docs/operations/scaling.md", "ini")
     users = postgres.folder / "userlist.txt"
     users.write_text('"postgres" "secret"\n')
     for shown, own in {

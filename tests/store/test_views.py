@@ -49,7 +49,7 @@ def test_the_bin_view_has_the_figures_of_the_api(ledger, http, api, spec):
 
 def test_the_documented_queries_agree_with_the_api(ledger, http, api):
     fill(http, "all")
-    by_hand, bins, *_ = code_blocks("docs/sql.md", "sql")
+    by_hand, bins, *_ = code_blocks("docs/reference/sql.md", "sql")
     counted = sorted((row["n"], float(row["hit_rate"])) for row in rows_of(ledger, by_hand))
     shown = sorted((table["n"], table["hit_rate"]) for table in api.bin_table()["tables"])
     assert counted == [(n, pytest.approx(rate)) for n, rate in shown]
@@ -58,7 +58,7 @@ def test_the_documented_queries_agree_with_the_api(ledger, http, api):
 
 
 def test_the_docs_name_every_column(ledger):
-    named = set(re.findall(r"`(\w+)`", (ROOT / "docs/sql.md").read_text(encoding="utf-8")))
+    named = set(re.findall(r"`(\w+)`", (ROOT / "docs/reference/sql.md").read_text(encoding="utf-8")))
     with ledger.store.reading() as tx:
         for view in ("joined_decisions", "bin_table"):
             assert set(tx.exec_driver_sql(f"SELECT * FROM {view}").keys()) <= named
@@ -69,7 +69,7 @@ def test_the_read_only_role_reads_the_views_and_nothing_else(environment, api):
     api.record(confidence=0.9)
     url = environment["HITRATE_DATABASE_URL"]
     with psycopg.connect(url, autocommit=True) as owner:
-        for recipe in code_blocks("docs/sql.md", "sql")[2:]:
+        for recipe in code_blocks("docs/reference/sql.md", "sql")[2:]:
             owner.execute(recipe)
     with psycopg.connect(url, user="hitrate_reader", autocommit=True) as reader:
         assert reader.execute("SELECT sum(pending) FROM bin_table").fetchone() == (1,)

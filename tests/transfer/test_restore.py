@@ -121,7 +121,7 @@ def test_ctrl_c_midway_leaves_nothing(restore, ledger):
 KILLED_MIDWAY = """
 import os, sys
 from hitrate.doors.cli import main
-from hitrate.ledger import restoring
+from hitrate.transfer import restore as restoring
 restoring.wait_for_remembered_callers = lambda: None
 restoring.restore.finish = lambda *_: os._exit(9)
 main(["import", sys.argv[1], "--project", "copy"])

@@ -74,8 +74,6 @@ class AlertsQuery(TypedDict):
 
 
 class Bin(TypedDict):
-    lo: float
-    hi: float
     n: int
     """Decisions with an outcome."""
     hits: int
@@ -85,6 +83,8 @@ class Bin(TypedDict):
     """With ci_high, the 95% Wilson interval of the hit rate."""
     ci_high: float | None
     mean_confidence: float | None
+    lo: float
+    hi: float
     action: Literal["auto", "review", "review_elevated", "refuse"]
 
 
@@ -247,18 +247,19 @@ class DecisionsQuery(TypedDict):
     limit: NotRequired[int]
     cursor: NotRequired[str | None]
     """The `next_cursor` of the page before."""
-    ref: NotRequired[str | None]
     category: NotRequired[str | None]
     judge: NotRequired[str | None]
-    status: NotRequired[Literal["running", "done", "failed"] | None]
     action: NotRequired[Literal["auto", "review", "review_elevated", "refuse"] | None]
-    outcome: NotRequired[Literal["pending", "hit", "miss", "void"] | None]
     trace: NotRequired[str | None]
     since: NotRequired[str | datetime | None]
     """Only decisions made at or after this time."""
     until: NotRequired[str | datetime | None]
     """Only decisions made before this time."""
+    ref: NotRequired[str | None]
+    status: NotRequired[Literal["running", "done", "failed"] | None]
+    outcome: NotRequired[Literal["pending", "hit", "miss", "void"] | None]
     order: NotRequired[Literal["newest", "oldest", "highest_score", "lowest_score"]]
+    """Age goes by decided_at."""
 
 
 class DrawRequest(TypedDict):

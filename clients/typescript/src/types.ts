@@ -208,10 +208,6 @@ export interface components {
         };
         /** Bin */
         Bin: {
-            /** Lo */
-            lo: number;
-            /** Hi */
-            hi: number;
             /**
              * N
              * @description Decisions with an outcome.
@@ -232,6 +228,10 @@ export interface components {
             ci_high: number | null;
             /** Mean Confidence */
             mean_confidence: number | null;
+            /** Lo */
+            lo: number;
+            /** Hi */
+            hi: number;
             /**
              * Action
              * @default review
@@ -877,18 +877,12 @@ export interface components {
              * @description The `next_cursor` of the page before.
              */
             cursor?: string | null;
-            /** Ref */
-            ref?: string | null;
             /** Category */
             category?: string | null;
             /** Judge */
             judge?: string | null;
-            /** Status */
-            status?: ("running" | "done" | "failed") | null;
             /** Action */
             action?: ("auto" | "review" | "review_elevated" | "refuse") | null;
-            /** Outcome */
-            outcome?: ("pending" | "hit" | "miss" | "void") | null;
             /** Trace */
             trace?: string | null;
             /**
@@ -901,8 +895,15 @@ export interface components {
              * @description Only decisions made before this time.
              */
             until?: (string | Date) | null;
+            /** Ref */
+            ref?: string | null;
+            /** Status */
+            status?: ("running" | "done" | "failed") | null;
+            /** Outcome */
+            outcome?: ("pending" | "hit" | "miss" | "void") | null;
             /**
              * Order
+             * @description Age goes by decided_at.
              * @default newest
              * @enum {string}
              */

@@ -1,4 +1,4 @@
-"""The stated limits. docs/http.md lists them for users."""
+"""The stated limits. docs/reference/http.md lists them for users."""
 
 MIB = 1024 * 1024
 

@@ -15,7 +15,7 @@ from hitrate.judges.protocol import Judge
 Progress = Callable[[int, int], None]
 """Called with the number of decisions made, and the number there will be."""
 
-# Rules of thumb. docs/judges.md states them.
+# Rules of thumb. docs/guides/judges.md states them.
 LEAST_FALL = 0.2
 MOST_SHIFT = 0.15
 MOST_COPIED = 0.25

@@ -23,7 +23,7 @@ def connected(url, token, protocol):
 
 
 def test_the_bare_curl_call_works_with_no_initialize(url, new_token):
-    [command] = [block for block in code_blocks("docs/mcp.md", "sh") if block.startswith("curl")]
+    [command] = [block for block in code_blocks("docs/reference/mcp.md", "sh") if block.startswith("curl")]
     command = command.replace("localhost:8000", url.removeprefix("http://"))
     printed = subprocess.check_output(["sh", "-c", command], env=os.environ | {"TOKEN": new_token("decide")})
     answer = json.loads(printed)["result"]["structuredContent"]
@@ -59,7 +59,7 @@ def test_every_argument_has_one_plain_type_and_is_in_the_docs(url):
         tools = door.tools()
         # Models do send null for what they leave out.
         assert door.record(confidence=0.5, ref=None)["status"] == "done"
-    page = (ROOT / "docs/mcp.md").read_text(encoding="utf-8")
+    page = (ROOT / "docs/reference/mcp.md").read_text(encoding="utf-8")
     for tool in tools:
         for name, schema in tool.input_schema["properties"].items():
             assert isinstance(schema["type"], str)

@@ -45,7 +45,7 @@ def test_the_api_lists_by_the_time_of_the_decision(oldest_first, http, monkeypat
         assert refs == oldest_first[::step]
 
 
-@pytest.mark.parametrize("stretch", [7, 1_000])
+@pytest.mark.parametrize("window", [7, 1_000])
 def test_the_dashboard_lists_by_the_time_of_the_decision(oldest_first, dashboard, monkeypatch, window):
     monkeypatch.setattr(search, "WINDOW", window)
     for query in ({}, {"judge": "j"}, {"order": "misses"}):

@@ -1,4 +1,4 @@
-"""The calibration report. docs/statistics.md defines each figure."""
+"""The calibration report. docs/reference/statistics.md defines each figure."""
 
 from collections.abc import Sequence
 from typing import Literal

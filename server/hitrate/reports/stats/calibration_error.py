@@ -1,7 +1,7 @@
 """How far the claims in a table's bins are from its outcomes, and how sure that is.
 
 All of it comes from the bins' tallies, over the decisions that have a confidence, and assumes that
-outcomes are independent. docs/statistics.md has the reasoning, and the coverage seen in simulation.
+outcomes are independent. docs/reference/statistics.md has the reasoning, and the coverage seen in simulation.
 """
 
 import math
