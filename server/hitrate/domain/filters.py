@@ -1,4 +1,4 @@
-"""What every list of decisions shares: its filters, and its order in time."""
+"""The filters that queries share, each of which adds to the one before, and the order of decisions in time."""
 
 from datetime import datetime
 from typing import NamedTuple
@@ -7,15 +7,26 @@ from hitrate.domain.fields import Name, Request, Time
 from hitrate.domain.rows import Action
 
 
-class DecisionFilter(Request):
+class CategoryFilter(Request):
     category: Name | None = None
+    """Only this category."""
+
+
+class JudgeFilter(CategoryFilter):
     judge: Name | None = None
-    action: Action | None = None
-    trace: Name | None = None
+    """Only this judge."""
+
+
+class PeriodFilter(JudgeFilter):
     since: Time | None = None
     """Only decisions made at or after this time."""
     until: Time | None = None
     """Only decisions made before this time."""
+
+
+class DecisionFilter(PeriodFilter):
+    action: Action | None = None
+    trace: Name | None = None
 
 
 class Moment(NamedTuple):

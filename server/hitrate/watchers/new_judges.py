@@ -18,7 +18,7 @@ NAMED_A_DAY = 3
 def alert_new_judges(
     tx: Transaction, first_seen: Mapping[int, tuple[str, Series]], watch_result: WatchResult, now: datetime
 ) -> None:
-    """Add the alerts to `watch_result`. `first_seen` has the project and name of each series that has just gone live."""
+    """Add the alerts to `watch_result`. `first_seen` has the project and name of each newly live series."""
     by_category: dict[tuple[str, str], set[int]] = defaultdict(set)
     for series_id, (project, series) in first_seen.items():
         by_category[project, series.category].add(series_id)

@@ -118,16 +118,17 @@ def _feed(
         lo, hi = SCORE_CELLS.bins[int(cell)]
         yield drift(
             f"scores {at:%F}",
-            f"The scores of {series_label(series)} have shifted. Their mean went from about {mean_score(look.before):.2f} "
-            f"to {mean_score(look.after):.2f}, and the share from {lo:g} to {hi:g} {_moved(look, before, after)}. "
+            f"The scores of {series_label(series)} have shifted. Their mean went from about "
+            f"{mean_score(look.before):.2f} to {mean_score(look.after):.2f}, "
+            f"and the share from {lo:g} to {hi:g} {_moved(look, before, after)}. "
             "If the questions have changed, the record may not hold for them.",
         )
     # In the baseline too, since a block in which the scores moved has two humps as well.
     elif look and find_gap(look.after) is not None and (gap := find_gap(look.before)) is not None:
         yield drift(
             "split",
-            f"{series_label(series)} looks like two categories: its scores have one hump below {gap:g} and another above. "
-            "If they are different kinds of question, split the category, so that each has its own record. "
+            f"{series_label(series)} looks like two categories: its scores have one hump below {gap:g} and another "
+            "above. If they are different kinds of question, split the category, so that each has its own record. "
             "`hitrate bins --by metadata.KEY` can show what parts them.",
         )
     look = state.options.feed(histogram(attrgetter("option_count")), at.timestamp(), ordered=False)
