@@ -11,7 +11,8 @@ from hitrate.doors.cli import build_cli
 from hitrate.settings import Settings
 from tests.support.common import ADMIN_TOKEN, ROOT, code_blocks, require
 
-PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), *ROOT.glob("examples/*.md"), *ROOT.glob("clients/*/*.md")])
+MANUAL = sorted(ROOT.glob("docs/**/*.md"))
+PAGES = sorted([*ROOT.glob("*.md"), *MANUAL, *ROOT.glob("examples/*.md"), *ROOT.glob("clients/*/*.md")])
 sqlite_only = pytest.mark.parametrize("database", ["sqlite"])
 
 
@@ -30,12 +31,13 @@ def test_every_link_leads_somewhere():
         for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", text_of(page)):
             target = page.parent / path if path else page
             if not target.exists() or (anchor and anchor not in anchors_of(target)):
-                broken.append(f"{page.name}: {path}#{anchor}")
+                broken.append(f"{page.relative_to(ROOT)}: {path}#{anchor}")
     assert broken == []
 
 
 def test_the_readme_lists_every_page():
-    assert [page.name for page in ROOT.glob("docs/*.md") if f"(docs/{page.name}" not in text_of("README.md")] == []
+    paths = [page.relative_to(ROOT).as_posix() for page in MANUAL]
+    assert [path for path in paths if f"({path}" not in text_of("README.md")] == []
 
 
 @sqlite_only
