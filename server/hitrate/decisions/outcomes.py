@@ -7,7 +7,7 @@ from hitrate.domain.access import Caller
 from hitrate.domain.answers import Receipt
 from hitrate.domain.decisions import placeholder
 from hitrate.domain.errors import Conflict, HitrateError, Invalid, NotDecided, TooLarge, UnknownDecision
-from hitrate.domain.outcomes import active_entries, admit, new_entry, resolve, show_current, was_sent
+from hitrate.domain.outcomes import admit, current_entry, new_entry, resolve, show_current, was_sent
 from hitrate.domain.requests import OutcomeRequest, OutcomeRules
 from hitrate.ledger.batch import Batch
 from hitrate.ledger.context import Ledger
@@ -63,13 +63,9 @@ def take_outcome(batch: Batch, caller: Caller, request: OutcomeRequest, rules: O
 
 
 def retract_last(batch: Batch, caller: Caller, staged: StagedDecision) -> None:
-    entries = active_entries(staged.history)
-    if staged.row.status != "done" or not entries or entries[-1].token_name != caller.name:
+    entry = current_entry(staged.history)
+    if staged.row.status != "done" or entry is None or entry.token_name != caller.name:
         raise Conflict("The last outcome of this decision is not yours to undo. Send a correction instead.")
     batch.rewrite([staged])
-    entries[-1].retracted_at = batch.now
+    entry.retracted_at = batch.now
     show_current(staged.row, staged.history, batch.now)
-
-
-def _settle_loaded(_batch: Batch) -> None:
-    """A write with nothing to add, since a batch settles whatever it loads."""

@@ -80,6 +80,11 @@ def active_entries(history: Sequence[OutcomeRecord]) -> list[OutcomeRecord]:
     return [entry for entry in history if entry.retracted_at is None and entry.problem is None]
 
 
+def current_entry(history: Sequence[OutcomeRecord]) -> OutcomeRecord | None:
+    """Return the last entry that has joined its decision and is not retracted. `IS_CURRENT_ENTRY` is this in SQL."""
+    return next((entry for entry in reversed(history) if entry.result is not None and entry.retracted_at is None), None)
+
+
 def was_sent(entry: OutcomeRecord, history: Sequence[OutcomeRecord]) -> bool:
     """Whether this very report stands in the history, where its text may be gone."""
     return any(_content(old) == _content(entry) for old in active_entries(history))
@@ -172,13 +177,11 @@ def _names_the_answer(entry: OutcomeRecord, current: OutcomeRecord) -> bool:
 
 def show_current(row: Decision, history: Sequence[OutcomeRecord], now: datetime) -> None:
     """Copy the last standing entry onto the row, which is what tables and proofs read."""
-    entries = active_entries(history)
-    if not entries:
+    entry = current_entry(history)
+    if entry is None:
         row.outcome, row.outside_options = "pending", False
         row.settles_as = row.settles_at = row.outcome_at = row.best_index = row.best_label = None
         return
-    entry = entries[-1]
-    assert entry.result is not None
     row.outcome, row.settles_as = "pending", entry.result
     row.settles_at, row.outcome_at = entry.settles_at, entry.received_at
     row.best_index, row.best_label, row.outside_options = (

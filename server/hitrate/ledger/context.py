@@ -32,6 +32,6 @@ class Ledger:
     callers: dict[str, tuple[Caller, float]] = field(default_factory=dict)
     """By the hash of a secret: its caller, and the monotonic time until which that may be believed."""
     runs_scheduler: bool = False
-    """Whether this process runs the chores, as a server does and a command does not."""
+    """Whether this process runs the scheduled tasks, as a server does and a command does not."""
     learning: threading.Lock = field(default_factory=threading.Lock)
-    """Held for each step of learning, so that this process's threads do not repeat one another's work."""
+    """Held for each step of a policy update, so that this process's threads do not repeat one another's work."""

@@ -18,6 +18,7 @@ from hitrate.domain.rows import Decision, Job
 from hitrate.domain.verdict import Verdict
 from hitrate.judges.registry import Judges
 from hitrate.ledger.batch import Batch
+from hitrate.ledger.outage import retry_during_outage
 from hitrate.ledger.staged_decision import StagedDecision
 from hitrate.ledger.writer import Write, Writer
 from hitrate.settings import Settings
@@ -162,23 +163,21 @@ class JobRunner:
         self, job: Job, question: Question | None, result: Verdict | HitrateError, latency_ms: int
     ) -> Answer | None:
         write = Write(job.project, lambda batch: _finish(batch, job, question, result, latency_ms), [job.job_id])
-        # The answer is paid for, so it waits out a database that is down.
-        while not self._closed.is_set():
-            try:
-                staged = self._writer.submit(write).result()
-            except TryLater:
-                self._closed.wait(1)
-                continue
-            if staged is None:
-                return None
-            assert staged.details is not None
-            shown = staged.details
-            if question is not None and isinstance(result, Verdict):
-                # The caller is owed the text even where the ledger does not keep it.
-                options = [option.model_dump() for option in question.options]
-                shown = replace(shown, options=options, rationale=result.rationale and storable(result.rationale))
-            return Answer.model_validate(answer_fields(staged.row, shown))
-        return None
+
+        def commit() -> StagedDecision | None:
+            return None if self._closed.is_set() else self._writer.submit(write).result()
+
+        # The answer is paid for, so it waits for the database until the runner closes.
+        staged = retry_during_outage(commit, give_up=lambda _seconds: False)
+        if staged is None:
+            return None
+        assert staged.details is not None
+        shown = staged.details
+        if question is not None and isinstance(result, Verdict):
+            # The caller gets the text even where the ledger does not keep it.
+            options = [option.model_dump() for option in question.options]
+            shown = replace(shown, options=options, rationale=result.rationale and storable(result.rationale))
+        return Answer.model_validate(answer_fields(staged.row, shown))
 
 
 def _finish(

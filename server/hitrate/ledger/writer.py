@@ -18,7 +18,7 @@ from hitrate.domain.errors import BadSettings, DatabaseUnavailable, HitrateError
 from hitrate.ledger.batch import Batch
 from hitrate.ledger.flush import Route, flush
 from hitrate.store.database import Store, Transaction
-from hitrate.store.hidden_projects import BeingRestored, list_hidden
+from hitrate.store.hidden_projects import BeingRestored
 from hitrate.store.tallies import join_writers
 
 T = TypeVar("T")
@@ -50,7 +50,7 @@ class Writer:
         self._queued_items = 0
         self._closed = False
         self._refusing_until = 0.0
-        self._settling_since: float | None = None
+        self._committing_since: float | None = None
         self._wake = threading.Condition()
         self._thread = threading.Thread(target=self._drain, name="writer", daemon=True)
         self._thread.start()
@@ -80,7 +80,7 @@ class Writer:
 
     def check(self) -> None:
         """Raise if writes are being refused. A failure counts only briefly, as an unready server gets no more."""
-        now, since = time.monotonic(), self._settling_since
+        now, since = time.monotonic(), self._committing_since
         if now < self._refusing_until or (since is not None and now - since > _PATIENCE_SECONDS):
             raise DatabaseUnavailable("The database is not taking writes.", _FAILURE_SECONDS)
         if self._closed or self._queued_items >= _QUEUED_ITEMS:
@@ -95,9 +95,9 @@ class Writer:
 
     def _drain(self) -> None:
         while group := self._take():
-            self._settling_since = time.monotonic()
-            self._settle([(write, future) for write, future in group if future.set_running_or_notify_cancel()])
-            self._settling_since = None
+            self._committing_since = time.monotonic()
+            self._commit_group([(write, future) for write, future in group if future.set_running_or_notify_cancel()])
+            self._committing_since = None
 
     def _take(self) -> list[tuple[Write[Any], Future[Any]]]:
         group: list[tuple[Write[Any], Future[Any]]] = []
@@ -110,7 +110,7 @@ class Writer:
             self._queued_items -= items
         return group
 
-    def _settle(self, group: list[tuple[Write[Any], Future[Any]]]) -> None:
+    def _commit_group(self, group: list[tuple[Write[Any], Future[Any]]]) -> None:
         try:
             results = self._commit([write for write, _ in group])
             self._refusing_until = 0.0
@@ -119,8 +119,8 @@ class Writer:
                 self._refusing_until = time.monotonic() + _FAILURE_SECONDS
             if len(group) > 1 and not isinstance(error, TryLater):
                 # One write's bug must not fail those that happened to share its transaction.
-                for one in group:
-                    self._settle([one])
+                for queued in group:
+                    self._commit_group([queued])
                 return
             results = [error] * len(group)
         for (_, future), result in zip(group, results, strict=True):
@@ -135,21 +135,20 @@ class Writer:
             by_project[write.project].append(write)
 
         def work(tx: Transaction) -> list[Any]:
-            slot, now = join_writers(tx), self._clock()
+            joined, now = join_writers(tx), self._clock()
             results: dict[int, Any] = {}
-            hidden = list_hidden(tx)
-            for project, own in sorted(by_project.items()):
-                if project in hidden:
-                    results |= {id(write): BeingRestored(project) for write in own}
+            for project, project_writes in sorted(by_project.items()):
+                if project in joined.hidden_projects:
+                    results |= {id(write): BeingRestored(project) for write in project_writes}
                     continue
-                job_ids = {job_id for write in own for job_id in write.job_ids}
-                batch = Batch(tx, project, now, job_ids, {ref for write in own for ref in write.refs})
-                for write in own:
+                job_ids = {job_id for write in project_writes for job_id in write.job_ids}
+                batch = Batch(tx, project, now, job_ids, {ref for write in project_writes for ref in write.refs})
+                for write in project_writes:
                     try:
                         results[id(write)] = write.apply(batch)
                     except HitrateError as error:
                         results[id(write)] = error
-                flush(batch, slot, self._route)
+                flush(batch, joined.slot, self._route)
             return [results[id(write)] for write in writes]
 
         return self._store.write(work)

@@ -1,4 +1,4 @@
-"""Keeping requests and chores away from a project whose restore has not finished."""
+"""Keeping requests and scheduled tasks away from a project whose restore has not finished."""
 
 from sqlalchemy import ColumnElement, exists, select
 
@@ -7,6 +7,8 @@ from hitrate.store.database import Transaction
 from hitrate.store.tables.restores import restores
 
 _HIDDEN = select(restores.c.project).where(~restores.c.finished)
+HIDDEN_SQL = str(_HIDDEN)
+"""The query of `list_hidden` as text, to be sent along with another statement."""
 
 
 class BeingRestored(Overloaded):

@@ -25,6 +25,12 @@ _LACKS_DIGEST = and_(outcomes.c.best_digest.is_(None), outcomes.c.best.is_not(No
 _AMENDED_FIELDS = ("result", "best_index", "best_label", "outside_options", "problem", "retracted_at", "best_digest")
 # A `best` may hold a MiB.
 _TEXTS_AT_ONCE = 16
+_other = outcomes.alias().c
+_CURRENT_POSITION = select(func.max(_other.position)).where(
+    _other.seq == decisions.c.seq, _other.result.is_not(None), _other.retracted_at.is_(None)
+)
+IS_CURRENT_ENTRY = and_(outcomes.c.seq == decisions.c.seq, outcomes.c.position == _CURRENT_POSITION.scalar_subquery())
+"""Joins a decision to its current outcome entry. It is `current_entry` of domain/outcomes.py, in SQL."""
 
 
 def find_histories(tx: Transaction, seqs: Collection[int]) -> dict[int, list[OutcomeRecord]]:

@@ -5,16 +5,15 @@ from functools import cache
 
 from sqlalchemy import Executable, Text, bindparam, insert, select
 
-from hitrate.domain.rows import Series
-from hitrate.store.bulk import in_parameter
+from hitrate.domain.rows import Scale, Series
+from hitrate.store.bulk import in_parameter, in_values
 from hitrate.store.database import Transaction, is_postgres
 from hitrate.store.engines import dump_json
 from hitrate.store.hidden_projects import is_visible
 from hitrate.store.tables.tallies import series
 
-_IN_PROJECT = select(*series.c["id", "category", "judge", "scale", "signal"]).where(
-    series.c.project == bindparam("project")
-)
+_KEY_COLUMNS = series.c["category", "judge", "scale", "signal"]
+_IN_PROJECT = select(series.c.id, *_KEY_COLUMNS).where(series.c.project == bindparam("project"))
 
 
 def list_series(
@@ -25,6 +24,12 @@ def list_series(
         if value is not None:
             query = query.where(series.c[name] == value)
     return _select(tx, query, project=project)
+
+
+def find_series(tx: Transaction, ids: Collection[int]) -> dict[int, tuple[str, Series]]:
+    """Return the project and the series for each of `ids`."""
+    rows = tx.execute(select(series.c.id, series.c.project, *_KEY_COLUMNS).where(in_values(tx, series.c.id, ids)))
+    return {series_id: (project, _series_of(*key)) for series_id, project, *key in rows}
 
 
 def list_projects(tx: Transaction) -> list[str]:
@@ -43,18 +48,19 @@ def _in_categories(postgres: bool) -> Executable:
 
 def ensure_series(tx: Transaction, project: str, wanted: Collection[Series]) -> dict[Series, int]:
     """The id of each series, made if it is new."""
-    categories = dump_json(list({one.category for one in wanted}))
+    categories = dump_json(list({key.category for key in wanted}))
     found = _select(tx, _in_categories(is_postgres(tx)), project=project, categories=categories)
-    ids = {one: series_id for series_id, one in found.items()}
+    ids = {key: series_id for series_id, key in found.items()}
     missing = sorted((c, judge or "", scale, signal or "") for c, judge, scale, signal in set(wanted) - ids.keys())
     if not missing:
         return ids
-    tx.execute(insert(series), [dict(zip(Series._fields, one, strict=True), project=project) for one in missing])
+    tx.execute(insert(series), [dict(zip(Series._fields, key, strict=True), project=project) for key in missing])
     return ensure_series(tx, project, wanted)
 
 
 def _select(tx: Transaction, query: Executable, **parameters: str) -> dict[int, Series]:
-    return {
-        series_id: Series(category, judge or None, scale, signal or None)
-        for series_id, category, judge, scale, signal in tx.execute(query, parameters).all()
-    }
+    return {series_id: _series_of(*key) for series_id, *key in tx.execute(query, parameters).all()}
+
+
+def _series_of(category: str, judge: str, scale: Scale, signal: str) -> Series:
+    return Series(category=category, judge=judge or None, scale=scale, signal=signal or None)

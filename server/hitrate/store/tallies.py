@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping
 from functools import cache
+from typing import NamedTuple
 
 from sqlalchemy import BigInteger, Executable, Text, bindparam, cast, delete, func, select
 
@@ -9,6 +10,7 @@ from hitrate.domain.tallies import Cell, Tally
 from hitrate.store.bulk import add_rows, in_parameter, in_values
 from hitrate.store.database import Transaction, is_postgres, lock, lock_key
 from hitrate.store.engines import dump_json
+from hitrate.store.hidden_projects import HIDDEN_SQL, list_hidden
 from hitrate.store.tables.tallies import tallies
 
 _REPAIR_SLOT = -1
@@ -17,13 +19,29 @@ _JOIN_WRITERS = (
     # A batch finds every row by key. Statistics that lag a growing table would have it scan instead.
     "SELECT set_config('enable_seqscan', 'off', true), "
     f"pg_advisory_xact_lock_shared({lock_key('writers')}), "
-    f"(SELECT n FROM generate_series(0, 255) AS n WHERE pg_try_advisory_xact_lock({_SLOT_LOCKS}, n) LIMIT 1)"
+    f"(SELECT n FROM generate_series(0, 255) AS n WHERE pg_try_advisory_xact_lock({_SLOT_LOCKS}, n) LIMIT 1); "
+    # A statement of its own, so that its snapshot is taken after the wait for the lock, which a restore may hold.
+    f"{HIDDEN_SQL}"
 )
 
 
-def join_writers(tx: Transaction) -> int:
-    """Call before reading the specs to tally for. Returns a slot that no open transaction is using."""
-    return (tx.exec_driver_sql(_JOIN_WRITERS).one()[2] or 0) if is_postgres(tx) else 0
+class Joined(NamedTuple):
+    slot: int
+    """A slot of the tallies that no other open transaction is using."""
+    hidden_projects: list[str]
+    """The projects that take no writes, since they are being restored."""
+
+
+def join_writers(tx: Transaction) -> Joined:
+    """Register the transaction as a writer, in one round trip. Call it before reading the specs to tally for."""
+    if not is_postgres(tx):
+        return Joined(slot=0, hidden_projects=list_hidden(tx))
+    # SQLAlchemy gives only the first result of several statements.
+    cursor = tx.connection.cursor()
+    cursor.execute(_JOIN_WRITERS)
+    [(_, _, slot)] = cursor.fetchall()
+    cursor.nextset()
+    return Joined(slot=slot or 0, hidden_projects=[project for (project,) in cursor.fetchall()])
 
 
 def wait_for_writers(tx: Transaction) -> None:

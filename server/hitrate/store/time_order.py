@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from typing import Any
 
-from sqlalchemy import ColumnElement, Select, select, tuple_
+from sqlalchemy import ColumnElement, Select, case, select, tuple_
 
 from hitrate.domain.filters import Moment
 from hitrate.store.bulk import in_values
@@ -12,6 +12,10 @@ from hitrate.store.tables.decisions import decisions
 from hitrate.store.tables.tallies import series
 
 MOMENT: tuple[ColumnElement[Any], ...] = (decisions.c.decided_at, decisions.c.seq)
+MADE_AT = case(
+    (decisions.c.decided_at < decisions.c.received_at, decisions.c.decided_at), else_=decisions.c.received_at
+)
+"""When a decision's age counts from. A caller may say that it is older than it is, but cannot put off a deadline."""
 _NEWEST_FIRST = [column.desc() for column in MOMENT]
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from datetime import datetime
 
-from sqlalchemy import case, delete, insert, select
+from sqlalchemy import delete, insert, select
 
 from hitrate.domain.digests import digest
 from hitrate.domain.text_rules import EVERY_PROJECT
@@ -15,12 +15,10 @@ from hitrate.store.saved_state import read_state, save_state
 from hitrate.store.tables.decisions import decisions
 from hitrate.store.tables.text_rules import expiring_texts
 from hitrate.store.tallies import wait_for_writers
+from hitrate.store.time_order import MADE_AT
 
 _CURSOR = digest("retention")
 _SEQS_AT_ONCE = 50_000
-_MADE_AT = case(
-    (decisions.c.decided_at < decisions.c.received_at, decisions.c.decided_at), else_=decisions.c.received_at
-)
 
 
 def list_new_decisions(store: Store, categories: list[str]) -> None:
@@ -47,7 +45,7 @@ def _list_some(tx: Transaction, categories: list[str], last: int) -> bool:
         save_state(tx, "", _CURSOR, None)
         return False
     row, upto = decisions.c, max(cursor["seq"], min(last, cursor["seq"] + _SEQS_AT_ONCE))
-    new = select(row.seq, row.category, row.project, _MADE_AT).where(
+    new = select(row.seq, row.category, row.project, MADE_AT).where(
         row.seq > cursor["seq"],
         row.seq <= upto,
         in_values(tx, row.category, categories),
