@@ -67,6 +67,7 @@ class Settings(Request):
 
 
 def load_settings(environment: Mapping[str, str] = os.environ) -> Settings:
+    """Read the settings from the environment and hitrate.toml. Raises `BadSettings` if either is wrong."""
     # Compose passes a variable that is not set as an empty one.
     variables = {
         name.removeprefix(_PREFIX).lower(): value.strip()
@@ -96,14 +97,17 @@ def load_settings(environment: Mapping[str, str] = os.environ) -> Settings:
 
 
 def ledger_variables(environment: Mapping[str, str] = os.environ) -> list[str]:
-    """The names of the variables that are set, and that another process needs to use the same ledger and judge."""
+    """Return the names of the set variables that another process needs to use the same ledger and judge."""
     for_http = {f"{_PREFIX}{name}" for name in ("URL", "TOKEN", "ADMIN_TOKEN")}
     given = {name for name, value in environment.items() if name.startswith(_PREFIX) and value.strip()}
     return sorted(given - for_http)
 
 
 def _warn_of_typos(variables: Mapping[str, str]) -> None:
-    """An unknown name is not refused, since Kubernetes sets HITRATE_PORT and the like for a service of that name."""
+    """Log a warning for each variable whose name is close to a setting's.
+
+    An unknown name is not refused, since Kubernetes sets HITRATE_PORT and the like for a service of that name.
+    """
     known = {*Settings.model_fields, "config", "judge", "judge_url", "judge_api_key"}
     for name in variables.keys() - known:
         for meant in get_close_matches(name, known - variables.keys(), 1, 0.8):

@@ -32,4 +32,13 @@ def open_ledger(settings: Settings, *, judges: Judges | None = None, clock: Cloc
         adopt_text_rules(store, settings.categories)
         writer = stack.enter_context(closing(Writer(store, route, clock)))
         jobs = stack.enter_context(closing(JobRunner(store, writer, judges, settings, clock)))
-        yield Ledger(settings, store, revision, judges, clock, writer, jobs, update_before_read)
+        yield Ledger(
+            settings=settings,
+            store=store,
+            revision=revision,
+            judges=judges,
+            clock=clock,
+            writer=writer,
+            jobs=jobs,
+            update_policy=update_before_read,
+        )

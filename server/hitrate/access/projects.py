@@ -12,7 +12,7 @@ from hitrate.store.migrate import has_schema
 
 
 def missing_ledger(settings: Settings) -> str | None:
-    """The name of the database if it holds no ledger, and otherwise `None`. It makes no file and no table."""
+    """Return the database's name if it holds no ledger, and otherwise `None`. It makes no file and no table."""
     url = settings.database_url.get_secret_value()
     if (path := sqlite_path(url)) is not None and not os.path.exists(path):
         return f"sqlite:///{path}"

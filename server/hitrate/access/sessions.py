@@ -31,7 +31,7 @@ class _Holder(NamedTuple):
 
 
 def sign_in(ledger: Ledger, secret: str) -> str:
-    """Returns the ticket."""
+    """Start a session for the token whose secret this is, and return the ticket for the browser to keep."""
     authenticate(ledger, secret)
     secret_hash, now = hash_secret(secret), ledger.clock()
 
@@ -46,6 +46,7 @@ def sign_in(ledger: Ledger, secret: str) -> str:
 
 
 def signed_in_caller(ledger: Ledger, ticket: str) -> Caller:
+    """Return the caller of a ticket's session, or raise `Unauthorized` if there is no such session."""
     with ledger.store.reading() as tx:
         holder = _holder(ledger, tx, ticket)
         if holder is None or not sessions.is_signed_in(tx, holder.digest, ledger.clock()):
@@ -55,14 +56,14 @@ def signed_in_caller(ledger: Ledger, ticket: str) -> Caller:
 
 
 def sign_out(ledger: Ledger, ticket: str) -> None:
-    """A copy of the ticket is of no use afterwards."""
+    """End the ticket's session, so that a copy of the ticket is of no use."""
     with ledger.store.writing() as tx:
         if holder := _holder(ledger, tx, ticket):
             sessions.delete_sign_in(tx, holder.digest)
 
 
 def _holder(ledger: Ledger, tx: Transaction, ticket: str) -> _Holder | None:
-    """Whose the ticket claims to be, if that token is live."""
+    """Return the caller that the ticket names and its session's digest, if that caller's token is live."""
     if not (parts := _TICKET.fullmatch(ticket)):
         return None
     if int(parts[1]) == _ADMIN_ID:

@@ -22,17 +22,18 @@ _FIRST_TOKENS = (
 
 
 def hash_secret(secret: str) -> str:
-    """A secret has 256 random bits, so a fast hash is enough."""
+    """Return the hash under which a secret is stored. A secret has 256 random bits, so a fast hash is enough."""
     return hashlib.sha256(secret.encode(errors="replace")).hexdigest()
 
 
 def remembered_caller(ledger: Ledger, secret: str) -> Caller | None:
-    """The caller, where that can be told without the database."""
+    """Return the secret's caller if it was authenticated a moment ago, without asking the database."""
     caller, until = ledger.callers.get(hash_secret(secret), (None, 0.0))
     return caller if time.monotonic() < until else None
 
 
 def authenticate(ledger: Ledger, secret: str) -> Caller:
+    """Return the caller whose secret this is, and remember it briefly. Raises `Unauthorized` if there is none."""
     secret_hash, until = hash_secret(secret), time.monotonic() + _BELIEVED_SECONDS
     admin = ledger.settings.admin_token
     with ledger.store.reading_unqueued() as tx:
@@ -53,12 +54,12 @@ def wait_for_remembered_callers() -> None:
 
 
 def create_token(ledger: Ledger, token: NewToken) -> str:
-    """Returns the secret, which cannot be had again. A name may be reused, so that a token can be rotated."""
+    """Store a token and return its secret, which cannot be read again. A name may be reused, to rotate a token."""
     return ledger.store.write(lambda tx: _insert(ledger, tx, token))
 
 
 def create_first_tokens(ledger: Ledger) -> dict[str, str]:
-    """The secrets of the agent, the service and the admin, by name, if there has never been a token."""
+    """Create the agent, service and admin tokens if there has never been one, and return their secrets by name."""
     if ledger.settings.admin_token is not None:
         return {}
     with ledger.store.writing() as tx:
@@ -74,7 +75,7 @@ def list_tokens(ledger: Ledger, project: str | None) -> list[Token]:
 
 
 def revoke_token(ledger: Ledger, project: str | None, name_or_id: str) -> Token:
-    """When this returns, no replica accepts the token."""
+    """Revoke the live token with this name or id, and return once no replica accepts it."""
     live = [token for token in list_tokens(ledger, project) if token.revoked_at is None]
     found = [t for t in live if str(t.id) == name_or_id] or [t for t in live if t.name == name_or_id]
     if not found:

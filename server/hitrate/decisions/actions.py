@@ -13,6 +13,7 @@ from hitrate.ledger.item_results import keyed_write, parse_items
 
 
 async def report_actions(ledger: Ledger, caller: Caller, values: Sequence[object]) -> list[Receipt | HitrateError]:
+    """Store reports of what was done with decisions, and return a receipt or an error for each."""
     caller.require("decide", "outcomes")
     items = await parse_items(ActionRequest, values)
     write = keyed_write(caller.project, items, lambda batch, item: take_action(batch, caller, item))
@@ -20,6 +21,7 @@ async def report_actions(ledger: Ledger, caller: Caller, values: Sequence[object
 
 
 def take_action(batch: Batch, caller: Caller, request: ActionRequest) -> Receipt:
+    """Add one reported action to the batch, unless its decision already has that action."""
     staged = batch.find(request.job_id, request.ref)
     if (
         staged is None

@@ -22,6 +22,7 @@ _POLL_SECONDS = 0.25
 
 
 async def decide(ledger: Ledger, caller: Caller, request: DecideRequest) -> Answer:
+    """Ask the judge, and return its answer, or a `running` one if the wait runs out."""
     caller.require("decide")
     deadline = time.monotonic() + ledger.wait_seconds
     job_id = await _start(ledger, caller, request)
@@ -29,6 +30,7 @@ async def decide(ledger: Ledger, caller: Caller, request: DecideRequest) -> Answ
 
 
 async def get_result(ledger: Ledger, caller: Caller, job_id: str, wait_seconds: float = 0) -> DecisionView:
+    """Return a decision, waiting up to `wait_seconds` if it is still running."""
     view = await asyncio.to_thread(get_decision, ledger, caller, job_id)
     if view.status != "running" or not wait_seconds:
         return view
@@ -37,6 +39,7 @@ async def get_result(ledger: Ledger, caller: Caller, job_id: str, wait_seconds: 
 
 
 async def _start(ledger: Ledger, caller: Caller, request: DecideRequest) -> str:
+    """Store the running decision and launch its job, unless its ref repeats one. Return the job id."""
     # A repeated ref needs neither a judge nor a place in the queue, so a refusal waits until it is looked up.
     refusal: HitrateError | None = None
     try:
@@ -84,6 +87,7 @@ async def _start(ledger: Ledger, caller: Caller, request: DecideRequest) -> str:
 
 
 def _charge(ledger: Ledger, batch: Batch, caller: Caller) -> None:
+    """Count a new decision against the token's limit for this minute, and raise if it is past it."""
     minute, second = divmod(int(batch.now.timestamp()), 60)
     allowed = ledger.settings.decide_per_minute
     if count_call(batch.tx, caller.project, caller.name, minute) > allowed:

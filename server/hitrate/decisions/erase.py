@@ -50,17 +50,19 @@ def _erase_some_expired(ledger: Ledger, project: str, category: str, before: dat
     with ledger.store.reading() as tx:
         found = retention.find_expired(tx, project, category, before, _ERASED_AT_ONCE)
     job_ids: dict[str, list[str]] = defaultdict(list)
-    for _, own_project, job_id in found:
-        job_ids[own_project] += [job_id] if job_id else []
-    for own_project, own in job_ids.items():
-        ledger.writer.run(_erasure(own_project, own))
+    for _, found_in, job_id in found:
+        job_ids[found_in] += [job_id] if job_id else []
+    for found_in, expired in job_ids.items():
+        ledger.writer.run(_erasure(found_in, expired))
     if found:
         ledger.store.write(lambda tx: retention.unlist(tx, [seq for seq, _, _ in found]))
     return bool(found)
 
 
 def _erasure(project: str, job_ids: list[str]) -> Write[None]:
-    """A batch is shared with other writes, so only the cases that are named here may be erased."""
+    """Build the write that erases these decisions' text, and not that of others which share its batch."""
     return Write(
-        project, lambda batch: batch.erase([staged for one in job_ids if (staged := batch.by_job_id.get(one))]), job_ids
+        project,
+        lambda batch: batch.erase([staged for job_id in job_ids if (staged := batch.by_job_id.get(job_id))]),
+        job_ids,
     )

@@ -20,6 +20,7 @@ DEFAULT_RULES = OutcomeRules()
 async def record_outcomes(
     ledger: Ledger, caller: Caller, values: Sequence[object], rules: OutcomeRules = DEFAULT_RULES
 ) -> list[Receipt | HitrateError]:
+    """Store reported outcomes, and return a receipt or an error for each."""
     caller.require("outcomes")
     items = await parse_items(OutcomeRequest, values)
     write = keyed_write(caller.project, items, lambda batch, item: take_outcome(batch, caller, item, rules))
@@ -27,6 +28,7 @@ async def record_outcomes(
 
 
 def take_outcome(batch: Batch, caller: Caller, request: OutcomeRequest, rules: OutcomeRules) -> Receipt:
+    """Add one outcome to its decision's history, or hold it under its ref if the decision has not come yet."""
     staged = batch.find(request.job_id, request.ref)
     if rules.unmatched == "skip" and (staged is None or staged.row.status == "awaited"):
         return Receipt("skipped", request.job_id, request.ref)
@@ -48,21 +50,24 @@ def take_outcome(batch: Batch, caller: Caller, request: OutcomeRequest, rules: O
     elif row.status != "awaited":
         raise NotDecided(row.status)
 
-    verdict = admit(entry, staged.history, rules)
-    if verdict == "new":
+    admission = admit(entry, staged.history, rules)
+    if admission == "new":
         if len(staged.history) >= limits.HISTORY_ENTRIES:
             raise TooLarge(f"This decision is at the limit of {limits.HISTORY_ENTRIES} outcomes in its history.")
         staged.history.append(entry)
         row.entries += 1
         staged.changed = True
     if row.status == "awaited":
-        return Receipt("held" if verdict == "new" else verdict, None, row.ref)
-    if verdict == "new":
+        return Receipt("held" if admission == "new" else admission, None, row.ref)
+    if admission == "new":
         show_current(row, staged.history, batch.now)
-    return Receipt("stored" if verdict == "new" else verdict, row.job_id, row.ref, row.outcome, entry.outside_options)
+    return Receipt(
+        "stored" if admission == "new" else admission, row.job_id, row.ref, row.outcome, entry.outside_options
+    )
 
 
 def retract_last(batch: Batch, caller: Caller, staged: StagedDecision) -> None:
+    """Retract the decision's current outcome, which must be the caller's. The one before it becomes current."""
     entry = current_entry(staged.history)
     if staged.row.status != "done" or entry is None or entry.token_name != caller.name:
         raise Conflict("The last outcome of this decision is not yours to undo. Send a correction instead.")

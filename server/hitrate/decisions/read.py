@@ -28,6 +28,7 @@ _BAD_CURSOR = "cursor must be the next_cursor of an earlier page."
 
 
 def check_health(ledger: Ledger) -> None:
+    """Raise if the database does not answer."""
     with ledger.store.reading_unqueued() as tx:
         ping(tx)
 
@@ -39,6 +40,7 @@ def read_answer(ledger: Ledger, project: str, job_id: str) -> Answer:
 
 
 def get_decision(ledger: Ledger, caller: Caller, job_id: str) -> DecisionView:
+    """Return a decision with its history. Without the `read` scope, a caller sees only its own."""
     caller.require("decide", "read")
     with read_current(ledger, caller.project, "rows") as tx:
         for row in find_decisions(tx, caller.project, "job_id", [job_id]):
@@ -48,7 +50,10 @@ def get_decision(ledger: Ledger, caller: Caller, job_id: str) -> DecisionView:
 
 
 def list_decisions(ledger: Ledger, caller: Caller, query: DecisionQuery) -> DecisionPage:
-    """A page may be shorter than its limit where the texts are long. Only a null cursor means the end."""
+    """Return a page of the decisions that match the query.
+
+    A page may be shorter than its limit where the texts are long. Only a null cursor means the end.
+    """
     caller.require("read")
     with read_current(ledger, caller.project, "rows") as tx:
         after = find_decisions(tx, caller.project, "job_id", [query.cursor] if query.cursor else [])
@@ -60,6 +65,7 @@ def list_decisions(ledger: Ledger, caller: Caller, query: DecisionQuery) -> Deci
 
 
 def list_held_outcomes(ledger: Ledger, caller: Caller, page: Page) -> HeldPage:
+    """Return a page of the outcomes that have not joined a decision, oldest first."""
     caller.require("read", "outcomes")
     seq, _, position = (page.cursor or "0-0").partition("-")
     if not all(part.isascii() and part.isdigit() for part in (seq, position)) or len(seq) > 18 or len(position) > 9:
@@ -81,6 +87,7 @@ def _held_chunks(
 
 
 def views_of(tx: Transaction, rows: Sequence[Decision]) -> list[DecisionView]:
+    """Read the rows' details and histories, and return a view of each decision."""
     found = find_details(tx, [row.seq for row in rows])
     histories = find_histories(tx, [row.seq for row in rows if row.entries])
     views = []

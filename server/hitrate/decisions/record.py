@@ -20,6 +20,7 @@ from hitrate.ledger.writer import Write
 
 
 async def record_decision(ledger: Ledger, caller: Caller, value: object) -> Answer:
+    """Store one decision that was made elsewhere, and return the answer with its action."""
     caller.require("decide")
     staged, new = single_result(await _record(ledger, caller, [parse(RecordRequest, value)]))
     if new:
@@ -28,6 +29,7 @@ async def record_decision(ledger: Ledger, caller: Caller, value: object) -> Answ
 
 
 async def record_decisions(ledger: Ledger, caller: Caller, values: Sequence[object]) -> list[Receipt | HitrateError]:
+    """Store an array of decisions that were made elsewhere, and return a receipt or an error for each."""
     caller.require("decide")
     items = map_items(_require_ref, await parse_items(RecordRequest, values))
     return map_items(_receipt, await _record(ledger, caller, items))
@@ -64,7 +66,7 @@ def take_record(
     source: Source = "record",
     trace_id: str | None = None,
 ) -> tuple[StagedDecision, bool]:
-    """The decision's case, and whether it is new."""
+    """Add a recorded decision to the batch unless it repeats one. Return it, and whether it is new."""
     if request.judge is not None and ledger.judges.runs(request.judge):
         raise Invalid(
             f"judge {request.judge!r} is the name of a judge that this server runs, and only its own "
@@ -77,7 +79,7 @@ def take_record(
 
 
 def find_repeat(batch: Batch, row: Decision) -> StagedDecision | None:
-    """The decision that already has this ref, if it is the same one from the same token name."""
+    """Return the decision that already has the row's ref. Raises `Conflict` if its request or token name differs."""
     staged = batch.find(None, row.ref)
     if staged is None or staged.row.status == "awaited":
         return None

@@ -1,4 +1,4 @@
-"""Browsing decisions. No index orders them by score, so they are sorted a stretch at a time, latest stretch first."""
+"""Searching decisions for the dashboard. No index orders them by score, so they are sorted a window at a time."""
 
 from collections.abc import Collection, Mapping
 
@@ -21,17 +21,19 @@ _WINDOWS_A_PAGE = 3
 
 
 def list_names(ledger: Ledger, caller: Caller) -> Names:
+    """Return the categories, judges and specs that the project's filters can be set to."""
     caller.require("read")
     with ledger.store.reading() as tx:
-        specs, series = read_specs(tx, caller.project), list_series(tx, caller.project).values()
+        specs, all_series = read_specs(tx, caller.project), list_series(tx, caller.project).values()
     return Names(
-        categories=sorted({one.category for one in series}),
-        judges=sorted({one.judge for one in series if one.judge}),
+        categories=sorted({series.category for series in all_series}),
+        judges=sorted({series.judge for series in all_series if series.judge}),
         specs=list(specs),
     )
 
 
 def browse(ledger: Ledger, caller: Caller, query: BrowseQuery) -> SearchPage:
+    """Return a page of the decisions that match the query, from the latest window back."""
     caller.require("read")
     with read_current(ledger, caller.project, "rows") as tx:
         specs, series = read_specs(tx, caller.project), list_series(tx, caller.project)
@@ -49,13 +51,13 @@ def browse(ledger: Ledger, caller: Caller, query: BrowseQuery) -> SearchPage:
     )
 
 
-def _series_ids(series: Mapping[int, Series], query: BrowseQuery) -> Collection[int] | None:
+def _series_ids(by_id: Mapping[int, Series], query: BrowseQuery) -> Collection[int] | None:
     if query.outcome in ("running", "failed") or not (query.category or query.judge or query.scale or query.signal):
         return None
     sent = query.model_dump(include=set(Series._fields))
     exact = ("judge", "signal") if query.scale else ()
     wanted = {name: value for name, value in sent.items() if value is not None or name in exact}
-    return [series_id for series_id, one in series.items() if wanted.items() <= one._asdict().items()]
+    return [series_id for series_id, series in by_id.items() if wanted.items() <= series._asdict().items()]
 
 
 def _page(tx: Transaction, search: Search) -> tuple[list[DecisionSummary], Cursor | None, bool]:
@@ -77,7 +79,10 @@ def _page(tx: Transaction, search: Search) -> tuple[list[DecisionSummary], Curso
 
 
 def _floor(tx: Transaction, search: Search, top: Moment | None) -> Moment | None:
-    """Where the stretch that ends at `top` begins. That of a few series reaches past the rows of the others."""
+    """Return where the window that ends at `top` begins, or `None` if it holds all that is left.
+
+    The window of a few series reaches further back, past the rows of the others.
+    """
     if search.query.find is not None or last_seq(tx) - search.after_seq <= WINDOW:
         return None
     of_ledger = moment_before_latest(tx, None, WINDOW, top)

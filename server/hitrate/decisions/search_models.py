@@ -1,4 +1,4 @@
-"""Browsing decisions, a bounded stretch of the ledger at a time."""
+"""Browsing decisions, a bounded window of the ledger at a time."""
 
 from datetime import datetime
 from typing import Annotated, Literal, NamedTuple, Self
@@ -44,7 +44,7 @@ class SortKey(NamedTuple):
 
 class Cursor(Request):
     top: tuple[Time, _Seq] | None = None
-    """The latest moment of the stretch. `None` in the first."""
+    """The latest moment of the window. `None` in the first."""
     after: tuple[Literal[0, 1], Annotated[float, Field(ge=-1, le=1)], Time, _Seq] | None = None
     """The `SortKey` of the last row shown."""
 

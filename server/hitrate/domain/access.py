@@ -27,6 +27,7 @@ class Caller:
         return "admin" in self.scopes or not self.scopes.isdisjoint(scopes)
 
     def require(self, *scopes: Scope) -> None:
+        """Raise `Forbidden` unless the caller has at least one of `scopes`."""
         if not self.may(*scopes):
             raise Forbidden(
                 f"The token {self.name!r} lacks the scope {' or '.join(map(repr, scopes))}. "

@@ -95,7 +95,7 @@ class DecisionView(Answer):
 
 
 def answer_fields(row: Decision, details: Details | None) -> dict[str, Any]:
-    """The fields of an `Answer`."""
+    """Return the fields of the `Answer` for a decision."""
     details = details or Details()
     chosen = details.options[row.choice_index] if details.options and row.choice_index is not None else None
     return {

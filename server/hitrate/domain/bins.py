@@ -4,7 +4,8 @@ from typing import Annotated
 
 from pydantic import AfterValidator, Field
 
-from hitrate.domain.fields import Name, Reply, Request, Text, Time
+from hitrate.domain.fields import Name, Reply, Text
+from hitrate.domain.filters import PeriodFilter
 from hitrate.domain.rows import Action, Scale
 from hitrate.domain.specs import DECILES
 
@@ -25,21 +26,13 @@ def _check_splits(by: str) -> str:
     return ",".join(splits)
 
 
-class BinQuery(Request):
+class BinQuery(PeriodFilter):
     """Which decisions to count, and how to split them into tables."""
 
     spec: Name = DECILES.name
     """The name of a declared bin spec."""
     by: Annotated[Text, Field(max_length=1000), AfterValidator(_check_splits)] = "category,judge"
     """What gets a table of its own: any of category, judge, week, month, step and metadata.KEY, or none."""
-    category: Name | None = None
-    """Count only this category."""
-    judge: Name | None = None
-    """Count only this judge."""
-    since: Time | None = None
-    """Count only decisions made at or after this time."""
-    until: Time | None = None
-    """Count only decisions made before this time."""
     exploratory: bool = False
     """Also count the decisions that the spec excludes because it was declared after their outcomes."""
 

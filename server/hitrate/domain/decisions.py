@@ -21,12 +21,15 @@ _NO_DETAILS = Details()
 
 
 def new_job_id() -> str:
-    """Begins with the time so that its index grows at one end, and ends with 80 random bits."""
+    """Return a new job id: the time, so that its index grows at one end, and then 80 random bits."""
     return f"{time.time_ns() // 1_000_000:012x}{_random_part()}"
 
 
 def _random_part() -> str:
-    """Drawn in blocks, since each call to the system lets another thread take the interpreter for milliseconds."""
+    """Return 80 random bits in hex.
+
+    They are drawn in blocks, since each system call lets another thread take the interpreter for milliseconds.
+    """
     while True:
         try:
             return _RANDOM_PARTS.pop()
@@ -48,7 +51,7 @@ def question_of(details: Details | None) -> Question | None:
 
 
 def label_of(options: Sequence[Option], index: int) -> str | None:
-    """The class that an option stands for. A letter is only a position, and a long text is no class."""
+    """Return the class that an option stands for: the id that the caller gave it, or else its text if that is short."""
     option = options[index]
     if option.id != LETTERS[index]:
         return option.id
@@ -56,12 +59,13 @@ def label_of(options: Sequence[Option], index: int) -> str | None:
 
 
 def as_label(text: str) -> str | None:
+    """Return the text stripped, or `None` if it is empty or too long to name a class."""
     text = text.strip()
     return text if 0 < len(text) <= limits.NAME_CHARACTERS else None
 
 
 def placeholder(caller: Caller, ref: str, now: datetime) -> Decision:
-    """The placeholder that holds a ref's outcomes until its decision comes."""
+    """Build the row that holds a ref's outcomes until its decision comes."""
     return Decision(
         seq=0,
         project=caller.project,
@@ -78,6 +82,7 @@ def placeholder(caller: Caller, ref: str, now: datetime) -> Decision:
 
 
 def running(caller: Caller, request: DecideRequest, now: datetime, trace_id: str | None) -> tuple[Decision, Details]:
+    """Build the row and details of a decision that the judge has yet to answer."""
     options = request.offered
     row = _new_row(caller, request, options, "decide", now, None)
     details = Details(task=request.task, options=_stored(options), metadata=request.metadata, trace_id=trace_id)
@@ -85,6 +90,7 @@ def running(caller: Caller, request: DecideRequest, now: datetime, trace_id: str
 
 
 def check_verdict(verdict: Verdict, question: Question) -> None:
+    """Raise `JudgeFailed` unless the verdict has one probability for each option, and they sum to 1."""
     probabilities = verdict.probabilities
     if (
         len(probabilities) != len(question.options)
@@ -95,6 +101,7 @@ def check_verdict(verdict: Verdict, question: Question) -> None:
 
 
 def take_verdict(row: Decision, details: Details, options: Sequence[Option], verdict: Verdict) -> None:
+    """Fill a running decision's row and details from the judge's verdict, and mark it as done."""
     choice = choose(verdict.probabilities)
     row.judge, row.signal = verdict.judge, verdict.signal
     _set_choice(row, options, choice.index)
@@ -107,6 +114,7 @@ def take_verdict(row: Decision, details: Details, options: Sequence[Option], ver
 def recorded(
     caller: Caller, request: RecordRequest, now: datetime, source: Source, trace_id: str | None = None
 ) -> tuple[Decision, Details | None]:
+    """Build the row and details of a decision that was made elsewhere. Details that would be empty are `None`."""
     options = request.offered
     confidence, separation, probabilities = request.confidence, request.separation, request.probabilities
     index = None
@@ -143,7 +151,7 @@ def recorded(
     elif request.choice is not None:
         row.choice, row.choice_label = request.choice, as_label(request.choice)
 
-    if options and all(not one.description and one.id != LETTERS[place] for place, one in enumerate(options)):
+    if options and all(not option.description and option.id != LETTERS[place] for place, option in enumerate(options)):
         # Options that are only ids must not look like those whose text was erased and left no digests.
         row.answer_digests = digests_to_keep(row, options)
 
@@ -159,6 +167,7 @@ def recorded(
 
 
 def letter_index(text: str, option_count: int) -> int | None:
+    """Return the index of the option whose letter is `text`, or `None` if it is no option's letter."""
     letters = list(LETTERS[:option_count])
     letter = text.strip().upper()
     return letters.index(letter) if letter in letters else None
@@ -207,5 +216,5 @@ def _stored(options: Sequence[Option]) -> list[dict[str, str]] | None:
 
 
 def storable(text: str) -> str:
-    """A model can emit what no request may hold, and that must not cost its decision."""
+    """Replace the NULs and lone surrogates in a model's text, which cannot be stored, so that its decision can."""
     return text.encode(errors="replace").decode().replace("\0", "\ufffd")

@@ -6,5 +6,5 @@ from pydantic_core import to_json
 
 
 def digest(*parts: str | int | list[str] | None) -> int:
-    """64 bits of the parts' JSON, signed so that it fits a BIGINT."""
+    """Return 64 bits of a hash of the parts' JSON, signed so that it fits a BIGINT."""
     return int.from_bytes(blake2b(to_json(parts), digest_size=8).digest(), signed=True)

@@ -36,7 +36,7 @@ def find_best(text: str | None, best_digest: str | None, row: Decision, options:
     """Return the option that a `best` names, given its digest and any text, or `None` if it was never offered."""
     best, spell = _spell_best(text, best_digest, row)
     if row.answer_digests is not None:
-        texts = [_read(one) for one in row.answer_digests.split()]
+        texts = [_read(stored) for stored in row.answer_digests.split()]
     elif any(option.description for option in options):
         texts = [spell(option.description) for option in options]
     else:

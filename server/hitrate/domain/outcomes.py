@@ -18,6 +18,7 @@ _content = attrgetter("correct", "void", "text_digest", "correction", "occurred_
 
 
 def new_entry(row: Decision, request: OutcomeRequest, token_name: str, now: datetime) -> OutcomeRecord:
+    """Build the history entry for a reported outcome. `resolve` fills in its result."""
     best, note = request.best, request.note
     return OutcomeRecord(
         seq=row.seq,
@@ -77,6 +78,7 @@ def _resolve_label(entry: OutcomeRecord, row: Decision) -> None:
 
 
 def active_entries(history: Sequence[OutcomeRecord]) -> list[OutcomeRecord]:
+    """Return the entries that count: those that were not retracted, and did not fail to join their decision."""
     return [entry for entry in history if entry.retracted_at is None and entry.problem is None]
 
 
@@ -86,14 +88,14 @@ def current_entry(history: Sequence[OutcomeRecord]) -> OutcomeRecord | None:
 
 
 def was_sent(entry: OutcomeRecord, history: Sequence[OutcomeRecord]) -> bool:
-    """Whether this very report stands in the history, where its text may be gone."""
+    """Tell whether an active entry has the same content as `entry`, even if its text has been erased."""
     return any(_content(old) == _content(entry) for old in active_entries(history))
 
 
 def admit(
     entry: OutcomeRecord, history: Sequence[OutcomeRecord], rules: OutcomeRules
 ) -> Literal["new", "duplicate", "skipped"]:
-    """Whether `entry` adds to the history. Raises `Conflict` where it contradicts it without the right to."""
+    """Decide whether `entry` is new, a duplicate or out of date. Raises `Conflict` if it may not replace another."""
     if _is_retry(entry, history):
         return "duplicate"
     earlier = active_entries(history)
@@ -171,12 +173,12 @@ def _adds_nothing(entry: OutcomeRecord, old: OutcomeRecord) -> bool:
 
 
 def _names_the_answer(entry: OutcomeRecord, current: OutcomeRecord) -> bool:
-    """A `best` after `correct: false` agrees with it, and says more."""
+    """Tell whether `entry` adds the right answer to a current outcome that said only `correct: false`."""
     return current.correct is False and entry.best is not None and entry.result == "miss"
 
 
 def show_current(row: Decision, history: Sequence[OutcomeRecord], now: datetime) -> None:
-    """Copy the last standing entry onto the row, which is what tables and proofs read."""
+    """Copy the current entry onto the row, which is what tables and proofs read."""
     entry = current_entry(history)
     if entry is None:
         row.outcome, row.outside_options = "pending", False
@@ -193,5 +195,6 @@ def show_current(row: Decision, history: Sequence[OutcomeRecord], now: datetime)
 
 
 def settle(row: Decision, now: datetime) -> None:
+    """Make the row's provisional outcome final if its `settles_at` has come."""
     if row.settles_as is not None and (row.settles_at is None or row.settles_at <= now):
         row.outcome, row.settles_as = row.settles_as, None

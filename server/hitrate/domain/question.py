@@ -65,6 +65,7 @@ def choose(probabilities: Sequence[float], index: int | None = None) -> Choice:
 
 
 def lettered(options: Sequence[str | Option]) -> tuple[Option, ...]:
+    """Turn each plain string into an option whose id is its letter."""
     return tuple(
         option if isinstance(option, Option) else Option.model_construct(id=letter, description=option)
         for letter, option in zip(LETTERS, options, strict=False)
@@ -110,8 +111,8 @@ def match_option(
     """
     names = list(enumerate(zip(map(spell, ids), texts, strict=True)))
     found = (
-        [index for index, own in names if wanted in own]
-        or [index for index, own in names if wanted.stem in (own[0].stem, own[1].stem)]
+        [index for index, (by_id, by_text) in names if wanted in (by_id, by_text)]
+        or [index for index, (by_id, by_text) in names if wanted.stem in (by_id.stem, by_text.stem)]
         or [index for index, _ in names if wanted == spell(LETTERS[index])]
     )
     if len(found) > 1:

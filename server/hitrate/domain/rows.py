@@ -44,9 +44,9 @@ class Decision:
     received_at: datetime
     decided_at: datetime
     request_digest: int
-    """Of what must be the same for a repeated ref to be the same decision."""
+    """A digest of what must be the same for a repeated ref to be the same decision."""
     question_digest: int | None = None
-    """Of the task and the options in any order, so that a proof can count a question once."""
+    """A digest of the task and the options in any order, so that a proof can count a question once."""
     provable: bool = True
     """Whether a proof may read this row. Imported rows need --as-evidence."""
     trace: str | None = None
@@ -109,13 +109,13 @@ class Details:
     error: dict[str, str] | None = None
     latency_ms: int | None = None
     trace_id: str | None = None
-    """Of the OpenTelemetry trace that made the decision."""
+    """The id of the OpenTelemetry trace that made the decision."""
     erased_at: datetime | None = None
 
 
 @dataclass(slots=True)
 class OutcomeRecord:
-    """One report of an outcome. A decision's current outcome is its last entry that stands."""
+    """One report of an outcome. A decision's current outcome is the one that `current_entry` returns."""
 
     seq: int
     position: int
@@ -129,7 +129,7 @@ class OutcomeRecord:
     note: str | None
     correction: bool
     text_digest: int | None
-    """Of `best` and `note`, so that a retry is still known for one after they are erased."""
+    """A digest of `best` and `note`, so that a retry is still recognised after they are erased."""
     result: Result | None = None
     """`None` while the entry is held."""
     best_index: int | None = None

@@ -9,7 +9,7 @@ Span = tuple[int, int]
 
 
 def joined(spans: Iterable[Span], gap: int = 1) -> list[Span]:
-    """In order, with those that are at most `gap` apart made one."""
+    """Sort the spans, and merge those that are at most `gap` apart."""
     runs: list[Span] = []
     for first, last in sorted(spans):
         if runs and first <= runs[-1][1] + gap:

@@ -49,7 +49,10 @@ class Spec:
         return list(pairwise(self.edges))
 
     def bin_of(self, score: float) -> int:
-        """Compares with the edges directly: arithmetic such as `score / 0.1` misplaces 0.3, 0.6 and 0.7."""
+        """Return the index of the bin that holds `score`.
+
+        It compares with the edges directly, since arithmetic such as `score / 0.1` misplaces 0.3, 0.6 and 0.7.
+        """
         bisect = bisect_right if self.closed == "left" else bisect_left
         return bisect(self.edges, score, 1, len(self.edges) - 1) - 1
 

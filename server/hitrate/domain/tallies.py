@@ -65,7 +65,7 @@ def total(tallies: Iterable[Tally]) -> Tally:
 
 
 def tally_of(row: Decision) -> Tally:
-    """What one decision adds. store/recount.py has the same sums in SQL."""
+    """Return what one decision adds to its bin. store/recount.py has the same sums in SQL."""
     if row.outcome == "pending":
         return _PENDING
     if row.outcome == "void":
@@ -73,20 +73,18 @@ def tally_of(row: Decision) -> Tally:
     hit = int(row.outcome == "hit")
     historical = int(row.source in HISTORICAL_SOURCES)
     if row.confidence is None:
-        return Tally(1, hit, 0, 0, historical, int(row.outside_options))
+        return Tally(n=1, hits=hit, historical=historical, outside_options=int(row.outside_options))
     error = row.confidence - hit
     confidence, squared = int(row.confidence * UNIT), int(error * error * UNIT)
     return Tally(
-        1,
-        hit,
-        0,
-        0,
-        historical,
-        int(row.outside_options),
-        1,
-        hit,
-        confidence >> HALF_BITS,
-        confidence & _LOW,
-        squared >> HALF_BITS,
-        squared & _LOW,
+        n=1,
+        hits=hit,
+        historical=historical,
+        outside_options=int(row.outside_options),
+        claimed=1,
+        claimed_hits=hit,
+        confidence_high=confidence >> HALF_BITS,
+        confidence_low=confidence & _LOW,
+        squared_error_high=squared >> HALF_BITS,
+        squared_error_low=squared & _LOW,
     )

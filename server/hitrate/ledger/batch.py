@@ -29,6 +29,8 @@ def _history_of(histories: Callable[[], dict[int, list[OutcomeRecord]]], seq: in
 
 
 class Batch:
+    """The decisions of one project that a transaction has locked or added, and what it has changed of them."""
+
     def __init__(
         self, tx: Transaction, project: str, now: datetime, job_ids: Collection[str], refs: Collection[str]
     ) -> None:
@@ -54,7 +56,7 @@ class Batch:
             self._index(staged)
 
     def find(self, job_id: str | None, ref: str | None) -> StagedDecision | None:
-        """The case that a request names. Only a ref can name a placeholder."""
+        """Return the decision that a request names, if there is one. Only a ref can name a placeholder."""
         if job_id is None:
             return self.by_ref.get(ref or "")
         staged = self.by_job_id.get(job_id)
@@ -65,7 +67,7 @@ class Batch:
         return staged
 
     def add(self, row: Decision, details: Details | None = None) -> StagedDecision:
-        """Take a new decision. Where outcomes were waiting for its ref, it takes over their placeholder."""
+        """Stage a new decision. If outcomes were held for its ref, it takes over their placeholder."""
         staged = self.by_ref.get(row.ref or "")
         if staged is None:
             staged = StagedDecision(row, details)
@@ -80,7 +82,7 @@ class Batch:
         return staged
 
     def join_held(self, staged: StagedDecision, options: Sequence[Option]) -> None:
-        """Join the entries that came before the decision was done."""
+        """Resolve the outcome entries that came before the decision was done, and make the last one current."""
         for entry in staged.history:
             try:
                 resolve(entry, staged.row, options)
@@ -89,19 +91,20 @@ class Batch:
         show_current(staged.row, staged.history, self.now)
 
     def rewrite(self, staged_decisions: Iterable[StagedDecision]) -> None:
-        """Load the details of `staged`, so that anything in them may be changed."""
+        """Load the decisions' details and mark them as rewritten, so that anything in them may be changed."""
         unloaded = [staged for staged in staged_decisions if not staged.rewritten and staged.row.seq]
         found = find_details(self.tx, [staged.row.seq for staged in unloaded]) if unloaded else {}
         for staged in unloaded:
             staged.details, staged.rewritten = found.get(staged.row.seq), True
 
     def erase(self, staged_decisions: Sequence[StagedDecision]) -> None:
-        """Have `flush` remove the text of `staged`."""
+        """Mark the decisions so that `flush` removes their text."""
         self.rewrite(staged_decisions)
         for staged in staged_decisions:
             staged.erasing = True
 
     def options(self, staged: StagedDecision) -> tuple[Option, ...]:
+        """Return the decision's options, reading them from the database if its details are not loaded."""
         if staged.details is not None or not staged.row.option_count:
             return options_of(staged.details)
         seq = staged.row.seq
@@ -110,13 +113,16 @@ class Batch:
 
     @cached_property
     def _short_options(self) -> dict[int, list[dict[str, str]] | None]:
-        """Long ones are read one at a time, since 10,000 decisions may hold a megabyte each."""
+        """Read the options that are short enough to hold together, by seq.
+
+        Long ones are read one at a time, since 10,000 decisions may hold a megabyte each.
+        """
         seqs = [staged.row.seq for staged in self.staged if staged.row.option_count]
         return find_options(self.tx, seqs, _OPTION_CHARACTERS_HELD // len(seqs))
 
     @cached_property
     def actions_taken(self) -> set[tuple[str, Taken]]:
-        """Each job id with each action reported for it."""
+        """Return the actions already reported for the batch's decisions, as pairs of a job id and an action."""
         job_ids = {staged.row.seq: staged.row.job_id for staged in self.staged if staged.row.taken}
         return {(job_ids[seq], taken) for seq, taken in find_actions(self.tx, job_ids.keys())}
 

@@ -39,7 +39,8 @@ def settle_due(ledger: Ledger) -> None:
         with ledger.store.reading() as tx:
             due = due_to_settle(tx, ledger.clock(), _SETTLED_AT_ONCE)
         for project in {project for project, _ in due}:
-            ledger.writer.run(Write(project, _settle_on_load, [job_id for own, job_id in due if own == project]))
+            job_ids = [job_id for due_project, job_id in due if due_project == project]
+            ledger.writer.run(Write(project, _settle_on_load, job_ids))
         if len(due) < _SETTLED_AT_ONCE:
             return
 

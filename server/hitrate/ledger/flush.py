@@ -33,8 +33,8 @@ def flush(batch: Batch, slot: int, route: Route) -> None:
     if decided:
         series = [staged.row.series for staged in decided]
         ids = ensure_series(tx, batch.project, set(series))
-        for staged, one in zip(decided, series, strict=True):
-            staged.row.series_id = ids[one]
+        for staged, key in zip(decided, series, strict=True):
+            staged.row.series_id = ids[key]
         route(batch, decided, specs)
 
     blanked = withhold_text(batch, staged_decisions)

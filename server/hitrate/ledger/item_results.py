@@ -1,4 +1,4 @@
-"""What the writes that take one item or an array share."""
+"""Helpers for the writes that take one item or an array, where each item has its own result or error."""
 
 import asyncio
 from collections import Counter
@@ -21,7 +21,7 @@ _INLINE_ITEMS = 100
 
 
 async def parse_items(model: type[Model], values: Sequence[object]) -> list[Model | HitrateError]:
-    """Each value validated, or in its place the reason why not."""
+    """Validate each value. One that is invalid has its error in its place."""
     if len(values) > limits.ARRAY_ITEMS:
         raise TooLarge(f"{len(values):,} items is past the limit of {limits.ARRAY_ITEMS:,} items an array.")
     if len(values) <= _INLINE_ITEMS:
@@ -43,6 +43,7 @@ def map_items(work: Callable[[Item], T], items: Sequence[Item | HitrateError]) -
 def keyed_write(
     project: str, items: Sequence[KeyedItem | HitrateError], apply: Callable[[Batch, KeyedItem], Receipt]
 ) -> Write[list[Receipt | HitrateError]]:
+    """Build the write that calls `apply` on each valid item, with the decisions that the items name locked."""
     good = [item for item in items if isinstance(item, Keyed)]
     return Write(
         project,
@@ -53,7 +54,7 @@ def keyed_write(
 
 
 def single_result(results: Sequence[T | HitrateError]) -> T:
-    """The result of an item that was sent alone."""
+    """Return the result of an item that was sent alone, or raise its error."""
     [result] = results
     if isinstance(result, HitrateError):
         raise result
@@ -61,6 +62,7 @@ def single_result(results: Sequence[T | HitrateError]) -> T:
 
 
 def summarise(results: Sequence[Receipt | HitrateError]) -> Receipts:
+    """Build the reply to an array: a receipt for each item, and counts by status."""
     receipts = [Receipt("rejected", error=problem_of(r)) if isinstance(r, HitrateError) else r for r in results]
     counts: Counter[str] = Counter(receipt.status for receipt in receipts)
     return Receipts.model_construct(None, results=receipts, **counts)

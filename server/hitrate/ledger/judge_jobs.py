@@ -40,21 +40,22 @@ class JobRunner:
     ) -> None:
         self._store, self._writer, self._judges, self._clock = store, writer, judges, clock
         self._owner = secrets.token_hex(8)
-        self._places = threading.Semaphore(settings.job_queue)
+        self._queue_slots = threading.Semaphore(settings.job_queue)
         self._workers = threading.Semaphore(settings.job_workers)
         self._lock = threading.Lock()
         self._active: dict[tuple[str, str], tuple[Job, Future[Answer | None]]] = {}
         self._closed = threading.Event()
 
     def reserve(self) -> None:
-        """Take a place in the queue, to be used by `launch` or given back by `release`."""
-        if self._closed.is_set() or not self._places.acquire(blocking=False):
+        """Take a slot in the queue, to be used by `launch` or given back by `release`."""
+        if self._closed.is_set() or not self._queue_slots.acquire(blocking=False):
             raise Overloaded("The judge's queue is full (HITRATE_JOB_QUEUE).", 10)
 
     def release(self) -> None:
-        self._places.release()
+        self._queue_slots.release()
 
     def lease(self, row: Decision, explain: bool) -> Job:
+        """Build the job by which this process holds a running decision."""
         return Job(
             seq=row.seq,
             project=row.project,
@@ -66,6 +67,7 @@ class JobRunner:
         )
 
     def launch(self, job: Job, category: str, question: Question | None) -> None:
+        """Run the judge for `job` on a new thread, using a slot that was reserved."""
         future: Future[Answer | None] = Future()
         future.set_running_or_notify_cancel()
         with self._lock:
@@ -73,7 +75,7 @@ class JobRunner:
         threading.Thread(target=self._run, args=(job, category, question, future), name="job", daemon=True).start()
 
     def watch(self, project: str, job_id: str) -> Future[Answer | None] | None:
-        """The answer to come, if this process has the job."""
+        """Return the future of a job's answer, or `None` if this process is not running the job."""
         with self._lock:
             active = self._active.get((project, job_id))
         return active[1] if active else None
@@ -83,7 +85,7 @@ class JobRunner:
         self._extend(LEASE)
         with self._store.reading() as tx:
             lapsed = jobs.any_lapsed(tx, self._clock())
-        while lapsed and not self._closed.is_set() and self._places.acquire(blocking=False):
+        while lapsed and not self._closed.is_set() and self._queue_slots.acquire(blocking=False):
             lapsed = False
             try:
                 lapsed = self._take_over()

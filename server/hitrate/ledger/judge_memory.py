@@ -5,10 +5,7 @@ from collections.abc import Callable
 from pydantic import JsonValue
 
 from hitrate.store.database import Store, Transaction, lock
-from hitrate.store.saved_state import read_state, save_state
-
-# Judges serve every project, and this is no project's name.
-_WHOLE_LEDGER = ""
+from hitrate.store.saved_state import WHOLE_LEDGER, read_state, save_state
 
 
 class JudgeMemory:
@@ -17,14 +14,16 @@ class JudgeMemory:
 
     def read(self, key: int) -> JsonValue:
         with self._store.reading_unqueued() as tx:
-            stored: JsonValue = read_state(tx, _WHOLE_LEDGER, key)
+            stored: JsonValue = read_state(tx, WHOLE_LEDGER, key)
         return stored
 
     def update(self, key: int, change: Callable[[JsonValue], JsonValue]) -> JsonValue:
+        """Replace the value under `key` with what `change` makes of it, under a lock, and return the new value."""
+
         def work(tx: Transaction) -> JsonValue:
             lock(tx, "judge", key)
-            value = change(read_state(tx, _WHOLE_LEDGER, key))
-            save_state(tx, _WHOLE_LEDGER, key, value)
+            value = change(read_state(tx, WHOLE_LEDGER, key))
+            save_state(tx, WHOLE_LEDGER, key, value)
             return value
 
         return self._store.write(work)

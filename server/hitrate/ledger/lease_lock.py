@@ -1,4 +1,4 @@
-"""Taking turns at long work, across processes. A lease needs no open transaction, so it holds behind a pooler."""
+"""A lock for long work, across processes. It is a lease and needs no open transaction, so it works behind a pooler."""
 
 import secrets
 import threading
@@ -18,11 +18,15 @@ _POLL_SECONDS = 0.25
 
 @contextmanager
 def lease_lock(ledger: Ledger, project: str, subject: int, on_wait: Callable[[], None]) -> Iterator[None]:
-    """Wait until nobody else has `subject`, and keep it. A process that dies loses it within seconds."""
+    """Hold the lock on `subject`. If another process has it, call `on_wait` once and wait.
+
+    A process that dies loses the lock within seconds.
+    """
     owner, done = secrets.token_hex(8), threading.Event()
 
     def hold(seconds: int) -> bool:
         def work(tx: Transaction) -> bool:
+            # Replicas of every version must take the same lock, so its name cannot change.
             lock(tx, "turn", subject)
             now, held = ledger.clock().timestamp(), read_state(tx, project, subject)
             if held and held["owner"] != owner and held["until"] > now:
@@ -41,7 +45,7 @@ def lease_lock(ledger: Ledger, project: str, subject: int, on_wait: Callable[[],
         on_wait()
         while not hold(_LEASE_SECONDS):
             time.sleep(_POLL_SECONDS)
-    renewer = threading.Thread(target=renew, name="turn", daemon=True)
+    renewer = threading.Thread(target=renew, name="lease", daemon=True)
     renewer.start()
     try:
         yield

@@ -16,7 +16,7 @@ class StagedDecision:
     _history: list[OutcomeRecord] | None = None
 
     stored_seq: int | None = None
-    """Where the database has this case now. `row.seq` is 0 instead if the row is new or replaces a placeholder."""
+    """The seq under which it is stored. `row.seq` is 0 instead if the row is new or replaces a placeholder."""
     stored_entries: int = 0
     counted: Tally | None = None
     """What the tallies hold for it now."""

@@ -9,16 +9,16 @@ from hitrate.domain.text_rules import may_store_text
 from hitrate.ledger.batch import Batch
 from hitrate.ledger.staged_decision import StagedDecision
 from hitrate.store.decisions import find_erased
-from hitrate.store.scrub import owe_scrub
+from hitrate.store.scrub import request_scrub
 from hitrate.store.text_rules import read_text_rules
 
 
 def withhold_text(
     batch: Batch, staged_decisions: Sequence[StagedDecision]
 ) -> dict[StagedDecision, tuple[Decision, Details | None]]:
-    """Return the row and details to store for each case that may keep no text, and blank its entries.
+    """Return the row and details to store for each decision that may keep no text, and blank its entries.
 
-    The case keeps its own row and details, since the caller is still owed the choice, the option and the rationale.
+    The staged row and details keep their text, since the caller still gets the choice, the option and the rationale.
     """
     with_text = [staged for staged in staged_decisions if _may_bring_text(staged)]
     if not with_text:
@@ -34,7 +34,7 @@ def withhold_text(
         staged.erasing or (staged.rewritten and staged.stored_seq and staged.row.seq not in erased)
         for staged in blanked
     ):
-        owe_scrub(batch.tx)
+        request_scrub(batch.tx)
     return blanked
 
 

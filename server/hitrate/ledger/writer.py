@@ -31,6 +31,8 @@ _FAILURE_SECONDS = 5
 
 @dataclass(slots=True)
 class Write(Generic[T]):
+    """One request's change to a project, to be applied to a batch."""
+
     project: str
     apply: Callable[[Batch], T]
     """Runs again if the batch does. It may raise a `HitrateError` only before it has changed anything."""
@@ -44,6 +46,8 @@ class Write(Generic[T]):
 
 
 class Writer:
+    """Commits writes, gathering those that are queued into one transaction on its own thread."""
+
     def __init__(self, store: Store, route: Route, clock: Callable[[], datetime]) -> None:
         self._store, self._route, self._clock = store, route, clock
         self._queue: deque[tuple[Write[Any], Future[Any]]] = deque()
@@ -56,14 +60,14 @@ class Writer:
         self._thread.start()
 
     def run(self, write: Write[T]) -> T:
-        """Commit in a transaction of its own, on this thread."""
+        """Commit the write in a transaction of its own, on this thread, and return its result."""
         [result] = self._commit([write])
         if isinstance(result, HitrateError):
             raise result
         return result  # type: ignore[no-any-return]
 
     def submit(self, write: Write[T]) -> Future[T]:
-        """Queue for the next commit. The future is done only when that is durable."""
+        """Queue the write for the next commit. The future is done only when that commit is durable."""
         future: Future[T] = Future()
         with self._wake:
             if self._closed or self._queued_items + write.size > _QUEUED_ITEMS:
@@ -74,12 +78,16 @@ class Writer:
         return future
 
     async def commit(self, write: Write[T]) -> T:
+        """Queue the write, and return its result once it is durable."""
         # Lets the other requests that have arrived get this far, or the first would start a commit of its own.
         await asyncio.sleep(0)
         return await committed(self.submit(write))
 
     def check(self) -> None:
-        """Raise if writes are being refused. A failure counts only briefly, as an unready server gets no more."""
+        """Raise if writes are being refused.
+
+        A failure counts only briefly, since a server that is not ready gets no write that could show it has recovered.
+        """
         now, since = time.monotonic(), self._committing_since
         if now < self._refusing_until or (since is not None and now - since > _PATIENCE_SECONDS):
             raise DatabaseUnavailable("The database is not taking writes.", _FAILURE_SECONDS)
@@ -94,12 +102,12 @@ class Writer:
         self._thread.join(_PATIENCE_SECONDS)
 
     def _drain(self) -> None:
-        while group := self._take():
+        while group := self._next_group():
             self._committing_since = time.monotonic()
             self._commit_group([(write, future) for write, future in group if future.set_running_or_notify_cancel()])
             self._committing_since = None
 
-    def _take(self) -> list[tuple[Write[Any], Future[Any]]]:
+    def _next_group(self) -> list[tuple[Write[Any], Future[Any]]]:
         group: list[tuple[Write[Any], Future[Any]]] = []
         items = 0
         with self._wake:
@@ -155,6 +163,7 @@ class Writer:
 
 
 async def committed(future: Future[T]) -> T:
+    """Wait for the result of a submitted write, and raise `DatabaseUnavailable` if it takes too long."""
     try:
         async with asyncio.timeout(_PATIENCE_SECONDS):
             return await asyncio.wrap_future(future)

@@ -37,12 +37,15 @@ _HELD = "held statements"
 def in_values(
     tx: Transaction, column: ColumnElement[Any], values: Collection[str] | Collection[int]
 ) -> ColumnElement[bool]:
-    """`column IN values`, as one parameter however many there are."""
+    """Return the condition `column IN values`, which takes one parameter however many values there are."""
     return in_parameter(is_postgres(tx), column, literal(dump_json(list(values)), Text))
 
 
 def in_parameter(postgres: bool, column: ColumnElement[Any], json_array: BindParameter[str]) -> ColumnElement[bool]:
-    """For a statement that is built once, which matters on a busy path: building one costs more than running it."""
+    """Return the condition that `column` is in a JSON array that is bound later.
+
+    The statement can then be built once. That matters on a busy path, since building one costs more than running it.
+    """
     if not postgres:
         return column.in_(select(func.json_each(json_array).table_valued("value").c.value))
     value = func.json_array_elements_text(cast(json_array, JSON)).table_valued("value").c.value
@@ -82,6 +85,7 @@ def insert_objects(tx: Transaction, table: Table, objects: Sequence[object]) -> 
 
 
 def insert_rows(tx: Transaction, table: Table, names: tuple[str, ...], rows: Iterable[Values]) -> None:
+    """Insert rows that hold a value for each of the columns `names`. On Postgres, many rows go by COPY."""
     rows = iter(rows)
     first = list(islice(rows, _MANY_ROWS))
     if len(first) < _MANY_ROWS or not is_postgres(tx):

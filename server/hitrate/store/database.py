@@ -61,7 +61,7 @@ class Store:
 
     @contextmanager
     def reading(self) -> Iterator[Transaction]:
-        """One snapshot, which blocks no writer. However many run, they leave some connections for writes."""
+        """Open a snapshot for reading, which blocks no writer. Readers queue, to leave some connections for writes."""
         if not self._readers.acquire(timeout=CONNECTION_WAIT_SECONDS):
             raise Overloaded(_BUSY)
         try:
@@ -71,11 +71,11 @@ class Store:
             self._readers.release()
 
     def reading_unqueued(self) -> AbstractContextManager[Transaction]:
-        """As `reading`, for a look at one row that must not queue behind long reads."""
+        """Open a snapshot as `reading` does, for a short read that must not queue behind long ones."""
         return self._transaction(_POSTGRES_READ if self._postgres else "BEGIN")
 
     def writing(self) -> AbstractContextManager[Transaction]:
-        """Durable once it exits. On SQLite it is the only writer, so keep it short."""
+        """Open a transaction that is durable once it exits. On SQLite it is the only writer, so keep it short."""
         return self._transaction(_POSTGRES_WRITE if self._postgres else "BEGIN IMMEDIATE")
 
     def write(self, work: Callable[[Transaction], T]) -> T:
@@ -113,7 +113,7 @@ class Store:
 
 
 def _begin(tx: Transaction, begin: str) -> None:
-    """A connection may have died in the pool. Finding that out here spares a ping before every transaction."""
+    """Send BEGIN, and again if the connection had died in the pool. That spares a ping before every transaction."""
     try:
         tx.exec_driver_sql(begin)
     except exc.DBAPIError as error:
@@ -142,7 +142,7 @@ def lock(tx: Transaction, *name: str | int) -> None:
 
 
 def try_lock(tx: Transaction, *name: str | int) -> bool:
-    """As `lock`, but false at once if another transaction holds it."""
+    """Take the lock as `lock` does, but return false at once if another transaction holds it."""
     if not is_postgres(tx):
         return True
     return bool(tx.exec_driver_sql(f"SELECT pg_try_advisory_xact_lock({lock_key(*name)})").scalar_one())

@@ -44,6 +44,7 @@ def _by_keys(postgres: bool, key: KeyName, locked: bool) -> Executable:
 def find_decisions(
     tx: Transaction, project: str, key: KeyName, values: Collection[str], *, locked: bool = False
 ) -> list[Decision]:
+    """Return the project's decisions whose `key` is in `values`. With `locked`, their rows are locked for update."""
     if not values:
         return []
     query = _by_keys(is_postgres(tx), key, locked)
@@ -56,6 +57,7 @@ def find_details(tx: Transaction, seqs: Collection[int]) -> dict[int, Details]:
 
 
 def find_options(tx: Transaction, seqs: Collection[int], most_characters: int | None = None) -> dict[int, Any]:
+    """Return the decisions' options by seq, leaving out those whose JSON is longer than `most_characters`."""
     query = select(details.c.seq, details.c.options).where(in_values(tx, details.c.seq, seqs))
     if most_characters is not None:
         query = query.where(func.coalesce(func.length(cast(details.c.options, Text)), 0) <= most_characters)
@@ -63,6 +65,7 @@ def find_options(tx: Transaction, seqs: Collection[int], most_characters: int | 
 
 
 def find_erased(tx: Transaction, seqs: Collection[int]) -> set[int]:
+    """Return those of `seqs` whose text has been erased."""
     if not seqs:
         return set()
     query = select(details.c.seq).where(in_values(tx, details.c.seq, seqs), details.c.erased_at.is_not(None))
@@ -74,7 +77,7 @@ def last_seq(tx: Transaction) -> int:
 
 
 def take_seqs(tx: Transaction, count: int) -> Sequence[int]:
-    """The next `count` places in the order of decisions, rising."""
+    """Reserve the next `count` seqs, and return them in rising order."""
     if count == 0:
         return []
     if is_postgres(tx):
@@ -93,6 +96,7 @@ def insert_details(tx: Transaction, rows: Sequence[Details]) -> None:
 
 
 def update_outcomes(tx: Transaction, rows: Sequence[Decision]) -> None:
+    """Store only the columns of the rows that an outcome or an action can change."""
     update_objects(tx, decisions, _OUTCOME_FIELDS, rows)
 
 
@@ -120,5 +124,5 @@ _DUE = (
 
 
 def due_to_settle(tx: Transaction, now: datetime, limit: int) -> list[tuple[str, str]]:
-    """The project and job id of decisions whose provisional outcome has reached its time."""
+    """Return the project and job id of the decisions whose provisional outcome has reached its time."""
     return [(row.project, row.job_id) for row in tx.execute(_DUE, {"now": now, "limit": limit})]

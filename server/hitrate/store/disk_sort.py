@@ -13,6 +13,7 @@ T = TypeVar("T")
 
 @contextmanager
 def open_spool() -> Iterator[sqlite3.Connection]:
+    """Open a temporary SQLite database, which is deleted when it closes."""
     try:
         # With no name, SQLite makes a private file that is gone when the process is.
         with closing(sqlite3.connect("")) as spool:

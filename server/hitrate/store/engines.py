@@ -91,7 +91,7 @@ def _create(url: URL, connect_args: dict[str, object]) -> Engine:
 
 
 def _check_sqlite() -> None:
-    """RETURNING came with 3.35, and the JSON functions are a build option."""
+    """Raise unless SQLite has RETURNING, which came with 3.35, and the JSON functions, which are a build option."""
     advice = "Use a Python with a newer SQLite, as `uv python install` gives, or set HITRATE_DATABASE_URL to Postgres."
     if sqlite3.sqlite_version_info < (3, 35):
         raise BadSettings(f"hitrate needs SQLite 3.35 or later, and this Python has {sqlite3.sqlite_version}. {advice}")
@@ -129,6 +129,9 @@ def _prepare_sqlite(connection: sqlite3.Connection, _record: object) -> None:
 
 
 def _json_field_text(document: str | None, key: str) -> str | None:
-    """Postgres's `->>`. SQLite's own turns `true` into 1, and can't name a key that holds a quote."""
+    """Return a key's value as text, as Postgres's `->>` does.
+
+    SQLite's own operator turns `true` into 1, and can't name a key that holds a quote.
+    """
     value = json.loads(document).get(key) if document else None
     return value if value is None or isinstance(value, str) else dump_json(value)

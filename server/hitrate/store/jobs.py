@@ -28,6 +28,7 @@ def any_lapsed(tx: Transaction, now: datetime) -> bool:
 
 
 def claim_lapsed(tx: Transaction, owner: str, now: datetime, until: datetime) -> Job | None:
+    """Give the oldest job whose lease has lapsed to `owner`, and count the attempt."""
     lapsed = select(jobs.c.seq).where(jobs.c.leased_until <= now).order_by(jobs.c.seq).limit(1)
     seq = tx.execute(lapsed.with_for_update(skip_locked=True)).scalar()
     if seq is None:

@@ -82,6 +82,7 @@ def move_histories(tx: Transaction, new_seqs: Mapping[int, int]) -> None:
 
 
 def blank_histories(tx: Transaction, seqs: Collection[int]) -> None:
+    """Remove `best` and `note` from every outcome entry of the decisions."""
     if seqs:
         tx.execute(update(outcomes).where(in_values(tx, outcomes.c.seq, seqs)).values(best=None, note=None))
 
@@ -96,7 +97,7 @@ def _held(project: str) -> Select[*tuple[Any, ...]]:
 
 
 def list_held(tx: Transaction, project: str, after: tuple[int, int], limit: int) -> list[tuple[str, OutcomeRecord]]:
-    """Entries that have not joined a decision, with their refs, oldest first."""
+    """Return the entries that have not joined a decision, with their refs, oldest first."""
     place = (outcomes.c.seq, outcomes.c.position)
     query = _held(project).where(tuple_(*place) > after).order_by(*place).limit(limit)
     return [(row[0], OutcomeRecord(*row[1:])) for row in tx.execute(query)]

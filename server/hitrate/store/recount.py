@@ -25,7 +25,7 @@ _MOST_SPLIT_GROUPS = 500_000
 def recount(
     tx: Transaction, series_ids: Collection[int], spec: Spec, query: BinQuery
 ) -> Iterator[tuple[Cell, tuple[str | None, ...], Tally]]:
-    """Yields a cell, the values of the query's row splits, and a tally. A cell may come several times."""
+    """Count the rows, and yield a cell, the values of the query's row splits, and a tally. A cell may repeat."""
     error = decisions.c.confidence - case((decisions.c.outcome == "hit", 1), else_=0)
     squared = case((func.abs(error) < _NEGLIGIBLE, 0.0), else_=error * error)
     rows = select_decisions(
@@ -49,12 +49,23 @@ def recount(
     if query.row_splits and len(found) > _MOST_SPLIT_GROUPS:
         raise TooManyTables
     for row in found:
-        count, claimed, *halves = (int(number or 0) for number in row[:6])
+        count, claimed, confidence_high, confidence_low, squared_high, squared_low = (
+            int(number or 0) for number in row[:6]
+        )
         series_id, index, excluded, outcome, historical, outside, *split = row[6:]
         if outcome in ("hit", "miss"):
             hit = outcome == "hit"
             tally = Tally(
-                count, count * hit, 0, 0, count * historical, count * outside, claimed, claimed * hit, *halves
+                n=count,
+                hits=count * hit,
+                historical=count * historical,
+                outside_options=count * outside,
+                claimed=claimed,
+                claimed_hits=claimed * hit,
+                confidence_high=confidence_high,
+                confidence_low=confidence_low,
+                squared_error_high=squared_high,
+                squared_error_low=squared_low,
             )
         else:
             tally = Tally(**{outcome: count})

@@ -47,6 +47,7 @@ class _Period(TypeDecorator[str]):
 def between(
     since: datetime | None, until: datetime | None, time: ColumnElement[Any] = decisions.c.decided_at
 ) -> list[ColumnElement[bool]]:
+    """Return the conditions that `time` is at or after `since` and before `until`, for those that are given."""
     conditions = [] if since is None else [time >= since]
     return conditions if until is None else [*conditions, time < until]
 
@@ -64,20 +65,21 @@ def matching(project: str, query: DecisionFilter, status: str | None, outcome: s
 
 
 def in_series(tx: Transaction, series_ids: Collection[int]) -> ColumnElement[bool]:
+    """Return the condition that a decision is in one of the series."""
     # A plain list lets the planner see how much of the table is wanted.
     column = decisions.c.series_id
     return column.in_(series_ids) if len(series_ids) <= 1000 else in_values(tx, column, series_ids)
 
 
 def metadata_value(tx: Transaction, key: str) -> ColumnElement[Any]:
-    """A string as it is, and any other value as its JSON."""
+    """Return the expression for a metadata key's value: a string as it is, and any other value as its JSON."""
     if is_postgres(tx):
         return details.c.metadata.op("->>", return_type=Text)(literal(key, Text))
     return func.json_field_text(details.c.metadata, key, type_=Text)
 
 
 def split_value(tx: Transaction, split: str) -> ColumnElement[Any]:
-    """One of a query's `row_splits`, as text. A week is named by its Monday, in UTC."""
+    """Return the expression for one of a query's `row_splits`, as text. A week is named by its Monday, in UTC."""
     if split.startswith(METADATA_PREFIX):
         return metadata_value(tx, split.removeprefix(METADATA_PREFIX))
     if split == "step":
@@ -94,7 +96,7 @@ def split_value(tx: Transaction, split: str) -> ColumnElement[Any]:
 
 
 def bin_index(spec: Spec) -> ColumnElement[Any]:
-    """`Spec.bin_of`, as a binary search over the edges."""
+    """Return `Spec.bin_of` as an SQL expression, which is a binary search over the edges."""
 
     def search(first: int, last: int) -> ColumnElement[Any]:
         if first == last:
@@ -114,7 +116,7 @@ def select_decisions(
     *columns: ColumnElement[Any],
     span: Span | None = None,
 ) -> Select[*tuple[Any, ...]]:
-    """`columns`, then the value of each of the query's `row_splits`, for the decisions that it covers."""
+    """Select `columns` and then the value of each of the query's `row_splits`, for the decisions that it covers."""
     splits = [split_value(tx, split).label(f"split_{index}") for index, split in enumerate(query.row_splits)]
     rows = select(*columns, *splits).select_from(decisions)
     joined = details.c.seq == decisions.c.seq
@@ -131,6 +133,9 @@ def select_decisions(
 
 
 def group_by_hashing(tx: Transaction) -> None:
-    """Postgres's planner takes nearly every row for a bin or a week of its own, and would sort them all."""
+    """Make Postgres group by hashing for the rest of the transaction.
+
+    Its planner takes nearly every row for a bin or a week of its own, and would sort them all.
+    """
     if is_postgres(tx):
         tx.exec_driver_sql("SET LOCAL enable_sort = off")

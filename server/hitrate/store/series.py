@@ -47,7 +47,7 @@ def _in_categories(postgres: bool) -> Executable:
 
 
 def ensure_series(tx: Transaction, project: str, wanted: Collection[Series]) -> dict[Series, int]:
-    """The id of each series, made if it is new."""
+    """Return the id of each series, inserting those that are new."""
     categories = dump_json(list({key.category for key in wanted}))
     found = _select(tx, _in_categories(is_postgres(tx)), project=project, categories=categories)
     ids = {key: series_id for series_id, key in found.items()}

@@ -15,9 +15,9 @@ _DECLARED = (
 
 
 def read_specs(tx: Transaction, project: str) -> dict[str, Spec]:
-    """By name, with deciles first."""
+    """Return the project's specs by name, with deciles first."""
     rows = tx.execute(_DECLARED, {"project": project})
-    return {DECILES.name: DECILES} | {name: Spec(name, tuple(edges), *rest) for name, edges, *rest in rows}
+    return {DECILES.name: DECILES} | {row.name: Spec(**row._asdict() | {"edges": tuple(row.edges)}) for row in rows}
 
 
 def insert_spec(tx: Transaction, project: str, spec: Spec) -> None:

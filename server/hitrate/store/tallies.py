@@ -45,11 +45,12 @@ def join_writers(tx: Transaction) -> Joined:
 
 
 def wait_for_writers(tx: Transaction) -> None:
-    """Once this transaction commits, no batch that missed its writes is still open."""
+    """Wait for the open batches to end, and hold new ones back until this transaction ends."""
     lock(tx, "writers")
 
 
 def add_tallies(tx: Transaction, slot: int, deltas: Mapping[Cell, Tally]) -> None:
+    """Add each delta to its cell's counts in `slot`."""
     rows = [(*cell, slot, *tally) for cell, tally in sorted(deltas.items()) if any(tally)]
     if rows:
         add_rows(tx, tallies, rows)
@@ -67,7 +68,10 @@ def _sums(postgres: bool, names: tuple[str, ...], repairs: bool) -> Executable:
 def read_tallies(
     tx: Transaction, series_ids: Collection[int], spec: str, *, repairs: bool = True, only_hits: bool = False
 ) -> dict[Cell, Tally]:
-    """With `only_hits`, all but `n` and `hits` are left at 0."""
+    """Return the series' stored tallies for a spec, summed over their slots.
+
+    With `only_hits`, all but `n` and `hits` are left at 0. Without `repairs`, what `set_repairs` stored is left out.
+    """
     query = _sums(is_postgres(tx), ("n", "hits") if only_hits else Tally._fields, repairs)
     rows = tx.execute(query, {"ids": dump_json(list(series_ids)), "spec": spec}).all()
     return {Cell._make(row[:4]): Tally(*row[4:]) for row in rows}
@@ -79,11 +83,11 @@ def set_repairs(tx: Transaction, series_ids: Collection[int], spec: str, repairs
     Writes change rows and slots alike, so this difference holds whenever it was measured. A repair
     therefore stops no writer, and two at once do no harm.
     """
-    mine = (
+    repair_rows = (
         in_values(tx, tallies.c.series_id, series_ids),
         tallies.c.spec == spec,
         tallies.c.slot == _REPAIR_SLOT,
     )
     lock(tx, "repair")
-    tx.execute(delete(tallies).where(*mine))
+    tx.execute(delete(tallies).where(*repair_rows))
     add_tallies(tx, _REPAIR_SLOT, repairs)

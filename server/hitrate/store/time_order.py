@@ -35,8 +35,8 @@ def moment_before_latest(
     earlier = select(*MOMENT).where(*within(None, top)).order_by(*_NEWEST_FIRST).limit(1)
     if series_ids is None:
         return _first(tx, earlier.offset(count))
-    own = earlier.with_only_columns(decisions.c.seq).where(decisions.c.series_id == series.c.id)
-    cut = own.offset(max(1, count // max(1, len(series_ids)))).correlate(series).scalar_subquery()
+    of_series = earlier.with_only_columns(decisions.c.seq).where(decisions.c.series_id == series.c.id)
+    cut = of_series.offset(max(1, count // max(1, len(series_ids)))).correlate(series).scalar_subquery()
     seqs = [seq for seq in tx.scalars(select(cut).where(in_values(tx, series.c.id, series_ids))) if seq is not None]
     return max(map(Moment._make, tx.execute(select(*MOMENT).where(in_values(tx, decisions.c.seq, seqs)))), default=None)
 

@@ -11,9 +11,9 @@ _MOST_FOR_A_TOKEN = 1_000
 
 
 def insert_sign_in(tx: Transaction, digest: str, token_id: int, now: datetime, ends_at: datetime) -> None:
-    """Those that have ended go, and so do a token's oldest, so that no caller can fill the table."""
-    own = select(sign_ins.c.digest).where(sign_ins.c.token_id == token_id)
-    oldest = own.order_by(sign_ins.c.ends_at.desc()).offset(_MOST_FOR_A_TOKEN - 1)
+    """Store a session. Ended sessions and the token's oldest are deleted, so that no caller can fill the table."""
+    of_token = select(sign_ins.c.digest).where(sign_ins.c.token_id == token_id)
+    oldest = of_token.order_by(sign_ins.c.ends_at.desc()).offset(_MOST_FOR_A_TOKEN - 1)
     tx.execute(delete(sign_ins).where(or_(sign_ins.c.ends_at <= now, sign_ins.c.digest.in_(oldest))))
     tx.execute(insert(sign_ins).values(digest=digest, token_id=token_id, ends_at=ends_at))
 

@@ -15,7 +15,7 @@ from hitrate.store.tables.decisions import decisions, details, outcomes
 def find_erasable(
     tx: Transaction, project: str, request: ErasureRequest, after_seq: int, limit: int
 ) -> list[tuple[int, str]]:
-    """The seq and job id of the matching decisions that follow `after_seq` and have something to erase."""
+    """Return the seq and job id of the matching decisions that follow `after_seq` and have text to erase."""
     row, entry = decisions.c, outcomes.c
     is_decision = row.status != "awaited"
     in_history = exists().where(entry.seq == row.seq, or_(entry.note.is_not(None), entry.best.is_not(None)))

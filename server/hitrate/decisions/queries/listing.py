@@ -42,7 +42,7 @@ def list_decisions(
 
 
 def _shortcut(tx: Transaction, project: str, query: DecisionQuery) -> list[ColumnElement[bool]]:
-    """Where few decisions can match, find them by their series. Else the search would pass every other row."""
+    """Return a condition that finds decisions by their series if few can match, which spares a scan of the rest."""
     undone = query.status in ("running", "failed")
     series_ids = () if undone else list_series(tx, project, query.category, query.judge).keys()
     if sum(tally.decisions for tally in read_tallies(tx, series_ids, DECILES.name).values()) > _FEW_DECISIONS:

@@ -33,18 +33,18 @@ class Search:
 def read_window(
     tx: Transaction, search: Search, floor: Moment | None, top: Moment | None, after: SortKey | None, limit: int
 ) -> list[tuple[SortKey, DecisionSummary]]:
-    """The first `limit` that follow `after`, of the decisions above `floor` and up to `top`."""
+    """Return the first `limit` matches that follow `after`, among the decisions later than `floor` and up to `top`."""
     row = decisions.c
-    place: list[ColumnElement[Any]] = [
+    sort_columns: list[ColumnElement[Any]] = [
         case((row.outcome == "miss", 1), else_=0),
         func.coalesce(row.score, -1.0),
         *MOMENT,
     ]
-    keys = place if search.query.order == "misses" else place[-len(MOMENT) :]
-    wanted = select(*place).where(*within(floor, top), *_conditions(tx, search))
+    keys = sort_columns if search.query.order == "misses" else sort_columns[-len(MOMENT) :]
+    wanted = select(*sort_columns).where(*within(floor, top), *_conditions(tx, search))
     if after is not None:
         wanted = wanted.where(tuple_(*keys) < after[-len(keys) :])
-    places = [SortKey(*one) for one in tx.execute(wanted.order_by(*(key.desc() for key in keys)).limit(limit))]
+    sort_keys = [SortKey(*key) for key in tx.execute(wanted.order_by(*(key.desc() for key in keys)).limit(limit))]
 
     texts = {"choice": func.coalesce(row.choice_label, row.choice), "task": details.c.task}
     columns = [
@@ -52,9 +52,9 @@ def read_window(
         for name in DecisionSummary.model_fields
     ]
     found = select(row.seq, *columns).outerjoin_from(decisions, details, details.c.seq == row.seq)
-    found = found.where(in_values(tx, row.seq, [one.seq for one in places]))
-    lines = {one["seq"]: DecisionSummary.model_validate(dict(one)) for one in tx.execute(found).mappings()}
-    return [(one, lines[one.seq]) for one in places]
+    found = found.where(in_values(tx, row.seq, [key.seq for key in sort_keys]))
+    lines = {line["seq"]: DecisionSummary.model_validate(dict(line)) for line in tx.execute(found).mappings()}
+    return [(key, lines[key.seq]) for key in sort_keys]
 
 
 def _conditions(tx: Transaction, search: Search) -> list[ColumnElement[bool]]:

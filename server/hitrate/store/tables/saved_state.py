@@ -1,6 +1,13 @@
-"""What the watchers remember between passes, leases on long work, and what judges know of their providers.
+"""Small JSON values, each under a project and the digest of a subject. The table is named `watches`, but it holds:
 
-Losing it costs a new baseline, at most one repeat of an alert, and finding out again what providers refuse.
+- what the watchers remember between passes (watchers/);
+- the leases of long work, such as a replay (ledger/lease_lock.py);
+- what judges have found out about their providers (ledger/judge_memory.py);
+- how far retention has listed decisions (decisions/queries/retention.py);
+- whether SQLite's file must be scrubbed of erased text, and when that may next run (store/scrub.py).
+
+If it is lost, watchers take a new baseline and may repeat an alert, judges and retention redo their work, and scraps
+of erased text stay in a SQLite file until the next erasure.
 """
 
 from sqlalchemy import BigInteger, Column, Table
@@ -11,7 +18,7 @@ watches = Table(
     "watches",
     metadata,
     Column("subject_digest", BigInteger, primary_key=True),
-    # A watcher's own place in the whole ledger is kept under '', which is no project's name.
+    # State that belongs to the whole ledger is kept under '', which is no project's name.
     Column("project", Key, primary_key=True),
     Column("state", Json, nullable=False),
 )
