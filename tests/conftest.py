@@ -7,8 +7,9 @@ from typing import NamedTuple
 import pytest
 from hypothesis import settings as hypothesis_settings
 
-from hitrate.access.tokens import create_token
+from hitrate.access.tokens import authenticate, create_token
 from hitrate.domain.access import SCOPES, Caller, NewToken
+from hitrate.doors.app import tune_gc
 from hitrate.doors.cli import main
 from hitrate.reports.verify_tallies import verify
 from hitrate.settings import load_settings
@@ -16,6 +17,8 @@ from hitrate.store.database import Store
 from hitrate.store.migrate import migrate
 from hitrate.wiring import open_ledger
 from tests.support.common import ADMIN_TOKEN, require
+from tests.support.dashboard import visiting
+from tests.support.dashboard_door import DashboardDoor
 from tests.support.doors import HttpDoor, http_client, mcp_door, python_door, serving
 from tests.support.fakes import Clock, ScriptedJudge, ScriptedJudges
 from tests.support.postgres import Postgres, find_binaries
@@ -42,15 +45,28 @@ def pytest_configure():
 
 
 def pytest_collection_modifyitems(items):
-    """The Python client only wraps HTTP, so it goes through each scenario on one database."""
+    """Keep the scenarios that the dashboard and the Python client can express, and on one database.
+
+    The client only wraps HTTP, and the dashboard's own tests run its queries on both databases.
+    """
 
     def wanted(item):
         params = item.callspec.params if hasattr(item, "callspec") else {}
-        if params.get("open_door") != "python":
-            return True
-        return params.get("database") != "postgres" and item.originalname not in _BEYOND_THE_PYTHON_CLIENT
+        match params.get("open_door"):
+            case "python":
+                expressible = item.originalname not in _BEYOND_THE_PYTHON_CLIENT
+            case "dashboard":
+                expressible = item.get_closest_marker("also_on_dashboard")
+            case _:
+                return True
+        return expressible and params.get("database") != "postgres"
 
     items[:] = filter(wanted, items)
+
+
+def pytest_collection_finish():
+    # As in a server, or each full collection would walk every library that any test imports.
+    tune_gc()
 
 
 @pytest.fixture(scope="session")
@@ -168,14 +184,18 @@ def new_token(ledger):
     return make
 
 
-@pytest.fixture(params=["http", "mcp", "python"])
-def open_door(request, url):
+@pytest.fixture(params=["http", "mcp", "python", "dashboard"])
+def open_door(request, url, ledger):
     """A function from a token to a driver."""
     with ExitStack() as stack:
         if request.param == "mcp":
             yield lambda token: stack.enter_context(mcp_door(url, token))
         elif request.param == "python":
             yield lambda token: stack.enter_context(python_door(url, token))
+        elif request.param == "dashboard":
+            yield lambda token: DashboardDoor(
+                stack.enter_context(visiting(url, token)), ledger, authenticate(ledger, token)
+            )
         else:
             yield lambda token: HttpDoor(stack.enter_context(http_client(url, token)))
 

@@ -16,7 +16,7 @@ def refusal(status, code, **headers):
 @pytest.fixture
 def pauses(monkeypatch):
     pauses = []
-    monkeypatch.setattr("hitrate_client._clients.time.sleep", pauses.append)
+    monkeypatch.setattr(time, "sleep", pauses.append)
     return pauses
 
 

@@ -1,10 +1,12 @@
 import re
+import tempfile
 from importlib.util import find_spec
 from itertools import islice
 from random import Random
 
 import pytest
 
+from hitrate.doors.cli import demo
 from hitrate.doors.cli.demo_questions import demo_questions
 from tests.support.common import require
 from tests.support.providers import favours_first
@@ -14,9 +16,10 @@ pytestmark = pytest.mark.parametrize("database", ["sqlite"])
 
 @pytest.fixture(autouse=True)
 def scratch_folder(monkeypatch, tmp_path, database):
-    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
 
 
+@pytest.mark.slow
 def test_the_demo_runs_the_loop_on_a_real_model_and_leaves_the_users_ledger_alone(cli, monkeypatch):
     require(find_spec("transformers"), "the `local` extra")
     monkeypatch.setenv("HITRATE_JUDGE", "local:HuggingFaceTB/SmolLM2-135M-Instruct")
@@ -42,7 +45,7 @@ def test_a_slow_demo_stops_and_says_so_unless_it_was_told_how_many_to_ask(cli, m
     provider.mind = favours_first
     for name, value in provider.variables.items():
         monkeypatch.setenv(name, value)
-    monkeypatch.setattr("hitrate.doors.cli.demo._ASKING_SECONDS", 0)
+    monkeypatch.setattr(demo, "_ASKING_SECONDS", 0)
     ran = cli("demo")
     assert "Time is up after 2 questions" in ran.err
     assert "2 with an outcome" in ran.out

@@ -18,6 +18,8 @@ from hitrate.judges.registry import Judges
 from tests.judges.asking import TINY, ask
 from tests.support.common import require
 
+pytestmark = pytest.mark.slow
+
 DISK = ("Disk is at 97% and rising. First step?", ["Rotate the logs", "Reboot"])
 
 
@@ -48,7 +50,10 @@ def engine(local):
     [(DISK[1], 1_024), (["Wait", "Wait a while longer", "Go"], 1), (ascii_lowercase, 256)],
 )
 def test_the_shared_pass_gives_the_answers_of_separate_passes(local, engine, monkeypatch, options, packed_tokens):
-    monkeypatch.setattr("hitrate.judges.local.passes._MOST_PACKED_TOKENS", packed_tokens)
+    # This module imports PyTorch, which collecting the tests must not need.
+    from hitrate.judges.local import passes
+
+    monkeypatch.setattr(passes, "_MOST_PACKED_TOKENS", packed_tokens)
     assert engine.passes.can_share
     shared = ask(local, DISK[0], options)
     monkeypatch.setattr(engine.passes, "can_share", False)

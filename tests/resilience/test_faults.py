@@ -31,6 +31,7 @@ def wait_for_requests(memory, count):
     eventually(lambda: memory.counts["requests acknowledged"] >= enough, 120)
 
 
+@pytest.mark.slow
 def test_no_acknowledged_write_is_lost_or_doubled(database, judge_variables):
     require(database == "sqlite" or find_binaries(), "the Postgres server (initdb)")
     random, recoveries = Random(SEED), defaultdict(list)

@@ -33,6 +33,7 @@ def try_operation(operation, url, headers):
 
 # Postgres is the stricter about values, and so the likelier to fail.
 @pytest.mark.parametrize("database", ["postgres"])
+@pytest.mark.slow
 def test_no_request_gets_a_500_and_every_reply_fits_the_schema(url, http, api, ledger, admin):
     # So that replies have something in them: a fit, a proof, a queue and a held outcome.
     fields = {"task": lambda place: f"Keep {place}?", "options": ["keep", "drop"], "choice": "A"}

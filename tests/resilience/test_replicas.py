@@ -42,6 +42,7 @@ def servers(environment, pooled_url, judge_variables, receiver):  # noqa: F811
         yield [server.wait_until_healthy() for server in started]
 
 
+@pytest.mark.slow
 def test_jobs_proofs_and_alerts_happen_once_under_mixed_load(servers, ledger, provider, receiver, new_token):  # noqa: F811
     # In a project of its own, these writes stay out of the audit's way.
     headers = {"authorization": f"Bearer {new_token('admin', project='proving')}"}

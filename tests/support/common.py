@@ -19,8 +19,7 @@ def require(present, what):
 
 def shared_data(name):
     path = ROOT.parent / "shared" / "data" / name
-    if not path.exists():
-        pytest.skip(f"The public data ../shared/data/{name} is not beside the checkout.")
+    require(path.exists(), f"the public data ../shared/data/{name} beside the checkout")
     return path
 
 

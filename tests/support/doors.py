@@ -1,9 +1,9 @@
 """Drivers that let one scenario go through each door. Each returns plain JSON or raises `Refused`."""
 
+import asyncio
 import json
 import socket
 import threading
-import time
 from contextlib import asynccontextmanager, contextmanager
 
 import httpx
@@ -24,21 +24,47 @@ class Refused(Exception):
         self.code = error["code"]
 
 
+class _QuickServer(uvicorn.Server):
+    """Stops as soon as it is idle. Uvicorn's own pauses of 0.1 s would be most of a test's time."""
+
+    def __init__(self, config):
+        super().__init__(config)
+        self.ready, self.stopping = threading.Event(), asyncio.Event()
+
+    def stop(self):
+        self.loop.call_soon_threadsafe(self.stopping.set)
+
+    async def main_loop(self):
+        self.loop = asyncio.get_running_loop()
+        ticking = asyncio.create_task(super().main_loop())
+        self.ready.set()
+        await self.stopping.wait()
+        ticking.cancel()
+
+    async def shutdown(self, sockets=None):
+        for server in self.servers:
+            server.close()
+        while self.server_state.connections or self.server_state.tasks:
+            for connection in list(self.server_state.connections):
+                connection.shutdown()
+            await asyncio.sleep(0.002)
+        await self.lifespan.shutdown()
+
+
 @contextmanager
 def serving(ledger):
     """The real application under uvicorn, on a thread. Yields its URL."""
     with socket.create_server(("127.0.0.1", 0)) as listener:
-        server = uvicorn.Server(uvicorn.Config(create_app(ledger), log_config=None, **UVICORN_OPTIONS))
+        server = _QuickServer(uvicorn.Config(create_app(ledger), log_config=None, **UVICORN_OPTIONS))
         thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
         url = f"http://127.0.0.1:{listener.getsockname()[1]}"
         thread.start()
-        while not server.started:
+        while not server.ready.wait(0.1):
             assert thread.is_alive()
-            time.sleep(0.005)
         try:
             yield url
         finally:
-            server.should_exit = True
+            server.stop()
             thread.join()
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+import hitrate.settings
 from hitrate.store.database import Store
 from hitrate.store.migrate import has_schema
 from tests.support.common import ADMIN_TOKEN
@@ -30,7 +31,7 @@ LOCAL_ONLY = ["replay --judge openai:m --dry-run", "token list", "token revoke c
 @pytest.fixture
 def data_folder(cli, monkeypatch, tmp_path):
     """Commands use the default ledger, in a data folder that is not there yet."""
-    monkeypatch.setattr("hitrate.settings.user_data_path", lambda *_, **__: tmp_path / "data")
+    monkeypatch.setattr(hitrate.settings, "user_data_path", lambda *_, **__: tmp_path / "data")
     monkeypatch.delenv("HITRATE_DATABASE_URL")
     return tmp_path / "data"
 

@@ -7,6 +7,7 @@ import pytest
 from starlette.requests import Request
 
 from hitrate.doors.app import create_app
+from tests.support import doors
 from tests.support.common import ADMIN_TOKEN
 from tests.support.doors import serving
 from tests.support.node import run_in
@@ -65,11 +66,12 @@ def behind_proxy(app):
 
 @pytest.fixture
 def proxy_url(ledger, monkeypatch):
-    monkeypatch.setattr("tests.support.doors.create_app", lambda ledger: behind_proxy(create_app(ledger)))
+    monkeypatch.setattr(doors, "create_app", lambda ledger: behind_proxy(create_app(ledger)))
     with serving(ledger) as url:
         yield f"{url}/mcp"
 
 
+@pytest.mark.slow
 def test_the_server_conforms(tools_folder, proxy_url, protocol, tmp_path):
     # One run takes every scenario, so it exits 1 over the features that we don't have.
     flags = ["--url", proxy_url, "--requirements", protocol, "--output-dir", tmp_path]

@@ -5,8 +5,8 @@ from hitrate.access.tokens import revoke_token
 from hitrate.doors.web.pages import decisions, docs, judge, overview, review, settings
 from hitrate.doors.web.visits import COOKIE
 from hitrate.store.tables.tokens import sign_ins
-from tests.doors.web.dashboard import Page
 from tests.support.common import ADMIN_TOKEN
+from tests.support.dashboard import Page
 from tests.support.doors import serving
 
 one_database = pytest.mark.parametrize("database", ["sqlite"])

@@ -7,7 +7,7 @@ import pytest
 from hitrate.alerts.models import NewAlert
 from hitrate.alerts.queries.alerts import add_alert
 from hitrate.domain.access import SCOPES, Caller
-from tests.doors.web.dashboard import Page
+from tests.support.dashboard import Page
 from tests.support.doors import HttpDoor, http_client
 from tests.support.traffic import Traffic
 

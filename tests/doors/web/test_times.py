@@ -5,6 +5,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from hitrate.decisions import search
+from hitrate.decisions.queries import listing
 from hitrate.policy.updater.worker import update_policy_state
 from hitrate.reports import judge_page
 from hitrate.reports.models.judge_page import ProfileQuery
@@ -35,7 +36,7 @@ def oldest_first(http):
 
 @pytest.mark.parametrize("few", [0, 1_000])
 def test_the_api_lists_by_the_time_of_the_decision(oldest_first, http, monkeypatch, few):
-    monkeypatch.setattr("hitrate.decisions.queries.listing._FEW_DECISIONS", few)
+    monkeypatch.setattr(listing, "_FEW_DECISIONS", few)
     for order, step in {"oldest": 1, "newest": -1, "lowest_score": 1, "highest_score": -1}.items():
         refs, query = [], {"order": order, "limit": 25}
         while query.get("cursor", "first"):

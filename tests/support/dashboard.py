@@ -2,8 +2,10 @@
 
 import csv
 import io
+from contextlib import contextmanager
 from urllib.parse import urlencode
 
+import httpx
 from bs4 import BeautifulSoup
 
 
@@ -70,3 +72,13 @@ class Dashboard:
 
     def sign_in(self, token):
         return self.open("/").press("Sign in", token=token)
+
+
+@contextmanager
+def visiting(url, token=None):
+    """Yields a driver with a cookie jar of its own, signed in if there is a token."""
+    with httpx.Client(base_url=url, follow_redirects=True, timeout=60, verify=False) as client:
+        dashboard = Dashboard(client)
+        if token:
+            dashboard.sign_in(token)
+        yield dashboard
