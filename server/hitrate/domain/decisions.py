@@ -11,7 +11,7 @@ from hitrate.domain.access import Caller
 from hitrate.domain.digests import digest
 from hitrate.domain.errors import Invalid, JudgeFailed
 from hitrate.domain.matching import digests_to_keep
-from hitrate.domain.question import LETTERS, Option, Question, choose, find_option
+from hitrate.domain.question import LETTERS, ErasedOption, Option, Question, choose, find_option
 from hitrate.domain.requests import DEFAULT_CATEGORY, DecideRequest, RecordRequest
 from hitrate.domain.rows import Decision, Details, Source
 from hitrate.domain.verdict import Verdict
@@ -151,7 +151,8 @@ def recorded(
     elif request.choice is not None:
         row.choice, row.choice_label = request.choice, as_label(request.choice)
 
-    if options and all(not option.description and option.id != LETTERS[place] for place, option in enumerate(options)):
+    only_ids = all(not option.description and option.id != LETTERS[place] for place, option in enumerate(options))
+    if options and only_ids and not isinstance(options[0], ErasedOption):
         # Options that are only ids must not look like those whose text was erased and left no digests.
         row.answer_digests = digests_to_keep(row, options)
 

@@ -39,6 +39,10 @@ class Option(Request):
     description: Label
 
 
+class ErasedOption(Option):
+    """An option from an export that has lost its text, so that no answer can be compared with it."""
+
+
 @dataclass(frozen=True, slots=True)
 class Question:
     task: str
