@@ -6,7 +6,8 @@ from typing import Annotated, Literal, NamedTuple
 from pydantic import Field
 
 from hitrate.domain import limits
-from hitrate.domain.fields import Name, Reply, Request
+from hitrate.domain.fields import Reply
+from hitrate.domain.filters import JudgeFilter
 
 AlertKind = Literal[
     "auto_earned", "auto_lost", "new_judge", "outcomes_overdue", "outcomes_unmatched", "escape_ratio", "drift"
@@ -28,15 +29,11 @@ class NewAlert(NamedTuple):
     text: str
 
 
-class AlertQuery(Request):
+class AlertQuery(JudgeFilter):
     after: AlertId | None = None
     """Only alerts with a greater id. Send the last id that you have seen."""
     kind: AlertKind | None = None
     """Only alerts of this kind."""
-    category: Name | None = None
-    """Only alerts about this category."""
-    judge: Name | None = None
-    """Only alerts about this judge."""
     open: bool = False
     """Only alerts that still need attention."""
     order: Literal["oldest", "newest"] = "oldest"

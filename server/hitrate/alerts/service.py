@@ -5,17 +5,18 @@ from hitrate.alerts.queries import alerts
 from hitrate.domain.access import Caller
 from hitrate.domain.errors import NotFound
 from hitrate.ledger.context import Ledger
+from hitrate.ledger.current import read_current
 
 
 def list_alerts(ledger: Ledger, caller: Caller, query: AlertQuery) -> Alerts:
     caller.require("read")
-    with ledger.store.reading() as tx:
+    with read_current(ledger, caller.project, "rows") as tx:
         found = alerts.list_alerts(tx, caller.project, query, ledger.clock(), query.limit + 1)
     return Alerts(alerts=found[: query.limit], more=len(found) > query.limit)
 
 
 def dismiss_alert(ledger: Ledger, caller: Caller, alert_id: int) -> Alert:
-    """The alert stays in the list, and is no longer open."""
+    """Close an alert by hand. It stays in the list."""
     caller.require("admin")
     alert = ledger.store.write(lambda tx: alerts.dismiss_alert(tx, caller.project, alert_id, ledger.clock()))
     if alert is None:

@@ -39,15 +39,18 @@ class NotDelivered(HitrateError):
 
 
 def deliver_alerts(ledger: Ledger) -> None:
-    """Post what is owed. An alert comes twice only if a server dies between posting it and noting that."""
+    """Post the undelivered alerts that are due.
+
+    One comes twice only if a server dies between posting it and noting that.
+    """
     url = ledger.settings.alert_url
     while url is not None:
         now = ledger.clock()
         with ledger.store.reading() as tx:
-            owed = alerts.next_undelivered(tx, now)
-        if owed is None:
+            undelivered = alerts.next_undelivered(tx, now)
+        if undelivered is None:
             return
-        alert, attempts = owed
+        alert, attempts = undelivered
         if not ledger.store.write(
             partial(alerts.begin_attempt, alert=alert, attempts=attempts, until=now + _ATTEMPT_LEASE)
         ):
@@ -68,7 +71,7 @@ def deliver_alerts(ledger: Ledger) -> None:
 
 
 def post_test_alert(settings: Settings, clock: Clock) -> None:
-    """One attempt, with nothing stored."""
+    """Post a test alert to the webhook, in one attempt and with nothing stored."""
     if settings.alert_url is None:
         raise BadSettings("HITRATE_ALERT_URL is not set. Set it to a webhook, such as one of Slack, Discord or Teams.")
     alert = Alert(

@@ -34,7 +34,10 @@ def _is_under(host: str, domains: tuple[str, ...]) -> bool:
 
 
 def _code_block(text: str) -> str:
-    """Discord shows a code block with no markup or links. Nothing escapes a backtick in one, so those are replaced."""
+    """Wrap text in a code block, in which Discord reads no markup or links.
+
+    Nothing escapes a backtick there, so those are replaced.
+    """
     # An emoji may count as two characters.
     units = text.replace("`", "\N{MODIFIER LETTER GRAVE ACCENT}").encode("utf-16-le")
     room = 2 * (_DISCORD_CHARACTERS - len("```\n…\n```"))

@@ -21,6 +21,7 @@ _JUDGES_NAMED = 10
 
 
 def check(ledger: Ledger, caller: Caller, query: CheckQuery) -> Check:
+    """Test the record against each of the query's thresholds. The worst finding gives the status."""
     caller.require("read")
     with read_current(ledger, caller.project, "rows") as tx:
         series = list_series(tx, caller.project, query.category)
@@ -29,7 +30,7 @@ def check(ledger: Ledger, caller: Caller, query: CheckQuery) -> Check:
     if old is not None and old == judge:
         raise Invalid(f"judge and against both name {old!r}, and a judge is never worse than itself.")
 
-    known = {one.judge for one in series.values() if one.judge}
+    known = {candidate.judge for candidate in series.values() if candidate.judge}
     findings = [_no_decisions(query.category, name, known) for name in (judge, old) if name and name not in known]
     if not findings:
         findings += _tables(ledger, caller, query, judge)
@@ -41,8 +42,8 @@ def check(ledger: Ledger, caller: Caller, query: CheckQuery) -> Check:
 
 
 def full_name(ledger: Ledger, series: Mapping[int, Series], name: str) -> str:
-    """The judge in `series` that `name` stands for: in full, without its fingerprint, or by its key in hitrate.toml."""
-    judges = {one.judge for one in series.values() if one.judge}
+    """Find the judge in `series` that `name` stands for: a full name, one with no fingerprint, or a config key."""
+    judges = {candidate.judge for candidate in series.values() if candidate.judge}
     if name in judges:
         return name
     short = ledger.judges.plan(name).name if name in ledger.settings.judges.named else name
@@ -63,7 +64,7 @@ def _tables(ledger: Ledger, caller: Caller, query: CheckQuery, judge: str | None
         return
     wanted = BinQuery(spec=query.spec, category=query.category, judge=judge, since=query.since, until=query.until)
     with ledger.store.reading() as tx:
-        counted = count_tables(tx, caller.project, wanted)
+        counted = count_tables(tx, caller.project, wanted, ledger.clock())
     if not counted.tables:
         yield _no_decisions(query.category, judge, set())
     for key, table in counted.tables.items():
@@ -86,13 +87,13 @@ def _automation(ledger: Ledger, caller: Caller, query: CheckQuery, judge: str | 
             table = tables.get((policy.category, policy.judge, policy.scale, policy.signal))
             if policy.spec == spec and table is not None:
                 rules = view.categories.get(policy.category, view)
-                yield check_auto(policy, rules, [one.n + one.pending for one in table.bins], query)
+                yield check_auto(policy, rules, [bin.n + bin.pending for bin in table.bins], query)
 
 
 def _comparison(
     ledger: Ledger, series: Mapping[int, Series], query: CheckQuery, new: str, old: str
 ) -> Iterator[Finding]:
-    new_ids, old_ids = ([key for key, one in series.items() if one.judge == judge] for judge in (new, old))
+    new_ids, old_ids = ([key for key, candidate in series.items() if candidate.judge == judge] for judge in (new, old))
     with ledger.store.reading() as tx:
         categories = count_pairs(tx, new_ids, old_ids, query.since, query.until)
     paired = {name: pairs for name, pairs in sorted(categories.items()) if pairs.n}

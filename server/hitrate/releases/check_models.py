@@ -4,18 +4,17 @@ from typing import Annotated, Literal, NamedTuple, Self
 
 from pydantic import Field, model_validator
 
-from hitrate.domain.fields import Name, Reply, Request, Time
+from hitrate.domain.fields import Name, Reply
+from hitrate.domain.filters import PeriodFilter
 from hitrate.domain.specs import DECILES
 
 CheckStatus = Literal["pass", "fail", "insufficient"]
 Bound = Annotated[float, Field(ge=0, le=1, allow_inf_nan=False)]
 
 
-class CheckQuery(Request):
+class CheckQuery(PeriodFilter):
     """Thresholds hold for each table of the category and judge. At least one, or `against`, is needed."""
 
-    category: Name | None = None
-    """Check only this category."""
     judge: Name | None = None
     """Check only this judge. Its fingerprint may be left out if it has only one."""
     min_hit_rate: Bound | None = None
@@ -34,10 +33,6 @@ class CheckQuery(Request):
     """With fewer outcomes or pairs than this, nothing passes."""
     spec: Name = DECILES.name
     """The bin spec for the hit rate and the ECE."""
-    since: Time | None = None
-    """Count only decisions made at or after this time."""
-    until: Time | None = None
-    """Count only decisions made before this time."""
 
     @property
     def asks_of_auto(self) -> bool:

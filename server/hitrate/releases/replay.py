@@ -4,16 +4,15 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from typing import Protocol
 
-from tenacity import Retrying, retry_if_exception_type, stop_after_delay, wait_fixed
-
 from hitrate.domain.access import Caller
 from hitrate.domain.decisions import question_of
 from hitrate.domain.digests import digest
-from hitrate.domain.errors import HitrateError, JudgeFailed, NotFound, TooLarge, TryLater
+from hitrate.domain.errors import HitrateError, JudgeFailed, NotFound, TooLarge
 from hitrate.domain.rows import Decision
 from hitrate.ledger.context import Ledger
 from hitrate.ledger.current import read_current
 from hitrate.ledger.lease_lock import lease_lock
+from hitrate.ledger.outage import retry_during_outage
 from hitrate.releases.check import full_name
 from hitrate.releases.queries.questions import find_by_seqs, list_answered, list_graded_live
 from hitrate.releases.replay_models import Replay, ReplayQuery
@@ -23,9 +22,7 @@ from hitrate.store.series import list_series
 
 _READ_AT_ONCE = 500
 _FAILURES_IN_A_ROW = 20
-_PATIENTLY = Retrying(
-    retry=retry_if_exception_type(TryLater), stop=stop_after_delay(120), wait=wait_fixed(2), reraise=True
-)
+_OUTAGE_SECONDS = 120
 
 
 class ReplayListener(Protocol):
@@ -36,7 +33,10 @@ class ReplayListener(Protocol):
 
 
 def replay(ledger: Ledger, caller: Caller, reference: str, query: ReplayQuery, progress: ReplayListener) -> Replay:
-    """`reference` is `provider:model` or a key of hitrate.toml. A question that it has answered is not asked again."""
+    """Ask a judge the questions whose answers are known, but for those that it has answered.
+
+    `reference` is `provider:model` or a key of hitrate.toml.
+    """
     caller.require("admin")
     run = _Run(ledger, caller, reference, query)
     if query.dry_run:
@@ -80,6 +80,7 @@ class _Run:
             collect(0)
 
     def unasked(self) -> Iterator[Original]:
+        """Yield the questions that are still to ask, and grade again earlier answers whose right option has changed."""
         seqs = self._questions()
         self.summary.questions = len(seqs)
         for start in range(0, len(seqs), _READ_AT_ONCE):
@@ -89,7 +90,7 @@ class _Run:
                 done = {row.ref: row for row in find_decisions(tx, self._caller.project, "ref", refs)}
             for earlier in done.values():
                 if earlier.source == "replay" and earlier.judge and self._graded_live is None:
-                    self._meet(earlier.judge)
+                    self._note_judge(earlier.judge)
             for ref, row in refs.items():
                 if ref in done or (row.category, row.question_digest) in (self._graded_live or ()):
                     self.summary.already += 1
@@ -104,7 +105,7 @@ class _Run:
             series = list_series(tx, self._caller.project, query.category)
             if query.against is not None:
                 old = full_name(ledger, series, query.against)
-                if not (series := {key: one for key, one in series.items() if one.judge == old}):
+                if not (series := {key: name for key, name in series.items() if name.judge == old}):
                     raise NotFound(f"The judge {old!r} has no decisions here. `hitrate bins` shows those that have.")
             return list_answered(tx, series.keys(), query.since)[: query.limit]
 
@@ -113,7 +114,7 @@ class _Run:
         return "replay:" + "".join(part.to_bytes(8, signed=True).hex() for part in parts)
 
     def _original(self, row: Decision) -> Original | None:
-        """`None` if its text was erased or its outcome withdrawn since the replay began."""
+        """Read a decision's question, or return `None` if its text or outcome has gone since the replay began."""
         with self._ledger.store.reading() as tx:
             details = find_details(tx, [row.seq])[row.seq]
         return None if details.task is None or row.best_index is None else Original(row, details, self._ref(row))
@@ -135,7 +136,7 @@ class _Run:
         except (JudgeFailed, TooLarge) as error:
             return error
         # The answer is paid for, so it waits out a database that is down.
-        _PATIENTLY(self._ledger.writer.run, write)
+        retry_during_outage(lambda: self._ledger.writer.run(write), give_up=lambda seconds: seconds >= _OUTAGE_SECONDS)
         return verdict.judge
 
     def _count(self, result: str | HitrateError) -> None:
@@ -147,9 +148,10 @@ class _Run:
         self.summary.asked += 1
         self._failures = 0
         if self._graded_live is None:
-            self._meet(result)
+            self._note_judge(result)
 
-    def _meet(self, judge: str) -> None:
+    def _note_judge(self, judge: str) -> None:
+        """Note the judge's full name, and read which questions it has been graded on outside replays."""
         self.summary.judge = judge
         with self._ledger.store.reading() as tx:
             self._graded_live = list_graded_live(tx, list_series(tx, self._caller.project, judge=judge).keys())

@@ -4,14 +4,13 @@ from typing import Annotated
 
 from pydantic import Field
 
-from hitrate.domain.fields import Name, Reply, Request, Time
+from hitrate.domain.fields import Name, Reply, Time
+from hitrate.domain.filters import CategoryFilter
 
 
-class ReplayQuery(Request):
+class ReplayQuery(CategoryFilter):
     against: Name | None = None
     """Ask only the questions that this judge was asked."""
-    category: Name | None = None
-    """Ask only this category's questions."""
     since: Time | None = None
     """Ask only the questions of decisions made at or after this time."""
     limit: Annotated[int, Field(ge=1)] | None = None

@@ -22,11 +22,14 @@ class Original:
     row: Decision
     details: Details
     ref: str
-    """Of its replay."""
+    """The ref under which its replay is stored."""
 
 
 def store_answer(caller: Caller, original: Original, verdict: Verdict) -> Write[None]:
-    """The row keeps no text, so that erasing the original leaves no copy."""
+    """Return the write that stores a replayed answer and its outcome.
+
+    The row keeps no text, so that erasing the original leaves no copy.
+    """
     source, question = original.row, question_of(original.details)
     assert question is not None
     check_verdict(verdict, question)
@@ -62,6 +65,8 @@ def store_answer(caller: Caller, original: Original, verdict: Verdict) -> Write[
 
 
 def grade_again(caller: Caller, original: Original) -> Write[None]:
+    """Return the write that corrects a replayed answer's outcome to match the original's right option."""
+
     def apply(batch: Batch) -> None:
         staged = batch.by_ref[original.ref]
         batch.rewrite([staged])

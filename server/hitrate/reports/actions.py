@@ -12,7 +12,7 @@ from hitrate.store.series import list_series
 
 
 def action_report(ledger: Ledger, caller: Caller, query: ActionQuery) -> ConductReport:
-    """Reads every row of the series that match."""
+    """Count the actions taken against the outcomes, for each series and in all. It reads every matching row."""
     caller.require("read")
     with read_current(ledger, caller.project, "rows") as tx:
         series = list_series(tx, caller.project, query.category, query.judge)
@@ -27,4 +27,5 @@ def action_report(ledger: Ledger, caller: Caller, query: ActionQuery) -> Conduct
 
 
 def action_figures(counts: ActionCounts) -> dict[str, Any]:
+    """Return the fields of a `Conduct` reply: the counts and their escape ratio."""
     return counts._asdict() | {"escape": escape_of(counts.auto, counts.auto_settled, counts.escapes)}

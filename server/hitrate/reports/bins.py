@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from datetime import datetime
 
 from hitrate.domain import limits
 from hitrate.domain.access import Caller
@@ -28,6 +29,8 @@ SHORT_CHARACTERS = 50_000
 
 @dataclass(frozen=True, slots=True)
 class Counted:
+    """The tables of one query, with the spec, series and tallies that they came from."""
+
     spec: Spec
     series: dict[int, Series]
     tables: dict[TableKey, Table]
@@ -36,9 +39,10 @@ class Counted:
 
 
 def bin_table(ledger: Ledger, caller: Caller, query: BinQuery) -> BinTable:
+    """Return the hit rate in each bin, in a table for each group that the query asks for."""
     caller.require("read")
     with read_current(ledger, caller.project) as tx:
-        counted = count_tables(tx, caller.project, query)
+        counted = count_tables(tx, caller.project, query, ledger.clock())
     return BinTable(spec=counted.spec.name, exploratory=query.exploratory, tables=list(counted.tables.values()))
 
 
@@ -68,15 +72,18 @@ def short_bin_table(ledger: Ledger, caller: Caller, query: BinQuery) -> ShortBin
     )
 
 
-def count_tables(tx: Transaction, project: str, query: BinQuery) -> Counted:
-    """From the tallies where they can answer, and else from the rows. Both give the same figures."""
+def count_tables(tx: Transaction, project: str, query: BinQuery, now: datetime) -> Counted:
+    """Build the query's tables from the tallies where they can answer, and else from the rows.
+
+    Both give the same figures.
+    """
     specs = read_specs(tx, project)
     if query.spec not in specs:
         raise UnknownSpec(query.spec, list(specs))
     spec = specs[query.spec]
     series = list_series(tx, project, query.category, query.judge)
     if spec.tallied and not query.row_splits and query.since is None and query.until is None:
-        keys = {series_id: table_key(one, (), query) for series_id, one in series.items()}
+        keys = {series_id: table_key(name, (), query) for series_id, name in series.items()}
         tallies = read_tallies(tx, series.keys(), spec.name)
         counts = [(keys[cell.series_id], cell, tally) for cell, tally in tallies.items()]
     else:
@@ -90,19 +97,24 @@ def count_tables(tx: Transaction, project: str, query: BinQuery) -> Counted:
     tables = {key: build_table(key, grouped, spec, query) for key, grouped in groups.items()}
     filled = {key: [tally for tally in grouped.bins if tally.decisions] for key, grouped in groups.items()}
     counted = Counted(spec, series, tables, filled)
-    _set_actions(counted, counts, read_routers(tx, project, series, specs, counted=False).by_series)
+    _set_actions(counted, counts, read_routers(tx, project, series, specs, now, counted=False).by_series)
     return counted
 
 
 def _set_actions(
     counted: Counted, counts: Iterable[tuple[TableKey, Cell, Tally]], routers: Mapping[int, Router]
 ) -> None:
-    """A bin may pool several series, or span several of the policy's bins. Unless all agree, it shows `review`."""
+    """Give each bin the policy's action.
+
+    A bin may pool several series, or span several of the policy's bins. Unless all agree, it shows `review`.
+    """
     members: dict[TableKey, set[int]] = defaultdict(set)
     for key, cell, _ in counts:
         members[key].add(cell.series_id)
     actions = {key: router.actions_in(counted.spec) for key, router in routers.items()}
     for key, table in counted.tables.items():
-        for one, own in zip(table.bins, zip(*map(actions.__getitem__, members[key]), strict=True), strict=True):
-            found = set().union(*own)
-            one.action = found.pop() if len(found) == 1 else "review"
+        for bin, series_actions in zip(
+            table.bins, zip(*map(actions.__getitem__, members[key]), strict=True), strict=True
+        ):
+            found = set().union(*series_actions)
+            bin.action = found.pop() if len(found) == 1 else "review"

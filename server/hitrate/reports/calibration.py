@@ -16,23 +16,24 @@ from hitrate.reports.stats.bin_tables import TableKey
 from hitrate.reports.stats.verdict import Assessment, assess
 
 # A report holds its scores in memory, which all of a process's ledgers share.
-_TURNS = threading.BoundedSemaphore(2)
-_TURN_WAIT_SECONDS = 15
+_REPORT_SLOTS = threading.BoundedSemaphore(2)
+_SLOT_WAIT_SECONDS = 15
 
 
 def assess_counted(counted: Counted) -> dict[TableKey, Assessment]:
+    """Add to each table its verdict and the other figures that need only tallies."""
     return {key: assess(table, counted.tallies[key]) for key, table in counted.tables.items()}
 
 
 def report(ledger: Ledger, caller: Caller, query: BinQuery) -> Report:
-    """Reads every row that the query covers, from one snapshot."""
+    """Make the calibration report. It reads every row that the query covers, from one snapshot."""
     caller.require("read")
     # Imported here so that a server that makes no report never loads NumPy.
     from hitrate.reports.calibration_rows import complete_tables, scan_rows
 
     with report_slot():
         with read_current(ledger, caller.project) as tx:
-            counted = count_tables(tx, caller.project, query)
+            counted = count_tables(tx, caller.project, query, ledger.clock())
             if len(counted.tables) > limits.TABLES:
                 raise TooManyTables
             scan = scan_rows(tx, counted, query)
@@ -42,9 +43,10 @@ def report(ledger: Ledger, caller: Caller, query: BinQuery) -> Report:
 
 @contextmanager
 def report_slot() -> Iterator[None]:
-    if not _TURNS.acquire(timeout=_TURN_WAIT_SECONDS):
+    """Wait until few enough reports are being made, or raise `Overloaded`."""
+    if not _REPORT_SLOTS.acquire(timeout=_SLOT_WAIT_SECONDS):
         raise Overloaded("Other reports are being made.", 5)
     try:
         yield
     finally:
-        _TURNS.release()
+        _REPORT_SLOTS.release()

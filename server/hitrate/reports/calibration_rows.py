@@ -15,12 +15,14 @@ from hitrate.store.database import Transaction
 
 
 def scan_rows(tx: Transaction, counted: Counted, query: BinQuery) -> Scan[TableKey]:
+    """Read the scores and labels of every decision in the counted tables."""
     series = counted.series
     after_seq = 0 if query.exploratory else counted.spec.after_seq
     return Scan(tx, series, query, after_seq, lambda series_id, split: table_key(series[series_id], split, query))
 
 
 def complete_tables(tables: Mapping[TableKey, Assessment], scan: Scan[TableKey]) -> Iterator[ReportTable]:
+    """Add to each table the figures that need its rows, and take those rows out of `scan`."""
     for key, table in tables.items():
         rows = scan.rows.pop(key, Rows())
         hits, misses = rows.scores["hit"].sorted(), rows.scores["miss"].sorted()

@@ -13,6 +13,7 @@ MOST_SERIES = 100
 
 
 def read_gauges(ledger: Ledger, caller: Caller) -> Gauges:
+    """Return the largest series' tables, and the counts of running jobs and held outcomes."""
     tables = sorted(bin_table(ledger, caller, BinQuery()).tables, key=_size, reverse=True)
     with ledger.store.reading() as tx:
         return Gauges(

@@ -18,14 +18,15 @@ from hitrate.store.specs import read_specs
 
 
 def overview(ledger: Ledger, caller: Caller, query: OverviewQuery) -> Overview:
+    """Return each series' table, verdict and workload, with the project's totals."""
     caller.require("read")
     wanted = BinQuery(spec=query.spec, category=query.category, judge=query.judge, exploratory=query.exploratory)
     with read_current(ledger, caller.project) as tx:
         specs = read_specs(tx, caller.project)
-        counted = count_tables(tx, caller.project, wanted)
+        counted = count_tables(tx, caller.project, wanted, ledger.clock())
         loads = _loads(read_routers(tx, caller.project, counted.series, specs, ledger.clock()))
         held = count_held(tx, caller.project)
-    series_ids = {table_key(one, (), wanted): series_id for series_id, one in counted.series.items()}
+    series_ids = {table_key(series, (), wanted): series_id for series_id, series in counted.series.items()}
     tables = assess_counted(counted)
     return Overview(
         **_workload(sum(loads.values(), Counter())),

@@ -16,12 +16,12 @@ from hitrate.store.tallies import wait_for_writers
 
 def list_specs(ledger: Ledger, caller: Caller) -> Specs:
     caller.require("read")
-    with ledger.store.reading() as tx:
+    with read_current(ledger, caller.project, "rows") as tx:
         return Specs(specs=[SpecView(**asdict(spec)) for spec in specs.read_specs(tx, caller.project).values()])
 
 
 def declare_spec(ledger: Ledger, caller: Caller, request: SpecRequest) -> SpecView:
-    """Declaring the same spec again changes nothing.
+    """Store a new bin spec, and count the existing decisions into it. Declaring it again changes nothing.
 
     Writers pause only while the spec's row is committed. They tally for it from then on, and the
     earlier rows are counted afterwards, from a snapshot.

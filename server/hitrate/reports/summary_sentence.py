@@ -7,7 +7,10 @@ from hitrate.domain.intervals import wilson_interval
 
 
 def describe_halves(table: Table) -> str:
-    """Cuts at the edge that splits the outcomes most evenly, which does not depend on how they fell."""
+    """Compare the hit rates of a table's higher and lower scores, in words.
+
+    The cut is at the edge that splits the outcomes most evenly, which does not depend on how they fell.
+    """
     bins = table.bins
     cut = min(range(1, len(bins)), key=lambda index: abs(2 * _count(bins[:index]) - table.n))
     low, high = bins[:cut], bins[cut:]
@@ -27,11 +30,11 @@ def describe_halves(table: Table) -> str:
 
 
 def _count(bins: Sequence[Bin]) -> int:
-    return sum(one.n for one in bins)
+    return sum(bin.n for bin in bins)
 
 
 def _rate(bins: Sequence[Bin]) -> tuple[str, float, float]:
-    hits, n = sum(one.hits for one in bins), _count(bins)
+    hits, n = sum(bin.hits for bin in bins), _count(bins)
     low, high = wilson_interval(hits, n)
     assert low is not None
     assert high is not None

@@ -16,11 +16,12 @@ def verify(ledger: Ledger, project: str | None, *, repair: bool) -> list[SpecChe
         if project is not None:
             require_visible(tx, project)
         projects = list_projects(tx) if project is None else [project]
-        wanted = [(one, name) for one in projects for name in read_specs(tx, one)]
-    return [verify_spec(ledger, one, name, repair=repair) for one, name in wanted]
+        wanted = [(project_name, name) for project_name in projects for name in read_specs(tx, project_name)]
+    return [verify_spec(ledger, project_name, name, repair=repair) for project_name, name in wanted]
 
 
 def verify_spec(ledger: Ledger, project: str, name: str, *, repair: bool) -> SpecCheck:
+    """Recount one spec from the rows and compare it with the tallies. With `repair`, correct those that differ."""
     with ledger.store.reading() as tx:
         spec = read_specs(tx, project)[name]
         series_ids = list_series(tx, project).keys()

@@ -5,6 +5,7 @@ A reviewer is a token's name and a `seat`, such as a browser's session, since pe
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from datetime import datetime
 from typing import get_args
 
 from hitrate.decisions.outcomes import DEFAULT_RULES, retract_last, take_outcome
@@ -46,7 +47,10 @@ _CANDIDATES = 8
 
 
 def list_queue(ledger: Ledger, caller: Caller, query: QueueQuery, *, regrades: bool = True) -> Queue:
-    """What waits and nobody has claimed, in order. The list is shorter than its limit where the texts are long."""
+    """List the unclaimed decisions that wait for review, in order.
+
+    The list is shorter than its limit where the texts are long.
+    """
     caller.require("read")
     parts = [part for part in _parts(query) if regrades or part != "regrades"]
     with read_current(ledger, caller.project) as tx:
@@ -54,13 +58,13 @@ def list_queue(ledger: Ledger, caller: Caller, query: QueueQuery, *, regrades: b
         wanted = QueueSearch(
             series.keys(), queue.read_leases(tx, caller.project, ledger.clock()).keys(), query.limit + 1
         )
-        rows = _waiting(tx, caller.project, wanted, parts)
+        rows = _waiting(tx, caller.project, wanted, parts, ledger.clock())
         items = read_items(tx, rows[: query.limit])
     return Queue(items=items, more=len(rows) > len(items))
 
 
 def claim_review(ledger: Ledger, caller: Caller, query: QueueFilter, seat: str = "") -> QueueItem | None:
-    """The decision that this reviewer holds, or else the first that is free. `None` when none waits."""
+    """Claim the decision that this reviewer holds, or else the first that is free. Returns `None` when none waits."""
     caller.require("outcomes")
     caller.require("read")
     project, reviewer = caller.project, _reviewer(caller, seat)
@@ -72,18 +76,18 @@ def claim_review(ledger: Ledger, caller: Caller, query: QueueFilter, seat: str =
         leases = queue.read_leases(tx, project, now)
         held = [seq for seq, holder in leases.items() if holder == reviewer]
         for seqs in (held, *([row.seq] for row in candidates if row.seq not in leases)):
-            for row in queue.pending_among(tx, one, seqs) or queue.drawn(tx, one, project, seqs):
+            for row in queue.pending_among(tx, search, seqs) or queue.drawn(tx, search, project, seqs):
                 queue.lease(tx, project, reviewer, row.seq, now, now + LEASE)
                 return row
         return None
 
     while True:
-        # The search holds no lock, so the claim looks again at what it found.
+        # The search holds no lock, so the claim checks again what it found.
         with ledger.store.reading() as tx:
-            one = QueueSearch(list_series(tx, project, query.category, query.judge).keys(), (), 1)
+            search = QueueSearch(list_series(tx, project, query.category, query.judge).keys(), (), 1)
             now = ledger.clock()
             passed = queue.read_skips(tx, project, reviewer, now) | queue.read_leases(tx, project, now).keys()
-            candidates = _waiting(tx, project, replace(one, passed=passed, limit=_CANDIDATES), _parts(query))
+            candidates = _waiting(tx, project, replace(search, passed=passed, limit=_CANDIDATES), _parts(query), now)
         if (row := ledger.store.write(claim)) is not None:
             with ledger.store.reading() as tx:
                 return read_items(tx, [row])[0]
@@ -96,7 +100,7 @@ def answer_review(ledger: Ledger, caller: Caller, request: ReviewRequest, seat: 
     caller.require("outcomes")
 
     def apply(batch: Batch) -> Reviewed:
-        staged = _unless_claimed(batch, request.job_id, _reviewer(caller, seat))
+        staged = _find_unless_claimed(batch, request.job_id, _reviewer(caller, seat))
         row = staged.row
         outcome = as_outcome(request, row, batch.options(staged))
         if row.outcome != "pending" and find_regrades(batch.tx, [row.seq]):
@@ -134,7 +138,7 @@ def undo_review(ledger: Ledger, caller: Caller, job_id: str, seat: str = "") -> 
     reviewer = _reviewer(caller, seat)
 
     def apply(batch: Batch) -> None:
-        staged = _unless_claimed(batch, job_id, reviewer)
+        staged = _find_unless_claimed(batch, job_id, reviewer)
         seq = staged.row.seq
         if not queue.unskip(batch.tx, reviewer, seq) and not undo_regrade(batch, caller, staged):
             # Or a second undo of a regrade would go on to take back the first outcome.
@@ -150,7 +154,7 @@ def _reviewer(caller: Caller, seat: str) -> int:
     return digest(caller.project, caller.name, seat)
 
 
-def _unless_claimed(batch: Batch, job_id: str, reviewer: int) -> StagedDecision:
+def _find_unless_claimed(batch: Batch, job_id: str, reviewer: int) -> StagedDecision:
     staged = find_staged(batch, job_id, None)
     lock(batch.tx, "queue", batch.project)
     if queue.read_leases(batch.tx, batch.project, batch.now).get(staged.row.seq, reviewer) != reviewer:
@@ -162,7 +166,10 @@ def _parts(query: QueueFilter) -> Sequence[Part]:
     return PARTS if query.part is None else [query.part]
 
 
-def _waiting(tx: Transaction, project: str, wanted: QueueSearch, parts: Sequence[Part]) -> list[Decision]:
+def _waiting(
+    tx: Transaction, project: str, wanted: QueueSearch, parts: Sequence[Part], now: datetime
+) -> list[Decision]:
+    """Find the decisions that wait for review, part by part, up to the search's limit."""
     found: list[Decision] = []
 
     def rest() -> QueueSearch:
@@ -170,8 +177,8 @@ def _waiting(tx: Transaction, project: str, wanted: QueueSearch, parts: Sequence
 
     for part in parts:
         if part == "proofs":
-            awaited = find_decisions(tx, project, "job_id", list(_awaited_by_proofs(tx, project, wanted)))
-            found += queue.pending_among(tx, rest(), [row.seq for row in awaited])
+            needed = find_decisions(tx, project, "job_id", list(_needed_by_proofs(tx, project, wanted, now)))
+            found += queue.pending_among(tx, rest(), [row.seq for row in needed])
         elif part == "regrades":
             found += queue.drawn(tx, rest(), project)
         for action in _ACTIONS.get(part, ()):
@@ -181,10 +188,14 @@ def _waiting(tx: Transaction, project: str, wanted: QueueSearch, parts: Sequence
     return found
 
 
-def _awaited_by_proofs(tx: Transaction, project: str, wanted: QueueSearch) -> Iterator[str]:
-    """Every bin has a proof, but only that of a candidate for `auto` is worth a reviewer's time."""
-    series = {key: one for key, one in list_series(tx, project).items() if key in wanted.series_ids and one.judge}
-    for router in read_routers(tx, project, series, read_specs(tx, project), counted=False).by_series.values():
+def _needed_by_proofs(tx: Transaction, project: str, wanted: QueueSearch, now: datetime) -> Iterator[str]:
+    """Yield the job id of each decision that a proof waits on.
+
+    Every bin has a proof, but only that of a candidate for `auto` is worth a reviewer's time.
+    """
+    series = {key: name for key, name in list_series(tx, project).items() if key in wanted.series_ids and name.judge}
+    routers = read_routers(tx, project, series, read_specs(tx, project), now, counted=False)
+    for router in routers.by_series.values():
         for index in range(router.bins):
             job_id = router.bin(index).proof.waiting_on
             if job_id and (router.route_bin(index).calibrated or 0) > router.rules.thresholds.auto:

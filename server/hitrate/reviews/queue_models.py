@@ -10,6 +10,7 @@ from hitrate.domain import limits
 from hitrate.domain.decisions import options_of
 from hitrate.domain.errors import Invalid
 from hitrate.domain.fields import Flag, Name, Reply, Request, Text, parse
+from hitrate.domain.filters import JudgeFilter
 from hitrate.domain.matching import answer_digest, find_best
 from hitrate.domain.question import LETTERS, Option
 from hitrate.domain.requests import OutcomeRequest
@@ -24,11 +25,7 @@ Part = Literal["elevated", "proofs", "regrades", "rest"]
 ReviewKind = Literal["outcome", "regrade"]
 
 
-class QueueFilter(Request):
-    category: Name | None = None
-    """Only this category."""
-    judge: Name | None = None
-    """Only this judge."""
+class QueueFilter(JudgeFilter):
     part: Part | None = None
     """Only one part of the queue: elevated, proofs, regrades or rest."""
 
@@ -85,6 +82,7 @@ class Reviewed(Reply):
 
 
 def blind(row: Decision, details: Details | None) -> QueueItem:
+    """Return a decision's question without anything that would give away the judge's choice."""
     return QueueItem(
         job_id=row.job_id,
         ref=row.ref,
@@ -97,6 +95,7 @@ def blind(row: Decision, details: Details | None) -> QueueItem:
 
 
 def as_outcome(request: ReviewRequest, row: Decision, options: tuple[Option, ...]) -> OutcomeRequest:
+    """Convert a reviewer's answer to the outcome that means the same."""
     if request.option is None:
         return parse(OutcomeRequest, {"job_id": row.job_id, "best": request.best, "void": request.void})
     if request.option >= (row.option_count or 0):

@@ -7,14 +7,15 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from hitrate.domain import limits
-from hitrate.domain.fields import Flag, Name, Reply, Request, Text, Time
+from hitrate.domain.fields import Flag, Reply, Text, Time
+from hitrate.domain.filters import JudgeFilter
 from hitrate.domain.requests import Keyed
 from hitrate.domain.rows import Result
 
 
 @dataclass(slots=True)
 class Regrade:
-    """store/tables/regrades.py explains the fields."""
+    """A row of the `regrades` table, whose fields store/tables/regrades.py explains."""
 
     seq: int
     project: str
@@ -28,15 +29,11 @@ class Regrade:
     received_at: datetime | None = None
 
 
-class DrawRequest(Request):
+class DrawRequest(JudgeFilter):
     """A random sample of the hits and misses that have not been drawn or regraded."""
 
     count: Annotated[int, Field(ge=1, le=limits.PAGE_ROWS)] = 20
     """How many decisions to draw."""
-    category: Name | None = None
-    """Only from this category."""
-    judge: Name | None = None
-    """Only from this judge."""
     since: Time | None = None
     """Only decisions whose outcome came at or after this time."""
 
@@ -67,11 +64,7 @@ class RegradeView(Reply):
     received_at: datetime
 
 
-class RegradeQuery(Request):
-    category: Name | None = None
-    """Only this category."""
-    judge: Name | None = None
-    """Only this judge."""
+class RegradeQuery(JudgeFilter):
     by: Literal["week", "month"] = "week"
     """The length of a period: week or month."""
 

@@ -64,7 +64,10 @@ def draw_regrades(ledger: Ledger, caller: Caller, request: DrawRequest, random: 
 
 
 def regrade(ledger: Ledger, caller: Caller, request: RegradeRequest) -> RegradeView:
-    """Of a decision that was drawn, or of any other hit or miss. Sending the same one again changes nothing."""
+    """Store a second opinion on a drawn decision, or on any other hit or miss.
+
+    Sending the same one again changes nothing.
+    """
     caller.require("outcomes")
     opinion = parse(OutcomeRequest, request.model_dump())
 
@@ -77,6 +80,7 @@ def regrade(ledger: Ledger, caller: Caller, request: RegradeRequest) -> RegradeV
 
 
 def retract_regrade(ledger: Ledger, caller: Caller, job_id: str) -> None:
+    """Take back the caller's regrade of a decision."""
     caller.require("outcomes")
 
     def apply(batch: Batch) -> None:
@@ -87,6 +91,7 @@ def retract_regrade(ledger: Ledger, caller: Caller, job_id: str) -> None:
 
 
 def find_staged(batch: Batch, job_id: str | None, ref: str | None) -> StagedDecision:
+    """Find a decision in the batch, or raise `UnknownDecision`. A placeholder for a held outcome does not count."""
     staged = batch.find(job_id, ref)
     if staged is None or staged.row.status == "awaited":
         raise UnknownDecision(job_id or ref or "")
@@ -94,6 +99,7 @@ def find_staged(batch: Batch, job_id: str | None, ref: str | None) -> StagedDeci
 
 
 def take_regrade(batch: Batch, caller: Caller, staged: StagedDecision, opinion: OutcomeRequest) -> Regrade:
+    """Store `opinion` as the decision's regrade, or raise `Conflict` if it has a different one."""
     row = staged.row
     known = regrades.find_regrades(batch.tx, [row.seq]).get(row.seq)
     if known is None and row.outcome not in ("hit", "miss"):
@@ -114,7 +120,7 @@ def take_regrade(batch: Batch, caller: Caller, staged: StagedDecision, opinion: 
 
 
 def undo_regrade(batch: Batch, caller: Caller, staged: StagedDecision) -> bool:
-    """Whether the caller had one to undo. A drawn decision goes back to the queue."""
+    """Remove the caller's regrade, and return whether there was one. A drawn decision goes back to the queue."""
     known = regrades.find_regrades(batch.tx, [staged.row.seq]).get(staged.row.seq)
     if known is None or known.token_name != caller.name:
         return False
@@ -128,9 +134,9 @@ def undo_regrade(batch: Batch, caller: Caller, staged: StagedDecision) -> bool:
 
 
 def get_regrade(ledger: Ledger, caller: Caller, job_id: str) -> RegradeView | None:
-    """A decision's second opinion, if it has had one."""
+    """Return a decision's second opinion, if it has had one."""
     caller.require("read")
-    with ledger.store.reading() as tx:
+    with read_current(ledger, caller.project, "rows") as tx:
         for row in find_decisions(tx, caller.project, "job_id", [job_id]):
             known = regrades.find_regrades(tx, [row.seq]).get(row.seq)
             return _view(row, known) if known and known.result else None
@@ -138,8 +144,9 @@ def get_regrade(ledger: Ledger, caller: Caller, job_id: str) -> RegradeView | No
 
 
 def summarise_regrades(ledger: Ledger, caller: Caller, query: RegradeQuery) -> Regrades:
+    """Report how often second opinions disagree with the first: in all, by period and by first grader."""
     caller.require("read")
-    with ledger.store.reading() as tx:
+    with read_current(ledger, caller.project, "rows") as tx:
         series_ids = list_series(tx, caller.project, query.category, query.judge).keys()
         counts = regrades.count_regrades(tx, caller.project, series_ids)
         latest = regrades.list_disagreements(tx, caller.project, series_ids, _DISAGREEMENTS_SHOWN)

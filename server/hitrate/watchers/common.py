@@ -1,4 +1,4 @@
-"""What the watchers share. Every replica looks; the first to store what it saw raises the alerts."""
+"""What the watchers share. Every replica runs them, and the first to store its result raises the alerts."""
 
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -14,27 +14,30 @@ from hitrate.store.saved_state import read_state, save_state
 
 @dataclass(slots=True)
 class WatchResult:
-    """What one look found, to be stored whole or not at all."""
+    """What one check by a watcher found. It is stored whole or not at all."""
 
     project: str
     subject: int
-    was: Any
-    """The subject's state when the look began."""
+    previous_state: Any
+    """The subject's state when the check began."""
     states: dict[tuple[str, int], Any] = field(default_factory=dict)
-    """By project and subject."""
+    """The states to save, by project and subject."""
     raised: list[NewAlert] = field(default_factory=list)
     closed: list[str] = field(default_factory=list)
     """The keys of the project's alerts whose cause has ended."""
     closed_ids: list[int] = field(default_factory=list)
-    """Likewise the ids of restored alerts, whose keys are not known."""
+    """The ids of restored alerts whose cause has ended, since their keys are not known."""
 
 
 def store_watch_result(ledger: Ledger, watch_result: WatchResult, now: datetime) -> bool:
-    """False, with nothing stored, if another replica has stored its own since the look began."""
+    """Save the states, and raise and close the alerts.
+
+    Returns False, with nothing stored, if another replica has stored a result since the check began.
+    """
 
     def work(tx: Transaction) -> bool:
         lock(tx, "watch", watch_result.subject)
-        if read_state(tx, watch_result.project, watch_result.subject) != watch_result.was:
+        if read_state(tx, watch_result.project, watch_result.subject) != watch_result.previous_state:
             return False
         for (project, subject), state in watch_result.states.items():
             save_state(tx, project, subject, state)
@@ -50,4 +53,5 @@ def store_watch_result(ledger: Ledger, watch_result: WatchResult, now: datetime)
 
 
 def series_label(series: Series) -> str:
+    """Name a series as the text of an alert does."""
     return f'"{series.category}"' + (f" (judge {series.judge})" if series.judge else "")

@@ -24,7 +24,9 @@ def alert_new_judges(
         by_category[project, series.category].add(series_id)
     day = now.date().isoformat()
     for (project, category), series_ids in by_category.items():
-        judges = {key: one.judge for key, one in sorted(list_series(tx, project, category).items()) if one.judge}
+        judges = {
+            key: series.judge for key, series in sorted(list_series(tx, project, category).items()) if series.judge
+        }
         if not (followed := _predecessors(judges, series_ids)):
             continue
         subject = digest("new judges", project, category)

@@ -16,9 +16,10 @@ from hitrate.ledger.context import Ledger
 from hitrate.store.database import Transaction
 from hitrate.store.decisions import last_seq
 from hitrate.store.saved_state import read_state, read_states
+from hitrate.store.series import find_series
 from hitrate.watchers.common import WatchResult, series_label, store_watch_result
 from hitrate.watchers.new_judges import alert_new_judges
-from hitrate.watchers.queries.watched_rows import Traffic, name_series, read_traffic, running_seqs
+from hitrate.watchers.queries.watched_rows import Traffic, read_traffic, running_seqs
 from hitrate.watchers.stats.drift import SCORE_CELLS, DriftComparison, Stream, find_gap, largest_change, mean_score
 
 _CURSOR = digest("traffic")
@@ -35,6 +36,8 @@ class _Cursor:
 
 @dataclass(slots=True)
 class SeriesTraffic:
+    """What is remembered of one series' live decisions."""
+
     scores: Stream = field(default_factory=Stream)
     options: Stream = field(default_factory=Stream)
     automated: bool = False
@@ -45,28 +48,31 @@ _SERIES_TRAFFIC = TypeAdapter(SeriesTraffic)
 
 
 def traffic_subject(series_id: int) -> int:
+    """Return the subject under which a series' `SeriesTraffic` is saved."""
     return digest("traffic", series_id)
 
 
 def watch_traffic(ledger: Ledger) -> None:
+    """Read the live decisions that came since the last pass, and raise alerts for new judges and drift."""
     now = ledger.clock()
     with ledger.store.reading() as tx:
         watch_result = WatchResult("", _CURSOR, read_state(tx, "", _CURSOR))
         # 0.1.0 stored the seq alone.
-        was = _Cursor(**watch_result.was) if isinstance(watch_result.was, dict) else _Cursor(watch_result.was or 0)
-        to_seq = max(was.seq, min(last_seq(tx), was.seq + _SEQS_A_PASS))
+        saved = watch_result.previous_state
+        previous = _Cursor(**saved) if isinstance(saved, dict) else _Cursor(saved or 0)
+        to_seq = max(previous.seq, min(last_seq(tx), previous.seq + _SEQS_A_PASS))
         cursor = _Cursor(to_seq, running_seqs(tx, to_seq))
-        if cursor == was:
+        if cursor == previous:
             return
         watch_result.states["", _CURSOR] = asdict(cursor)
-        ended = set(was.running) - set(cursor.running)
-        slice_size = max(_SMALLEST_SLICE, (to_seq - was.seq) // _SLICES)
-        _follow(tx, read_traffic(tx, was.seq, to_seq, ended, slice_size, SCORE_CELLS), watch_result, now)
+        ended = set(previous.running) - set(cursor.running)
+        slice_size = max(_SMALLEST_SLICE, (to_seq - previous.seq) // _SLICES)
+        _check_traffic(tx, read_traffic(tx, previous.seq, to_seq, ended, slice_size, SCORE_CELLS), watch_result, now)
     store_watch_result(ledger, watch_result, now)
 
 
-def _follow(tx: Transaction, traffic: Sequence[Traffic], watch_result: WatchResult, now: datetime) -> None:
-    names = name_series(tx, {group.series_id for group in traffic})
+def _check_traffic(tx: Transaction, traffic: Sequence[Traffic], watch_result: WatchResult, now: datetime) -> None:
+    names = find_series(tx, {group.series_id for group in traffic})
     mix_subjects = {project: digest("mix", project) for project, _ in names.values()}
     stored = read_states(tx, [*map(traffic_subject, names), *mix_subjects.values()])
     watched = {key: _SERIES_TRAFFIC.validate_python(stored.get(traffic_subject(key), {})) for key in names}
@@ -78,7 +84,7 @@ def _follow(tx: Transaction, traffic: Sequence[Traffic], watch_result: WatchResu
         for group in in_slice:
             by_series[group.series_id].append(group)
         at = max(group.received_at for groups in by_series.values() for group in groups)
-        # A ledger that was restored is read from its start, and its past is no news.
+        # The first pass reads a ledger from its start, and changes from long ago need no alert.
         is_news = now - at < OPEN_FOR
         found: list[NewAlert] = []
         categories: dict[str, Counter[str]] = defaultdict(Counter)
@@ -87,10 +93,10 @@ def _follow(tx: Transaction, traffic: Sequence[Traffic], watch_result: WatchResu
             categories[project][series.category] += sum(group.n for group in groups)
             if is_news and not watched[series_id].scores.seen:
                 first_seen.append(series_id)
-            found += _feed(watched[series_id], project, series, groups, at)
+            found += _series_drift_alerts(watched[series_id], project, series, groups, at)
         for project, counts in categories.items():
-            if (look := mixes[project].feed(counts, at.timestamp(), ordered=False)) and look.shifted:
-                found.append(_mix_alert(project, look, at))
+            if (comparison := mixes[project].feed(counts, at.timestamp(), ordered=False)) and comparison.shifted:
+                found.append(_mix_alert(project, comparison, at))
         watch_result.raised += found if is_news else []
 
     alert_new_judges(tx, {key: names[key] for key in first_seen}, watch_result, now)
@@ -98,7 +104,7 @@ def _follow(tx: Transaction, traffic: Sequence[Traffic], watch_result: WatchResu
     watch_result.states |= {(project, mix_subjects[project]): asdict(mix) for project, mix in mixes.items()}
 
 
-def _feed(
+def _series_drift_alerts(
     state: SeriesTraffic, project: str, series: Series, groups: Sequence[Traffic], at: datetime
 ) -> Iterator[NewAlert]:
     def histogram(cell_of: Callable[[Traffic], int | None]) -> Counter[str]:
@@ -112,40 +118,40 @@ def _feed(
         return NewAlert(project, "drift", f"{key} {tuple(series)}", series.category, series.judge, text)
 
     state.automated = state.automated or any(group.auto for group in groups)
-    look = state.scores.feed(histogram(attrgetter("cell")), at.timestamp(), ordered=True)
-    if look and look.shifted:
-        cell, before, after = largest_change(look)
+    comparison = state.scores.feed(histogram(attrgetter("cell")), at.timestamp(), ordered=True)
+    if comparison and comparison.shifted:
+        cell, before, after = largest_change(comparison)
         lo, hi = SCORE_CELLS.bins[int(cell)]
         yield drift(
             f"scores {at:%F}",
             f"The scores of {series_label(series)} have shifted. Their mean went from about "
-            f"{mean_score(look.before):.2f} to {mean_score(look.after):.2f}, "
-            f"and the share from {lo:g} to {hi:g} {_moved(look, before, after)}. "
+            f"{mean_score(comparison.before):.2f} to {mean_score(comparison.after):.2f}, "
+            f"and the share from {lo:g} to {hi:g} {_moved(comparison, before, after)}. "
             "If the questions have changed, the record may not hold for them.",
         )
     # In the baseline too, since a block in which the scores moved has two humps as well.
-    elif look and find_gap(look.after) is not None and (gap := find_gap(look.before)) is not None:
+    elif comparison and find_gap(comparison.after) is not None and (gap := find_gap(comparison.before)) is not None:
         yield drift(
             "split",
             f"{series_label(series)} looks like two categories: its scores have one hump below {gap:g} and another "
             "above. If they are different kinds of question, split the category, so that each has its own record. "
             "`hitrate bins --by metadata.KEY` can show what parts them.",
         )
-    look = state.options.feed(histogram(attrgetter("option_count")), at.timestamp(), ordered=False)
-    if look and look.shifted:
-        cell, before, after = largest_change(look)
+    comparison = state.options.feed(histogram(attrgetter("option_count")), at.timestamp(), ordered=False)
+    if comparison and comparison.shifted:
+        cell, before, after = largest_change(comparison)
         yield drift(
             f"options {at:%F}",
             f"The number of options in {series_label(series)} has shifted: the share with {cell} options "
-            f"{_moved(look, before, after)}. A score means something else among more options or fewer.",
+            f"{_moved(comparison, before, after)}. A score means something else among more options or fewer.",
         )
 
 
-def _mix_alert(project: str, look: DriftComparison, at: datetime) -> NewAlert:
-    category, before, after = largest_change(look)
-    text = f'The mix of categories has shifted: the share of "{category}" {_moved(look, before, after)}.'
+def _mix_alert(project: str, comparison: DriftComparison, at: datetime) -> NewAlert:
+    category, before, after = largest_change(comparison)
+    text = f'The mix of categories has shifted: the share of "{category}" {_moved(comparison, before, after)}.'
     return NewAlert(project, "drift", f"mix {at:%G-%V}", category, None, text)
 
 
-def _moved(look: DriftComparison, before: float, after: float) -> str:
-    return f"went from {before:.0%} to {after:.0%} in the last {sum(look.after.values()):,} decisions"
+def _moved(comparison: DriftComparison, before: float, after: float) -> str:
+    return f"went from {before:.0%} to {after:.0%} in the last {sum(comparison.after.values()):,} decisions"

@@ -1,7 +1,7 @@
 """Storing alerts, and the state of their delivery."""
 
 from datetime import datetime
-from typing import Any
+from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, Select, exists, func, insert, select, update
 
@@ -10,6 +10,12 @@ from hitrate.domain.digests import digest
 from hitrate.store.database import Transaction, lock
 from hitrate.store.tables.alerts import alerts
 from hitrate.store.tables.restores import restores
+
+
+class Undelivered(NamedTuple):
+    alert: Alert
+    attempts: int
+    """How often posting it has been tried."""
 
 
 def has_alert(tx: Transaction, project: str, key: str) -> bool:
@@ -76,11 +82,11 @@ def dismiss_alert(tx: Transaction, project: str, alert_id: int, now: datetime) -
     return None if row is None else Alert(**row)
 
 
-def next_undelivered(tx: Transaction, now: datetime) -> tuple[Alert, int] | None:
-    """The alert that the webhook should be sent next, and how often that has been tried."""
-    owed = _shown(now).add_columns(alerts.c.attempts).where(alerts.c.post_at <= now)
-    row = tx.execute(owed.order_by(alerts.c.post_at, alerts.c.id).limit(1)).mappings().first()
-    return None if row is None else (Alert(**row), row["attempts"])
+def next_undelivered(tx: Transaction, now: datetime) -> Undelivered | None:
+    """Find the alert that the webhook should be sent next, if one is due."""
+    due = _shown(now).add_columns(alerts.c.attempts).where(alerts.c.post_at <= now)
+    row = tx.execute(due.order_by(alerts.c.post_at, alerts.c.id).limit(1)).mappings().first()
+    return None if row is None else Undelivered(Alert(**row), row["attempts"])
 
 
 def begin_attempt(tx: Transaction, alert: Alert, attempts: int, until: datetime) -> bool:
@@ -90,6 +96,7 @@ def begin_attempt(tx: Transaction, alert: Alert, attempts: int, until: datetime)
 
 
 def end_attempt(tx: Transaction, alert: Alert, *, post_at: datetime | None, delivered_at: datetime | None) -> None:
+    """Note that an alert was delivered, or when to post it again. With neither time, it is given up."""
     undelivered = update(alerts).where(*_identity(alert), alerts.c.delivered_at.is_(None))
     tx.execute(undelivered.values(post_at=post_at, delivered_at=delivered_at))
 

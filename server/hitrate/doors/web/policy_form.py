@@ -12,6 +12,7 @@ _PIN_PARTS = ("lo", "action", "judge")
 
 
 def fields_of(rules: Rules) -> dict[str, str]:
+    """Return the text that each of the form's fields shows for `rules`."""
     values: dict[str, object] = {name: getattr(rules, name) for name in (*_WORDS, *_NUMBERS)} | dict(rules.thresholds)
     values |= {name: rules.costs and getattr(rules.costs, name) for name in Costs.model_fields}
     values |= {"outcome_due": write_due(rules.outcome_due), "allow_auto": "yes" if rules.allow_auto else "no"}
@@ -21,7 +22,10 @@ def fields_of(rules: Rules) -> dict[str, str]:
 
 
 def changes_in(form: Mapping[str, str], rules: Rules) -> dict[str, Any]:
-    """Only what differs from `rules`, so that a category goes on inheriting the rest. A blank inherits again."""
+    """Return the form's changes to `rules`.
+
+    What is unchanged is left out, so that a category goes on inheriting it. A blank field inherits again.
+    """
     old = fields_of(rules)
     new = {name: form.get(name, value).strip() for name, value in old.items()}
     changed = {name for name in old if number(new[name]) != number(old[name])}
@@ -39,7 +43,7 @@ def changes_in(form: Mapping[str, str], rules: Rules) -> dict[str, Any]:
 
 
 def number(text: str) -> int | float | str | None:
-    """Text that is no number is passed on, to be refused with its field named."""
+    """Read a field as a number. Text that is no number is passed on, to be refused with its field named."""
     try:
         value = float(text)
     except ValueError:
@@ -48,7 +52,7 @@ def number(text: str) -> int | float | str | None:
 
 
 def pin_rows(fields: Mapping[str, str]) -> list[dict[str, str]]:
-    """Those that have an action."""
+    """Return the form's rows of pins that have an action."""
     indexes = takewhile(lambda index: f"pin_{index}_lo" in fields, count())
     rows = [{part: fields.get(f"pin_{index}_{part}", "") for part in _PIN_PARTS} for index in indexes]
     return [row for row in rows if row["action"]]

@@ -45,6 +45,7 @@ def csv_file(name: str, pieces: Iterable[str]) -> Response:
 
 
 def csv_of(name: str, model: type[BaseModel], rows: Sequence[BaseModel], *left_out: str) -> Response:
+    """Return a CSV download with a column for each field of `model`, but for those in `left_out`."""
     headings = [field for field in model.model_fields if field not in left_out]
     return csv_file(name, csv_text(headings, ([getattr(row, field) for field in headings] for row in rows)))
 
@@ -60,6 +61,7 @@ def problem_page(scope: Scope, status: int, message: str) -> Response:
 
 
 def error_page(scope: Scope, error: HitrateError) -> Response:
+    """Return the page for an error, which is the sign-in form if the caller is not signed in."""
     if isinstance(error, Unauthorized):
         asked = f"{quote(scope['path'])}?{scope['query_string'].decode('latin-1')}".removesuffix("?")
         return sign_in_page(asked if scope["method"] == "GET" else "/")

@@ -31,7 +31,7 @@ class Group:
 
 
 def report_page(report: Report, query: BinQuery, source: str, rejected: int = 0) -> str:
-    """`source` names the file or project that the report is of, and `rejected` counts the file's bad rows."""
+    """Render a report as HTML. `source` names its file or project, and `rejected` counts the file's bad rows."""
     css = "".join(map(static_text, ("charts.css", "base.css", "standalone.css")))
     return (
         templates()

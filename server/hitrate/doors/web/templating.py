@@ -51,12 +51,12 @@ def static_text(name: str) -> str:
 
 @cache
 def static_link(name: str) -> str:
-    """The link changes with the file, so no browser keeps an old one."""
+    """Return a link to a static file. It changes with the file, so no browser keeps an old copy."""
     return f"/static/{name}?v={abs(digest(static_text(name))):x}"
 
 
 def parameters(*sources: BaseModel | Mapping[str, object], **changes: object) -> dict[str, object]:
-    """A query's values with changes. Defaults are left out, and so is whatever is `None` or false."""
+    """Merge queries and changes into a link's parameters, leaving out defaults and whatever is `None` or false."""
     values: dict[str, object] = {}
     for source in sources:
         values |= source.model_dump(mode="json", exclude_defaults=True) if isinstance(source, BaseModel) else source
@@ -69,7 +69,7 @@ def link(path: str, *sources: BaseModel | Mapping[str, object], **changes: objec
 
 
 def share(value: float | None) -> str:
-    """Only none shows as 0%, and only all as 100%."""
+    """Write a share as a percentage. Only 0 shows as 0%, and only 1 as 100%."""
     if value is None:
         return "–"
     if value in (0, 1):
@@ -86,5 +86,5 @@ def excerpt(text: str) -> str:
 
 
 def prose(text: str) -> Markup:
-    """Escaped, with whatever stands between backticks set as code."""
+    """Escape text, and set whatever stands between backticks as code."""
     return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", str(escape(text))))

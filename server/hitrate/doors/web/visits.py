@@ -22,6 +22,8 @@ _NOT_OURS = "This form did not come from the dashboard, or is from an earlier si
 
 @dataclass(frozen=True, slots=True)
 class Visit:
+    """One request for a page, with its ledger and its caller."""
+
     request: Request
     ledger: Ledger
     caller: Caller
@@ -38,12 +40,12 @@ class Visit:
         return f"{'https' if over_https(self.request) else 'http'}://{self.request.headers['host']}"
 
     def query(self, model: type[Model]) -> Model:
-        """A filter that was left blank is not set."""
+        """Parse the query string into `model`. A filter that was left blank is not set."""
         return parse(model, {name: value for name, value in self.request.query_params.items() if value})
 
 
 def over_https(request: Request) -> bool:
-    """A browser names its scheme in the Origin of a form, whatever a proxy passes on."""
+    """Say whether the browser used HTTPS. It names its scheme in the Origin of a form, whatever a proxy passes on."""
     return any(request.headers.get(name, "").lower().startswith("https") for name in ("origin", "x-forwarded-proto"))
 
 
@@ -59,7 +61,11 @@ Visitor = Annotated[Visit, Depends(_visit)]
 
 
 async def read_form(request: Request) -> dict[str, str]:
-    """The gate has refused other sites. Another port of this machine is the same site to a cookie, but not to us."""
+    """Read a posted form, and refuse one from another origin.
+
+    The gate has refused other sites. Another port of this machine is the same site to a cookie, so it is refused
+    here.
+    """
     headers = request.headers
     if site := headers.get("sec-fetch-site"):
         foreign = site not in ("same-origin", "none")

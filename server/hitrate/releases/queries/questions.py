@@ -22,7 +22,10 @@ _MISS, _HIT, _MISS_WITH_NO_ANSWER = range(3)
 def count_pairs(
     tx: Transaction, new_ids: Collection[int], old_ids: Collection[int], since: datetime | None, until: datetime | None
 ) -> dict[str, Pairs]:
-    """For each category. The times choose among the old judge's decisions, since a replay's are all recent."""
+    """Count, for each category, how two judges did on the same questions.
+
+    The times choose among the old judge's decisions, since a replay's are all recent.
+    """
     has_no_answer = and_(decisions.c.best_index.is_(None), ~decisions.c.outside_options)
     grade = case((decisions.c.outcome == "hit", _HIT), (has_no_answer, _MISS_WITH_NO_ANSWER), else_=_MISS)
 
@@ -48,7 +51,7 @@ def count_pairs(
 
 
 def list_answered(tx: Transaction, series_ids: Collection[int], since: datetime | None) -> list[int]:
-    """A seq for each question whose text and right option are known. The order is fixed, and as good as random."""
+    """List a seq for each question whose text and right option are known, in a fixed, pseudo-random order."""
     rows = select(func.min(decisions.c.seq)).join_from(decisions, details, details.c.seq == decisions.c.seq)
     rows = rows.where(
         in_values(tx, decisions.c.series_id, series_ids),
@@ -62,7 +65,7 @@ def list_answered(tx: Transaction, series_ids: Collection[int], since: datetime 
 
 
 def list_graded_live(tx: Transaction, series_ids: Collection[int]) -> set[tuple[str, int | None]]:
-    """The category and digest of each question that these series have an outcome for, replays aside."""
+    """Return the category and digest of each question that these series have an outcome for, replays aside."""
     rows = select(*_QUESTION).where(in_values(tx, decisions.c.series_id, series_ids), *_GRADED)
     return {(category, question) for category, question in tx.execute(rows.where(decisions.c.source != "replay"))}
 

@@ -22,7 +22,10 @@ def _too_few(n: int, query: CheckQuery) -> str:
 
 
 def check_hit_rate(table: Table, least: float, query: CheckQuery) -> Finding:
-    """Passes or fails only where the whole Wilson interval is on one side."""
+    """Check that the hit rate is at least `least`.
+
+    It passes or fails only if the whole Wilson interval is on one side.
+    """
     low, high = table.ci_low, table.ci_high
     if low is None or high is None:
         return _unmeasured("hit_rate", table, least, "No decision has an outcome yet.")
@@ -42,7 +45,10 @@ def check_hit_rate(table: Table, least: float, query: CheckQuery) -> Finding:
 
 
 def check_ece(table: Table, bins: Sequence[Tally], most: float, query: CheckQuery) -> Finding:
-    """Fails where the ECE's whole interval is past the limit. Noise adds to an ECE, so one within the limit passes."""
+    """Check that the ECE is at most `most`.
+
+    It fails if its whole interval is past the limit. Noise adds to an ECE, so an estimate within the limit passes.
+    """
     if table.ece is None:
         return _unmeasured("ece", table, most, "No decision has both a confidence and an outcome yet.")
     # Only the outcomes of decisions with a confidence are evidence of an ECE.
@@ -70,20 +76,23 @@ def _unmeasured(check: str, table: Table, threshold: float, text: str) -> Findin
     return Finding.model_validate(fields | {"category": table.category, "judge": table.judge, "n": 0})
 
 
-def _may_earn_auto(one: BinPolicy, rules: Rules, query: CheckQuery) -> bool:
-    """The rate so far rules a proof out only once it rests on enough outcomes."""
-    if not rules.allow_auto or one.pinned not in (None, "auto"):
+def _may_earn_auto(bin: BinPolicy, rules: Rules, query: CheckQuery) -> bool:
+    """Say whether a bin could still be proven. Its rate rules that out only once it rests on enough outcomes."""
+    if not rules.allow_auto or bin.pinned not in (None, "auto"):
         return False
-    provable = one.outcomes_to_go is not None or one.counted < query.min_outcomes
-    return one.calibrated is None or (one.state in _OPEN and provable and one.calibrated > rules.thresholds.auto)
+    provable = bin.outcomes_to_go is not None or bin.counted < query.min_outcomes
+    return bin.calibrated is None or (bin.state in _OPEN and provable and bin.calibrated > rules.thresholds.auto)
 
 
 def check_auto(policy: SeriesPolicy, rules: Rules, decisions: Sequence[int], query: CheckQuery) -> Finding:
-    """`decisions` counts each bin's. A pin proves nothing, and a proof that is under way is too little evidence."""
-    earned = [one.proven and one.action == "auto" for one in policy.bins]
+    """Check that proven bins get `auto` for enough of the decisions, which `decisions` counts by bin.
+
+    A pin proves nothing, and a proof that is under way is too little evidence.
+    """
+    earned = [bin.proven and bin.action == "auto" for bin in policy.bins]
     hopeful = [
-        has or (policy.judge is not None and count > 0 and _may_earn_auto(one, rules, query))
-        for has, one, count in zip(earned, policy.bins, decisions, strict=True)
+        has or (policy.judge is not None and count > 0 and _may_earn_auto(bin, rules, query))
+        for has, bin, count in zip(earned, policy.bins, decisions, strict=True)
     ]
     least = query.min_auto_share or 0
 
@@ -112,7 +121,10 @@ def check_auto(policy: SeriesPolicy, rules: Rules, decisions: Sequence[int], que
 
 
 def check_no_worse(pairs: Pairs, category: str | None, new: str, old: str, query: CheckQuery) -> Finding:
-    """Passes if the difference is shown to be above −margin. Otherwise it fails if that is shown to be below 0."""
+    """Check that the new judge is no worse than the old.
+
+    It passes if the difference is shown to be above −margin, and otherwise fails if that is shown to be below 0.
+    """
     margin = query.margin
     finding = Finding(
         check="no_worse",

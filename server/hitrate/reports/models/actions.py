@@ -2,21 +2,15 @@
 
 from typing import Literal, NamedTuple
 
-from hitrate.domain.fields import Name, Reply, Request, Time
+from hitrate.domain.fields import Reply
+from hitrate.domain.filters import PeriodFilter
 from hitrate.policy.models import SeriesName
 
 Advice = Literal["tighten", "watch", "keep", "may_loosen", "too_few"]
 
 
-class ActionQuery(Request):
-    category: Name | None = None
-    """Count only this category."""
-    judge: Name | None = None
-    """Count only this judge."""
-    since: Time | None = None
-    """Count only decisions made at or after this time."""
-    until: Time | None = None
-    """Count only decisions made before this time."""
+class ActionQuery(PeriodFilter):
+    pass
 
 
 class ActionCounts(NamedTuple):

@@ -59,7 +59,7 @@ class AssessedTable(Table):
 
 
 def names_within_category(tables: Sequence[Table]) -> list[str]:
-    """What tells each of one category's tables from the others."""
+    """Name each of one category's tables by what tells it from the others."""
     measures_differ = len({(table.scale, table.signal) for table in tables}) > 1
     names = []
     for table in tables:
@@ -142,7 +142,7 @@ class ReportTable(AssessedTable):
     confusion: Confusion | None = None
 
     def coverage_steps(self) -> list[CoveragePoint]:
-        """The curve short enough to read: whole if it has ten points, else the first to reach each tenth."""
+        """Return the risk-coverage curve whole if it has up to ten points, and else the first to reach each tenth."""
         curve = self.risk_coverage
         if len(curve) <= 10:
             return curve

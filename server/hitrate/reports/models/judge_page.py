@@ -1,4 +1,4 @@
-"""All that is known of one judge in one category."""
+"""The query and the figures of the dashboard's page for one judge in one category."""
 
 from datetime import datetime
 from typing import Annotated, Literal, NamedTuple
@@ -17,7 +17,7 @@ Unit = Literal["hour", "day", "week", "month", "year"]
 Outlook = Literal["empty", "proven", "proving", "too_low", "too_many_misses", "no_judge"]
 
 
-class ProfileQuery(Request):
+class JudgePageQuery(Request):
     category: Name
     judge: Name | None = None
     """Without it, the decisions that name no judge."""
@@ -43,7 +43,7 @@ class HourCount(NamedTuple):
     claimed: int
     """Of the `n`, those that have a confidence."""
     confidence: float
-    """The sum over those."""
+    """The sum of their confidences."""
 
 
 class Period(Rates):
@@ -51,7 +51,7 @@ class Period(Rates):
 
 
 class Timeline(Reply):
-    """By the time of the decision, in UTC. A period with no decision is left out."""
+    """Hit rates by the time of the decision, in UTC. A period with no decision is left out."""
 
     unit: Unit
     periods: list[Period]
@@ -59,9 +59,9 @@ class Timeline(Reply):
 
 class Measured(Reply):
     table: AssessedTable
-    """Of every decision."""
+    """The figures from the tallies, which cover every decision."""
     rows: ReportTable
-    """Its own figures are of every decision too, unless `latest` is set."""
+    """The figures from the rows, which cover every decision unless `latest` is set."""
     latest: int | None
     """How many of the latest decisions were read, where that is not all of them."""
     at_threshold: CoveragePoint | None
@@ -74,12 +74,12 @@ class BinLine(Reply):
     outlook: Outlook
 
 
-class Profile(Measured):
+class JudgePage(Measured):
     series: Series
     lines: list[BinLine]
     policy: SeriesPolicy
     timeline: Timeline
-    conduct: Conduct | None
+    actions: Conduct | None
     """`None` where no decision got `auto` or had an action reported."""
     beside: Measured | None
     other_judges: list[str]

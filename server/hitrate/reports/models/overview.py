@@ -1,19 +1,18 @@
-"""Every judge of a project at a glance."""
+"""The query and the reply of the dashboard's overview."""
 
 from typing import Annotated
 
 from pydantic import Field
 
-from hitrate.domain.fields import Name, Reply, Request
+from hitrate.domain.fields import Name, Reply
+from hitrate.domain.filters import JudgeFilter
 from hitrate.domain.specs import DECILES
 from hitrate.reports.models.calibration import AssessedTable, VerdictKind
 
 TABLES_A_PAGE = 120
 
 
-class OverviewQuery(Request):
-    category: Name | None = None
-    judge: Name | None = None
+class OverviewQuery(JudgeFilter):
     verdict: VerdictKind | None = None
     spec: Name = DECILES.name
     exploratory: bool = False

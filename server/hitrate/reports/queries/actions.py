@@ -21,6 +21,7 @@ def count_actions(
     until: datetime | None = None,
     after: Moment | None = None,
 ) -> dict[int, ActionCounts]:
+    """Count each series' actions against its outcomes. A series with no action and no `auto` is left out."""
     row = decisions.c
     hit, miss, auto = row.outcome == "hit", row.outcome == "miss", row.action == "auto"
     applied = and_(row.taken.in_(["auto_applied", "approved"]), ~row.edited)

@@ -113,7 +113,7 @@ class Scan(Generic[Key]):
         self.spellings = list(self._codes)
 
     def label_pairs(self, rows: Rows) -> NDArray[np.int32]:
-        """Rows of (choice, answer, count) that index `spellings`, with −1 for an unknown answer."""
+        """Return rows of (choice, answer, count) that index `spellings`, with −1 for an unknown answer."""
         pairs = np.frombuffer(rows.pairs, np.int32).reshape(-1, 3)
         return pairs[:0] if rows.series_ids & self._free_text else pairs
 
@@ -177,13 +177,13 @@ def _groups(
         span=span,
     ).where(*conditions)
     score, confidence, *keys = rows.subquery().c
-    separations = any(one.scale == "separation" for one in series.values())
+    separations = any(name.scale == "separation" for name in series.values())
     confidences = _pack(tx, confidence) if separations else null()
     return select(func.count(), _pack(tx, score), confidences, *keys).group_by(*keys)
 
 
 def _pack(tx: Transaction, value: ColumnElement[Any]) -> ColumnElement[Any]:
-    """A group's values to the last bit, without its NULLs."""
+    """Pack a group's values into one, exactly and without its NULLs."""
     if is_postgres(tx):
         return func.string_agg(func.float8send(value), literal(b"", LargeBinary), type_=LargeBinary)
     # SQLite can pack only text, and writes a double with 15 digits. So it sends integers.

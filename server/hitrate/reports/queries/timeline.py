@@ -21,6 +21,7 @@ def count_hours(
     until: datetime | None,
     after: Moment | None,
 ) -> list[HourCount]:
+    """Count a series' decisions and hits for each hour in which it decided any."""
     row, postgres = decisions.c, is_postgres(tx)
     group_by_hashing(tx)
     start: ColumnElement[Any] = (

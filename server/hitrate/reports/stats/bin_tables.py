@@ -23,6 +23,7 @@ class TableKey(NamedTuple):
 
 
 def table_key(series: Series, split: tuple[str | None, ...], query: BinQuery) -> TableKey:
+    """Return the key of the table that the query puts a series' decisions in."""
     splits = query.splits
     return TableKey(
         series.category if "category" in splits else query.category,

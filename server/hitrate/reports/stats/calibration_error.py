@@ -61,6 +61,7 @@ def mean_interval(mean: float, variance: float, n: float) -> tuple[float, float]
 
 
 def gap_interval(whole: Claims) -> tuple[float, float]:
+    """Return the 95% interval of the mean confidence minus the hit rate."""
     low, high = mean_interval(whole.hit_rate, whole.gap_variance / whole.n, whole.n)
     return whole.confidence - high, whole.confidence - low
 
@@ -71,17 +72,17 @@ def ece_bounds(bins: Sequence[Claims]) -> tuple[float, float]:
     ECE ± z·se, where se is the standard error of the gaps summed with fixed signs. Noise can only
     inflate the ECE, so the lower bound also gives up √(2/π)·se_bin for each bin whose sign is in doubt.
     """
-    n = sum(one.n for one in bins)
-    ece = sum(one.n * abs(one.gap) for one in bins) / n
+    n = sum(bin.n for bin in bins)
+    ece = sum(bin.n * abs(bin.gap) for bin in bins) / n
     variance = inflation = 0.0
-    for one in bins:
+    for bin in bins:
         # Two more hits and misses, so that a few equal results don't pass for certainty.
-        rate = (one.hit_rate * one.n + 2) / (one.n + 4)
-        within = max(one.gap_variance, rate * (1 - rate))
-        if abs(one.gap) < _CLEAR_SIGN * math.sqrt(within / one.n):
-            within = max(within, one.calibrated_variance)
-            inflation += _MEAN_ABSOLUTE_NORMAL * math.sqrt(within * one.n) / n
-        variance += one.n * (within + (abs(one.gap) - ece) ** 2) / n**2
+        rate = (bin.hit_rate * bin.n + 2) / (bin.n + 4)
+        within = max(bin.gap_variance, rate * (1 - rate))
+        if abs(bin.gap) < _CLEAR_SIGN * math.sqrt(within / bin.n):
+            within = max(within, bin.calibrated_variance)
+            inflation += _MEAN_ABSOLUTE_NORMAL * math.sqrt(within * bin.n) / n
+        variance += bin.n * (within + (abs(bin.gap) - ece) ** 2) / n**2
     spread = Z * math.sqrt(variance)
     return ece - inflation - spread, ece + spread
 
@@ -99,17 +100,17 @@ def corrected_ece(bins: Sequence[Claims]) -> float:
     noise adds to |gap|. It fades to nothing as the gap becomes clear.
     """
     total = 0.0
-    for one in bins:
-        total += one.n * abs(one.gap)
-        if variance := one.calibrated_variance / one.n:
-            total -= one.n * math.sqrt(10 / math.pi * variance) * math.exp(-2 * one.gap**2 / variance)
-    return max(0.0, total / sum(one.n for one in bins))
+    for bin in bins:
+        total += bin.n * abs(bin.gap)
+        if variance := bin.calibrated_variance / bin.n:
+            total -= bin.n * math.sqrt(10 / math.pi * variance) * math.exp(-2 * bin.gap**2 / variance)
+    return max(0.0, total / sum(bin.n for bin in bins))
 
 
 def brier_parts(bins: Sequence[Claims], whole: Claims) -> BrierParts:
     """Murphy's decomposition. `within_bins` is what remains because claims differ inside a bin."""
-    reliability = sum(one.n * one.gap**2 for one in bins) / whole.n
-    resolution = sum(one.n * (one.hit_rate - whole.hit_rate) ** 2 for one in bins) / whole.n
+    reliability = sum(bin.n * bin.gap**2 for bin in bins) / whole.n
+    resolution = sum(bin.n * (bin.hit_rate - whole.hit_rate) ** 2 for bin in bins) / whole.n
     uncertainty = whole.hit_rate * (1 - whole.hit_rate)
     within = whole.brier - reliability + resolution - uncertainty
     return BrierParts(reliability=reliability, resolution=resolution, uncertainty=uncertainty, within_bins=within)

@@ -13,7 +13,7 @@ LABELS_SHOWN = 20
 
 
 def confusion_of(pairs: Integers, spellings: Sequence[str]) -> Confusion | None:
-    """From rows of (choice, answer, count), whose labels index `spellings`. An unknown answer is −1.
+    """Build the matrix from rows of (choice, answer, count), whose labels index `spellings`. An unknown answer is −1.
 
     `None` if there are no rows, or if the labels hardly repeat and so are no classes.
     """

@@ -16,7 +16,10 @@ _ADVICE: dict[Advice, str] = {
 
 
 def escape_of(automated: int, n: int, escapes: int) -> Escape:
-    """Tightening is safe, so the observed ratio is enough to advise it. Loosening needs the Wilson interval."""
+    """Work out the escape ratio and its advice.
+
+    Tightening is safe, so the observed ratio is enough to advise it. Loosening needs the Wilson interval.
+    """
     low, high = wilson_interval(escapes, n)
     advice: Advice
     if low is None or high is None or (n < TIGHTEN and low <= 1 / TIGHTEN):
@@ -46,7 +49,7 @@ def escape_of(automated: int, n: int, escapes: int) -> Escape:
 
 
 def is_alarming(escape: Escape) -> bool:
-    """Worse than 1:30, and too much so for a judge that meets the aim to have been unlucky."""
+    """Say whether the ratio is worse than 1:30 by more than bad luck could explain in a judge that meets the aim."""
     return escape.advice == "tighten" and escape.escapes >= 5 and (escape.ci_low or 0) > 1 / AIM
 
 

@@ -45,22 +45,22 @@ def rank_scores(hits: Scores, misses: Scores) -> Ranking | None:
     return Ranking(auroc, low, high, spearman)
 
 
-def _placements(own: Scores, others: Scores) -> tuple[float, float, float]:
-    """The mean and variance of the placements of `own`, and the sum of their squared distances from the middle rank."""
+def _placements(scores: Scores, others: Scores) -> tuple[float, float, float]:
+    """Return the mean and variance of the placements of `scores`, and the sum of their squared centred ranks."""
     total = squares = rank_squares = 0.0
-    for start in range(0, len(own), BLOCK):
-        block = own[start : start + BLOCK]
+    for start in range(0, len(scores), BLOCK):
+        block = scores[start : start + BLOCK]
         below = _count_below(others, block)
-        ranks = below + _count_below(own, block) - (len(own) + len(others)) / 2
+        ranks = below + _count_below(scores, block) - (len(scores) + len(others)) / 2
         total += float(below.sum())
         squares += float(np.square(below).sum())
         rank_squares += float(np.square(ranks).sum())
-    variance = max(0.0, squares - total**2 / len(own)) / max(1, len(own) - 1)
-    return total / (len(own) * len(others)), variance / len(others) ** 2, rank_squares
+    variance = max(0.0, squares - total**2 / len(scores)) / max(1, len(scores) - 1)
+    return total / (len(scores) * len(others)), variance / len(others) ** 2, rank_squares
 
 
 def _count_below(scores: Scores, values: Scores) -> Scores:
-    """Ties count one half."""
+    """Count the scores below each value, with a tie as one half."""
     return (scores.searchsorted(values, "left") + scores.searchsorted(values, "right")) / 2
 
 
@@ -105,6 +105,7 @@ def _point(threshold: float, taken: int, wrong: int, n: int) -> CoveragePoint:
 
 
 def merged(*runs: Scores) -> Scores:
+    """Merge sorted arrays into one that is sorted."""
     scores = np.concatenate(runs)
     # A stable sort finds the sorted runs, and only merges them.
     scores.sort(kind="stable")

@@ -20,7 +20,10 @@ def report_table(
     miss_confidences: Scores,
     confusion: Confusion | None,
 ) -> ReportTable:
-    """Every array is sorted. `others` has the scores of pending and void decisions."""
+    """Add the figures that need scores to an assessed table.
+
+    Every array is sorted. `others` has the scores of pending and void decisions.
+    """
     fields = dict(table)
     if ranking := rank_scores(hits, misses):
         fields |= ranking._asdict()

@@ -14,7 +14,10 @@ _INNER_EDGES = np.arange(1, HISTOGRAM_BARS) / HISTOGRAM_BARS
 
 
 def shape_of(scores: Scores) -> Shape | None:
-    """From sorted scores; `None` if there are none. Of equally common scores, the highest comes first."""
+    """Describe the distribution of sorted scores, or return `None` if there are none.
+
+    Of equally common scores, the highest comes first.
+    """
     n = len(scores)
     if not n:
         return None
@@ -52,7 +55,7 @@ def _commonest(scores: Scores) -> tuple[int, list[tuple[int, float]]]:
 
 
 def _quantile(scores: Scores, share: float) -> float:
-    """NumPy's, given only the two scores that it needs: it would copy and partition them all."""
+    """Return NumPy's quantile, giving it only the two scores that it needs, since it would copy them all."""
     index, fraction = divmod(share * (len(scores) - 1), 1)
     return float(np.quantile(scores[int(index) : int(index) + 2], fraction))
 

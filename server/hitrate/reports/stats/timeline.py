@@ -18,10 +18,10 @@ _UNITS: list[tuple[Unit, float, Callable[[datetime], datetime]]] = [
 
 
 def timeline_of(hours: Sequence[HourCount]) -> Timeline:
-    """In the shortest unit that leaves few enough periods to read."""
+    """Group hourly counts into periods, in the shortest unit that leaves few enough to read."""
     starts = sorted(hour.start for hour in hours)
     days = (starts[-1] - starts[0]) / timedelta(days=1) if starts else 0
-    unit, _, start_of = next(one for one in _UNITS if days < one[1])
+    unit, _, start_of = next(candidate for candidate in _UNITS if days < candidate[1])
     periods: dict[datetime, list[HourCount]] = defaultdict(list)
     for hour in hours:
         periods[start_of(hour.start)].append(hour)

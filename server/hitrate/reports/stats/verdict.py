@@ -50,7 +50,7 @@ class Assessment(AssessedTable):
 
 
 def assess(table: Table, tallies: Sequence[Tally]) -> Assessment:
-    """`tallies` has one for each of the table's bins that holds a decision."""
+    """Add to a table its verdict, gap and intervals. `tallies` has one for each bin that holds a decision."""
     bins = [Claims.of(tally) for tally in tallies if tally.claimed]
     if not bins:
         wording = _without_claims(table)
@@ -100,7 +100,7 @@ def _wording(table: Table, bins: Sequence[Claims], whole: Claims) -> Wording:
     # Two places would show a claim of 0.996 as certainty.
     places = 3 if any(0.995 <= rate < 1 for rate in (whole.confidence, whole.hit_rate)) else 2
     facts = f"claims {whole.confidence:.{places}f}, {_is_right(round(whole.hit_rate * whole.n), whole.n, places)}"
-    kind, needed, rest = _finding(bins, whole), None, ""
+    kind, needed, rest = _verdict_kind(bins, whole), None, ""
     if kind == "too_few":
         needed = _outcomes_needed(bins, whole)
         opening, rest = f"Too early to say: {facts}", f" It would take about {counted(needed, 'more outcome')}."
@@ -113,7 +113,7 @@ def _wording(table: Table, bins: Sequence[Claims], whole: Claims) -> Wording:
     return Wording(kind, opening, rest + _caveat(table), needed)
 
 
-def _finding(bins: Sequence[Claims], whole: Claims) -> VerdictKind:
+def _verdict_kind(bins: Sequence[Claims], whole: Claims) -> VerdictKind:
     if whole.n < FEWEST_OUTCOMES:
         return "too_few"
     gap_low, gap_high = gap_interval(whole)
@@ -126,7 +126,10 @@ def _finding(bins: Sequence[Claims], whole: Claims) -> VerdictKind:
 
 
 def _outcomes_needed(bins: Sequence[Claims], whole: Claims) -> int:
-    """Margins shrink as 1/√n, so each possible finding has a size at which it would be reached. Takes the first."""
+    """Estimate how many more outcomes a verdict would take.
+
+    Margins shrink as 1/√n, so each possible verdict has a size at which it would be reached. The least is used.
+    """
     ece, (ece_low, ece_high), (gap_low, gap_high) = corrected_ece(bins), ece_bounds(bins), gap_interval(whole)
     margins_and_room = [(ece_high - ece, CALIBRATED_ECE - ece), (ece - ece_low, ece - NOTABLE_GAP)]
     if abs(whole.gap) >= NOTABLE_GAP:
@@ -142,7 +145,10 @@ def _is_right(hits: int, n: int, places: int) -> str:
 
 
 def _caveat(table: Table) -> str:
-    """Misses often surface later than hits, or are voided, so a rate that leaves many out may flatter."""
+    """Write the sentence on pending and void decisions, if there are many.
+
+    Misses often surface later than hits, or are voided, so a rate that leaves many out may flatter.
+    """
     unknown = table.pending + table.void
     if unknown < _NOTABLE_UNKNOWN_SHARE * (table.n + unknown):
         return ""

@@ -29,13 +29,15 @@ class QueueSearch:
 
 
 def least_sure(tx: Transaction, wanted: QueueSearch, action: Action) -> list[Decision]:
-    """The lowest scores of each series, read from the index, and of those the least likely to be right."""
+    """Find the pending decisions with `action` that are least likely to be right, among each series' lowest scores."""
     if is_postgres(tx):
         # The planner takes every series to be of average size, and would sort the largest rather than walk its index.
         tx.exec_driver_sql("SET LOCAL enable_sort = off")
-    own = decisions.alias("own")
-    keys = (own.c.score, own.c.seq)
-    lowest = select(*keys, own.c.ref).where(REVIEWABLE, own.c.series_id == series.c.id, own.c.action == action)
+    pending = decisions.alias("pending")
+    keys = (pending.c.score, pending.c.seq)
+    lowest = select(*keys, pending.c.ref).where(
+        REVIEWABLE, pending.c.series_id == series.c.id, pending.c.action == action
+    )
     near = lowest.correlate(series).order_by(*keys).limit(wanted.limit + len(wanted.passed) + _MOST_PASSED).subquery()
     seqs = select(near.c.seq).where(~in_values(tx, near.c.seq, wanted.passed), _identifiable(near))
     # SQLite keeps the inner order, and would sort every row again if asked for it.
@@ -49,11 +51,12 @@ def least_sure(tx: Transaction, wanted: QueueSearch, action: Action) -> list[Dec
 
 
 def pending_among(tx: Transaction, wanted: QueueSearch, seqs: Collection[int]) -> list[Decision]:
+    """Find those of `seqs` that match the search and wait for a first outcome."""
     return _first(tx, wanted, select(*DECISION_COLUMNS).where(REVIEWABLE, in_values(tx, decisions.c.seq, seqs)))
 
 
 def drawn(tx: Transaction, wanted: QueueSearch, project: str, seqs: Collection[int] | None = None) -> list[Decision]:
-    """The decisions that wait for a second opinion."""
+    """Find the drawn decisions that wait for a second opinion."""
     waiting = select(regrades.c.seq).where(regrades.c.project == project, regrades.c.result.is_(None))
     if seqs is not None:
         waiting = waiting.where(in_values(tx, regrades.c.seq, seqs))
@@ -81,12 +84,13 @@ def _read(tx: Transaction, rows: Select[*tuple[Any, ...]]) -> list[Decision]:
 
 
 def read_leases(tx: Transaction, project: str, now: datetime) -> dict[int, int]:
-    """For each decision that is claimed, its reviewer."""
+    """Return the reviewer of each claimed decision, by its seq."""
     rows = select(review_leases.c.seq, review_leases.c.reviewer)
     return {row.seq: row.reviewer for row in tx.execute(rows.where(_current(review_leases, project, now)))}
 
 
 def read_skips(tx: Transaction, project: str, reviewer: int, now: datetime) -> set[int]:
+    """Return the seqs that this reviewer has skipped, and is not yet shown again."""
     rows = select(review_skips.c.seq).where(review_skips.c.reviewer == reviewer, _current(review_skips, project, now))
     return set(tx.execute(rows).scalars())
 
@@ -96,13 +100,14 @@ def _current(table: FromClause, project: str, now: datetime) -> ColumnElement[bo
 
 
 def lease(tx: Transaction, project: str, reviewer: int, seq: int, now: datetime, until: datetime) -> None:
-    """A reviewer holds one decision at a time."""
+    """Claim a decision for a reviewer, and end any other claim of theirs."""
     ended = or_(review_leases.c.reviewer == reviewer, review_leases.c.seq == seq, review_leases.c.lapses_at <= now)
     tx.execute(delete(review_leases).where(review_leases.c.project == project, ended))
     tx.execute(insert(review_leases).values(seq=seq, project=project, reviewer=reviewer, lapses_at=until))
 
 
 def release(tx: Transaction, reviewer: int, seq: int) -> None:
+    """End the reviewer's claim on a decision."""
     tx.execute(delete(review_leases).where(review_leases.c.seq == seq, review_leases.c.reviewer == reviewer))
 
 
@@ -113,5 +118,6 @@ def skip(tx: Transaction, project: str, reviewer: int, seq: int, now: datetime, 
 
 
 def unskip(tx: Transaction, reviewer: int, seq: int) -> bool:
+    """Take back a reviewer's skip, and return whether there was one."""
     mine = delete(review_skips).where(review_skips.c.reviewer == reviewer, review_skips.c.seq == seq)
     return tx.execute(mine).rowcount > 0

@@ -29,7 +29,7 @@ def delete_regrades(tx: Transaction, seqs: Collection[int]) -> None:
 
 
 def save_regrades(tx: Transaction, rows: Sequence[Regrade]) -> None:
-    """The caller holds the locks of their decisions."""
+    """Insert or replace regrades. The caller must hold the locks of their decisions."""
     delete_regrades(tx, [row.seq for row in rows])
     insert_objects(tx, regrades, rows)
 
@@ -37,7 +37,7 @@ def save_regrades(tx: Transaction, rows: Sequence[Regrade]) -> None:
 def sample_settled(
     tx: Transaction, series_ids: Collection[int], since: datetime | None, count: int, random: Random
 ) -> list[Decision]:
-    """Each hit or miss that has no regrade is as likely as any other.
+    """Draw a uniform random sample of the hits and misses that have no regrade.
 
     Seqs tried at random find enough unless such rows are rare, and only then are the series read whole.
     """
@@ -62,7 +62,7 @@ def sample_settled(
 
 class RegradeCount(NamedTuple):
     day: date
-    """Of the first outcome."""
+    """The day of the first outcome."""
     first_by: str
     drawn: bool
     first_result: Result

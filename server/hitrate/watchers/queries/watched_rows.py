@@ -7,13 +7,14 @@ from typing import NamedTuple
 from sqlalchemy import BigInteger, ColumnElement, and_, cast, func, literal_column, or_, select, union, union_all
 
 from hitrate.domain.access import DEFAULT_PROJECT
-from hitrate.domain.rows import HISTORICAL_SOURCES, Series
+from hitrate.domain.rows import HISTORICAL_SOURCES
 from hitrate.domain.specs import DECILES, Spec
 from hitrate.store.bulk import in_values
 from hitrate.store.database import Transaction
 from hitrate.store.hidden_projects import is_visible, list_hidden, was_restored
 from hitrate.store.selection import bin_index
 from hitrate.store.tables.decisions import decisions, jobs, outcomes
+from hitrate.store.tables.restores import restores
 from hitrate.store.tables.tallies import series, tallies
 from hitrate.store.tables.tokens import tokens
 
@@ -32,12 +33,18 @@ class Traffic(NamedTuple):
     received_at: datetime
 
 
-class Late(NamedTuple):
-    """The oldest that is late, or else the first that may become so."""
+class OldestUnmatched(NamedTuple):
+    """The oldest held outcome that is late, or else the first that may become late."""
 
     seq: int
     received_at: datetime | None
     """`None` where there is neither, and `seq` is the last that there is."""
+
+
+class SeriesTotals(NamedTuple):
+    n: int
+    hits: int
+    pending: int
 
 
 def running_seqs(tx: Transaction, to_seq: int) -> list[int]:
@@ -57,9 +64,9 @@ def read_traffic(
         decisions.c.received_at,
     )
     live = (decisions.c.status == "done", decisions.c.source.not_in(HISTORICAL_SOURCES), ~was_restored(decisions.c.seq))
-    own_slice = (decisions.c.seq - (after_seq + 1)) // literal_column(str(slice_size), BigInteger)
+    slice_index = (decisions.c.seq - (after_seq + 1)) // literal_column(str(slice_size), BigInteger)
     rows = union_all(
-        select(own_slice.label("slice"), *columns).where(decisions.c.seq.between(after_seq + 1, to_seq), *live),
+        select(slice_index.label("slice"), *columns).where(decisions.c.seq.between(after_seq + 1, to_seq), *live),
         select(literal_column("0", BigInteger), *columns).where(in_values(tx, decisions.c.seq, earlier), *live),
     )
     *keys, received_at = rows.subquery().c
@@ -67,29 +74,22 @@ def read_traffic(
     return [Traffic._make(row) for row in tx.execute(groups)]
 
 
-def name_series(tx: Transaction, ids: Collection[int]) -> dict[int, tuple[str, Series]]:
-    """Each one's project and name."""
-    rows = select(*series.c["id", "project", "category", "judge", "scale", "signal"]).where(
-        in_values(tx, series.c.id, ids)
-    )
-    return {
-        series_id: (project, Series(category, judge or None, scale, signal or None))
-        for series_id, project, category, judge, scale, signal in tx.execute(rows)
-    }
-
-
-def read_totals(tx: Transaction) -> dict[int, list[int]]:
-    """For every series, its n, hits, pending and void."""
-    sums = [cast(func.sum(column), BigInteger) for column in tallies.c["n", "hits", "pending", "void"]]
+def read_totals(tx: Transaction) -> dict[int, SeriesTotals]:
+    """Add up the tallies of every series, by its id."""
+    sums = [cast(func.sum(column), BigInteger) for column in tallies.c["n", "hits", "pending"]]
     rows = select(tallies.c.series_id, *sums).where(tallies.c.spec == DECILES.name)
     rows = rows.where(tallies.c.series_id.in_(select(series.c.id).where(is_visible(series.c.project))))
-    return {series_id: totals for series_id, *totals in tx.execute(rows.group_by(tallies.c.series_id))}
+    return {series_id: SeriesTotals(*totals) for series_id, *totals in tx.execute(rows.group_by(tallies.c.series_id))}
 
 
 def list_watched_projects(tx: Transaction) -> list[str]:
-    """A project whose every outcome is unmatched has a token, though it has no decision."""
+    """List the projects that have a series or a token, since one with no decision can still hold outcomes."""
     projects = {DEFAULT_PROJECT, *tx.scalars(union(select(series.c.project), select(tokens.c.project)))}
     return sorted(projects - set(list_hidden(tx)))
+
+
+def list_restored_projects(tx: Transaction) -> set[str]:
+    return set(tx.scalars(select(restores.c.project).where(restores.c.finished)))
 
 
 def _unmatched(project: str, after: datetime) -> ColumnElement[bool]:
@@ -99,16 +99,17 @@ def _unmatched(project: str, after: datetime) -> ColumnElement[bool]:
     )
 
 
-def first_unmatched(tx: Transaction, project: str, from_seq: int, after: datetime, cutoff: datetime) -> Late:
-    """Among the held outcomes that came after `after`. One is late if it came by `cutoff`."""
+def first_unmatched(tx: Transaction, project: str, from_seq: int, after: datetime, cutoff: datetime) -> OldestUnmatched:
+    """Find the oldest unmatched outcome of those that came after `after`. It is late if it came by `cutoff`."""
     held = select(outcomes.c.seq, outcomes.c.received_at).where(outcomes.c.result.is_(None))
     first = held.where(outcomes.c.seq >= from_seq, or_(outcomes.c.received_at > cutoff, _unmatched(project, after)))
     if row := tx.execute(first.order_by(outcomes.c.seq, outcomes.c.position).limit(1)).first():
-        return Late(*row)
-    return Late(tx.scalar(held.with_only_columns(func.max(outcomes.c.seq))) or 0, None)
+        return OldestUnmatched(*row)
+    return OldestUnmatched(tx.scalar(held.with_only_columns(func.max(outcomes.c.seq))) or 0, None)
 
 
 def count_unmatched(tx: Transaction, project: str, from_seq: int, after: datetime, cutoff: datetime) -> int:
+    """Count the late unmatched outcomes, among the first `MOST_COUNTED` that are held from `from_seq` on."""
     late = and_(_unmatched(project, after), outcomes.c.received_at <= cutoff).label("late")
     rows = select(late).where(outcomes.c.result.is_(None), outcomes.c.seq >= from_seq)
     some = rows.order_by(outcomes.c.seq, outcomes.c.position).limit(MOST_COUNTED).subquery()

@@ -70,7 +70,7 @@ def _added(first: Histogram, second: Histogram) -> dict[str, int]:
 
 
 def differs(before: Histogram, after: Histogram, *, ordered: bool) -> bool:
-    """Pearson's χ² test of two samples at p = 10⁻⁵, where the difference is also large enough to matter.
+    """Say whether two samples differ, by Pearson's χ² test at p = 10⁻⁵ and by enough to matter.
 
     Large enough is (χ² − df)·(1/n + 1/m) ≥ 0.08: a share going from 50% to 64%, or a mean moving by about
     0.3 standard deviations. Thin cells are joined, to their neighbours if `ordered`. The critical value is
@@ -97,7 +97,7 @@ def differs(before: Histogram, after: Histogram, *, ordered: bool) -> bool:
 
 
 def find_gap(scores: Histogram) -> float | None:
-    """The score that parts two humps, if each has a fifth of the decisions and three times the density between.
+    """Find the score that parts two humps, if each has a fifth of the decisions and three times the density between.
 
     Densities are over a width of 0.15, so that scores which come only in tenths do not look like humps.
     """
@@ -114,14 +114,17 @@ def find_gap(scores: Histogram) -> float | None:
 
 
 def mean_score(scores: Histogram) -> float:
-    """Good to within half a cell."""
+    """Estimate the mean of a histogram of scores, to within half a cell."""
     bins = SCORE_CELLS.bins
     return sum(count * sum(bins[int(cell)]) / 2 for cell, count in scores.items()) / sum(scores.values())
 
 
-def largest_change(look: DriftComparison) -> tuple[str, float, float]:
-    """The cell whose share moved most, with its share before and after. Of two that moved alike, the one that grew."""
-    n, m = sum(look.before.values()), sum(look.after.values())
-    moves = {cell: look.after.get(cell, 0) * n - look.before.get(cell, 0) * m for cell in {*look.before, *look.after}}
+def largest_change(comparison: DriftComparison) -> tuple[str, float, float]:
+    """Return the cell whose share moved most, with its share before and after. In a tie, the cell that grew wins."""
+    n, m = sum(comparison.before.values()), sum(comparison.after.values())
+    moves = {
+        cell: comparison.after.get(cell, 0) * n - comparison.before.get(cell, 0) * m
+        for cell in {*comparison.before, *comparison.after}
+    }
     cell = max(moves, key=lambda cell: (abs(moves[cell]), moves[cell], cell))
-    return cell, look.before.get(cell, 0) / n, look.after.get(cell, 0) / m
+    return cell, comparison.before.get(cell, 0) / n, comparison.after.get(cell, 0) / m

@@ -17,7 +17,7 @@ Ticks = Sequence[tuple[float, str]]
 
 
 def element(name: str, classes: str = "", /, *children: str, **attributes: str | float) -> Markup:
-    """Escapes every attribute, and every child that is not itself an element."""
+    """Write an SVG or HTML element, escaping every attribute, and every child that is not itself an element."""
     values = {"class": classes} if classes else {}
     for key, value in attributes.items():
         values[key.replace("_", "-")] = value if isinstance(value, str) else f"{round(value, 1):g}"
@@ -39,6 +39,7 @@ def label(text: str, x: float, y: float, anchor: str = "middle", classes: str = 
 
 
 def marker(x: float, y: float, radius: float, *, historical: bool) -> Markup:
+    """Draw a point: a circle, or a diamond for historical outcomes."""
     if not historical:
         return element("circle", "chart-point", cx=x, cy=y, r=radius)
     reach = radius * 1.3
@@ -96,6 +97,7 @@ class Plot:
 
 
 def evidence_notes(tables: Sequence[Table], exploratory: bool) -> list[str]:
+    """List the words that a chart's heading adds for exploratory or historical evidence."""
     historical, n = sum(table.historical for table in tables), sum(table.n for table in tables)
     notes = ["exploratory"] if exploratory else []
     return [*notes, "historical" if historical == n else "partly historical"] if historical else notes
@@ -110,6 +112,7 @@ def thin_class(n: int) -> str:
 
 
 def summary(counted: Bin | Table | Period) -> str:
+    """Say in words what was claimed, and how often the judge was right."""
     if counted.hit_rate is None:
         return "has no outcomes yet"
     claim = "" if counted.mean_confidence is None else f"claims {counted.mean_confidence:.2f}, "
@@ -118,7 +121,10 @@ def summary(counted: Bin | Table | Period) -> str:
 
 
 def chart_key(*, historical: bool = False, exploratory: bool = False, scales: Collection[str] = ()) -> Markup:
-    """An HTML list that explains the marks. With `scales`, only those of reliability diagrams on those scales."""
+    """Write an HTML list that explains the marks.
+
+    With `scales`, it has only those of reliability diagrams on those scales.
+    """
     whisker = element("line", "chart-interval", x1=12, x2=12, y1=1, y2=17)
     dot, line = marker(12, 9, 4, historical=historical), element("line", "chart-line", x1=0, x2=24, y1=9, y2=9)
     entries = [

@@ -26,6 +26,7 @@ _FORMATS = {"hour": "%d %b %H:00", "day": "%d %b", "week": "%d %b", "month": "%b
 
 
 def timeline_chart(timeline: Timeline, table: Table, *, exploratory: bool = False) -> Markup:
+    """Draw each period's hit rate and claim, above a strip of counts."""
     periods, written = timeline.periods, _FORMATS[timeline.unit]
     plot = Plot(36, 28, 350, 252)
     strip = Plot(36, 308, 350, 32, max((period.n for period in periods), default=0) or 1)
@@ -33,20 +34,22 @@ def timeline_chart(timeline: Timeline, table: Table, *, exploratory: bool = Fals
     xs = [0.06 + 0.88 * ((period.start - periods[0].start) / span) if span else 0.5 for period in periods]
     reach = min([0.04, *((right - left) / 2 for left, right in pairwise(xs))])
     placed = list(zip(xs, periods, strict=True))
-    marks = [plot.line("chart-line", *((x, one.hit_rate or 0) for x, one in placed if one.n >= THIN_BELOW))]
-    for x, one in placed:
-        if one.hit_rate is None:
+    marks = [plot.line("chart-line", *((x, period.hit_rate or 0) for x, period in placed if period.n >= THIN_BELOW))]
+    for x, period in placed:
+        if period.hit_rate is None:
             continue
-        parts = [tip(f"{one.start:{written}}: {summary(one)}, {one.pending:,} pending")]
-        if (claim := one.mean_confidence) is not None:
+        parts = [tip(f"{period.start:{written}}: {summary(period)}, {period.pending:,} pending")]
+        if (claim := period.mean_confidence) is not None:
             parts.append(plot.line("chart-claim", (x - reach * 0.6, claim), (x + reach * 0.6, claim)))
-        parts.append(plot.line("chart-interval", (x, one.ci_low or 0), (x, one.ci_high or 0)))
-        parts.append(marker(plot.x(x), plot.y(one.hit_rate), 3.5, historical=table.historical > 0))
-        marks.append(element("g", f"chart-bin{thin_class(one.n)}", *parts))
-        marks.append(strip.bar(f"chart-bar{thin_class(one.n)}", x - reach, x + reach, one.n, tip(f"{one.n:,}")))
+        parts.append(plot.line("chart-interval", (x, period.ci_low or 0), (x, period.ci_high or 0)))
+        parts.append(marker(plot.x(x), plot.y(period.hit_rate), 3.5, historical=table.historical > 0))
+        marks.append(element("g", f"chart-bin{thin_class(period.n)}", *parts))
+        marks.append(
+            strip.bar(f"chart-bar{thin_class(period.n)}", x - reach, x + reach, period.n, tip(f"{period.n:,}"))
+        )
     middle = [pair for pair in placed if 0.35 < pair[0] < 0.65]
     named = [*placed[:1], *middle[len(middle) // 2 :][:1], *placed[-1:]]
-    known = [one for one in periods if one.n]
+    known = [period for period in periods if period.n]
     return svg(
         "chart-timeline",
         *SIZE,
@@ -54,7 +57,7 @@ def timeline_chart(timeline: Timeline, table: Table, *, exploratory: bool = Fals
         plot.heading("Hit rate and claim", " · ".join(evidence_notes([table], exploratory))),
         plot.y_axis(FIFTHS),
         strip.x_axis(
-            list({x: f"{one.start:{written}}" for x, one in named}.items()), f"Decided, by {timeline.unit} (UTC)"
+            list({x: f"{period.start:{written}}" for x, period in named}.items()), f"Decided, by {timeline.unit} (UTC)"
         ),
         strip.line("chart-axis", (0, 0), (1, 0)),
         label("n", strip.left - 7, strip.y(0) - 2, "end"),

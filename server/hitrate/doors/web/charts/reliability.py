@@ -28,13 +28,13 @@ _ROOM_FOR_A_COUNT = 24
 def reliability_diagram(
     *tables: Table, names: Sequence[str] = (), links: Sequence[str] = (), exploratory: bool = False, small: bool = False
 ) -> Markup:
-    """Each bin's hit rate with its interval, above a strip of counts.
+    """Draw each bin's hit rate with its interval, above a strip of counts.
 
     Tables are overlaid in the colours `series-0` onward, and must share a scale. `names` are for tooltips.
     `links` has an address for each bin of the first table.
     """
     on_confidence = tables[0].scale == "confidence"
-    most = max(one.n for table in tables for one in table.bins) or 1
+    most = max(bin.n for table in tables for bin in table.bins) or 1
     notes = evidence_notes(tables, exploratory)
     if small:
         size, plot, strip = (180, 176), Plot(22, 8, 150, 126), Plot(22, 142, 150, 14, most)
@@ -67,7 +67,7 @@ def reliability_diagram(
 
 
 def claim_bar(table: Table, *, exploratory: bool = False) -> Markup:
-    """For a row of a list: the hit rate with its interval, and the claim, on a line from 0 to 1."""
+    """Draw the hit rate, its interval and the claim on a line from 0 to 1, small enough for a row of a list."""
     plot = Plot(7, 0, 186, 20)
     parts = [plot.line("chart-track", (0, 0.5), (1, 0.5))]
     if table.hit_rate is not None:
@@ -89,21 +89,21 @@ def _rates(plot: Plot, table: Table, name: str, radius: float, *, shaded: bool) 
     on_confidence = table.scale == "confidence"
     trend: list[tuple[float, float]] = []
     marks = []
-    for one in table.bins:
-        if one.hit_rate is None:
+    for bin in table.bins:
+        if bin.hit_rate is None:
             continue
-        claim = one.mean_confidence
-        x = claim if on_confidence and claim is not None else (one.lo + one.hi) / 2
-        parts = [tip(f"{name}{table.scale} {one.lo:g}–{one.hi:g} {summary(one)}")]
+        claim = bin.mean_confidence
+        x = claim if on_confidence and claim is not None else (bin.lo + bin.hi) / 2
+        parts = [tip(f"{name}{table.scale} {bin.lo:g}–{bin.hi:g} {summary(bin)}")]
         if not on_confidence and claim is not None:
             # A separation is no probability, so the diagonal would mislead. Each bin shows its own claim.
-            reach = (one.hi - one.lo) * 0.3
+            reach = (bin.hi - bin.lo) * 0.3
             parts.append(plot.line("chart-claim", (x - reach, claim), (x + reach, claim)))
-        parts.append(plot.line("chart-interval", (x, one.ci_low or 0), (x, one.ci_high or 0)))
-        parts.append(marker(plot.x(x), plot.y(one.hit_rate), radius, historical=table.historical > 0))
-        marks.append(element("g", f"chart-bin{thin_class(one.n)}", *parts))
-        if one.n >= THIN_BELOW:
-            trend.append((x, one.hit_rate))
+        parts.append(plot.line("chart-interval", (x, bin.ci_low or 0), (x, bin.ci_high or 0)))
+        parts.append(marker(plot.x(x), plot.y(bin.hit_rate), radius, historical=table.historical > 0))
+        marks.append(element("g", f"chart-bin{thin_class(bin.n)}", *parts))
+        if bin.n >= THIN_BELOW:
+            trend.append((x, bin.hit_rate))
     if len(trend) > 1:
         marks.insert(0, plot.line("chart-line", *trend))
         if shaded and on_confidence:
@@ -113,25 +113,25 @@ def _rates(plot: Plot, table: Table, name: str, radius: float, *, shaded: bool) 
 
 def _links(plot: Plot, strip: Plot, table: Table, links: Sequence[str]) -> list[Markup]:
     columns = []
-    for one, href in zip(table.bins, links, strict=False):
-        if one.n + one.pending:
-            box = {"x": plot.x(one.lo), "y": plot.top, "width": plot.x(one.hi) - plot.x(one.lo)}
-            text = f"{table.scale} {one.lo:g}–{one.hi:g} {summary(one)}"
+    for bin, href in zip(table.bins, links, strict=False):
+        if bin.n + bin.pending:
+            box = {"x": plot.x(bin.lo), "y": plot.top, "width": plot.x(bin.hi) - plot.x(bin.lo)}
+            text = f"{table.scale} {bin.lo:g}–{bin.hi:g} {summary(bin)}"
             column = element("rect", "chart-column", tip(text), **box, height=strip.y(0) - plot.top, rx=3)
             columns.append(element("a", "", column, href=href, aria_label=text))
     return columns
 
 
-def _counts(strip: Plot, table: Table, index: int, among: int, *, labelled: bool) -> list[Markup]:
+def _counts(strip: Plot, table: Table, index: int, table_count: int, *, labelled: bool) -> list[Markup]:
     parts = []
-    for one in table.bins:
-        if one.n:
-            width = (one.hi - one.lo) / among
-            lo = one.lo + index * width
-            counted = tip(f"{one.n:,} with an outcome, {one.pending:,} pending")
-            parts.append(strip.bar(f"chart-bar{thin_class(one.n)}", lo, lo + width, one.n, counted))
+    for bin in table.bins:
+        if bin.n:
+            width = (bin.hi - bin.lo) / table_count
+            lo = bin.lo + index * width
+            counted = tip(f"{bin.n:,} with an outcome, {bin.pending:,} pending")
+            parts.append(strip.bar(f"chart-bar{thin_class(bin.n)}", lo, lo + width, bin.n, counted))
             if labelled and width * strip.width >= _ROOM_FOR_A_COUNT:
-                parts.append(label(_short(one.n), strip.x(lo + width / 2), strip.y(one.n) - 5, classes="chart-count"))
+                parts.append(label(_short(bin.n), strip.x(lo + width / 2), strip.y(bin.n) - 5, classes="chart-count"))
     return parts
 
 

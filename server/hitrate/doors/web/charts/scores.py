@@ -24,7 +24,7 @@ _MOST_MARKED = 25
 
 
 def score_histogram(table: ReportTable, *, exploratory: bool = False) -> Markup:
-    """The share of all decisions, pending ones too, in each range of the score."""
+    """Draw the share of all decisions, pending ones too, in each range of the score."""
     shape = table.shape
     counts = shape.histogram if shape else []
     plot, ticks = _share_plot(max(counts) / sum(counts) if counts else 1)
@@ -49,7 +49,7 @@ def score_histogram(table: ReportTable, *, exploratory: bool = False) -> Markup:
 def risk_coverage_chart(
     *tables: ReportTable, names: Sequence[str] = (), exploratory: bool = False, tried: CoveragePoint | None = None
 ) -> Markup:
-    """The error among the decisions at or above each threshold, against their share. Tables are overlaid."""
+    """Draw the error among the decisions at or above each threshold, against their share. Tables are overlaid."""
     points = [point for table in tables for point in table.risk_coverage]
     # The wide intervals of the first few decisions would flatten the rest, so they run off the top.
     plot, ticks = _share_plot(max((p.error_ci_high if p.n >= THIN_BELOW else p.error for p in points), default=1))

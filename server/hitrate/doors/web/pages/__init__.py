@@ -10,7 +10,7 @@ from hitrate.doors.web.responses import problem_page
 
 
 def add_pages(app: FastAPI) -> None:
-    """Call after the API is added, which keeps its own answer for a route that it lacks."""
+    """Add the dashboard to the app. Call it after adding the API, which keeps its own answer for unknown routes."""
     for module in (overview, judge, decisions, review, settings, docs, sign_in):
         app.include_router(module.router, include_in_schema=False)
     app.mount("/static", StaticFiles(packages=[("hitrate.doors.web", "static")]))

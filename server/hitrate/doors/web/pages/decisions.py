@@ -23,7 +23,7 @@ def show_decisions(visit: Visitor) -> Response:
 
 @router.get("/decisions.csv")
 def download_decisions(visit: Visitor) -> Response:
-    """A line's texts are cut short, so they stay out of a file."""
+    """Download the listed decisions, without their texts, which the list cuts short."""
     return csv_of(
         "decisions",
         DecisionSummary,

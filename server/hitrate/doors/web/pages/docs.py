@@ -24,5 +24,5 @@ def show_docs(visit: Visitor) -> Response:
 
 @router.get("/openapi.json")
 def download_document(visit: Visitor) -> Response:
-    """The API's own copy needs the bearer header, which a link cannot send."""
+    """Download the OpenAPI document. The API's own copy needs the bearer header, which a link cannot send."""
     return download("openapi.json", json.dumps(visit.request.app.openapi(), indent=2), "application/json")

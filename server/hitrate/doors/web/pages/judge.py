@@ -7,9 +7,9 @@ from hitrate.doors.web.responses import csv_file, csv_of, page
 from hitrate.doors.web.templating import link, parameters
 from hitrate.doors.web.visits import Visit, Visitor
 from hitrate.files.safe_csv import csv_text
-from hitrate.reports.judge_page import profile
+from hitrate.reports.judge_page import judge_page
 from hitrate.reports.models.calibration import CoveragePoint
-from hitrate.reports.models.judge_page import Period, Profile, ProfileQuery
+from hitrate.reports.models.judge_page import JudgePage, JudgePageQuery, Period
 
 router = APIRouter(prefix="/judge")
 
@@ -18,24 +18,24 @@ _PROOF_COLUMNS = ("calibrated", "state", "progress", "outcomes_to_go", "overdue"
 
 @router.get("")
 def show_judge(visit: Visitor) -> Response:
-    query = visit.query(ProfileQuery)
-    found = profile(visit.ledger, visit.caller, query)
+    query = visit.query(JudgePageQuery)
+    found = judge_page(visit.ledger, visit.caller, query)
     filters = query.model_dump(mode="json", include={"spec", "exploratory", "since", "until"}, exclude_defaults=True)
     rows = parameters(found.series._asdict(), filters, order="misses")
     bin_links = [link("/decisions", rows, bin=index) for index in range(len(found.lines))]
-    return page(visit, "judge", query=query, profile=found, rows_link=link("/decisions", rows), bin_links=bin_links)
+    return page(visit, "judge", query=query, judge_page=found, rows_link=link("/decisions", rows), bin_links=bin_links)
 
 
 @router.get("/bins.csv")
 def download_bins(visit: Visitor) -> Response:
-    query = visit.query(ProfileQuery)
+    query = visit.query(JudgePageQuery)
     rows = (
         [
             *dict(line.bin).values(),
             *(line.proof and getattr(line.proof, name) for name in _PROOF_COLUMNS),
             query.exploratory,
         ]
-        for line in profile(visit.ledger, visit.caller, query).lines
+        for line in judge_page(visit.ledger, visit.caller, query).lines
     )
     return csv_file("bins", csv_text([*Bin.model_fields, *_PROOF_COLUMNS, "exploratory"], rows))
 
@@ -59,6 +59,6 @@ def download_confusion(visit: Visitor) -> Response:
     return csv_file("confusion", csv_text(["choice", *names, "(unknown)"], cells))
 
 
-def _of_every_row(visit: Visit) -> Profile:
-    """A file has nowhere to say that it covers only the latest decisions."""
-    return profile(visit.ledger, visit.caller, visit.query(ProfileQuery).model_copy(update={"every_row": True}))
+def _of_every_row(visit: Visit) -> JudgePage:
+    """Gather the figures from every decision, since a file cannot say that it covers only the latest."""
+    return judge_page(visit.ledger, visit.caller, visit.query(JudgePageQuery).model_copy(update={"every_row": True}))

@@ -48,11 +48,11 @@ def download_overview(visit: Visitor) -> Response:
     query = visit.query(OverviewQuery)
     rows = (
         [
-            *(getattr(one.table, name) for name in _COLUMNS),
-            *(getattr(one, name) for name in Workload.model_fields),
-            *(one.table.verdict.kind, query.spec, query.exploratory),
+            *(getattr(card.table, name) for name in _COLUMNS),
+            *(getattr(card, name) for name in Workload.model_fields),
+            *(card.table.verdict.kind, query.spec, query.exploratory),
         ]
-        for one in overview(visit.ledger, visit.caller, query).tables
+        for card in overview(visit.ledger, visit.caller, query).tables
     )
     return csv_file("overview", csv_text([*_COLUMNS, *Workload.model_fields, "verdict", "spec", "exploratory"], rows))
 

@@ -68,7 +68,7 @@ def draw(visit: Visitor, form: Form) -> Response:
 
 
 def _act(visit: Visit, job_id: str, form: dict[str, str]) -> str | None:
-    """Returns what undo would take back."""
+    """Answer, skip or undo, as the form says. Returns what an undo would then take back."""
     if "undo" in form:
         queue.undo_review(visit.ledger, visit.caller, job_id, visit.ticket)
         return None

@@ -8,7 +8,8 @@ from fastapi import APIRouter, Response
 
 from hitrate.decisions.search import list_names
 from hitrate.domain.errors import Conflict, Invalid, UnknownSpec
-from hitrate.domain.fields import Name, Request, parse
+from hitrate.domain.fields import parse
+from hitrate.domain.filters import CategoryFilter
 from hitrate.domain.specs import SpecRequest
 from hitrate.doors.errors import status_of
 from hitrate.doors.web.policy_form import changes_in, fields_of, number, pin_rows
@@ -24,8 +25,7 @@ from hitrate.reports.specs import declare_spec, list_specs
 router = APIRouter(prefix="/settings")
 
 
-class SettingsQuery(Request):
-    category: Name | None = None
+class SettingsQuery(CategoryFilter):
     saved: bool = False
 
 
@@ -36,7 +36,10 @@ def show_policy(visit: Visitor) -> Response:
 
 @router.post("")
 def change_policy(visit: Visitor, form: Form) -> Response:
-    """The page of a dry run has the change that it tried in a form of its own, so that is what is applied."""
+    """Try a change to the policy, or apply one that was tried.
+
+    The page of a dry run holds the change in a form of its own, so exactly what was tried is applied.
+    """
     visit.caller.require("admin")
     policy = _policy(visit)
     try:

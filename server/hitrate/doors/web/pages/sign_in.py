@@ -14,7 +14,7 @@ from hitrate.doors.web.visits import COOKIE, Form, Visitor, over_https, read_for
 router = APIRouter()
 
 # A browser reads //host and /\host as another site, and drops tabs and newlines before it looks.
-_OWN_PATH = re.compile(r"/(?![/\\])[!-~]*")
+_LOCAL_PATH = re.compile(r"/(?![/\\])[!-~]*")
 
 
 @router.get("/sign-in")
@@ -24,7 +24,7 @@ def show_form() -> Response:
 
 @router.post("/sign-in")
 def sign_in(request: Request, form: Annotated[dict[str, str], Depends(read_form)]) -> Response:
-    then = form["then"] if _OWN_PATH.fullmatch(form.get("then", "")) else "/"
+    then = form["then"] if _LOCAL_PATH.fullmatch(form.get("then", "")) else "/"
     try:
         ticket = sessions.sign_in(ledger_of(request), form.get("token", "").strip())
     except Unauthorized:
