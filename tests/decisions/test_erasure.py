@@ -133,6 +133,15 @@ def test_metadata_objects_match_whatever_the_order_of_their_keys(api, http, monk
     assert [api.get_result(job_id)["task"] for job_id in job_ids] == ["t", None, "t", None, "t"]
 
 
+@pytest.mark.parametrize("sent", [18, 18.0, "18"])
+def test_a_whole_number_in_metadata_matches_with_or_without_a_point(api, http, sent):
+    users = [18, 18.0, 18.5, 180, {"id": 18}, {"id": 18.0}, {"id": 18.5}]
+    job_ids = [api.record(task="t", confidence=0.8, metadata={"user": user})["job_id"] for user in users]
+    for user in (sent, {"id": float(sent)}):
+        assert http.post("/v1/erasures", json={"metadata": {"user": user}}).json() == {"erased": 2}
+    assert [api.get_result(job_id)["task"] for job_id in job_ids] == [None, None, "t", "t", None, None, "t"]
+
+
 def test_erasing_a_category_leaves_held_outcomes_which_have_none(api, http):
     api.report_outcome(ref="r", best="billing")
     assert http.post("/v1/erasures", json={"category": "default"}).json() == {"erased": 0}

@@ -1,6 +1,7 @@
 """Finding the decisions that still hold text."""
 
 import json
+import re
 from itertools import islice
 
 from sqlalchemy import and_, exists, or_, select
@@ -10,6 +11,8 @@ from hitrate.store.database import Transaction
 from hitrate.store.engines import dump_json
 from hitrate.store.selection import between, metadata_value
 from hitrate.store.tables.decisions import decisions, details, outcomes
+
+_WHOLE_NUMBER = re.compile(r"(-?(?:0|[1-9][0-9]*))(?:\.0)?")
 
 
 def find_erasable(
@@ -39,8 +42,11 @@ def find_erasable(
     for key, value in (request.metadata or {}).items():
         text = value if isinstance(value, str) else dump_json(value)
         if text.startswith(("{", "[")):
-            nested[key] = _with_sorted_keys(text)
+            nested[key] = _canonical_json(text)
             conditions.append(metadata_value(tx, key).startswith(text[0]))
+        elif number := _WHOLE_NUMBER.fullmatch(text):
+            # A data frame turns a column of ids into floats as soon as one is missing.
+            conditions.append(metadata_value(tx, key).in_([number[1], f"{number[1]}.0"]))
         else:
             conditions.append(metadata_value(tx, key) == text)
 
@@ -48,13 +54,18 @@ def find_erasable(
     query = query.outerjoin(details, details.c.seq == row.seq).where(*conditions).order_by(row.seq)
     wanted = list(nested.values())
     with tx.execute(query if nested else query.limit(limit), execution_options={"yield_per": limit}) as rows:
-        found = ((seq, job_id) for seq, job_id, *values in rows if list(map(_with_sorted_keys, values)) == wanted)
+        found = ((seq, job_id) for seq, job_id, *values in rows if list(map(_canonical_json, values)) == wanted)
         return list(islice(found, limit))
 
 
-def _with_sorted_keys(text: str) -> str:
-    """Write JSON in one way. Text that is not JSON is returned as it is."""
+def _canonical_json(text: str) -> str:
+    """Rewrite JSON with sorted keys, and whole numbers without a point. Text that is not JSON is returned as it is."""
     try:
-        return json.dumps(json.loads(text), sort_keys=True)
+        return json.dumps(json.loads(text, parse_float=_read_number), sort_keys=True)
     except (ValueError, RecursionError):
         return text
+
+
+def _read_number(text: str) -> int | float:
+    number = float(text)
+    return int(number) if number.is_integer() else number
