@@ -89,6 +89,7 @@ def test_a_failed_judge_gives_no_score_and_the_ref_retries(api, judge, failure):
     assert (again["status"], again["job_id"], again["error"]) == ("done", failed["job_id"], None)
 
 
+@pytest.mark.also_on_dashboard
 def test_what_was_done_is_kept_and_a_late_retry_does_not_undo_it(door):
     job_id = door.decide()["job_id"]
     statuses = [

@@ -17,6 +17,7 @@ def send(door, **fields):
         return refusal.code
 
 
+@pytest.mark.also_on_dashboard
 def test_a_pending_or_void_decision_is_not_a_miss(door):
     first, second, _ = (door.decide(f"Question {number}")["job_id"] for number in range(3))
     assert door.table()["hit_rate"] is None
@@ -26,6 +27,7 @@ def test_a_pending_or_void_decision_is_not_a_miss(door):
     assert door.table()["hit_rate"] == 1
 
 
+@pytest.mark.also_on_dashboard
 def test_a_correction_is_a_new_entry_and_a_late_retry_cannot_undo_it(door):
     job_id = door.decide(ref="r")["job_id"]
     assert send(door, correct=True) == "stored"
@@ -129,6 +131,7 @@ def test_a_held_outcome_that_cannot_join_stays_listed_with_the_reason(api, http)
     assert http.get("/v1/outcomes/held").json()["held"] == []
 
 
+@pytest.mark.also_on_dashboard
 def test_an_outcome_with_settles_at_is_pending_until_then(door, clock):
     job_id = door.decide(ref="r")["job_id"]
     assert send(door, correct=True, settles_at=clock.after(days=7)) == "stored"
