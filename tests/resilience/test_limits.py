@@ -126,6 +126,7 @@ def send(start_server):
     return send
 
 
+@pytest.mark.slow
 def test_each_limit_takes_what_is_at_it_and_quickly_refuses_what_is_past_it(send):
     def check(at, past, words):
         taken = send(at, SECONDS_TO_TAKE)

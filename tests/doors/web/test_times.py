@@ -8,7 +8,7 @@ from hitrate.decisions import search
 from hitrate.decisions.queries import listing
 from hitrate.policy.updater.worker import update_policy_state
 from hitrate.reports import judge_page
-from hitrate.reports.models.judge_page import ProfileQuery
+from hitrate.reports.models.judge_page import JudgePageQuery
 from hitrate.watchers.outcomes import watch_held_outcomes, watch_outcomes
 from hitrate.watchers.traffic import watch_traffic
 from tests.doors.web.test_pages import all_lines
@@ -57,7 +57,7 @@ def test_the_dashboard_lists_by_the_time_of_the_decision(oldest_first, dashboard
 
 def test_the_latest_decisions_show_a_fall_in_a_file_sorted_newest_first(oldest_first, ledger, admin, monkeypatch):
     monkeypatch.setattr(judge_page, "LATEST", 25)
-    found = judge_page.profile(ledger, admin, ProfileQuery(category="default", judge="j", threshold=0.5))
+    found = judge_page.judge_page(ledger, admin, JudgePageQuery(category="default", judge="j", threshold=0.5))
     periods = found.timeline.periods
     assert (sum(one.n for one in periods), sum(one.hits for one in periods)) == (25, 5)
     assert (found.latest, found.rows.n, found.table.n) == (25, 25, 60)
