@@ -3,6 +3,8 @@ import os
 import re
 import shutil
 import subprocess
+import sys
+from pathlib import Path
 
 import pytest
 import typer
@@ -10,6 +12,7 @@ import typer
 from hitrate.doors.cli import build_cli
 from hitrate.settings import Settings
 from tests.support.common import ADMIN_TOKEN, ROOT, code_blocks, require
+from tests.support.postgres import free_port
 
 MANUAL = sorted(ROOT.glob("docs/**/*.md"))
 PAGES = sorted([*ROOT.glob("*.md"), *MANUAL, *ROOT.glob("examples/*.md"), *ROOT.glob("clients/*/*.md")])
@@ -33,6 +36,25 @@ def test_every_link_leads_somewhere():
             if not target.exists() or (anchor and anchor not in anchors_of(target)):
                 broken.append(f"{page.relative_to(ROOT)}: {path}#{anchor}")
     assert broken == []
+
+
+def test_every_source_path_in_the_docs_exists():
+    """A path is given from the root or from the package. A bare file name may be a user's own, unless it is Python."""
+    package = ROOT / "server" / "hitrate"
+    folders = {path.name for base in (ROOT, package) for path in base.iterdir() if path.is_dir()}
+    named = {
+        (page.relative_to(ROOT).as_posix(), path)
+        for page in [*MANUAL, ROOT / "README.md", ROOT / "CONTRIBUTING.md"]
+        for path in re.findall(r"`([\w.][\w./*-]*)`", text_of(page))
+        if path.endswith(".py") or ("/" in path and path.partition("/")[0] in folders - {".venv"})
+    }
+    assert len(named) > 50
+
+    def exists(path):
+        in_tests = "/" not in path and any((ROOT / "tests").glob(f"*/{path}"))
+        return in_tests or any(any(base.glob(path.rstrip("/"))) for base in (ROOT, package))
+
+    assert sorted((page, path) for page, path in named if not exists(path)) == []
 
 
 def test_the_readme_lists_every_page():
@@ -75,3 +97,18 @@ def test_the_http_examples_join_an_outcome(url):
     decision, outcome, bins, array = map(json.loads, output.splitlines())
     assert (decision["action"], outcome["outcome"], bins["tables"][0]["n"]) == ("review", "miss", 1)
     assert (array["duplicate"], array["held"]) == (1, 1)
+
+
+def test_the_tutorial_prints_what_it_shows(tmp_path):
+    require(shutil.which("curl"), "curl")
+    steps = "".join(code_blocks("docs/tutorial.md", "sh")).replace("8000", str(free_port()))
+    script = f"""trap 'kill "$SERVER" 2> /dev/null || true' EXIT\n{steps}"""
+    variables = {name: value for name, value in os.environ.items() if not name.startswith("HITRATE_")}
+    variables |= {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}", "COLUMNS": "120"}
+    run = subprocess.run(["sh", "-ec", script], env=variables, cwd=tmp_path, capture_output=True, text=True)
+    assert run.returncode == 0, run.stderr
+
+    def words(text):
+        return re.sub(r"\d{4}-\d\d-\d\d \d\d:\d\d", "TIME", text).split()
+
+    assert words(run.stdout) == words("".join(code_blocks("docs/tutorial.md", "text")))
