@@ -17,7 +17,17 @@ _DECLARED = (
 def read_specs(tx: Transaction, project: str) -> dict[str, Spec]:
     """Return the project's specs by name, with deciles first."""
     rows = tx.execute(_DECLARED, {"project": project})
-    return {DECILES.name: DECILES} | {row.name: Spec(**row._asdict() | {"edges": tuple(row.edges)}) for row in rows}
+    return {DECILES.name: DECILES} | {
+        row.name: Spec(
+            name=row.name,
+            edges=tuple(row.edges),
+            closed=row.closed,
+            declared_at=row.declared_at,
+            after_seq=row.after_seq,
+            tallied=row.tallied,
+        )
+        for row in rows
+    }
 
 
 def insert_spec(tx: Transaction, project: str, spec: Spec) -> None:
