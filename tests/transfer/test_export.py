@@ -106,3 +106,22 @@ def test_a_queue_that_is_partly_filled_in_imports_as_outcomes(cli, api):
 def test_an_export_that_cannot_be_made_names_the_cause(cli):
     assert "Cannot write" in cli("export", "-o", "no/such/folder.csv").err
     assert "whole project" in cli("export", "--format", "jsonl", "--category", "a").err
+
+
+@sqlite_only
+@pytest.mark.parametrize(
+    "options", [["keep", "drop"], [{"id": "k", "description": "keep"}, {"id": "d", "description": "drop"}]]
+)
+@pytest.mark.parametrize("erased_again", [False, True])
+def test_a_best_cannot_be_compared_with_options_that_were_exported_without_their_text(
+    cli, api, http, options, erased_again
+):
+    api.record(ref="r", task="Which?", options=options, choice="keep", confidence=0.9)
+    http.post("/v1/erasures", json={"ref": "r"}).raise_for_status()
+    Path("erased.csv").write_text(cli("export").out, "utf-8")
+    assert counts(cli("import", "erased.csv", "--project", "other", "--json"))["decisions"] == 1
+    if erased_again:
+        assert cli("erase", "--ref", "r", "--project", "other").status == 0
+    Path("later.csv").write_text("ref,best\nr,keep\n")
+    assert "Send correct instead" in cli("import", "later.csv", "--project", "other").err
+    assert [row["outcome"] for row in parsed(cli("export", "--project", "other").out)] == ["pending"]

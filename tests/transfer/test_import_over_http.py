@@ -58,3 +58,9 @@ def test_a_csv_needs_the_scope_and_has_a_limit(http, url, new_token, monkeypatch
     monkeypatch.setattr(import_file, "CSV_BODY_ROWS", 2)
     assert "limit of 2 rows" in post(http, "ref,correct\n" + "a,1\n" * 3).json()["error"]["message"]
     assert http.get("/v1/outcomes/held").json()["held"] == []
+
+
+def test_advice_names_parameters_and_leaves_a_cell_that_looks_like_a_flag_alone(http):
+    message = post(http, "ref,correct\na,--map x\n").json()["results"][0]["error"]["message"]
+    assert message.startswith("Line 2: correct: '--map x' is not true or false")
+    assert message.endswith("or use ?missing=.")

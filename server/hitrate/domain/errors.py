@@ -1,6 +1,21 @@
 """The one family of errors. Each has a stable code and a message that says what to do next."""
 
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
 from hitrate.domain.limits import TABLES
+
+
+class OptionHint(NamedTuple):
+    """A part of a message that names an option, which each door spells in its own way."""
+
+    name: str
+    value: str = ""
+
+
+def as_flag(option: OptionHint) -> str:
+    """Spell an option as the command line takes it."""
+    return f"--{option.name} {option.value}".rstrip()
 
 
 class HitrateError(Exception):
@@ -10,11 +25,22 @@ class HitrateError(Exception):
     def message(self) -> str:
         return str(self)
 
+    def worded(self, spell: Callable[[OptionHint], str]) -> str:
+        """Return the message, with each option that it names spelt by `spell`."""
+        return "".join(spell(part) if isinstance(part, OptionHint) else str(part) for part in self.args)
+
 
 class Invalid(HitrateError):
-    """Input that is malformed. The message names the field."""
+    """Input that is malformed. The message is its parts joined, and `fields` names the fields at fault, if known."""
 
     code = "invalid"
+
+    def __init__(self, *parts: str | OptionHint, fields: Sequence[str] = ()) -> None:
+        super().__init__(*parts)
+        self.fields = tuple(fields)
+
+    def __str__(self) -> str:
+        return self.worded(as_flag)
 
 
 class TooManyTables(Invalid):

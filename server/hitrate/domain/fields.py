@@ -136,4 +136,6 @@ def parse(model: type[Model], value: object) -> Model:
     except ValidationError as error:
         if error.error_count() > _COMPLAINTS_READ:
             raise Invalid(f"The input has {error.error_count():,} fields that are unknown or malformed.") from None
-        raise Invalid(describe_errors(error.errors(include_url=False, include_input=False))) from None
+        details = error.errors(include_url=False, include_input=False)[:_COMPLAINTS_SHOWN]
+        fields = [str(detail["loc"][0]) for detail in details if detail["loc"]]
+        raise Invalid(describe_errors(details), fields=fields) from None

@@ -6,7 +6,8 @@ from collections.abc import Callable
 from functools import lru_cache
 from typing import Any
 
-from hitrate.files.import_models import FileOptions
+from hitrate.domain.errors import OptionHint
+from hitrate.files.import_models import BadCell, FileOptions
 from hitrate.files.safe_csv import unguard
 from hitrate.files.scales import plain_number, read_score
 from hitrate.files.times import read_time
@@ -69,7 +70,7 @@ def as_text(value: object) -> str:
     if isinstance(value, str):
         return value
     if isinstance(value, list | dict):
-        raise ValueError("must be one value. Name a part of it with --map FIELD=KEY.PART")
+        raise BadCell("must be one value. Name a part of it with ", OptionHint("map", "FIELD=KEY.PART"))
     if isinstance(value, float) and value != value:
         raise ValueError("is not a value. Write null for one that is missing")
     return json.dumps(value).removesuffix(".0")
@@ -87,7 +88,9 @@ def _scores(values: object, options: FileOptions) -> list[float]:
 def _flag(text: str) -> bool:
     flag = _FLAGS.get(text.strip().lower())
     if flag is None:
-        raise ValueError("is not true or false, yes or no, 1 or 0. If it is not known, leave it empty or use --missing")
+        raise BadCell(
+            "is not true or false, yes or no, 1 or 0. If it is not known, leave it empty or use ", OptionHint("missing")
+        )
     return flag
 
 
@@ -102,7 +105,7 @@ def _whole_number(text: str) -> int:
 def _name(text: str) -> str:
     text = text.strip()
     if text in _SPREADSHEET_ERRORS:
-        raise ValueError("is a spreadsheet's error. Mend the formula, or use --missing")
+        raise BadCell("is a spreadsheet's error. Mend the formula, or use ", OptionHint("missing"))
     return unguard(text)
 
 

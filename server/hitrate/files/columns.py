@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from string import Formatter
 
 from hitrate.domain.bins import METADATA_PREFIX
-from hitrate.domain.errors import Invalid
+from hitrate.domain.errors import Invalid, OptionHint
 from hitrate.domain.requests import OutcomeRequest, RecordRequest
 from hitrate.files.cells import SCORE_FIELDS
 from hitrate.files.import_models import FileOptions
@@ -38,20 +38,21 @@ def field_named(name: str) -> str | None:
     return _FIELDS.get(squeeze(name))
 
 
-def read_pairs(given: Iterable[str], flag: str) -> dict[str, str]:
+def read_pairs(given: Iterable[str], option: str) -> dict[str, str]:
     """For each field in texts such as `choice=pred,best=gold`, what follows its =."""
     pairs: dict[str, str] = {}
     for pair in (pair for text in given for pair in _BETWEEN_PAIRS.split(text)):
         name, equals, value = pair.partition("=")
         if not equals:
-            raise Invalid(f"{flag} takes pairs with = between them, and {pair!r} has none.")
+            raise Invalid(OptionHint(option), f" takes pairs with = between them, and {pair!r} has none.")
         if (field := field_named(name)) is None:
             raise Invalid(
-                f"{flag} takes a field before the =, and {name!r} is none. "
-                f"The fields are {', '.join(_FIELDS.values())} and metadata.KEY."
+                OptionHint(option),
+                f" takes a field before the =, and {name!r} is none. "
+                f"The fields are {', '.join(_FIELDS.values())} and metadata.KEY.",
             )
         if field in pairs:
-            raise Invalid(f"{flag} names {field} twice.")
+            raise Invalid(OptionHint(option), f" names {field} twice.")
         pairs[field] = value.strip()
     return pairs
 
@@ -117,7 +118,7 @@ def check_columns(headings: Sequence[str], fields: set[str], options: FileOption
     has = f"The file's columns are: {listed(headings)}."
     for name in options.columns.values():
         if name and find_column(headings, name) is None:
-            raise Invalid(f"--map names the column {name!r}, which is not there. {has}")
+            raise Invalid(OptionHint("map"), f" names the column {name!r}, which is not there. {has}")
     is_outcomes = not fields.isdisjoint(RESULT_FIELDS) and (options.ref or not fields.isdisjoint(KEY_FIELDS))
     if options.outcomes_only and not is_outcomes:
         raise Invalid(f"Outcomes need a column job_id or ref, and a column correct, best or void. {has}")
@@ -125,7 +126,9 @@ def check_columns(headings: Sequence[str], fields: set[str], options: FileOption
     if fields.isdisjoint(SCORE_FIELDS) and (meant_decisions or not is_outcomes):
         raise Invalid(
             "Decisions need a column confidence, separation or probabilities; outcomes alone need job_id or ref, "
-            f"and correct, best or void. {has} Say which is which, as in --map confidence=p,choice=pred,best=gold."
+            f"and correct, best or void. {has} Say which is which, as in ",
+            OptionHint("map", "confidence=p,choice=pred,best=gold"),
+            ".",
         )
 
 

@@ -3,21 +3,14 @@
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from hitrate.domain.fields import Name, Request, Time
+from hitrate.domain.filters import PeriodFilter
 
 Values = dict[str, Any]
 """A row, by the names of its columns."""
 
 
-class ExportQuery(Request):
-    category: Name | None = None
-    """Only this category."""
-    judge: Name | None = None
-    """Only this judge."""
-    since: Time | None = None
-    """Only decisions made at or after this time."""
-    until: Time | None = None
-    """Only decisions made before this time."""
+class ExportQuery(PeriodFilter):
+    pass
 
 
 class ArchivedRow(NamedTuple):

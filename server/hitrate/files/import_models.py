@@ -17,6 +17,10 @@ With `none`, the file is no version of another, even of one that it holds whole.
 """
 
 
+class BadCell(ValueError):
+    """A reader's complaint that names an option. Its arguments are the parts of a message, as for `Invalid`."""
+
+
 @dataclass(frozen=True, slots=True)
 class LinearScale:
     """Scores from 0 to `top`, which stands for certainty."""

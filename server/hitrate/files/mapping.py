@@ -18,7 +18,7 @@ from hitrate.files.columns import (
     match_columns,
     template_parts,
 )
-from hitrate.files.import_models import FileOptions, FileRow
+from hitrate.files.import_models import BadCell, FileOptions, FileRow
 
 Cells = Sequence[Any]
 _Plan = list[tuple[int, str, Reader]]
@@ -50,7 +50,7 @@ class RowReader:
             try:
                 self._constants[_group(field)][field] = text_reader(field, options)(text)
             except ValueError as error:
-                raise Invalid(f"--set {field}: {_shown(text)} {error}.") from None
+                raise _bad_cell(field, f"--set {field}", text, error) from None
         self._places = places
 
     @property
@@ -126,7 +126,7 @@ class RowReader:
             except ValueError as error:
                 heading = self._headings[place].strip()
                 where = field if heading == field else f"{field} (column {heading})"
-                raise Invalid(f"{where}: {_shown(cell)} {error}.") from None
+                raise _bad_cell(field, where, cell, error) from None
         return values
 
     def _gather_metadata(self, record: dict[str, Any]) -> None:
@@ -153,13 +153,18 @@ class RowReader:
             try:
                 return f"{text}{read(cell)}"
             except ValueError as error:
-                raise Invalid(f"ref (column {name}): {_shown(cell)} {error}.") from None
+                raise _bad_cell("ref", f"ref (column {name})", cell, error) from None
 
         return fill
 
 
 def _group(field: str) -> int:
     return _KEY if field in KEY_FIELDS else _OUTCOME if field in OUTCOME_FIELDS else _RECORD
+
+
+def _bad_cell(field: str, where: str, cell: object, error: ValueError) -> Invalid:
+    complaint = error.args if isinstance(error, BadCell) else [str(error)]
+    return Invalid(f"{where}: {_shown(cell)} ", *complaint, ".", fields=[field])
 
 
 def _shown(cell: object) -> str:

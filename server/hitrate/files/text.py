@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import BinaryIO
 
 from hitrate.domain import limits
-from hitrate.domain.errors import Invalid, TooLarge
+from hitrate.domain.errors import Invalid, OptionHint, TooLarge
 
 # Room for a decision at its limits with every character escaped. It bounds what one row can cost in memory.
 LINE_CHARACTERS = 32 * limits.MIB
@@ -32,7 +32,9 @@ class TextFile:
         except UnicodeError:
             raise Invalid(
                 f"The file is not {self._text.encoding} text or an xlsx workbook. Save it as one of those, "
-                "or name its encoding, as in --encoding cp1252."
+                "or name its encoding, as in ",
+                OptionHint("encoding", "cp1252"),
+                ".",
             ) from None
 
     def close(self) -> None:

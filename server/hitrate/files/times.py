@@ -5,7 +5,8 @@ from collections.abc import Iterable
 from datetime import UTC, datetime, timedelta, timezone, tzinfo
 from itertools import chain, islice
 
-from hitrate.files.import_models import DateOrder
+from hitrate.domain.errors import OptionHint
+from hitrate.files.import_models import BadCell, DateOrder
 
 TIME_FIELDS = ("decided_at", "occurred_at", "settles_at")
 _EPOCH = datetime.fromtimestamp(0, UTC)
@@ -48,9 +49,10 @@ def read_time(text: str, order: DateOrder | None) -> datetime:
         raise ValueError(f"is no date in the order {order}")
     readings = sorted({_read_in_order(text, one) for one in ([order] if order else orders)})
     if len(readings) > 1:
-        raise ValueError(
-            f"could be {readings[0].date()} or {readings[1].date()}. Say which with --dates dmy, mdy or ymd, "
-            "or write it as YYYY-MM-DD"
+        raise BadCell(
+            f"could be {readings[0].date()} or {readings[1].date()}. Say which with ",
+            OptionHint("dates", "dmy"),
+            ", mdy or ymd, or write it as YYYY-MM-DD",
         )
     return readings[0]
 

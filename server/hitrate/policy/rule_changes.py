@@ -11,7 +11,7 @@ MOST_CATEGORIES = 1_000
 
 
 def changed(policy: Policy, request: PolicyRequest, specs: Mapping[str, Spec]) -> Policy:
-    """`policy` with the request's rules, and its version as it was."""
+    """Return `policy` with the request's rules applied. The version number is left as it was."""
     category = request.category
     own = _overridden(policy.category_rules.get(category, {}) if category else policy.project_rules, request)
     if category is None:
@@ -56,14 +56,16 @@ def _check(rules: Rules, specs: Mapping[str, Spec], where: str) -> None:
     if not cuts.review_elevated <= cuts.review <= cuts.auto:
         raise Invalid(
             f"thresholds must rise from review_elevated to review to auto, but{where} they would be "
-            f"{cuts.review_elevated:g}, {cuts.review:g} and {cuts.auto:g}."
+            f"{cuts.review_elevated:g}, {cuts.review:g} and {cuts.auto:g}.",
+            fields=["thresholds"],
         )
     upper_edges = dict(specs[rules.spec].bins)
     for pin in rules.pins:
         if pin.lo not in upper_edges or pin.hi not in (None, upper_edges[pin.lo]):
             raise Invalid(
                 f"The pin at {pin.lo:g}{where} is not a bin of the spec {rules.spec!r}, whose edges are "
-                f"{', '.join(f'{edge:g}' for edge in specs[rules.spec].edges)}. Send pins that are, or an empty list."
+                f"{', '.join(f'{edge:g}' for edge in specs[rules.spec].edges)}. Send pins that are, or an empty list.",
+                fields=["pins"],
             )
     if len({(pin.lo, pin.judge) for pin in rules.pins}) < len(rules.pins):
-        raise Invalid("pins names the same bin and judge twice.")
+        raise Invalid("pins names the same bin and judge twice.", fields=["pins"])

@@ -94,23 +94,20 @@ def _write_chunks(
 
 async def record_csv_outcomes(
     ledger: Ledger, caller: Caller, body: bytes, encoding: str | None, rules: CsvRules
-) -> tuple[list[Receipt | HitrateError], list[str]]:
-    """A result for each row, and the columns that were ignored. An error's message begins with its line."""
+) -> tuple[list[tuple[int, Receipt | HitrateError]], list[str]]:
+    """Store the outcomes of a CSV body. Returns each row's line and result, and the columns that were ignored."""
     caller.require("outcomes")
     rows, ignored = await asyncio.to_thread(_read_csv, body, encoding, rules)
     importer = Importer(ledger, caller, rules)
     results: list[Receipt | HitrateError] = []
     for chunk in _chunks(rows):
         results += (await ledger.writer.commit(importer.write(chunk))).results
-    for row, result in zip(rows, results, strict=True):
-        if isinstance(result, HitrateError):
-            result.args = (f"Line {row.line}: {result.message}",)
-    return results, ignored
+    return [(row.line, result) for row, result in zip(rows, results, strict=True)], ignored
 
 
 def _read_csv(body: bytes, encoding: str | None, rules: CsvRules) -> tuple[list[FileRow], list[str]]:
     options = FileOptions(
-        read_pairs([rules.map] if rules.map else [], "--map"),
+        read_pairs([rules.map] if rules.map else [], "map"),
         dates=rules.dates,
         missing=frozenset([rules.missing] if rules.missing else []),
         encoding=encoding,

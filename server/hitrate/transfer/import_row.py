@@ -10,7 +10,7 @@ from hitrate.decisions.record import take_record
 from hitrate.domain.access import Caller
 from hitrate.domain.answers import Receipt
 from hitrate.domain.decisions import options_of, recorded
-from hitrate.domain.errors import Conflict, HitrateError, Invalid
+from hitrate.domain.errors import Conflict, HitrateError, Invalid, OptionHint
 from hitrate.domain.outcomes import active_entries, admit, new_entry, resolve, was_sent
 from hitrate.domain.requests import OutcomeRequest, OutcomeRules
 from hitrate.files.import_models import FileRow
@@ -146,6 +146,10 @@ class Importer:
         if row.correct is not None and row.correct != (entry.result == "hit"):
             raise Invalid(
                 f"correct is {str(row.correct).lower()}, but best makes the choice a {entry.result}. "
-                "Mend the row, or leave one column out with --map best= or --map correct=."
+                "Mend the row, or leave one column out with ",
+                OptionHint("map", "best="),
+                " or ",
+                OptionHint("map", "correct="),
+                ".",
             )
         admit(entry, held, self.rules)

@@ -1,14 +1,13 @@
 """Reporting outcomes."""
 
-import re
 from email.message import Message
 from typing import Annotated
 
 from fastapi import APIRouter, Query, Request, Response
 
 from hitrate.decisions import outcomes, read
-from hitrate.domain.answers import HeldPage, Page, Receipt, Receipts
-from hitrate.domain.errors import Invalid
+from hitrate.domain.answers import HeldPage, Page, Problem, Receipt, Receipts
+from hitrate.domain.errors import HitrateError, Invalid, OptionHint
 from hitrate.domain.fields import parse
 from hitrate.domain.requests import OutcomeRequest, OutcomeRules
 from hitrate.doors.api.bodies import SOME_REJECTED, items_of, read_json, receipts_response
@@ -22,7 +21,6 @@ from hitrate.transfer.import_file import record_csv_outcomes
 router = APIRouter(prefix="/v1", tags=["outcomes"])
 _BODY = body_of(OutcomeRequest, or_array=True)
 _BODY["requestBody"]["content"]["text/csv"] = {"schema": {"type": "string"}}
-_FLAG = re.compile(r"--(map|dates|missing|encoding)\b ?")
 
 
 @router.post(
@@ -51,17 +49,21 @@ async def _report_csv(request: Request) -> Response:
             ledger_of(request), caller_of(request), await request.body(), header.get_content_charset(), rules
         )
     except Invalid as error:
-        raise _without_flags(error) from None
-    receipts = summarise([_without_flags(result) if isinstance(result, Invalid) else result for result in results])
+        raise Invalid(error.worded(_as_parameter), fields=error.fields) from None
+    receipts = summarise([_receipt_of_line(line, result) for line, result in results])
     answer = CsvReceipts.model_construct(**dict(receipts), ignored_columns=ignored)
     return json_response(answer, 422 if answer.rejected else 200)
 
 
-def _without_flags(error: Invalid) -> Invalid:
-    """The readers' advice names the flags of `hitrate import`, which are parameters here."""
-    return Invalid(
-        _FLAG.sub(lambda flag: "text/csv; charset=" if flag[1] == "encoding" else f"?{flag[1]}=", error.message)
-    )
+def _receipt_of_line(line: int, result: Receipt | HitrateError) -> Receipt:
+    if isinstance(result, Receipt):
+        return result
+    return Receipt("rejected", error=Problem(code=result.code, message=f"Line {line}: {result.worded(_as_parameter)}"))
+
+
+def _as_parameter(option: OptionHint) -> str:
+    """Spell an option of the CSV reader as a request gives it."""
+    return f"text/csv; charset={option.value}" if option.name == "encoding" else f"?{option.name}={option.value}"
 
 
 @router.get("/outcomes/held")

@@ -20,7 +20,7 @@ from hitrate.policy.rules import PolicyQuery, PolicyRequest, RestartRequest
 router = APIRouter(prefix="/v1/policy", tags=["policy"])
 
 _COSTS = 'Write costs as "costs": {"gain": 200, "loss": 2000}.'
-# By a word of the complaint.
+# By a word in the name of the field at fault, which may be a guess such as cost_of_miss.
 _ADVICE = {
     "pins": 'Write pins as [{"lo": 0.9, "action": "review"}], where lo is the lower edge of a bin.',
     "thresholds": 'Write thresholds as {"auto": 0.85, "review": 0.65, "review_elevated": 0.45}, or some of those.',
@@ -34,10 +34,13 @@ def _parse_with_advice(model: type[Model], body: object) -> Model:
     try:
         return parse(model, body)
     except Invalid as error:
-        advice = dict.fromkeys(text for word, text in _ADVICE.items() if word in error.message)
-        if not advice and isinstance(body, dict) and body.keys() - model.model_fields.keys():
+        sent = body.keys() if isinstance(body, dict) else set()
+        # The only checks that span several fields, and so name none, are those of the costs.
+        fields = error.fields or sent & {"costs"}
+        advice = dict.fromkeys(text for word, text in _ADVICE.items() if any(word in field for field in fields))
+        if not advice and sent - model.model_fields.keys():
             advice = {f"The fields are {', '.join(model.model_fields)}.": None}
-        raise Invalid(" ".join([error.message, *advice])) from None
+        raise Invalid(" ".join([error.message, *advice]), fields=error.fields) from None
 
 
 @router.get("", response_model=PolicyView)

@@ -48,7 +48,7 @@ def _file_options(
         bool, _flag("--outcomes-only", None, "Read only the outcomes, for decisions that are stored already.")
     ] = False,
 ) -> FileOptions:
-    values = read_pairs(constants or (), "--set")
+    values = read_pairs(constants or (), "set")
     if not all(values.values()):
         raise Invalid("--set needs a value after the =. To leave a field out, use --map FIELD=.")
     if percent and scale is not None:
@@ -58,7 +58,7 @@ def _file_options(
     if positive is not None and not positive.strip():
         raise Invalid("--positive takes a class, as the file spells it.")
     blanks = frozenset(text.strip() for text in missing or ())
-    places = read_pairs(columns or (), "--map")
+    places = read_pairs(columns or (), "map")
     return FileOptions(
         columns=places,
         constants=values,
