@@ -169,3 +169,16 @@ def test_published_verdicts_give_their_authors_counts(cli):
     assert json.loads(cli("import", shared_data("llmbar") / "verdicts.csv", *flags).out)["rejected"] == 10
     hits = {table["judge"]: table["hits"] for table in json.loads(cli("bins", "--json").out)["tables"]}
     assert hits == {"GPT-4": 708, "ChatGPT": 335, "ChatGPT-0301": 403, "LLaMA2": 370, "PaLM2": 585, "Falcon": 473}
+
+
+@pytest.mark.parametrize("chunk_rows", [1, 2, 100])
+def test_corrections_with_no_ids_are_duplicates_the_second_time_in_any_chunks(load, ledger, monkeypatch, chunk_rows):
+    monkeypatch.setattr(import_file, "CHUNK_ROWS", chunk_rows)
+    load("ref,confidence,correct\na,0.9,0\nb,0.9,1\n")
+    corrections = "ref,correct,correction\na,0,true\nb,1,true\na,1,true\nb,0,true\n"
+    assert load(corrections)[0] == 0
+    before = stored(ledger, table="outcomes")
+    status, summary, _ = load(corrections)
+    assert (status, summary["duplicate"]) == (0, 4)
+    assert [row["outcome"] for row in stored(ledger, table="decisions")] == ["hit", "miss"]
+    assert stored(ledger, table="outcomes") == before

@@ -85,6 +85,8 @@ class FileRow:
     """Where the row has no options and `best` is the number of one of its decision's: the number of the first."""
     recognised: bool = False
     """Whether its decision is stored already, under `ref`, from another version of the file."""
+    final_correction: OutcomeRequest | None = None
+    """Where the row is a correction that the file corrects again: the last of those corrections."""
 
 
 @dataclass(slots=True)

@@ -2,9 +2,7 @@
 
 import hashlib
 import io
-import shutil
 import sys
-import tempfile
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, replace
@@ -15,6 +13,7 @@ from typing import BinaryIO, cast
 from hitrate.domain import limits
 from hitrate.domain.errors import Invalid
 from hitrate.files.delimited import csv_grid
+from hitrate.files.encryption import encrypted_copy
 from hitrate.files.grids import Grid, grid_cells, read_grid
 from hitrate.files.import_models import FileOptions, FileRow
 from hitrate.files.json_lines import JsonLines
@@ -39,13 +38,12 @@ class OpenFile:
 
 @contextmanager
 def open_file(path: Path) -> Iterator[BinaryIO]:
-    """`-` is standard input. A pipe is copied to disk, since a file's start is read more than once."""
+    """Open a path, or standard input for `-`. A pipe is copied, encrypted, since a file is read more than once."""
     with ExitStack() as stack:
         try:
             file = sys.stdin.buffer if str(path) == "-" else stack.enter_context(path.open("rb"))
             if not file.seekable():
-                pipe, file = file, stack.enter_context(tempfile.TemporaryFile())
-                shutil.copyfileobj(pipe, file)
+                file = stack.enter_context(encrypted_copy(file))
         except OSError as error:
             raise Invalid(f"Cannot read {path}: {error.strerror}.") from error
         yield file

@@ -12,6 +12,7 @@ from hitrate.ledger.context import Ledger
 from hitrate.ledger.writer import Write
 from hitrate.store.decisions import find_decisions, find_options
 from hitrate.store.outcomes import find_histories_without_text
+from hitrate.store.text_rules import read_text_rules, tighten_text_rule
 
 T = TypeVar("T")
 
@@ -21,6 +22,15 @@ class NoJudges(Judges):
 
     def runs(self, name: str) -> bool:
         return False
+
+
+def copy_text_rules(real: Ledger, scratch: Ledger, project: str) -> None:
+    """Give a scratch ledger the project's text rules, so that a dry run writes no text that an import would not."""
+    with real.store.reading() as tx:
+        rules = read_text_rules(tx, project)
+    with scratch.store.writing() as tx:
+        for category, rule in rules.items():
+            tighten_text_rule(tx, project, category, rule)
 
 
 def on_scratch(real: Ledger, write: Write[T]) -> Write[T]:

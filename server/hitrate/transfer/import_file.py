@@ -3,11 +3,12 @@
 import asyncio
 import secrets
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Future
 from contextlib import ExitStack, closing
 from io import BytesIO
 from itertools import chain, islice
+from operator import itemgetter
 from typing import Protocol
 
 from hitrate.domain.access import Caller
@@ -16,6 +17,7 @@ from hitrate.domain.digests import digest
 from hitrate.domain.errors import HitrateError, Invalid, TooLarge
 from hitrate.domain.limits import CSV_BODY_ROWS, MIB
 from hitrate.files.columns import read_pairs
+from hitrate.files.encryption import EncryptedPickler
 from hitrate.files.import_models import BadRow, CsvRules, FileOptions, FileRow, ImportRules, ImportSummary
 from hitrate.files.sources import open_csv
 from hitrate.ledger.context import Ledger
@@ -25,6 +27,7 @@ from hitrate.transfer.import_answers import check_answers
 from hitrate.transfer.import_dry_run import on_scratch
 from hitrate.transfer.import_row import ChunkResult, Importer
 from hitrate.transfer.import_versions import with_stored_refs
+from hitrate.transfer.queries.final_corrections import with_final_corrections
 
 CHUNK_ROWS = 4_000
 _CHUNK_CHARACTERS = 8 * MIB
@@ -61,8 +64,9 @@ def import_rows(
         rows = stack.enter_context(
             closing(with_stored_refs(ledger, caller, rows, rules.overlap, wait_for_other_imports))
         )
+        rows = stack.enter_context(closing(with_final_corrections(rows)))
         if rules.as_evidence and scratch is None:
-            rows = sorted_on_disk(rows, _random_order())
+            rows = _shuffled(rows)
         chunks = _chunks(rows)
         first = list(islice(chunks, 1))
         if first and not as_written:
@@ -119,17 +123,20 @@ def _read_csv(body: bytes, encoding: str | None, rules: CsvRules) -> tuple[list[
         raise TooLarge(f"The body is past the limit of {CSV_BODY_ROWS:,} rows. Split it, or use `hitrate import`.")
     if source.ignored and b"\n" not in body and b"\r" not in body:
         raise Invalid("The body is one line, so it has no rows. curl -d drops line breaks: use --data-binary.")
-    return rows, list(source.ignored)
+    return list(with_final_corrections(rows)), list(source.ignored)
 
 
-def _random_order() -> Callable[[FileRow], int]:
-    """A proof reads rows in the order they were stored, and a file may be sorted with its hits first.
+def _shuffled(rows: Iterable[FileRow]) -> Iterator[FileRow]:
+    """Yield the rows in a random order, since a proof reads them as stored and a file may have its hits first.
 
     Rows about one decision share a key, so a correction still follows what it corrects. Those that could
     not be read come first, in the file's order.
     """
-    salt = secrets.token_hex()
-    return lambda row: _FIRST if row.error else digest(salt, row.ref or row.job_id or row.line)
+    salt, pickler = secrets.token_hex(), EncryptedPickler[FileRow]()
+    keyed = (
+        (_FIRST if row.error else digest(salt, row.ref or row.job_id or row.line), pickler.dumps(row)) for row in rows
+    )
+    return (pickler.loads(item) for _, item in sorted_on_disk(keyed, itemgetter(0)))
 
 
 def _chunks(rows: Iterable[FileRow]) -> Iterator[list[FileRow]]:

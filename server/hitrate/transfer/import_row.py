@@ -60,22 +60,26 @@ class Importer:
         return Write(self.caller.project, apply, job_ids, [row.ref for row in rows if row.ref])
 
     def _corrections_made_before(self, batch: Batch, rows: Sequence[FileRow]) -> dict[int, Receipt]:
-        """A receipt for each line of a run of corrections with no ids, whose last is the one that stands.
+        """Return a duplicate's receipt, by line, for each correction with no id whose file's last one is current.
 
         Taken again one by one, an early correction could replace the last, which would then be refused as a retry.
         """
-        runs: dict[str, list[tuple[int, OutcomeRequest]]] = {}
+        runs: dict[str, list[FileRow]] = {}
         for row in rows:
             staged = batch.by_job_id.get(row.job_id) if row.job_id else batch.by_ref.get(row.ref or "")
             if staged and staged.row.status == "done" and row.outcome and row.outcome.correction:
-                runs.setdefault(staged.row.job_id, []).append((row.line, row.outcome))
+                runs.setdefault(staged.row.job_id, []).append(row)
         receipts = {}
-        for job_id, (*earlier, (_, last)) in runs.items():
+        for job_id, run in runs.items():
             staged = batch.by_job_id[job_id]
-            if earlier and was_sent(new_entry(staged.row, last, "", batch.now), active_entries(staged.history)[-1:]):
-                for line, outcome in earlier:
-                    if outcome.id is None:
-                        receipts[line] = Receipt("duplicate", job_id, staged.row.ref, staged.row.outcome)
+            earlier, final = (
+                (run, run[-1].final_correction) if run[-1].final_correction else (run[:-1], run[-1].outcome)
+            )
+            current = active_entries(staged.history)[-1:]
+            if earlier and final and was_sent(new_entry(staged.row, final, "", batch.now), current):
+                for row in earlier:
+                    if row.outcome and row.outcome.id is None:
+                        receipts[row.line] = Receipt("duplicate", job_id, staged.row.ref, staged.row.outcome)
         return receipts
 
     def _take(self, batch: Batch, row: FileRow, taken: ChunkResult) -> Receipt:

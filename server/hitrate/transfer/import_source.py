@@ -6,13 +6,27 @@ from contextlib import contextmanager
 from typing import BinaryIO
 
 from hitrate.domain.access import Caller
+from hitrate.domain.errors import Invalid
+from hitrate.files.archives import is_archive
 from hitrate.files.import_models import FileOptions, ImportRules, ImportSummary
 from hitrate.files.sources import open_source
 from hitrate.ledger.context import Ledger
+from hitrate.transfer.import_dry_run import copy_text_rules
 from hitrate.transfer.import_file import ImportListener, import_rows
 
 # A chunk is tens of thousands of objects that all die together, and the collector would walk them again and again.
 _OBJECTS_BETWEEN_COLLECTIONS = 500_000
+
+
+def is_restore(file: BinaryIO, options: FileOptions, rules: ImportRules) -> bool:
+    """Tell whether the file is the export of a whole project. Raises `Invalid` if it is, and any option is set."""
+    if not is_archive(file):
+        return False
+    if options != FileOptions() or rules != ImportRules():
+        raise Invalid(
+            "The export of a whole project is restored as it was, so it takes only --project, --dry-run and --json."
+        )
+    return True
 
 
 def import_file(
@@ -25,6 +39,8 @@ def import_file(
     scratch: Ledger | None = None,
 ) -> ImportSummary:
     """Store the file's rows. With `scratch`, they go there instead, and the summary says what would have happened."""
+    if scratch is not None:
+        copy_text_rules(ledger, scratch, caller.project)
     with open_source(file, options) as source, _few_collections():
         summary = import_rows(ledger, caller, source.rows, watch, rules, as_written=options.as_written, scratch=scratch)
     summary.ignored_columns = list(source.ignored)

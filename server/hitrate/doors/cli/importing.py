@@ -11,28 +11,25 @@ import typer
 from pydantic import SecretStr
 
 from hitrate.domain.access import DEFAULT_PROJECT, Caller
-from hitrate.domain.errors import HitrateError, Invalid
+from hitrate.domain.errors import HitrateError
 from hitrate.domain.requests import OutcomeRules
 from hitrate.doors.cli.exporting import restore_file
 from hitrate.doors.cli.importing_options import with_file_options
 from hitrate.doors.cli.importing_output import Progress, describe, describe_restore
 from hitrate.doors.cli.options import AsJson, note_new_project, opened_to_store, operator, with_query
 from hitrate.doors.cli.output import note, print_json, say
-from hitrate.files.archives import is_archive
 from hitrate.files.columns import listed
-from hitrate.files.export_models import RestoreSummary
 from hitrate.files.import_models import FileOptions, ImportRules, ImportSummary, Overlap
 from hitrate.files.sources import open_file
 from hitrate.ledger.context import Ledger
 from hitrate.ledger.current import bring_up_to_date
 from hitrate.settings import Settings
 from hitrate.transfer.import_dry_run import NoJudges
-from hitrate.transfer.import_source import import_file
+from hitrate.transfer.import_source import import_file, is_restore
 from hitrate.wiring import open_ledger
 
 app = typer.Typer()
 _TOKEN_NAME = "import"
-_AS_IT_WAS = "The export of a whole project is restored as it was, so it takes only --project, --dry-run and --json."
 
 
 @app.command("import")
@@ -63,12 +60,10 @@ def import_command(
     """Store a file's decisions and outcomes, or restore an export. Exits 1 if a row is rejected."""
     rules = ImportRules(query, as_evidence, overlap)
     with open_file(path) as file, opened_to_store(dry_run=dry_run) as ledger, ExitStack() as stack:
-        if is_archive(file):
-            if rules != ImportRules():
-                raise Invalid(_AS_IT_WAS)
+        if is_restore(file, file_options, rules):
             if project is not None:
                 note_new_project(ledger, project)
-            restored = _restore(ledger, project, file, file_options, dry_run)
+            restored = restore_file(ledger, project, file, dry_run=dry_run)
             return print_json(restored) if as_json else say(describe_restore(restored))
         scratch = stack.enter_context(_temporary_ledger()) if dry_run else None
         caller = operator(DEFAULT_PROJECT if project is None else project, _TOKEN_NAME)
@@ -100,8 +95,8 @@ def scratch_ledger(
     `prepare` runs while it is empty, unless the file is the export of a whole project, which brings its own specs.
     """
     with open_file(Path(path)) as file, _temporary_ledger() as ledger:
-        if is_archive(file):
-            count = _restore(ledger, project, file, file_options).restored.get("decisions", 0)
+        if is_restore(file, file_options, ImportRules()):
+            count = restore_file(ledger, project, file).restored.get("decisions", 0)
             yield ledger, ImportSummary(rows=count, stored=count, decisions=count)
             return
         if prepare:
@@ -136,11 +131,3 @@ def _import_file(
     if summary.ignored_columns:
         note(f"Ignored columns: {listed(summary.ignored_columns)}.")
     return summary
-
-
-def _restore(
-    ledger: Ledger, project: str | None, file: BinaryIO, options: FileOptions, dry_run: bool = False
-) -> RestoreSummary:
-    if options != FileOptions():
-        raise Invalid(_AS_IT_WAS)
-    return restore_file(ledger, project, file, dry_run=dry_run)

@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 from typing import Any
 
-from sqlalchemy import Boolean, Executable, Row, and_, case, func, select, type_coerce
+from sqlalchemy import Boolean, Executable, Row, case, select, type_coerce
 
 from hitrate.files.export_models import ExportQuery
 from hitrate.store.database import Transaction
+from hitrate.store.outcomes import IS_CURRENT_ENTRY
 from hitrate.store.selection import between
 from hitrate.store.tables.decisions import decisions, details, outcomes
 
@@ -34,16 +35,13 @@ def stream(tx: Transaction, query: Executable) -> Iterator[Row[*tuple[Any, ...]]
 
 def list_cells(tx: Transaction, project: str, query: ExportQuery) -> Iterator[Row[*tuple[Any, ...]]]:
     """In the order that the server took the decisions."""
-    other = outcomes.alias()
-    last_standing = select(func.max(other.c.position)).where(
-        other.c.seq == decisions.c.seq, other.c.result.is_not(None), other.c.retracted_at.is_(None)
-    )
-    current = and_(outcomes.c.seq == decisions.c.seq, outcomes.c.position == last_standing.scalar_subquery())
     wanted = [decisions.c[name] == value for name in ("category", "judge") if (value := getattr(query, name))]
     return stream(
         tx,
         select(*_COLUMNS)
-        .select_from(decisions.outerjoin(details, details.c.seq == decisions.c.seq).outerjoin(outcomes, current))
+        .select_from(
+            decisions.outerjoin(details, details.c.seq == decisions.c.seq).outerjoin(outcomes, IS_CURRENT_ENTRY)
+        )
         .where(decisions.c.project == project, decisions.c.status != "awaited", *wanted)
         .where(*between(query.since, query.until))
         .order_by(decisions.c.seq),

@@ -1,10 +1,10 @@
 """Pairing a file's rows with stored ones, one to one, in a temporary SQLite file."""
 
-import pickle
 import sqlite3
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+from hitrate.files.encryption import EncryptedPickler
 from hitrate.files.import_models import FileRow
 from hitrate.transfer.row_traits import MadeRef, RowTraits
 
@@ -51,10 +51,12 @@ class RowPairing:
 
     def __init__(self, spool: sqlite3.Connection) -> None:
         self._spool = spool
+        self._pickler = EncryptedPickler[FileRow]()
         spool.executescript(_TABLES)
 
     def keep(self, row: FileRow) -> int:
-        return self._spool.execute("INSERT INTO items (item) VALUES (?)", (pickle.dumps(row),)).lastrowid or 0
+        item = self._pickler.dumps(row)
+        return self._spool.execute("INSERT INTO items (item) VALUES (?)", (item,)).lastrowid or 0
 
     def offer(self, kept: int, own: MadeRef, identity: int, traits: RowTraits, spellings: Collection[int]) -> None:
         """Let a kept row be paired. `spellings` are the other keys that it may have been stored with."""
@@ -111,7 +113,7 @@ class RowPairing:
             "SELECT item, ref FROM items LEFT JOIN pairs ON file_id = items.id "
             "LEFT JOIN stored ON stored.id = stored_id ORDER BY items.id"
         ):
-            yield pickle.loads(item), ref
+            yield self._pickler.loads(item), ref
 
     def _pair(self, rules: Sequence[_Rule], origin: str | None = None) -> int:
         left = _STORED_LEFT if origin is None else f"origin = :origin AND {_STORED_LEFT}"
