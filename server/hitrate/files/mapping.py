@@ -6,6 +6,7 @@ from typing import Any
 from hitrate.domain.bins import METADATA_PREFIX
 from hitrate.domain.errors import HitrateError, Invalid
 from hitrate.domain.fields import parse
+from hitrate.domain.question import ErasedOption
 from hitrate.domain.requests import Keyed, OutcomeRequest, RecordRequest
 from hitrate.files.cells import SCORE_FIELDS, Reader, json_reader, text_reader
 from hitrate.files.columns import (
@@ -112,7 +113,11 @@ class RowReader:
             self._gather_metadata(record)
         if "correct" in outcome and not ("choice" in record or "probabilities" in record or self._options.positive):
             outcome.pop("best", None)
-        return parse(RecordRequest, record)
+        request = parse(RecordRequest, record)
+        # An export of an erased decision has no best, so a row with both columns kept its text.
+        if row.job_id and not ("best" in outcome and "correct" in outcome):
+            return _with_erasure_marked(request)
+        return request
 
     def _values(self, group: int, cells: Cells) -> dict[str, Any]:
         values = self._constants[group].copy()
@@ -156,6 +161,14 @@ class RowReader:
                 raise _bad_cell("ref", f"ref (column {name})", cell, error) from None
 
         return fill
+
+
+def _with_erasure_marked(exported: RecordRequest) -> RecordRequest:
+    """Mark the options as erased if neither they nor the task have text, so that a later `best` is refused."""
+    options = exported.options
+    if not options or exported.task or any(option.description for option in options):
+        return exported
+    return exported.model_copy(update={"options": [ErasedOption(id=option.id, description="") for option in options]})
 
 
 def _group(field: str) -> int:
