@@ -51,13 +51,13 @@ def test_a_file_that_has_grown_adds_only_its_new_rows(load, totals, cli, monkeyp
 @pytest.mark.parametrize(
     "again",
     [
-        "confidence,correct\n0.7,0\n0.333333333333,1\n0.5,1\n0.7,1\n0.7,1\n",
+        "confidence,correct\n0.5,1\n0.333333333333,1\n0.7,0\n0.7,1\n0.7,1\n",
         "confidence,correct\r\n0.333333333333,1\r\n0.7,1\r\n0.7,0\r\n0.7,1\r\n0.5,1\r\n",
-        "\ufeffn;Correct;Confidence\n1;TRUE;0,70\n2;TRUE;0,70\n3;FALSE;0,70\n4;TRUE;0,333333333\n5;TRUE;0,50\n",
+        "\ufeffn;Correct;Confidence\n1;TRUE;0,333333333\n2;TRUE;0,70\n3;FALSE;0,70\n4;TRUE;0,70\n5;TRUE;0,50\n",
     ],
-    ids=["sorted with a row inserted", "crlf", "spreadsheet"],
+    ids=["newest first", "crlf", "spreadsheet"],
 )
-def test_it_may_be_sorted_or_saved_another_way(load, totals, again):
+def test_it_may_grow_at_either_end_or_be_saved_another_way(load, totals, again):
     load("confidence,correct\n0.333333333333,1\n0.7,1\n0.7,0\n0.7,1\n")
     assert (load(again).status, totals()) == (0, (4, 1, 0))
 
@@ -144,3 +144,31 @@ def test_the_summary_names_a_way_to_add_rows_that_were_taken_as_already_there(lo
     other = HEAD + HIT * 2 + MISS
     assert "--overlap none" in load(other).out
     assert (load(other, "--overlap", "none").status, totals()) == (0, (3, 2, 0))
+
+
+@sqlite_only
+def test_a_longer_file_with_the_same_rows_in_another_order_is_not_taken_for_growth(load, totals):
+    load("confidence,correct\n0.7,1\n0.8,1\n0.9,0\n")
+    assert (load("confidence,correct\n0.9,0\n0.8,1\n0.7,1\n").status, totals()) == (0, (2, 1, 0))
+    other = "confidence,correct\n0.9,0\n0.6,1\n0.7,1\n0.9,1\n0.8,1\n"
+    assert ("--overlap" in load(other).err, totals()) == (True, (2, 1, 0))
+    assert (load(other, "--overlap", "new").status, totals()) == (0, (6, 2, 0))
+
+
+@sqlite_only
+def test_a_file_whose_bad_row_was_mended_adds_only_that_row(load, totals):
+    assert load("confidence,correct\n0.7,1\n0.8,maybe\n0.9,0\n").status == 1
+    assert (load("confidence,correct\n0.7,1\n0.8,1\n0.9,0\n").status, totals()) == (0, (2, 1, 0))
+
+
+@sqlite_only
+@pytest.mark.parametrize("column", ["choice", "metadata.id"])
+def test_rows_that_share_only_a_score_are_new(load, totals, column):
+    load(f"{column},confidence,correct\ncat,0.9,1\ndog,0.9,1\n")
+    assert (load(f"{column},confidence,correct\nfish,0.9,1\nbird,0.9,0\n").status, totals()) == (0, (3, 1, 0))
+
+
+@sqlite_only
+def test_a_file_that_gained_its_first_metadata_is_not_counted_twice(load, totals):
+    load("confidence,correct\n0.9,1\n")
+    assert ("--overlap" in load("metadata.id,confidence,correct\n7,0.9,1\n").err, totals()) == (True, (1, 0, 0))

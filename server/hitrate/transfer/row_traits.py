@@ -35,6 +35,8 @@ class RowTraits(NamedTuple):
     result: int
     answer: int
     """The result, with the `best` and the note that it came with."""
+    choice: int
+    metadata: int
 
 
 def read_made_ref(ref: str) -> MadeRef | None:
@@ -57,6 +59,8 @@ def traits_of(
         0 if erased else digest(choice, shown, _given_time(row, "microseconds")),
         digest(result) if result else 0,
         digest(result, text_digest) if result else 0,
+        digest(choice),
+        digest(json.dumps(metadata, sort_keys=True)) if metadata else 0,
     )
 
 

@@ -1,6 +1,7 @@
 """Pairing a file's rows with stored ones, one to one, in a temporary SQLite file."""
 
 import sqlite3
+from array import array
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -10,10 +11,14 @@ from hitrate.transfer.row_traits import MadeRef, RowTraits
 
 _TABLES = """
 CREATE TABLE items (id INTEGER PRIMARY KEY, item BLOB);
-CREATE TABLE file (id INTEGER PRIMARY KEY, place TEXT, identity INT, key INT, detail INT, result INT, answer INT);
+CREATE TABLE file (
+    id INTEGER PRIMARY KEY, place TEXT, identity INT,
+    key INT, detail INT, result INT, answer INT, choice INT, metadata INT
+);
 CREATE TABLE spellings (spelling INTEGER PRIMARY KEY, key INT);
 CREATE TABLE stored (
-    id INTEGER PRIMARY KEY, ref TEXT, origin TEXT, version TEXT, place TEXT, key INT, detail INT, result INT, answer INT
+    id INTEGER PRIMARY KEY, ref TEXT, origin TEXT, version TEXT, place TEXT,
+    key INT, detail INT, result INT, answer INT, choice INT, metadata INT
 );
 CREATE TABLE pairs (file_id INTEGER PRIMARY KEY, stored_id INT UNIQUE);
 CREATE INDEX stored_by_origin ON stored (origin);
@@ -21,6 +26,7 @@ BEGIN;
 """
 _FILE_LEFT = "file.id NOT IN (SELECT file_id FROM pairs)"
 _STORED_LEFT = "NOT EXISTS (SELECT 1 FROM pairs WHERE stored_id = stored.id)"
+_LINE = "CAST(substr(place, instr(place, ':') + 1) AS INT)"
 _IDENTIFIED = "identity IN (SELECT identity FROM file WHERE identity != 0 GROUP BY identity HAVING count(*) = 1)"
 
 
@@ -44,6 +50,18 @@ _UNCHANGED = [
     for detail, erased in ((", detail", "1"), ("", "detail = 0"))
 ]
 _EDITED = [_Rule("key, result"), _Rule("key, detail"), _Rule("key")]
+# A score alone is no sign of the same row, where the two have another choice or other metadata.
+_POSSIBLY_EDITED = [
+    rule
+    for equal in ("key, result", "key")
+    for rule in (
+        _Rule(f"{equal}, detail"),
+        _Rule(equal, file="identity != 0"),
+        _Rule(equal, stored="detail = 0"),
+        _Rule(f"{equal}, choice", file="metadata = 0"),
+        _Rule(f"{equal}, choice", stored="metadata = 0"),
+    )
+]
 
 
 class RowPairing:
@@ -60,13 +78,13 @@ class RowPairing:
 
     def offer(self, kept: int, own: MadeRef, identity: int, traits: RowTraits, spellings: Collection[int]) -> None:
         """Let a kept row be paired. `spellings` are the other keys that it may have been stored with."""
-        self._spool.execute("INSERT INTO file VALUES (?, ?, ?, ?, ?, ?, ?)", (kept, own.place, identity, *traits))
+        self._spool.execute("INSERT INTO file VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", (kept, own.place, identity, *traits))
         for spelling in spellings:
             self._spool.execute("INSERT OR IGNORE INTO spellings VALUES (?, ?)", (spelling, traits.key))
 
     def add_stored(self, rows: Iterable[tuple[str, MadeRef, RowTraits]]) -> None:
         self._spool.executemany(
-            "INSERT INTO stored VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)",
+            "INSERT INTO stored VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             ((ref, *made, *traits) for ref, made, traits in rows),
         )
         self._spool.execute(
@@ -92,6 +110,8 @@ class RowPairing:
             "ORDER BY count(*) DESC, min(id)"
         )
         for (origin,) in within.fetchall():
+            if not self._may_continue(origin):
+                continue
             self._spool.execute("SAVEPOINT whole")
             self._pair(_UNCHANGED, origin)
             if self._one(f"SELECT 1 FROM stored WHERE origin = ? AND {_STORED_LEFT}", origin):
@@ -100,7 +120,7 @@ class RowPairing:
 
     def pair_alike(self) -> int:
         """Pair whatever else may be the same row, and say how many pairs that made."""
-        return self._pair([*_UNCHANGED, *_EDITED])
+        return self._pair([*_UNCHANGED, *_POSSIBLY_EDITED])
 
     def main_origin(self) -> str | None:
         """The earlier file with which this one has the most pairs."""
@@ -114,6 +134,24 @@ class RowPairing:
             "LEFT JOIN stored ON stored.id = stored_id ORDER BY items.id"
         ):
             yield self._pickler.loads(item), ref
+
+    def _may_continue(self, origin: str) -> bool:
+        """Tell whether the file is as long as the earlier one, or has its first version's rows in their order.
+
+        Stated confidences take few values, so a long file holds the rows of most short ones in some order.
+        """
+        if self._one(
+            "SELECT 1 WHERE (SELECT count(*) FROM file) = (SELECT count(*) FROM stored WHERE origin = ?)", origin
+        ):
+            return True
+        first_version = "FROM stored WHERE origin = ? AND version = origin"
+        # Lines still match where rows that were rejected have been mended.
+        if not self._one(f"SELECT {_LINE}, key {first_version} EXCEPT SELECT {_LINE}, key FROM file", origin):
+            return True
+        return self._keys(f"{first_version} ORDER BY {_LINE}", origin) in self._keys("FROM file ORDER BY id")
+
+    def _keys(self, source: str, *values: str) -> bytes:
+        return array("q", (key for (key,) in self._spool.execute(f"SELECT key {source}", values))).tobytes()
 
     def _pair(self, rules: Sequence[_Rule], origin: str | None = None) -> int:
         left = _STORED_LEFT if origin is None else f"origin = :origin AND {_STORED_LEFT}"
