@@ -16,7 +16,7 @@ pytestmark = pytest.mark.parametrize("database", ["sqlite"])
 MORE_MEMORY = 600 * MIB
 """Beyond what the server has at its start."""
 SECONDS_TO_TAKE, SECONDS_TO_REFUSE = 30, 5
-"""Of the processor, which a busy machine does not stretch. The server's chores count too."""
+"""Of the processor, which a busy machine does not stretch. The server's scheduled tasks count too."""
 MCP = {"content-type": "application/json", "accept": "application/json, text/event-stream"}
 CSV = {"content-type": "text/csv"}
 

@@ -21,7 +21,7 @@ from hitrate.watchers.traffic import watch_traffic
 
 
 class Books:
-    """Writes to the ledger with no server, so that no chore runs unless a test runs it."""
+    """Writes to the ledger with no server, so that no scheduled task runs unless a test runs it."""
 
     def __init__(self, ledger, caller):
         self.ledger, self.caller, self._numbers = ledger, caller, itertools.count()
@@ -54,8 +54,8 @@ class Books:
         put_policy(self.ledger, self.caller, parse(PolicyRequest, rules))
 
     def watch(self, ledger=None):
-        for chore in (update_policy_state, watch_traffic, watch_outcomes, watch_held_outcomes):
-            chore(ledger or self.ledger)
+        for task in (update_policy_state, watch_traffic, watch_outcomes, watch_held_outcomes):
+            task(ledger or self.ledger)
 
     def alerts(self, kind=None, **query):
         self.watch()

@@ -1,4 +1,4 @@
-"""Drives the real ledger with no server, so that only the test decides when the policy learns."""
+"""Drives the real ledger with no server, so that only the test decides when the policy is updated."""
 
 import asyncio
 import itertools

@@ -74,8 +74,8 @@ def test_an_extreme_time_breaks_no_read(http, dashboard, ledger, cli, tmp_path, 
     drawn = http.post("/v1/regrades/draw", json={"count": 5}).json()["items"]
     for item in drawn:
         http.post("/v1/regrades", json={"job_id": item["job_id"], "correct": False}).raise_for_status()
-    for chore in (update_policy_state, watch_traffic, watch_outcomes, watch_held_outcomes):
-        chore(ledger)
+    for task in (update_policy_state, watch_traffic, watch_outcomes, watch_held_outcomes):
+        task(ledger)
 
     assert [one["start"] for one in http.get("/v1/regrades", params={"by": "week"}).json()["periods"]] == [week]
     assert week in [one["split"]["week"] for one in http.get("/v1/bins", params={"by": "week"}).json()["tables"]]
