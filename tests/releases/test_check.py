@@ -96,7 +96,7 @@ def test_judges_are_compared_on_the_questions_that_they_share(books):
 
     judges = ("same", "worse", "untried", "apart", "absent")
     findings = [checked(books, judge=judge, against="old").findings[0] for judge in judges]
-    assert [(one.status, one.n) for one in findings] == [
+    assert [(finding.status, finding.n) for finding in findings] == [
         ("pass", 300),
         ("fail", 300),
         ("insufficient", 60),
@@ -112,7 +112,7 @@ def test_a_gain_in_one_category_does_not_hide_a_loss_in_another(books):
         answer(books, "old", 100, lambda place, misses=old_misses: place >= misses, category=category)
         answer(books, "new", 100, lambda place, misses=new_misses: place >= misses, category=category)
     result = checked(books, judge="new", against="old")
-    assert [(one.category, one.status) for one in result.findings] == [(None, "pass"), ("vital", "fail")]
+    assert [(finding.category, finding.status) for finding in result.findings] == [(None, "pass"), ("vital", "fail")]
     assert result.status == "fail"
 
 

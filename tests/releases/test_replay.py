@@ -43,7 +43,7 @@ def test_only_questions_with_a_known_answer_are_asked_and_each_once(books, ledge
 
     assert (run(dry_run=True).questions, judge.questions) == (3, [])
     result = run()
-    assert sorted(one.task for one in judge.questions) == [
+    assert sorted(question.task for question in judge.questions) == [
         "A miss of two",
         "A miss with its answer",
         "Asked three times",
@@ -120,7 +120,7 @@ def test_replayed_rows_are_compared_but_prove_nothing(books, ledger, admin, run)
     run()
     assert check(ledger, admin, CheckQuery(judge=NEW, against="old", margin=0.1, min_outcomes=40)).status == "pass"
     [policy] = get_policy(ledger, admin, PolicyQuery(judge=NEW)).series
-    assert [(one.counted, one.proven) for one in policy.bins] == [(0, False)] * 10
+    assert [(bin.counted, bin.proven) for bin in policy.bins] == [(0, False)] * 10
     assert books.alerts("new_judge") == []
 
 

@@ -19,7 +19,7 @@ def test_the_four_counts_and_the_escapes(books, ledger, admin, http, cli):
 
     report = http.get("/v1/actions").json()
     names = ["applied_right", "applied_wrong", "rejected_rightly", "rejected_wrongly", "unsettled"]
-    assert [[one[name] for name in names] for one in report["series"]] == [[4, 3, 2, 1, 1], [0, 0, 0, 2, 0]]
+    assert [[series[name] for name in names] for series in report["series"]] == [[4, 3, 2, 1, 1], [0, 0, 0, 2, 0]]
     assert report["applied_without_auto"] == 3
     assert [report["escape"][name] for name in ("automated", "n", "escapes", "one_in")] == [9, 8, 2, 4]
     assert "2 of 8 auto decisions escaped wrong: 1:4.0" in cli("actions", "--category", "sure").out

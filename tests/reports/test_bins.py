@@ -26,15 +26,15 @@ def test_the_figures_equal_those_worked_by_hand(door, http):
     assert table["brier"] == pytest.approx((0.05**2 + 1 + 0.15**2) / 3, abs=1e-15)
     top, interval = table["bins"][9], binomtest(1, 2).proportion_ci(method="wilson")
     assert (top["ci_low"], top["ci_high"]) == pytest.approx((interval.low, interval.high))
-    assert [one["hit_rate"] for one in table["bins"]] == [None, 0, *[None] * 7, 0.5]
+    assert [bin["hit_rate"] for bin in table["bins"]] == [None, 0, *[None] * 7, 0.5]
 
 
 def test_a_score_on_an_edge_goes_where_the_spec_says(api, http):
     http.post("/v1/specs", json={"name": "right", "edges": [i / 10 for i in range(11)], "closed": "right"})
     fill(http, [(i / 100, True) for i in range(101)])
     for filters in ({}, {"since": "2000-01-01"}):
-        assert [one["n"] for one in api.table(**filters)["bins"]] == [10] * 9 + [11]
-        assert [one["n"] for one in api.table(spec="right", **filters)["bins"]] == [11] + [10] * 9
+        assert [bin["n"] for bin in api.table(**filters)["bins"]] == [10] * 9 + [11]
+        assert [bin["n"] for bin in api.table(spec="right", **filters)["bins"]] == [11] + [10] * 9
 
 
 def test_without_a_confidence_the_figures_that_need_one_are_null(api):
@@ -66,7 +66,7 @@ def test_a_spec_never_changes(api, http):
     assert http.post("/v1/specs", json=spec).json() == declared
     for other in (spec | {"closed": "right"}, spec | {"name": "deciles"}):
         assert http.post("/v1/specs", json=other).status_code == 409
-    assert [one["name"] for one in http.get("/v1/specs").json()["specs"]] == ["deciles", "halves"]
+    assert [spec["name"] for spec in http.get("/v1/specs").json()["specs"]] == ["deciles", "halves"]
     with pytest.raises(Refused, match=r"unknown_spec.*deciles, halves"):
         api.bin_table(spec="thirds")
 

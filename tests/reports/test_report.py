@@ -36,12 +36,12 @@ def test_the_inputs_that_broke_other_tools(http):
         "certain miss": [(1.0, False)],
     }
     fill(http, [(*row, {"category": name}) for name, rows in cases.items() for row in rows])
-    found = {one["category"]: one for one in tables(http)}
+    found = {table["category"]: table for table in tables(http)}
     assert (found["top"]["bins"][9]["n"], found["top"]["ece"]) == (2, pytest.approx(0.475))
     assert (found["bottom"]["bins"][0]["n"], found["bottom"]["ece"]) == (2, 0.5)
     assert (found["bottom"]["auroc"], found["bottom"]["spearman"]) == (0.5, None)
-    assert [one["n"] for one in found["hundredths"]["bins"]] == [10] * 10
-    assert [one["hit_rate"] for one in found["sparse"]["bins"]] == [None, 0, *[None] * 7, 1]
+    assert [bin["n"] for bin in found["hundredths"]["bins"]] == [10] * 10
+    assert [bin["hit_rate"] for bin in found["sparse"]["bins"]] == [None, 0, *[None] * 7, 1]
     right = found["all right"]
     assert (right["auroc"], right["spearman"], right["hit_rate"]) == (None, None, 1)
     assert right["log_loss"] == pytest.approx(-math.log(0.6 * 0.7 * 0.9) / 3)
@@ -122,7 +122,9 @@ def test_free_text_has_no_matrix_and_loses_no_score(http, monkeypatch):
 def test_an_overconfident_first_step_shows_in_a_split(http):
     rates = {0: 10, 2: 36, 10: 36}
     fill(http, [(0.9, i < hits, {"trace": f"t{i}", "step": step}) for step, hits in rates.items() for i in range(40)])
-    found = [(one["split"]["step"], one["verdict"]["kind"], one["shape"]["n"]) for one in tables(http, by="step")]
+    found = [
+        (table["split"]["step"], table["verdict"]["kind"], table["shape"]["n"]) for table in tables(http, by="step")
+    ]
     assert found == [("0", "overconfident", 40), ("2", "too_few", 40), ("10", "too_few", 40)]
 
 
@@ -136,8 +138,8 @@ def test_splits_by_time_and_metadata_and_filters_choose_the_rows(http):
 
     def scores(**query):
         return {
-            tuple(one["split"].values()): [point["threshold"] for point in one["risk_coverage"]]
-            for one in tables(http, **query)
+            tuple(table["split"].values()): [point["threshold"] for point in table["risk_coverage"]]
+            for table in tables(http, **query)
         }
 
     assert scores(by="week") == {("2026-02-23",): [0.2, 0.1], ("2026-03-02",): [0.3]}

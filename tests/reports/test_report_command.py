@@ -36,7 +36,7 @@ def test_a_file_gets_the_report_of_its_import_and_nothing_is_stored(cli, http):
     cli("import", path)
     assert json.loads(cli("report", "--json", "--spec", "halves").out) == reported
     assert http.get("/v1/report?spec=halves").json() == reported
-    assert [one["n"] for one in reported["tables"][0]["bins"]] == [0, 40]
+    assert [bin["n"] for bin in reported["tables"][0]["bins"]] == [0, 40]
 
 
 def test_a_file_is_read_with_the_flags_of_import_and_needs_no_database(cli, monkeypatch):

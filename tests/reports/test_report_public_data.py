@@ -22,8 +22,8 @@ def test_an_import_gives_every_expected_value(cli, name):
     assert cli("import", folder / "decisions.csv").status == 0
     left, right = (
         {
-            (one["category"], one["judge"]): one
-            for one in json.loads(cli("report", "--json", "--spec", spec).out)["tables"]
+            (table["category"], table["judge"]): table
+            for table in json.loads(cli("report", "--json", "--spec", spec).out)["tables"]
         }
         for spec in ("deciles", "right")
     )
@@ -34,6 +34,6 @@ def test_an_import_gives_every_expected_value(cli, name):
         found = {column: left[key][field] for column, field in FIELDS.items()} | {"ece_right": right[key]["ece"]}
         assert found == pytest.approx({column: float(value) for column, value in row.items()}, abs=1e-9, rel=0), key
 
-    bins = {(*key, one["lo"], one["hi"], one["n"], one["hits"]) for key in left for one in left[key]["bins"]}
+    bins = {(*key, bin["lo"], bin["hi"], bin["n"], bin["hits"]) for key in left for bin in left[key]["bins"]}
     rows = [list(row.values()) for row in read(folder / "expected-bins.csv")]
     assert bins == {(*row[:2], *map(float, row[2:])) for row in rows}

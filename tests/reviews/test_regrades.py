@@ -49,11 +49,11 @@ def test_disagreement_shows_over_time_and_only_for_drawn_decisions(books, books_
 
     summary = summarise_regrades(ledger, admin, RegradeQuery(by="month"))
     assert (summary.n, summary.too_lenient, summary.too_strict, summary.chosen) == (8, 3, 0, 1)
-    assert [(str(one.start), one.rate) for one in summary.periods] == [("2026-03-01", 0), ("2026-04-01", 0.75)]
-    assert [(one.first_by, one.rate) for one in summary.graders] == [("admin", 0), ("hasty", 0.75)]
+    assert [(str(period.start), period.rate) for period in summary.periods] == [("2026-03-01", 0), ("2026-04-01", 0.75)]
+    assert [(grader.first_by, grader.rate) for grader in summary.graders] == [("admin", 0), ("hasty", 0.75)]
     assert len(summary.disagreements) == 4
     weeks = summarise_regrades(ledger, admin, RegradeQuery()).periods
-    assert [str(one.start) for one in weeks] == ["2026-02-23", "2026-03-30"]
+    assert [str(period.start) for period in weeks] == ["2026-02-23", "2026-03-30"]
     assert summarise_regrades(ledger, replace(admin, project="other"), RegradeQuery()).n == 0
 
 

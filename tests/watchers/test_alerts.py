@@ -136,7 +136,7 @@ def test_overdue_outcomes_alert_with_no_traffic_and_close_when_they_come(books, 
     books.settle(refs[:1], correct=True)
     assert books.alerts(open=True) == [alert]
     books.settle(refs[1:], correct=True)
-    assert [one.open for one in books.alerts()] == [False]
+    assert [alert.open for alert in books.alerts()] == [False]
 
 
 def test_a_reminder_comes_only_for_outcomes_that_went_overdue_since(books, clock):
@@ -173,7 +173,7 @@ def test_a_bad_escape_ratio_alerts_until_it_recovers(books, clock):
     [alert] = books.alerts("escape_ratio", open=True)
     assert "12 of 120" in alert.text
     books.record(300, correct=True)
-    assert [one.open for one in books.alerts("escape_ratio")] == [False]
+    assert [alert.open for alert in books.alerts("escape_ratio")] == [False]
 
 
 @pytest.mark.parametrize("database", ["sqlite"])
