@@ -79,7 +79,7 @@ def _watch(ledger: Ledger, traffic: _Traffic) -> None:
         if alerted is None and list_alerts(ledger, ADMIN, lost).alerts:
             alerted = time.monotonic() - started
         with ledger.store.reading() as tx:
-            if alerted is not None and sum(owed.marked for owed in list_pending_updates(tx, ledger.clock())) <= 2:
+            if alerted is not None and sum(pending.marked for pending in list_pending_updates(tx, ledger.clock())) <= 2:
                 break
         time.sleep(0.2)
     alert = "never" if alerted is None else f"at {alerted:.1f} s"

@@ -36,7 +36,7 @@ class Bench:
         return receipts
 
     def wait(self, length: timedelta) -> None:
-        """Let time pass, and the policy learn."""
+        """Let time pass, and update the policy."""
         self.times[0] += length
         bring_up_to_date(self.ledger, ADMIN.project)
 

@@ -106,8 +106,8 @@ def promoted(streams: list[Stream]) -> int:
                     (late if place in stream.late else reports).append(key | report)
             if stream.imported:
                 rows = (
-                    FileRow(line, ref=one["ref"], record=RecordRequest(**one), outcome=OutcomeRequest(**report))
-                    for line, (one, report) in enumerate(zip(records, reports, strict=True))
+                    FileRow(line, ref=record["ref"], record=RecordRequest(**record), outcome=OutcomeRequest(**report))
+                    for line, (record, report) in enumerate(zip(records, reports, strict=True))
                 )
                 import_rows(bench.ledger, ADMIN, rows, lambda *_: None, ImportRules(as_evidence=True))
                 continue

@@ -39,16 +39,19 @@ def run(arguments: argparse.Namespace) -> None:
             bench.send(record_outcomes, [{"ref": rows[at]["ref"], "correct": bool(hits[at])} for at in places])
             bench.wait(timedelta(minutes=1))
         with bench.ledger.store.reading() as tx:
-            found = {one.ref: one for one in find_decisions(tx, ADMIN.project, "ref", [row["ref"] for row in rows])}
+            found = {
+                decision.ref: decision
+                for decision in find_decisions(tx, ADMIN.project, "ref", [row["ref"] for row in rows])
+            }
     routed = [found[row["ref"]] for row in rows]
-    calibrated = np.array([one.calibrated for one in routed], np.float64)
+    calibrated = np.array([decision.calibrated for decision in routed], np.float64)
     series = np.unique([f"{row['category']} {row['judge']}" for row in rows], return_inverse=True)[1]
 
     print(f"{len(rows):,} decisions in {series.max() + 1} series")
     for name, chosen in {
         "confidence > 0.8": confidence > 0.8,
         "calibrated > 0.85": calibrated > 0.85,
-        "auto": np.array([one.action == "auto" for one in routed]),
+        "auto": np.array([decision.action == "auto" for decision in routed]),
     }.items():
         automated, errors = np.bincount(series, chosen), np.bincount(series, chosen * (1 - hits))
         rates = errors[automated > 0] / automated[automated > 0]
@@ -62,6 +65,6 @@ def run(arguments: argparse.Namespace) -> None:
     print("All decisions as stated: ECE {:.3f}, Brier {:.3f}".format(*errors_of(confidence, hits)))
     for name, chances in {"as stated": confidence, "calibrated": calibrated}.items():
         ece, brier = errors_of(chances[known], hits[known])
-        masks = (known & (series == one) for one in np.unique(series[known]))
+        masks = (known & (series == name) for name in np.unique(series[known]))
         each = sum(errors_of(chances[mask], hits[mask])[0] * mask.sum() for mask in masks) / known.sum()
         print(f"The {known.sum():,} with a calibrator, {name}: ECE {ece:.3f} ({each:.3f} by series), Brier {brier:.3f}")

@@ -1,4 +1,4 @@
-"""What routing, learning and the bin table cost as one series grows."""
+"""What routing, updating the policy and the bin table cost as one series grows."""
 
 import argparse
 import random
@@ -55,7 +55,7 @@ class _Feed:
         report = {"ref": str(place), "void": True, "correction": True}
         self.bench.send(record_outcomes, [report, {"ref": str(place), "correct": True, "correction": True}])
 
-    def learn(self) -> None:
+    def update_policy(self) -> None:
         self.bench.wait(timedelta(seconds=5))
 
 
@@ -67,11 +67,11 @@ def run(arguments: argparse.Namespace) -> None:
             while (left := size - len(feed.scores)) > 0:
                 feed.settle(min(left, 10_000))
             started = time.process_time()
-            feed.learn()
+            feed.update_policy()
             rate = added / (time.process_time() - started)
             costs = {
-                "learn 100 outcomes and refit": _milliseconds(feed.learn, lambda: feed.settle(100)),
-                "learn an early correction": _milliseconds(feed.learn, feed.correct),
+                "read 100 outcomes and refit": _milliseconds(feed.update_policy, lambda: feed.settle(100)),
+                "read an early correction": _milliseconds(feed.update_policy, feed.correct),
                 "bin table": _milliseconds(lambda: bin_table(bench.ledger, ADMIN, BinQuery())),
                 "record and settle one": _milliseconds(lambda: feed.settle(1)),
             }

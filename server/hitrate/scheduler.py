@@ -1,4 +1,4 @@
-"""The chores that a server does with no request. Every replica runs them, so each is safe to repeat."""
+"""The tasks that a server does with no request. Every replica runs them, so each is safe to repeat."""
 
 import logging
 import threading
@@ -22,10 +22,11 @@ Task = Callable[[Ledger], object]
 
 
 def keep_leases(ledger: Ledger) -> None:
+    """Renews this process's leases on judge jobs, and takes over those that have lapsed."""
     ledger.jobs.keep_leases()
 
 
-# Each chore, and the seconds between its runs. It has a thread of its own, so a slow one delays no other.
+# Each task, and the seconds between its runs. It has a thread of its own, so a slow one delays no other.
 TASKS: list[tuple[Task, float]] = [
     (keep_leases, 3),
     (settle_due, 1),
@@ -42,10 +43,11 @@ TASKS: list[tuple[Task, float]] = [
 
 @contextmanager
 def run_scheduler(ledger: Ledger) -> Iterator[None]:
+    """Runs every task in the background until the block ends."""
     stop = threading.Event()
     threads = [
-        threading.Thread(target=_repeat, args=(ledger, chore, seconds, stop), name=chore.__name__, daemon=True)
-        for chore, seconds in TASKS
+        threading.Thread(target=_repeat, args=(ledger, task, seconds, stop), name=task.__name__, daemon=True)
+        for task, seconds in TASKS
     ]
     ledger.runs_scheduler = True
     for thread in threads:
@@ -59,15 +61,15 @@ def run_scheduler(ledger: Ledger) -> Iterator[None]:
             thread.join(5)
 
 
-def _repeat(ledger: Ledger, chore: Task, seconds: float, stop: threading.Event) -> None:
+def _repeat(ledger: Ledger, task: Task, seconds: float, stop: threading.Event) -> None:
     while True:
         pause = seconds
         try:
-            chore(ledger)
+            task(ledger)
         except TryLater as error:
-            log.warning("%s must wait. %s", chore.__name__, error)
+            log.warning("%s must wait. %s", task.__name__, error)
             pause = min(seconds, error.retry_after_seconds)
         except Exception:
-            log.exception("%s failed", chore.__name__)
+            log.exception("%s failed", task.__name__)
         if stop.wait(pause):
             return

@@ -4,9 +4,11 @@ from dataclasses import replace
 
 import pytest
 
+from hitrate.domain.bins import BinQuery
 from hitrate.policy.updater import proof_sweep, worker
-from hitrate.policy.updater import step as lessons
+from hitrate.policy.updater.step import UpdateStep
 from hitrate.policy.updater.worker import update_policy_state
+from hitrate.reports.bins import bin_table
 from hitrate.store.marks import list_pending_updates
 from tests.support.traffic import TO_PROVE, Traffic
 
@@ -24,17 +26,17 @@ def updated(monkeypatch):
 
     monkeypatch.setattr(proof_sweep.Sweep, "run", noting)
     monkeypatch.setattr(worker, "_STEP_SECONDS", 0)
-    monkeypatch.setattr(worker, "_TURN_SECONDS", 600)
+    monkeypatch.setattr(worker, "_PROJECT_SECONDS", 600)
     monkeypatch.setattr(worker, "_AT_RISK_SECONDS", 600)
     return order
 
 
 def take_one_step(ledger):
     """A step that is out of time from the start, and so reads one checkpoint."""
-    update = lessons.UpdateStep("default", ledger.clock(), 0)
+    update = UpdateStep("default", ledger.clock(), 0)
     with ledger.store.reading() as tx:
-        update.compute(tx, [owed.series_id for owed in list_pending_updates(tx, ledger.clock())], 0)
-    assert ledger.store.write(update.keep)
+        update.compute(tx, [pending.series_id for pending in list_pending_updates(tx, ledger.clock())], 0)
+    assert ledger.store.write(update.save)
 
 
 def test_the_series_with_most_unread_misses_in_a_proven_bin_is_updated_first(traffic, admin, updated):
@@ -54,7 +56,9 @@ def test_the_series_with_most_unread_misses_in_a_proven_bin_is_updated_first(tra
     assert traffic.turns()[4:] == ["auto_lost"]
 
 
-def test_misses_that_come_during_another_projects_turn_are_read_at_the_next_step(traffic, admin, updated, monkeypatch):
+def test_misses_that_come_during_another_projects_update_are_read_at_the_next_step(
+    traffic, admin, updated, monkeypatch
+):
     traffic.prove()
     Traffic(traffic.ledger, replace(admin, project="a")).settle([True] * 5, category=str)
     step = worker._step
@@ -97,6 +101,20 @@ def test_bad_news_that_nothing_has_read_stops_auto_at_five_seconds(traffic, cloc
     assert (stale.action, "yet to read" in stale.why) == ("review", True)
     update_policy_state(traffic.ledger)
     assert traffic.turns() == ["auto_earned", "auto_lost"]
+
+
+@sqlite_only
+def test_the_bin_table_shows_no_auto_that_routing_would_withhold(traffic, admin, clock, monkeypatch):
+    def shown():
+        return bin_table(traffic.ledger, admin, BinQuery()).tables[0].bins[9].action
+
+    monkeypatch.setattr(traffic.ledger, "update_policy", lambda *_: None)
+    traffic.prove()
+    traffic.settle([False] * 30)
+    clock.advance(seconds=4)
+    assert shown() == "auto"
+    clock.advance(seconds=1)
+    assert shown() == traffic.bin().action == traffic.ask(progress=False).action == "review"
 
 
 @sqlite_only
@@ -164,11 +182,14 @@ def test_short_series_are_read_together_and_come_to_the_same_proofs_as_alone(tra
         return refs
 
     def proofs(category):
-        return [(one.state, one.counted, one.misses) for one in traffic.policy(category=category).series[0].bins[8:]]
+        return [
+            (bin_policy.state, bin_policy.counted, bin_policy.misses)
+            for bin_policy in traffic.policy(category=category).series[0].bins[8:]
+        ]
 
     send("alone")
     assert proofs("alone") == [("proven", TO_PROVE, 0), ("unproven", 20, 1)]
-    for name in ("checkpoints_from", "proof_rows.proof_rows"):
+    for name in ("checkpoints_from", "read_proof_rows"):
         monkeypatch.delattr(f"hitrate.policy.updater.proof_sweep.{name}")
     monkeypatch.setattr(worker, "_STEP_SECONDS", 60)
     waiting = [send(category)[21] for category in "ab"]

@@ -17,7 +17,7 @@ sqlite_only = pytest.mark.parametrize("database", ["sqlite"])
 
 
 @sqlite_only
-def test_a_server_learns_by_itself_from_outcomes_that_another_replica_took(door, open_replica, admin):
+def test_a_server_updates_proofs_by_itself_from_outcomes_that_another_replica_took(door, open_replica, admin):
     Traffic(open_replica(), admin).settle([True] * TO_PROVE, probabilities=[0.96, 0.03, 0.01], confidence=None)
     options = [{"id": name, "description": name} for name in ("low", "top", "mid")]
 
@@ -53,8 +53,8 @@ def test_the_policy_is_versioned_and_only_an_admin_changes_it(http, new_token):
 @sqlite_only
 def test_null_goes_back_to_the_inherited_rule(traffic):
     traffic.put(costs={"gain": 1, "loss": 9})
-    own = traffic.put(category="a", max_error=0.01, min_outcomes=5)
-    assert (own.max_error, own.costs) == (0.01, None)
+    category_rules = traffic.put(category="a", max_error=0.01, min_outcomes=5)
+    assert (category_rules.max_error, category_rules.costs) == (0.01, None)
     back = traffic.put(category="a", max_error=None)
     assert (back.max_error, back.costs.loss, back.min_outcomes) == (0.1, 9, 5)
     assert traffic.put(category="a", min_outcomes=None).categories == {}
@@ -98,15 +98,15 @@ def test_a_dry_run_shows_what_would_have_been_automated_and_changes_nothing(traf
 def test_the_bin_table_shows_auto_only_where_all_that_a_bin_covers_has_it(traffic, admin):
     def actions(**query):
         return [
-            [one.action for one in table.bins] for table in bin_table(traffic.ledger, admin, BinQuery(**query)).tables
+            [row.action for row in table.bins] for table in bin_table(traffic.ledger, admin, BinQuery(**query)).tables
         ]
 
     declare_spec(traffic.ledger, admin, SpecRequest(name="wide", edges=[0, 0.5, 1]))
     declare_spec(traffic.ledger, admin, SpecRequest(name="fine", edges=[0, 0.2, 0.9, 0.97, 1]))
     traffic.settle([False] * 100, confidence=0.25)
     traffic.settle([True] * TO_PROVE)
-    [own] = actions()
-    assert (own[2], own[8], own[9]) == ("refuse", "review", "auto")
+    [deciles] = actions()
+    assert (deciles[2], deciles[8], deciles[9]) == ("refuse", "review", "auto")
     assert actions(spec="wide")[0][1] == "review"
     assert actions(spec="fine") == [["refuse", "review", "auto", "auto"]]
     traffic.record(1, judge="v2")

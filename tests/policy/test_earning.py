@@ -33,18 +33,28 @@ def test_auto_is_earned_by_outcomes_and_by_nothing_else(traffic):
     traffic.settle([True] * (TO_PROVE - 51))
     almost = traffic.ask(ref="last")
     assert (almost.action, almost.calibrated > 0.99) == ("review", True)
-    one = traffic.bin()
-    assert (one.state, one.counted, one.outcomes_to_go, one.waiting_on) == ("unproven", 138, 1, almost.job_id)
-    assert almost.job_id in one.why
+    bin_policy = traffic.bin()
+    assert (bin_policy.state, bin_policy.counted, bin_policy.outcomes_to_go, bin_policy.waiting_on) == (
+        "unproven",
+        138,
+        1,
+        almost.job_id,
+    )
+    assert almost.job_id in bin_policy.why
     assert traffic.turns() == []
 
     traffic.report(["last"], correct=True)
     answer = traffic.ask()
     assert answer.action == "auto"
     assert "proven that this bin errs at most 5%" in answer.why
-    one = traffic.bin()
-    assert (one.state, one.outcomes_to_go, one.progress, one.waiting_on) == ("proven", 0, 1, None)
-    assert one.e_value >= one.threshold == 200
+    bin_policy = traffic.bin()
+    assert (bin_policy.state, bin_policy.outcomes_to_go, bin_policy.progress, bin_policy.waiting_on) == (
+        "proven",
+        0,
+        1,
+        None,
+    )
+    assert bin_policy.e_value >= bin_policy.threshold == 200
     assert traffic.turns() == ["auto_earned"]
 
 
@@ -134,9 +144,15 @@ def test_a_missing_outcome_is_a_miss_from_when_it_is_due_until_it_comes(traffic,
     assert (traffic.bin().counted, traffic.bin().overdue) == (9, 0)
 
     clock.advance(hours=1)
-    one = traffic.bin()
-    assert (one.counted, one.misses, one.overdue, one.waiting_on, one.outcomes_to_go) == (400, 40, 40, None, None)
-    assert "report the 40 missing" in one.why
+    bin_policy = traffic.bin()
+    assert (
+        bin_policy.counted,
+        bin_policy.misses,
+        bin_policy.overdue,
+        bin_policy.waiting_on,
+        bin_policy.outcomes_to_go,
+    ) == (400, 40, 40, None, None)
+    assert "report the 40 missing" in bin_policy.why
 
     traffic.report(silent, correct=True)
     assert (traffic.bin().proven, traffic.bin().overdue) == (True, 0)
@@ -179,9 +195,9 @@ def test_a_question_counts_once_however_its_options_are_ordered(traffic):
     traffic.settle(
         [True] * 700, task=lambda place: f"Question {place % 35}", options=lambda place: ["a", "b"][:: (-1) ** place]
     )
-    one = traffic.bin()
-    assert (one.proven, one.counted) == (False, 35)
-    assert "leaves out 665 repeated" in one.why
+    bin_policy = traffic.bin()
+    assert (bin_policy.proven, bin_policy.counted) == (False, 35)
+    assert "leaves out 665 repeated" in bin_policy.why
 
 
 def test_a_correction_works_the_proof_out_again(traffic):

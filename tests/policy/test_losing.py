@@ -102,8 +102,8 @@ def test_a_pin_fixes_the_action_and_a_pinned_auto_shows_as_unproven(traffic):
     answer = traffic.ask(ref="first")
     assert (answer.action, answer.calibrated, "unproven" in answer.why) == ("auto", None, True)
     assert traffic.ask(judge="v2").action == "refuse"
-    one = traffic.bin(judge="v1")
-    assert (one.action, one.pinned, one.state) == ("auto", "auto", "unproven")
+    bin_policy = traffic.bin(judge="v1")
+    assert (bin_policy.action, bin_policy.pinned, bin_policy.state) == ("auto", "auto", "unproven")
 
     traffic.report(["first"], correct=True)
     traffic.prove()

@@ -12,9 +12,17 @@ from hitrate.domain.specs import Spec
 from hitrate.policy.calibrator import Answered, Curve, Sampled
 from hitrate.policy.rules import Costs, Rules
 from hitrate.policy.state import BinCheckpoint, Proof
-from hitrate.policy.stats import fit_curve as calibrators
 from hitrate.policy.stats.conformal import conformal_floor, conformal_set
-from hitrate.policy.stats.fit_curve import Sample, fit_curve, isotonic_regression, weigh
+from hitrate.policy.stats.fit_curve import (
+    Sample,
+    cross_validate,
+    errors_of,
+    fit_curve,
+    isotonic_regression,
+    prior_correction,
+    typical_scores,
+    weigh,
+)
 from hitrate.policy.stats.sequential_test import Prover, outcomes_to_go
 
 
@@ -32,7 +40,7 @@ def test_the_worked_numbers():
     assert Curve(kind="temperature", scale="confidence", slope=1 / 1.5).at(1 / (1 + math.exp(-3))) == pytest.approx(
         0.881, abs=5e-4
     )
-    assert calibrators.prior_correction("confidence", 0.01, 0.5).at(0.5) == pytest.approx(0.01)
+    assert prior_correction("confidence", 0.01, 0.5).at(0.5) == pytest.approx(0.01)
     assert Costs(gain=200, loss=2000).max_error == pytest.approx(0.091, abs=5e-4)
 
 
@@ -88,16 +96,16 @@ def test_recent_outcomes_weigh_more_but_a_files_order_does_not_matter():
 def test_quality_is_not_flattered_by_the_rows_that_were_fitted():
     chance = random.Random(1)
     rows = [Sampled(score := chance.random(), chance.random() < score, False, 0, score) for _ in range(300)]
-    quality = calibrators.cross_validate(rows, "confidence", Rules(), seed=0)
+    quality = cross_validate(rows, "confidence", Rules(), seed=0)
     curve = fit_curve(weigh(rows), "confidence", Rules())
-    seen = calibrators.errors_of(np.array([curve.at(row.score) for row in rows]), weigh(rows).hits)
+    seen = errors_of(np.array([curve.at(row.score) for row in rows]), weigh(rows).hits)
     assert seen[0] < 0.01 < quality.ece_after
     assert seen[1] < quality.brier_before < quality.brier_after
 
 
 @pytest.mark.parametrize(("closed", "typical"), [("left", [None, 0.5]), ("right", [0.5, 1])])
 def test_a_typical_score_lies_in_its_bin(closed, typical):
-    assert calibrators.typical_scores(sample([0.5, 1], [1, 1]), Spec("s", (0, 0.5, 1), closed)) == typical
+    assert typical_scores(sample([0.5, 1], [1, 1]), Spec("s", (0, 0.5, 1), closed)) == typical
 
 
 @pytest.mark.parametrize("misses_name_the_answer", [True, False])

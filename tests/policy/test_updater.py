@@ -1,5 +1,6 @@
-"""Learning in steps must come to what one reading of every row would, whoever takes the steps."""
+"""Updating in steps must come to what one reading of every row would, whoever takes the steps."""
 
+import json
 import random
 from concurrent.futures import ThreadPoolExecutor
 
@@ -10,8 +11,8 @@ from hitrate.domain.bins import BinQuery
 from hitrate.domain.requests import RecordRequest
 from hitrate.ledger.batch import Batch
 from hitrate.ledger.flush import flush
-from hitrate.policy.queries import proof_rows
 from hitrate.policy.queries.series_state import insert_fit, read_fits, read_progress
+from hitrate.policy.state import SeriesPolicyState
 from hitrate.policy.updater import proof_sweep, step, worker
 from hitrate.policy.updater.worker import update_policy_state
 from hitrate.reports.bins import bin_table
@@ -35,7 +36,7 @@ def test_any_history_comes_to_the_same_proofs_as_one_reading(traffic, ledger, cl
         traffic.report(refs, correct=correct, **fields)
         sent.update({ref: sent[ref]._replace(correct=correct) for ref in refs})
 
-    for turn in range(24):
+    for round_number in range(24):
         # With no time for a step, every sweep is cut short and resumed.
         monkeypatch.setattr(worker, "_STEP_SECONDS", chance.choice([0, 9, 9, 9]))
         new = [Sent(chance.choice([8, 9]), str(chance.randrange(2000)), clock()) for _ in range(chance.randint(15, 30))]
@@ -48,7 +49,7 @@ def test_any_history_comes_to_the_same_proofs_as_one_reading(traffic, ledger, cl
         pending += refs
         reported = [ref for ref in pending if chance.random() < 0.9]
         pending = [ref for ref in pending if ref not in reported]
-        report(reported, turn not in (10, 11, 21))
+        report(reported, round_number not in (10, 11, 21))
         settled += reported
         match chance.randrange(12):
             case 0 | 1 | 2:
@@ -60,14 +61,20 @@ def test_any_history_comes_to_the_same_proofs_as_one_reading(traffic, ledger, cl
                 rules = traffic.put(max_error=chance.choice([0.25, 0.35]))
             case 5 | 6 | 7:
                 clock.advance(days=2)
-        states |= {one.state for one in traffic.policy().series[0].bins}
+        states |= {bin_policy.state for bin_policy in traffic.policy().series[0].bins}
         with ledger.store.reading() as tx:
-            bins = read_progress(tx, [SERIES])[SERIES].standing.bins
+            bins = read_progress(tx, [SERIES])[SERIES].policy_state.bins
             assert list_pending_updates(tx, clock()) == []
-        for index, one in enumerate(bins):
-            proof = one.proof
+        for index, bin_state in enumerate(bins):
+            proof = bin_state.proof
             stored = Expected(
-                proof.hits, proof.misses, proof.proven, proof.lost, bool(proof.waiting_on), one.overdue, one.repeats
+                proof.hits,
+                proof.misses,
+                proof.proven,
+                proof.lost,
+                bool(proof.waiting_on),
+                bin_state.overdue,
+                bin_state.repeats,
             )
             assert stored == expected_proof(list(sent.values()), index, starts[index], rules, clock())
     assert {"proven", "lost"} <= states
@@ -80,8 +87,8 @@ def test_an_outcome_costs_the_same_few_reads_however_long_the_series(traffic, mo
     refs = traffic.settle([place % 5 > 0 for place in range(1_000)], confidence=0.85)
     late = traffic.settle([True] * 200 + [None] + [True] * 800)[200]
     update_policy_state(traffic.ledger)
-    spans, read = [], proof_rows.proof_rows
-    monkeypatch.setattr(proof_rows, "proof_rows", lambda tx, key, span: spans.append(span) or read(tx, key, span))
+    spans, read = [], proof_sweep.read_proof_rows
+    monkeypatch.setattr(proof_sweep, "read_proof_rows", lambda tx, key, span: spans.append(span) or read(tx, key, span))
     traffic.report([late], correct=False)
     traffic.report(refs[:1], correct=True, correction=True)
     assert (traffic.bin(8).misses, traffic.bin(9).proven) == (199, True)
@@ -100,14 +107,14 @@ def test_replicas_take_each_step_once(traffic, open_replica, admin):
 
 
 @pytest.mark.parametrize("database", ["sqlite"])
-def test_a_lesson_that_another_process_has_learnt_first_is_dropped(traffic, ledger, clock):
+def test_a_step_that_another_process_has_saved_first_is_dropped(traffic, ledger, clock):
     traffic.settle([True] * TO_PROVE)
     stale = step.UpdateStep("default", clock(), 0)
     with ledger.store.reading() as tx:
         stale.compute(tx, [SERIES], float("inf"))
     traffic.settle([False] * 10)
     update_policy_state(ledger)
-    assert not ledger.store.write(stale.keep)
+    assert not ledger.store.write(stale.save)
     assert (traffic.bin().state, traffic.turns()) == ("lost", [])
 
 
@@ -117,7 +124,7 @@ def test_a_row_that_commits_late_is_read_in_its_place(traffic, ledger, admin, cl
     monkeypatch.setattr("hitrate.store.marks._MARK_GAP", 1)
     traffic.settle([True])
     with ledger.store.writing() as tx:
-        slot, batch = join_writers(tx), Batch(tx, "default", clock(), [], ["late"])
+        slot, batch = join_writers(tx).slot, Batch(tx, "default", clock(), [], ["late"])
         staged, _ = take_record(ledger, batch, admin, RecordRequest(ref="late", judge="v1", confidence=0.95, task="90"))
         flush(batch, slot)
         traffic.settle([True] * 100, task=str)
@@ -171,6 +178,16 @@ def test_old_versions_of_a_calibrator_are_thinned(traffic, ledger):
 def test_on_a_server_the_bin_table_does_not_wait_for_a_long_catch_up(traffic, ledger, admin):
     traffic.settle([True] * TO_PROVE)
     ledger.runs_scheduler = True
-    with ledger.learning:
+    with ledger.policy_lock:
         [table] = bin_table(ledger, admin, BinQuery()).tables
     assert (table.n, table.bins[9].action) == (TO_PROVE, "review")
+
+
+def test_a_policy_state_is_read_and_written_under_its_stored_names():
+    proof = [139, 0, True, 0.0, False, None]
+    counts = {"epoch": 1, "after_seq": 0, "after_lapse": False, "proof": proof, "overdue": 0, "repeats": 0}
+    bins = [counts | {"heard_at": "2026-01-02T00:00:00Z", "heard_seq": 7}]
+    stored = {"basis": "0.05 60.0 deciles", "bins": bins, "announced": [], "fit": None}
+    state = SeriesPolicyState.model_validate_json(json.dumps(stored))
+    assert (state.rules_key, state.bins[0].last_outcome_seq) == ("0.05 60.0 deciles", 7)
+    assert json.loads(state.model_dump_json()) == stored

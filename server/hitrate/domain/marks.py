@@ -23,6 +23,8 @@ class Risk(NamedTuple):
 
 
 class Mark(NamedTuple):
+    """A note, left by a write, that the policy must update a series."""
+
     id: int
     series_id: int
     span: Span | None
@@ -31,22 +33,23 @@ class Mark(NamedTuple):
 
 
 def risk_of(row: Decision, now: datetime) -> Risk | None:
-    """The risk in a decision that has just changed. `None` if it can only help a proof, or leave it as it is."""
+    """Returns the risk in a decision that has just changed, or `None` if it cannot count against a proof."""
     if not row.provable or row.score is None:
         return None
     if row.edited or row.outcome in ("miss", "void"):
-        return Risk(row.score, now, 1)
+        return Risk(score=row.score, since=now, misses=1)
     if row.outcome == "hit":
         return None
     replaces_an_outcome = row.entries > (row.settles_as is not None)
     may_be_overdue = row.received_at - row.decided_at >= SHORTEST_DUE
     if replaces_an_outcome or may_be_overdue or row.settles_as in ("miss", "void"):
-        return Risk(row.score, now, 0)
+        return Risk(score=row.score, since=now, misses=0)
     return None
 
 
 def combined(risks: Iterable[Risk | None]) -> Risk | None:
+    """Merges risks into one, with the highest score, the earliest time and all the misses."""
     if not (found := [risk for risk in risks if risk]):
         return None
     scores, times, misses = zip(*found, strict=True)
-    return Risk(max(scores), min(times), sum(misses))
+    return Risk(score=max(scores), since=min(times), misses=sum(misses))

@@ -33,5 +33,5 @@ class Ledger:
     """By the hash of a secret: its caller, and the monotonic time until which that may be believed."""
     runs_scheduler: bool = False
     """Whether this process runs the scheduled tasks, as a server does and a command does not."""
-    learning: threading.Lock = field(default_factory=threading.Lock)
+    policy_lock: threading.Lock = field(default_factory=threading.Lock)
     """Held for each step of a policy update, so that this process's threads do not repeat one another's work."""

@@ -39,6 +39,7 @@ class Curve(Reply):
     intercept: float = 0.0
 
     def at(self, score: float) -> float:
+        """Returns the chance that a decision with this score is right."""
         if self.kind != "isotonic":
             claim = (1 + score) / 2 if self.scale == "separation" else score
             return sigmoid(self.slope * logit(min(max(claim, CLAIM_MARGIN), 1 - CLAIM_MARGIN)) + self.intercept)

@@ -9,8 +9,8 @@ from hitrate.domain.specs import DECILES
 from hitrate.ledger.context import Ledger
 from hitrate.ledger.current import bring_up_to_date
 from hitrate.policy.models import DryRun, PolicyView, SeriesBacktest
-from hitrate.policy.queries import versions
 from hitrate.policy.queries.proof_rows import past_rows
+from hitrate.policy.queries.versions import insert_policy, insert_restarts, read_policy
 from hitrate.policy.read import get_policy, version_view
 from hitrate.policy.rule_changes import changed
 from hitrate.policy.rules import PolicyQuery, PolicyRequest, RestartRequest
@@ -26,7 +26,10 @@ DRY_RUN_DECISIONS = 200_000
 
 
 def put_policy(ledger: Ledger, caller: Caller, request: PolicyRequest) -> PolicyView:
-    """A request that changes nothing makes no version."""
+    """Stores the changed rules as a new version, or only tries them out.
+
+    A request that changes nothing makes no version.
+    """
     caller.require("admin")
     if request.dry_run:
         return _dry_run(ledger, caller, request)
@@ -34,10 +37,10 @@ def put_policy(ledger: Ledger, caller: Caller, request: PolicyRequest) -> Policy
 
     def save(tx: Transaction) -> None:
         lock(tx, "policy", project)
-        old = versions.read_policy(tx, project)
+        old = read_policy(tx, project)
         if (new := changed(old, request, read_specs(tx, project))) != old:
             new = replace(new, version=old.version + 1, created_at=ledger.clock(), token_name=caller.name)
-            versions.insert_policy(tx, project, new)
+            insert_policy(tx, project, new)
             mark_series(tx, list_series(tx, project, request.category))
 
     # A proof that has lapsed must be recorded as such before new rules work it out again.
@@ -47,6 +50,7 @@ def put_policy(ledger: Ledger, caller: Caller, request: PolicyRequest) -> Policy
 
 
 def restart_proofs(ledger: Ledger, caller: Caller, request: RestartRequest) -> PolicyView:
+    """Starts the chosen proofs again, so that they read only the decisions that come after."""
     caller.require("admin")
 
     def save(tx: Transaction) -> None:
@@ -58,15 +62,25 @@ def restart_proofs(ledger: Ledger, caller: Caller, request: RestartRequest) -> P
             )
         name = index = None
         if request.lo is not None:
-            name = versions.read_policy(tx, caller.project).rules(request.category).spec
+            name = read_policy(tx, caller.project).rules(request.category).spec
             lower_edges = read_specs(tx, caller.project)[name].edges[:-1]
             if request.lo not in lower_edges:
                 raise Invalid(f"lo must be the lower edge of a bin: {', '.join(f'{lo:g}' for lo in lower_edges)}.")
             index = lower_edges.index(request.lo)
         after_seq, now = last_seq(tx), ledger.clock()
-        versions.insert_restarts(
-            tx, [Restart(key, name, index, after_seq, "admin", caller.name, now) for key in series]
-        )
+        restarts = [
+            Restart(
+                series_id=key,
+                spec=name,
+                bin=index,
+                after_seq=after_seq,
+                reason="admin",
+                token_name=caller.name,
+                restarted_at=now,
+            )
+            for key in series
+        ]
+        insert_restarts(tx, restarts)
         mark_series(tx, series, Risk(score=1, since=now, misses=1))
 
     ledger.store.write(save)
@@ -74,14 +88,17 @@ def restart_proofs(ledger: Ledger, caller: Caller, request: RestartRequest) -> P
 
 
 def _dry_run(ledger: Ledger, caller: Caller, request: PolicyRequest) -> PolicyView:
-    """The rules shown are the proposed ones. The bins are shown as they stand under those in force."""
+    """Shows what the proposed rules would have automated.
+
+    The rules shown are the proposed ones. The bins are shown as they stand under those in force.
+    """
     from hitrate.policy.stats.backtest import backtest, summed
 
     view = get_policy(ledger, caller, PolicyQuery(category=request.category))
     results = []
     with ledger.store.reading() as tx:
         specs = read_specs(tx, caller.project)
-        policy = changed(versions.read_policy(tx, caller.project), request, specs)
+        policy = changed(read_policy(tx, caller.project), request, specs)
         series = list_series(tx, caller.project, request.category)
         sizes = dict.fromkeys(series, 0)
         for cell, tally in read_tallies(tx, series.keys(), DECILES.name).items():
@@ -94,6 +111,6 @@ def _dry_run(ledger: Ledger, caller: Caller, request: PolicyRequest) -> PolicyVi
             rules = policy.rules(series[key].category)
             result = backtest(rows, series[key], rules, specs[rules.spec], ledger.clock(), seed=key)
             results.append(SeriesBacktest(**dict(result), **series[key]._asdict()))
-    results.sort(key=lambda one: (one.category, one.judge or ""))
+    results.sort(key=lambda result: (result.category, result.judge or ""))
     dry_run = DryRun(**dict(summed(results)), complete=sum(sizes.values()) <= DRY_RUN_DECISIONS, series=results)
     return view.model_copy(update={**dict(version_view(policy, request.category)), "dry_run": dry_run})

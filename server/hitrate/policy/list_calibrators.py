@@ -13,21 +13,22 @@ from hitrate.store.specs import read_specs
 
 
 def list_calibrators(ledger: Ledger, caller: Caller, query: PolicyQuery) -> Calibrators:
-    """One for each series that has enough outcomes."""
+    """Lists the calibrator of each series that has enough outcomes for one."""
     caller.require("read")
     from hitrate.policy.stats.fit_curve import cross_validate
 
     views = []
     with read_current(ledger, caller.project, "policy") as tx:
-        series = sorted_series(tx, caller.project, query)
-        routers = read_routers(tx, caller.project, series, read_specs(tx, caller.project), counted=False).by_series
-        for key, one in series.items():
+        series_by_id = sorted_series(tx, caller.project, query)
+        specs = read_specs(tx, caller.project)
+        routers = read_routers(tx, caller.project, series_by_id, specs, ledger.clock(), counted=False).by_series
+        for key, series in series_by_id.items():
             if (fit := routers[key].fit) is not None:
                 view = CalibratorView(
-                    **one._asdict(),
+                    **series._asdict(),
                     current=fit,
                     points=curve_points(fit.curve),
-                    quality=cross_validate(read_sample(tx, key), one.scale, routers[key].rules, seed=0),
+                    quality=cross_validate(read_sample(tx, key), series.scale, routers[key].rules, seed=0),
                     earlier=[old for old in read_fits(tx, key) if old.version < fit.version],
                 )
                 views.append(view)

@@ -88,7 +88,7 @@ class SeriesBacktest(Backtest, SeriesName):
 
 
 class DryRun(Backtest):
-    """The rules run over past decisions from a standing start, as if each outcome had come at once."""
+    """The rules run over past decisions, starting with no proofs, as if each outcome had come at once."""
 
     complete: bool
     """False if only the latest decisions were used."""
@@ -143,5 +143,6 @@ class Calibrators(Reply):
 
 
 def curve_points(curve: Curve) -> list[tuple[float, float]]:
+    """Returns pairs of a score and its chance, close enough together to draw the curve."""
     scores = sorted({*(step / 50 for step in range(51)), *curve.scores})
     return [(score, curve.at(score)) for score in scores]

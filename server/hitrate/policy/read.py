@@ -23,6 +23,7 @@ _RESTARTS_SHOWN = 100
 
 
 def get_policy(ledger: Ledger, caller: Caller, query: PolicyQuery) -> PolicyView:
+    """Returns the rules in force, the proof and action of every bin, and the latest restarts."""
     caller.require("read")
     with read_current(ledger, caller.project, "policy") as tx:
         series = sorted_series(tx, caller.project, query)
@@ -31,13 +32,15 @@ def get_policy(ledger: Ledger, caller: Caller, query: PolicyQuery) -> PolicyView
     return PolicyView(
         **dict(version_view(policy, query.category)),
         category=query.category,
-        series=[series_view(one, routers[key]) for key, one in series.items()],
-        restarts=[RestartView.model_validate(series[one.series_id]._asdict() | asdict(one)) for one in restarts],
+        series=[series_view(series[key], routers[key]) for key in series],
+        restarts=[
+            RestartView.model_validate(series[restart.series_id]._asdict() | asdict(restart)) for restart in restarts
+        ],
     )
 
 
 def get_version(ledger: Ledger, caller: Caller, version: int) -> PolicyVersion:
-    """The rules that routed a decision with this `policy_version`."""
+    """Returns the rules that routed the decisions with this `policy_version`."""
     caller.require("read")
     with ledger.store.reading() as tx:
         latest = read_policy(tx, caller.project).version
@@ -48,6 +51,7 @@ def get_version(ledger: Ledger, caller: Caller, version: int) -> PolicyVersion:
 
 
 def sorted_series(tx: Transaction, project: str, query: PolicyQuery) -> dict[int, Series]:
+    """Returns the series that the query selects, by id, in the order of their names."""
     series = list_series(tx, project, query.category, query.judge)
     return dict(sorted(series.items(), key=lambda item: [part or "" for part in item[1]]))
 
@@ -74,9 +78,9 @@ def series_view(series: Series, router: Router) -> SeriesPolicy:
 
 
 def _bin_view(router: Router, index: int) -> BinPolicy:
-    one, state, prover = router.bin(index), router.state(index), router.prover
+    bin_state, state, prover = router.bin(index), router.state(index), router.prover
     proven = state == "proven"
-    proof = one.proof if proven == one.proof.proven else Proof()
+    proof = bin_state.proof if proven == bin_state.proof.proven else Proof()
     lo, hi = router.spec.edges[index : index + 2]
     return BinPolicy(
         **router.route_bin(index)._asdict(),
@@ -91,7 +95,7 @@ def _bin_view(router: Router, index: int) -> BinPolicy:
         threshold=prover.threshold,
         progress=prover.progress(proof),
         outcomes_to_go=None if router.judge is None else outcomes_to_go(prover, proof.hits, proof.misses),
-        overdue=one.overdue,
+        overdue=bin_state.overdue,
         waiting_on=proof.waiting_on,
-        lapses_at=one.lapses_at if proven else None,
+        lapses_at=bin_state.lapses_at if proven else None,
     )

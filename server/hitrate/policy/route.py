@@ -34,7 +34,7 @@ class Routers(NamedTuple):
 def read_routers(
     tx: Transaction,
     project: str,
-    series: Mapping[int, Series],
+    series_by_id: Mapping[int, Series],
     specs: Mapping[str, Spec],
     now: datetime | None = None,
     *,
@@ -47,33 +47,41 @@ def read_routers(
     outcomes in `why` may be wrong.
     """
     stale_by = now and now - READ_WITHIN
-    version, standings, unread_risks = read_policy_states(tx, project, series.keys(), stale_by)
+    version, policy_states, unread_risks = read_policy_states(tx, project, series_by_id.keys(), stale_by)
     policy = find_policy(tx, project, version)
     assert policy is not None
-    rules = {category: policy.rules(category) for category in {one.category for one in series.values()}}
-    used = {own.spec for own in rules.values()}
+    rules = {category: policy.rules(category) for category in {series.category for series in series_by_id.values()}}
+    used = {category_rules.spec for category_rules in rules.values()}
     if not used <= specs.keys():
         specs = read_specs(tx, project)
     tallies: dict[Cell, Tally] = {}
     for name in used if counted else ():
-        series_ids = [key for key, one in series.items() if rules[one.category].spec == name]
+        series_ids = [key for key, series in series_by_id.items() if rules[series.category].spec == name]
         tallies |= read_tallies(tx, series_ids, name, only_hits=only_hits)
     outcomes: Counter[int] = Counter()
     for cell, tally in tallies.items():
         outcomes[cell.series_id] += tally.n
 
     routers = {}
-    for key, one in series.items():
-        standing, due_at = standings.get(key) or (SeriesPolicyState(), None)
+    for key, series in series_by_id.items():
+        policy_state, due_at = policy_states.get(key) or (SeriesPolicyState(), None)
         behind = stale_by is not None and due_at is not None and due_at <= stale_by
         unread_score = 1.0 if behind else unread_risks.get(key)
-        own = rules[one.category]
-        routers[key] = Router(own, specs[own.spec], one.judge, standing, outcomes[key], now, unread_score)
-    return Routers(policy, routers, tallies)
+        category_rules = rules[series.category]
+        routers[key] = Router(
+            rules=category_rules,
+            spec=specs[category_rules.spec],
+            judge=series.judge,
+            policy_state=policy_state,
+            outcomes=outcomes[key],
+            now=now,
+            unread_score=unread_score,
+        )
+    return Routers(policy=policy, by_series=routers, tallies=tallies)
 
 
 def route(batch: Batch, staged_decisions: Sequence[StagedDecision], specs: Mapping[str, Spec]) -> None:
-    """Called inside the batch's transaction for the decisions that have just become done."""
+    """Gives an action to each live decision that has just become done, inside the batch's transaction."""
     live = [staged for staged in staged_decisions if staged.row.source not in HISTORICAL_SOURCES]
     if not live:
         return

@@ -17,6 +17,7 @@ from pydantic import (
 
 from hitrate.domain import limits
 from hitrate.domain.fields import Flag, Name, Reply, Request, Score
+from hitrate.domain.filters import JudgeFilter
 from hitrate.domain.marks import SHORTEST_DUE
 from hitrate.domain.rows import Action
 from hitrate.domain.specs import DECILES
@@ -50,7 +51,7 @@ def _read_due(value: object, read: ValidatorFunctionWrapHandler) -> object:
 
 
 def write_due(time: timedelta) -> str:
-    """In the largest unit that fits, as `outcome_due` takes it."""
+    """Writes a length of time as `outcome_due` takes it, in the largest unit that fits."""
     seconds = time.total_seconds()
     unit = next((unit for unit in ("days", "hours", "minutes") if seconds % _SECONDS[unit] == 0), "seconds")
     return f"{seconds / _SECONDS[unit]:.15g}{unit[0]}"
@@ -166,16 +167,17 @@ class Rules(Reply):
     pins: list[Pin] = []
 
     @property
-    def proof_basis(self) -> str:
-        """The rules that a proof depends on. When they change, it is worked out again."""
+    def proof_rules_key(self) -> str:
+        """Names the rules that a proof depends on. When they change, it is worked out again."""
         return f"{self.max_error!r} {self.outcome_due.total_seconds()!r} {self.spec}"
 
     @property
-    def fit_basis(self) -> str:
+    def fit_rules_key(self) -> str:
+        """Names the rules that a calibrator depends on. When they change, it is fitted again."""
         return f"{self.calibrator} {self.base_rate!r} {self.training_rate!r} {self.coverage!r} {self.spec}"
 
     def pinned(self, lo: float, judge: str | None) -> Action | None:
-        """A judge's own pin comes before one for every judge."""
+        """Returns the action pinned on the bin that begins at `lo`. A judge's own pin comes before one for all."""
         actions = {pin.judge: pin.action for pin in self.pins if pin.lo == lo}
         return actions.get(judge) or actions.get(None)
 
@@ -186,7 +188,7 @@ Overrides = dict[str, Any]
 
 @dataclass(frozen=True, slots=True)
 class Policy:
-    """One version. Version 0 is the defaults, which every project starts with."""
+    """One version of a project's policy. Version 0 is the defaults, which every project starts with."""
 
     version: int
     project_rules: Overrides
@@ -195,9 +197,10 @@ class Policy:
     token_name: str | None = None
 
     def rules(self, category: str | None) -> Rules:
-        own = self.category_rules.get(category or "", {})
-        thresholds = self.project_rules.get("thresholds", {}) | own.get("thresholds", {})
-        return Rules.model_validate(self.project_rules | own | {"thresholds": thresholds})
+        """Returns the rules in force: the category's overrides over the project's, over the defaults."""
+        overrides = self.category_rules.get(category or "", {})
+        thresholds = self.project_rules.get("thresholds", {}) | overrides.get("thresholds", {})
+        return Rules.model_validate(self.project_rules | overrides | {"thresholds": thresholds})
 
 
 DEFAULT_POLICY = Policy(0, {}, {})
@@ -213,8 +216,5 @@ class RestartRequest(Request):
     """The lower edge of one bin. Without it, every bin."""
 
 
-class PolicyQuery(Request):
-    category: Name | None = None
-    """Show only this category."""
-    judge: Name | None = None
-    """Show only this judge."""
+class PolicyQuery(JudgeFilter):
+    pass

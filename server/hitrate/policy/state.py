@@ -1,10 +1,10 @@
-"""What the policy has learnt of a series. All of it can be worked out again from the rows and the restarts."""
+"""A series' proofs and calibrator, and the rows that they read. The rows and restarts suffice to rebuild them."""
 
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Literal, NamedTuple
 
-from pydantic import BaseModel
+from pydantic import BaseModel, ConfigDict, Field
 
 from hitrate.domain.rows import Action, Outcome, Result
 from hitrate.domain.spans import ENDLESS, Span
@@ -17,7 +17,7 @@ class Proof(NamedTuple):
 
     hits: int = 0
     misses: int = 0
-    """With `hits`, since the proof last started. They stop once it is proven."""
+    """Hits and misses are counted from the last start of the proof until it is proven."""
     proven: bool = False
     cusum: float = 0.0
     lost: bool = False
@@ -85,40 +85,48 @@ class Checkpoint:
     historical_outcomes: int = 0
     due_at: datetime | None = None
     """When time alone will next change how its rows are read."""
-    legs: dict[int, BinCheckpoint] = field(default_factory=dict)
+    bins: dict[int, BinCheckpoint] = field(default_factory=dict)
 
 
-class BinProofState(BaseModel):
+class _Stored(BaseModel):
+    """A model that is stored as JSON, in the database and in archives. A field's alias is its stored name."""
+
+    model_config = ConfigDict(validate_by_name=True, serialize_by_alias=True)
+
+
+class BinProofState(_Stored):
+    """A bin's latest proof, where it begins, and its totals over all checkpoints."""
+
     epoch: int
-    """New whenever the proof is begun afresh, which voids the legs stored before."""
+    """New whenever the proof is begun afresh, which voids each `BinCheckpoint` stored before."""
     after_seq: int
     """The proof reads the rows after this."""
     after_lapse: bool = False
     proof: Proof = Proof()
     overdue: int = 0
     repeats: int = 0
-    heard_at: datetime | None = None
+    last_outcome_at: datetime | None = Field(default=None, alias="heard_at")
     """When the latest outcome came."""
-    heard_seq: int = 0
-    """The last row that has one."""
+    last_outcome_seq: int = Field(default=0, alias="heard_seq")
+    """The last row that has an outcome."""
 
     @property
     def lapses_at(self) -> datetime | None:
-        return self.heard_at + LAPSE if self.proof.proven and self.heard_at else None
+        return self.last_outcome_at + LAPSE if self.proof.proven and self.last_outcome_at else None
 
 
-class SeriesPolicyState(BaseModel):
-    """All that routing needs, in one row."""
+class SeriesPolicyState(_Stored):
+    """A series' proofs and calibrator, which is all that routing needs of it."""
 
-    basis: str = ""
-    """The `proof_basis` of the rules that `bins` were worked out under."""
+    rules_key: str = Field(default="", alias="basis")
+    """The `proof_rules_key` of the rules that `bins` were worked out under."""
     bins: list[BinProofState] = []
     announced: list[tuple[float, float]] = []
     """The edges of the bins whose last alert was `auto_earned`."""
     fit: Fit | None = None
 
 
-class Backlog(BaseModel):
+class Backlog(_Stored):
     """The rest of a sweep over a series' checkpoints that ran out of time."""
 
     cursor: int
@@ -128,21 +136,25 @@ class Backlog(BaseModel):
 
 @dataclass(slots=True)
 class SeriesProgress:
+    """A series' policy state, with the work on it that is left or is yet to fall due."""
+
     series_id: int
-    standing: SeriesPolicyState = field(default_factory=SeriesPolicyState)
+    policy_state: SeriesPolicyState = field(default_factory=SeriesPolicyState)
     backlog: Backlog | None = None
     wake_at: datetime | None = None
-    """When a proof lapses, or a refit that was put off is owed."""
+    """When a proof lapses, or a refit that was put off is due."""
     due_at: datetime | None = None
     """When its first pending row falls due, as stored before this update."""
 
 
 @dataclass(frozen=True, slots=True)
 class Restart:
+    """An admin's restart or a lapse, after which a proof reads only the rows after `after_seq`."""
+
     series_id: int
     spec: str | None
     bin: int | None
-    """With `spec`, `None` for every bin."""
+    """The bin's place in `spec`. Both are `None` where every bin restarts."""
     after_seq: int
     reason: Literal["admin", "lapse"]
     token_name: str | None

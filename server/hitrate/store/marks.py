@@ -52,20 +52,25 @@ def mark_decisions(tx: Transaction, rows: Iterable[Decision], now: datetime) -> 
 
 
 def read_marks(tx: Transaction, series_ids: Collection[int], limit: int) -> list[Mark]:
-    """The series' marks, oldest first."""
+    """Reads the series' marks, oldest first."""
     query = select(changes.c.id, *changes.c[_COLUMNS]).where(in_values(tx, changes.c.series_id, series_ids))
     return [
-        Mark(key, series_id, (first, last) if last else None, None if score is None else Risk(score, since, misses))
+        Mark(
+            id=key,
+            series_id=series_id,
+            span=(first, last) if last else None,
+            risk=None if score is None else Risk(score=score, since=since, misses=misses),
+        )
         for key, series_id, first, last, score, since, misses in tx.execute(query.order_by(changes.c.id).limit(limit))
     ]
 
 
 def take_marks(tx: Transaction, ids: Collection[int]) -> bool:
-    """Delete the marks, unless someone else has taken any of them."""
-    mine = in_values(tx, changes.c.id, ids)
-    if tx.execute(select(func.count()).select_from(changes).where(mine)).scalar_one() < len(ids):
+    """Deletes the marks. Returns False, and deletes none, if another process has deleted any of them."""
+    wanted = in_values(tx, changes.c.id, ids)
+    if tx.execute(select(func.count()).select_from(changes).where(wanted)).scalar_one() < len(ids):
         return False
-    tx.execute(delete(changes).where(mine))
+    tx.execute(delete(changes).where(wanted))
     return True
 
 
@@ -82,7 +87,7 @@ class PendingUpdate(NamedTuple):
     """The update could take a proof away."""
 
 
-def _owed(*, at_risk_only: bool) -> Select[*tuple[Any, ...]]:
+def _pending_updates(*, at_risk_only: bool) -> Select[*tuple[Any, ...]]:
     mark, state, now = changes.c, standings.c, bindparam("now", type_=UtcTime)
     marks = select(
         mark.series_id,
@@ -98,7 +103,13 @@ def _owed(*, at_risk_only: bool) -> Select[*tuple[Any, ...]]:
     behind = state.backlog.is_not(None)
     misses = case((at_risk, func.coalesce(marked.c.misses, 1)), else_=0)
     query = (
-        select(series.c.project, series.c.id, marked.c.first.is_not(None), behind, at_risk)
+        select(
+            series.c.project,
+            series.c.id.label("series_id"),
+            marked.c.first.is_not(None).label("marked"),
+            behind.label("behind"),
+            at_risk.label("at_risk"),
+        )
         .select_from(series.outerjoin(marked, marked.c.series_id == series.c.id))
         .outerjoin(standings, state.series_id == series.c.id)
         .where(series.c.id.in_(wanted.union(timed.correlate(None))))
@@ -108,17 +119,17 @@ def _owed(*, at_risk_only: bool) -> Select[*tuple[Any, ...]]:
     return query.where(at_risk) if at_risk_only else query
 
 
-_OWED_ANYWHERE = _owed(at_risk_only=False)
-_OWED_HERE = _OWED_ANYWHERE.where(series.c.project == bindparam("project"))
-_AT_RISK = _owed(at_risk_only=True)
+_PENDING = _pending_updates(at_risk_only=False)
+_PENDING_IN_PROJECT = _PENDING.where(series.c.project == bindparam("project"))
+_AT_RISK = _pending_updates(at_risk_only=True)
 
 
 def list_pending_updates(tx: Transaction, now: datetime, project: str | None = None) -> list[PendingUpdate]:
-    """The series that need an update: first those at risk, by their unread misses, then the longest waiting."""
-    rows = tx.execute(_OWED_ANYWHERE if project is None else _OWED_HERE, {"now": now, "project": project})
-    return [PendingUpdate(*row) for row in rows]
+    """Lists the series that need an update: first those at risk, by their unread misses, then the longest waiting."""
+    rows = tx.execute(_PENDING if project is None else _PENDING_IN_PROJECT, {"now": now, "project": project})
+    return [PendingUpdate(**row._mapping) for row in rows]
 
 
 def list_at_risk(tx: Transaction, now: datetime) -> list[PendingUpdate]:
-    """The series of every project that are at risk, in the order of `list_pending_updates`."""
-    return [PendingUpdate(*row) for row in tx.execute(_AT_RISK, {"now": now})]
+    """Lists the series of every project that are at risk, in the order of `list_pending_updates`."""
+    return [PendingUpdate(**row._mapping) for row in tx.execute(_AT_RISK, {"now": now})]

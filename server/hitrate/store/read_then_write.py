@@ -14,7 +14,7 @@ def read_then_save(
 
     On Postgres both run under the lock called `name`. SQLite's only lock would stop every writer, so there
     `save` must itself notice that it comes second. That lock also goes to whoever asks at the right moment,
-    so `save` is handed to `queue`, to wait its turn with the other writes.
+    so `save` is handed to `queue`, to wait in line with the other writes.
     """
     if not store.is_postgres:
         with store.reading() as tx:

@@ -29,6 +29,7 @@ from hitrate.policy.ties import is_tie
 from hitrate.store.database import Transaction, is_postgres
 from hitrate.store.tables.decisions import decisions, details, jobs
 from hitrate.store.tables.regrades import regrades
+from hitrate.store.time_order import MADE_AT
 
 _row = decisions.c
 _other = decisions.alias("other").c
@@ -38,20 +39,19 @@ _LIVE = and_(*(_row.source != source for source in HISTORICAL_SOURCES))
 _SAME_QUESTION = and_(
     _other.question_digest == _row.question_digest, _other.series_id == _row.series_id, _other.provable
 )
-# A caller may say that a decision is older than it is, but cannot put off its due date.
-_MADE_AT = case((_row.decided_at < _row.received_at, _row.decided_at), else_=_row.received_at)
 EDITED_NOT_UPHELD = case(
     (_row.edited, ~exists().where(regrades.c.seq == _row.seq, regrades.c.result == "hit")), else_=False
 )
 """The decision was edited, and no regrade says that the original was right."""
 _ASKED_BEFORE = select(_other.seq).where(_SAME_QUESTION, _other.seq < _row.seq).order_by(_other.seq.desc()).limit(1)
 _ASKED_NEXT = select(_other.seq).where(_SAME_QUESTION, _other.seq > _row.seq).order_by(_other.seq).limit(1)
+# In the order of the fields of ProofRow, which is built by position since a sweep may read millions.
 _PROOF_COLUMNS: list[ColumnElement[Any]] = [
     _row.seq,
     _row.job_id,
     _row.score,
     _row.outcome,
-    _MADE_AT,
+    MADE_AT,
     _row.outcome_at,
     _row.settles_as,
     _row.settles_at,
@@ -80,11 +80,11 @@ def _survey(to_the_end_on_postgres: bool) -> Executable:
 def _counts(surveyed: Subquery) -> Select[*tuple[Any, ...]]:
     run = surveyed.c
     return select(
-        func.count(),
-        func.coalesce(func.max(run.seq), 0),
-        func.count().filter(run.settled, run.live),
-        func.count().filter(run.settled, ~run.live),
-        func.count().filter(run.asked),
+        func.count().label("decisions"),
+        func.coalesce(func.max(run.seq), 0).label("last_seq"),
+        func.count().filter(run.settled, run.live).label("live_outcomes"),
+        func.count().filter(run.settled, ~run.live).label("historical_outcomes"),
+        func.count().filter(run.asked).label("judged_here"),
     )
 
 
@@ -93,27 +93,31 @@ def _span(series_id: int, span: Span) -> dict[str, int]:
 
 
 class Survey(NamedTuple):
+    """The counts of a run of decisions, including those that no proof reads."""
+
     decisions: int
     last_seq: int
     live_outcomes: int
     historical_outcomes: int
     judged_here: int
+    """How many were made by a judge that this server called."""
 
 
-def survey(tx: Transaction, series_id: int, span: Span, most: int) -> Survey:
-    """Counts over the first `most` decisions of the span."""
+def survey_span(tx: Transaction, series_id: int, span: Span, most: int) -> Survey:
+    """Counts the first `most` decisions of the span, and their outcomes."""
     if to_the_end := span[1] == ENDLESS and is_postgres(tx):
         # With statistics from before an import, it would sort all the rest of the series to find the first few.
         tx.exec_driver_sql("SET LOCAL enable_sort = off")
-    return Survey(*tx.execute(_survey(to_the_end), _span(series_id, span) | {"most": most}).one())
+    return Survey(**tx.execute(_survey(to_the_end), _span(series_id, span) | {"most": most}).mappings().one())
 
 
-def proof_rows(tx: Transaction, series_id: int, span: Span) -> list[ProofRow]:
+def read_proof_rows(tx: Transaction, series_id: int, span: Span) -> list[ProofRow]:
+    """Reads the span's decisions that count towards a proof, oldest first."""
     return list(map(ProofRow._make, tx.execute(_PROOF_ROWS, _span(series_id, span)).all()))
 
 
-def whole_series(tx: Transaction, series_ids: Collection[int]) -> dict[int, tuple[Survey, list[ProofRow]]]:
-    """The survey and the proof rows of each series, in two statements. Ask only for series with few decisions."""
+def read_whole_series(tx: Transaction, series_ids: Collection[int]) -> dict[int, tuple[Survey, list[ProofRow]]]:
+    """Reads the survey and the proof rows of each series, in two statements. Ask only for short series."""
     # Listed one by one, so that Postgres sees that these series are small and scans no other.
     wanted = _row.series_id.in_(series_ids)
     surveyed = _SURVEYED.add_columns(_row.series_id).where(wanted).subquery()
@@ -127,17 +131,17 @@ def whole_series(tx: Transaction, series_ids: Collection[int]) -> dict[int, tupl
 
 
 def later_askings(tx: Transaction, series_id: int, span: Span) -> list[int]:
-    """The seqs at which the span's questions are next asked after it."""
+    """Returns the seqs after the span at which its questions are next asked."""
     query = select(_ASKED_NEXT.scalar_subquery()).where(_IN_SPAN, _row.question_digest.is_not(None))
     return [seq for seq in tx.execute(query, _span(series_id, span)).scalars() if seq and seq > span[1]]
 
 
 def running_decisions(tx: Transaction, project: str) -> dict[str, list[Running]]:
-    """The decisions that a judge is still making, by category."""
+    """Returns the decisions that a judge is still making, by category."""
     running = _row.seq.in_(select(jobs.c.seq).where(jobs.c.project == project))
     by_category: dict[str, list[Running]] = defaultdict(list)
-    for category, *row in tx.execute(select(_row.category, _row.seq, _row.job_id, _row.received_at).where(running)):
-        by_category[category].append(Running(*row))
+    for row in tx.execute(select(_row.category, _row.seq, _row.job_id, _row.received_at).where(running)):
+        by_category[row.category].append(Running(seq=row.seq, job_id=row.job_id, made_at=row.received_at))
     return by_category
 
 
@@ -149,28 +153,30 @@ def _thinned(live: bool) -> list[ColumnElement[bool]]:
 
 @cache
 def _sampled(postgres: bool, live: bool) -> Executable:
-    seconds = cast(extract("epoch", _MADE_AT), Double) if postgres else func.julianday(_MADE_AT, type_=Double) * 86_400
+    seconds = cast(extract("epoch", MADE_AT), Double) if postgres else func.julianday(MADE_AT, type_=Double) * 86_400
+    # In the order of the fields of Sampled, which is built by position since each refit reads thousands.
     columns = (_row.score, _row.outcome == "hit", _LIVE, seconds, _row.confidence, _row.seq, _row.option_count)
     return select(*columns).where(*_thinned(live))
 
 
 def sampled_rows(tx: Transaction, series_id: int, span: Span, *, live: bool, stride: int = 1) -> list[Sampled]:
-    """About one in `stride` of the live, or else the historical, decisions that are a hit or a miss."""
+    """Reads about one in `stride` of the live, or else the historical, decisions that are a hit or a miss."""
     if span[1] == ENDLESS:
-        span = span[0], survey(tx, series_id, span, SAMPLE_OUTCOMES).last_seq
+        span = span[0], survey_span(tx, series_id, span, SAMPLE_OUTCOMES).last_seq
     rows = tx.execute(_sampled(is_postgres(tx), live), _span(series_id, span) | {"stride": stride})
     return list(map(Sampled._make, rows.all()))
 
 
 def answered_rows(tx: Transaction, seqs: list[int]) -> list[Answered]:
-    """Those of the decisions that have probabilities."""
+    """Reads those of the decisions that have a probability for each option."""
     query = select(details.c.probabilities, _row.choice_index, _row.best_index, _row.outside_options)
     query = query.join_from(decisions, details, details.c.seq == _row.seq)
-    return [Answered(*row) for row in tx.execute(query.where(_row.seq.in_(seqs), details.c.probabilities.is_not(None)))]
+    rows = tx.execute(query.where(_row.seq.in_(seqs), details.c.probabilities.is_not(None)))
+    return [Answered(**row) for row in rows.mappings()]
 
 
 def past_rows(tx: Transaction, series_id: int, limit: int) -> list[PastRow]:
-    """The latest decisions of a series, oldest first."""
+    """Reads the latest decisions of a series, oldest first."""
     scores = (_row.confidence, _row.separation, _row.option_count, details.c.probabilities)
     query = select(*_PROOF_COLUMNS, _row.question_digest, _LIVE, _row.action, *scores)
     query = query.outerjoin_from(decisions, details, details.c.seq == _row.seq).where(_row.series_id == series_id)
@@ -178,5 +184,5 @@ def past_rows(tx: Transaction, series_id: int, limit: int) -> list[PastRow]:
     for row in reversed(tx.execute(query.order_by(_row.seq.desc()).limit(limit)).all()):
         *proof_row, digest, live, action, confidence, separation, count, chances = row
         tie = is_tie(confidence=confidence, separation=separation, option_count=count, probabilities=chances)
-        rows.append(PastRow(ProofRow(*proof_row), digest, live, action, tie))
+        rows.append(PastRow(row=ProofRow(*proof_row), question_digest=digest, live=live, action=action, tie=tie))
     return rows

@@ -1,4 +1,4 @@
-"""What the policy has learnt of each series."""
+"""Reading and storing each series' proofs and calibrators."""
 
 from collections.abc import Collection, Sequence
 from datetime import datetime
@@ -21,7 +21,7 @@ _VERSIONS_KEPT = 20
 class PolicyStates(NamedTuple):
     policy_version: int
     by_series: dict[int, tuple[SeriesPolicyState, datetime | None]]
-    """With each, when its first pending row falls due."""
+    """Each series' state, and when its first pending row falls due."""
     unread_risks: dict[int, float]
     """The highest score among a series' risky changes that were made by `risky_by` and are still unread."""
 
@@ -41,42 +41,44 @@ def _with_version(postgres: bool) -> Executable:
 
 
 @lru_cache(512)
-def _parsed(standing: str) -> SeriesPolicyState:
-    return SeriesPolicyState.model_validate_json(standing)
+def _parsed(state_json: str) -> SeriesPolicyState:
+    return SeriesPolicyState.model_validate_json(state_json)
 
 
 def read_policy_states(
     tx: Transaction, project: str, series_ids: Collection[int], risky_by: datetime | None = None
 ) -> PolicyStates:
-    """All that routing needs of the policy, in one statement. The standings are shared, so change none."""
+    """Reads all that routing needs of the policy, in one statement. The states are cached, so change none."""
     parameters = {"project": project, "ids": dump_json(list(series_ids)), "risky_by": risky_by}
     rows = tx.execute(_with_version(is_postgres(tx)), parameters).all()
-    found = {series_id: (_parsed(standing), due_at) for _, series_id, standing, due_at, _ in rows if standing}
+    found = {series_id: (_parsed(state_json), due_at) for _, series_id, state_json, due_at, _ in rows if state_json}
     risks = {series_id: score for _, series_id, _, _, score in rows if score is not None}
-    return PolicyStates(rows[0].version or 0, found, risks)
+    return PolicyStates(policy_version=rows[0].version or 0, by_series=found, unread_risks=risks)
 
 
 def read_progress(tx: Transaction, series_ids: Collection[int]) -> dict[int, SeriesProgress]:
-    """What has been learnt of each series, which is nothing for a new one."""
+    """Reads each series' policy state and unfinished work, which are empty for a new one."""
     progress = {series_id: SeriesProgress(series_id) for series_id in series_ids}
     for row in tx.execute(select(standings).where(in_values(tx, standings.c.series_id, series_ids))):
         backlog = Backlog.model_validate_json(row.backlog) if row.backlog else None
-        standing = SeriesPolicyState.model_validate_json(row.standing)
-        progress[row.series_id] = SeriesProgress(row.series_id, standing, backlog, due_at=row.due_at)
+        policy_state = SeriesPolicyState.model_validate_json(row.standing)
+        progress[row.series_id] = SeriesProgress(
+            series_id=row.series_id, policy_state=policy_state, backlog=backlog, due_at=row.due_at
+        )
     return progress
 
 
 def save_progress(tx: Transaction, rows: Sequence[SeriesProgress]) -> None:
-    """Stores what has been learnt of each series. Call it after saving their checkpoints."""
-    mine = in_values(tx, standings.c.series_id, [row.series_id for row in rows])
-    tx.execute(delete(standings).where(mine))
+    """Stores each series' policy state and unfinished work. Call it after saving their checkpoints."""
+    in_rows = in_values(tx, standings.c.series_id, [row.series_id for row in rows])
+    tx.execute(delete(standings).where(in_rows))
     values = [
         (
             row.series_id,
             row.wake_at,
-            row.standing.model_dump_json(),
+            row.policy_state.model_dump_json(),
             row.backlog and row.backlog.model_dump_json(),
-            min((lo for lo, _ in row.standing.announced), default=None),
+            min((lo for lo, _ in row.policy_state.announced), default=None),
         )
         for row in rows
     ]
@@ -84,7 +86,7 @@ def save_progress(tx: Transaction, rows: Sequence[SeriesProgress]) -> None:
     due = select(func.min(checkpoints.c.due_at)).where(
         checkpoints.c.series_id == standings.c.series_id, checkpoints.c.due_at.is_not(None)
     )
-    tx.execute(update(standings).where(mine).values(due_at=due.scalar_subquery()))
+    tx.execute(update(standings).where(in_rows).values(due_at=due.scalar_subquery()))
 
 
 def last_fit_version(tx: Transaction, series_id: int) -> int:
@@ -93,7 +95,10 @@ def last_fit_version(tx: Transaction, series_id: int) -> int:
 
 
 def insert_fit(tx: Transaction, series_id: int, fit: Fit) -> None:
-    """Keeps the latest versions, every second one of twice as many before, every fourth before those, and so on."""
+    """Stores a version of a series' calibrator, and thins out the old ones.
+
+    It keeps the latest versions, every second one of twice as many before, every fourth before those, and so on.
+    """
     tx.execute(insert(calibrators), {"series_id": series_id, "version": fit.version, "fit": fit.model_dump_json()})
     strides = (1 << power for power in range(fit.version.bit_length()))
     thinned = [old for stride in strides if (old := fit.version - _VERSIONS_KEPT * stride) > 1 and old & -old == stride]
@@ -102,6 +107,6 @@ def insert_fit(tx: Transaction, series_id: int, fit: Fit) -> None:
 
 
 def read_fits(tx: Transaction, series_id: int) -> list[Fit]:
-    """Newest first."""
+    """Reads the stored versions of a series' calibrator, newest first."""
     query = select(calibrators.c.fit).where(calibrators.c.series_id == series_id)
     return [Fit.model_validate_json(fit) for fit in tx.execute(query.order_by(calibrators.c.version.desc())).scalars()]

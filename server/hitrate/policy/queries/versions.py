@@ -18,13 +18,16 @@ def _versions(project: str) -> Select[*tuple[object, ...]]:
 
 
 def read_policy(tx: Transaction, project: str) -> Policy:
-    """The version in force."""
+    """Reads the version of the project's policy that is in force."""
     row = tx.execute(_versions(project).limit(1)).first()
     return Policy(**row._mapping) if row else DEFAULT_POLICY
 
 
 def find_policy(tx: Transaction, project: str, version: int) -> Policy | None:
-    """A version never changes, so each connection remembers the last that it read for a project."""
+    """Reads one version of the policy, or returns `None` if there is no such version.
+
+    A version never changes, so each connection remembers the last that it read for a project.
+    """
     if version == 0:
         return DEFAULT_POLICY
     known: Policy | None = tx.info.get(("policy", project))
@@ -39,10 +42,10 @@ def insert_policy(tx: Transaction, project: str, policy: Policy) -> None:
 
 
 def read_restarts(tx: Transaction, series_ids: Collection[int], limit: int | None = None) -> list[Restart]:
-    """Newest first."""
+    """Reads the series' restarts and lapses, newest first."""
     columns = [restarts.c[field.name] for field in fields(Restart)]
     query = select(*columns).where(in_values(tx, restarts.c.series_id, series_ids)).order_by(restarts.c.id.desc())
-    return [Restart(*row) for row in tx.execute(query.limit(limit))]
+    return [Restart(**row._mapping) for row in tx.execute(query.limit(limit))]
 
 
 def insert_restarts(tx: Transaction, rows: Sequence[Restart]) -> None:

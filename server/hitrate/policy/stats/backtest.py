@@ -21,42 +21,42 @@ _COUNTS = ("decisions", "historical", "automated", "errors", "unknown", "really_
 
 
 class SeriesSimulation:
-    """One series from a standing start, where each decision's outcome comes before the next decision."""
+    """Simulates one series that starts with no proofs, where each outcome comes before the next decision."""
 
     def __init__(self, series: Series, rules: Rules, spec: Spec, now: datetime) -> None:
-        standing = SeriesPolicyState(
-            basis=rules.proof_basis, bins=[BinProofState(epoch=1, after_seq=0) for _ in spec.bins]
+        policy_state = SeriesPolicyState(
+            rules_key=rules.proof_rules_key, bins=[BinProofState(epoch=1, after_seq=0) for _ in spec.bins]
         )
-        self.router = Router(rules, spec, series.judge, standing, 0)
+        self.router = Router(rules=rules, spec=spec, judge=series.judge, policy_state=policy_state, outcomes=0)
         self._series, self._now, self._prover = series, now, self.router.prover
         self._sample: deque[Sampled] = deque(maxlen=SAMPLE_OUTCOMES)
         self._questions: set[int | None] = set()
         self._hits, self._refit_at = 0, rules.min_outcomes
 
     def take(self, past: PastRow) -> Action:
-        """Route the decision, and then learn its outcome."""
+        """Routes the decision, and then updates the proof and the calibrator with its outcome."""
         row, router = past.row, self.router
         index = router.spec.bin_of(row.score)
         action = router.route(row.score, index, tie=past.tie).action
-        one = router.standing.bins[index]
-        was_proven = one.proof.proven
+        bin_state = router.policy_state.bins[index]
+        was_proven = bin_state.proof.proven
         if past.question_digest is None or past.question_digest not in self._questions:
             self._questions.add(past.question_digest)
-            if one.proof.waiting_on is None:
+            if bin_state.proof.waiting_on is None:
                 reading = read_row(row, self._now, router.rules.outcome_due).reading
-                one.proof = self._prover.advance(one.proof, [reading])
+                bin_state.proof = self._prover.advance(bin_state.proof, [reading])
         if row.outcome in ("hit", "miss"):
-            self._sample.appendleft(Sampled(row.score, row.outcome == "hit", True, 0))
+            self._sample.appendleft(Sampled(score=row.score, hit=row.outcome == "hit", live=True, seconds=0))
             self._hits += row.outcome == "hit"
             router.outcomes += 1
-            if router.outcomes >= self._refit_at or (router.standing.fit and one.proof.proven != was_proven):
+            if router.outcomes >= self._refit_at or (router.policy_state.fit and bin_state.proof.proven != was_proven):
                 self._refit()
         return action
 
     def _refit(self) -> None:
         router, size = self.router, len(self._sample)
         self._refit_at = router.outcomes + max(1, int(size * _REFIT_SHARE))
-        router.standing.fit = Fit(
+        router.policy_state.fit = Fit(
             version=0,
             fitted_at=self._now,
             hits=self._hits,
@@ -65,16 +65,17 @@ class SeriesSimulation:
             curve=fit_curve(weigh(self._sample), self._series.scale, router.rules),
             typical_scores=[],
             conformal_floor=None,
-            basis=router.rules.fit_basis,
+            basis=router.rules.fit_rules_key,
         )
 
 
 def backtest(rows: Sequence[PastRow], series: Series, rules: Rules, spec: Spec, now: datetime, seed: int) -> Backtest:
+    """Counts what `rules` would have automated among `rows`. The historical rows are shuffled by `seed`."""
     historical = [past for past in rows if not past.live]
     random.Random(seed).shuffle(historical)
-    shuffled, rehearsal = iter(historical), SeriesSimulation(series, rules, spec, now)
+    shuffled, simulation = iter(historical), SeriesSimulation(series, rules, spec, now)
     ordered = (past if past.live else next(shuffled) for past in rows)
-    automated = [past.row for past in ordered if rehearsal.take(past) == "auto"]
+    automated = [past.row for past in ordered if simulation.take(past) == "auto"]
     wrong = [row.outcome == "miss" or row.edited_not_upheld for row in automated]
     return _with_rates(
         decisions=len(rows),
@@ -87,6 +88,7 @@ def backtest(rows: Sequence[PastRow], series: Series, rules: Rules, spec: Spec, 
 
 
 def summed(results: Sequence[Backtest]) -> Backtest:
+    """Adds up the backtests of several series."""
     return _with_rates(**{name: sum(getattr(result, name) for result in results) for name in _COUNTS})
 
 

@@ -18,13 +18,17 @@ def evaluate_checkpoint(
     spec: Spec,
     now: datetime,
 ) -> tuple[dict[int, BinCheckpoint], datetime | None]:
-    """Each bin's leg over `rows`, and when time will next change one. Notes in `bins` when outcomes came."""
+    """Advances each bin's proof over the rows of one checkpoint.
+
+    It returns each bin's counts and proof, and when time alone will next change one. It also notes in `bins` when
+    outcomes came.
+    """
     readings: dict[int, list[Reading]] = defaultdict(list)
     overdue: Counter[int] = Counter()
     repeats: Counter[int] = Counter()
-    heard: dict[int, list[tuple[datetime, int]]] = defaultdict(list)
+    outcome_times: dict[int, list[tuple[datetime, int]]] = defaultdict(list)
     due_times = []
-    starts = [one.after_seq for one in bins]
+    starts = [bin_state.after_seq for bin_state in bins]
     for row in rows:
         if isinstance(row, Running):
             # A job that fails leaves no mark, so this is looked at again on every pass until it ends.
@@ -35,36 +39,45 @@ def evaluate_checkpoint(
             if (row.asked_before or 0) > starts[index]:
                 repeats[index] += 1
                 continue
-            reading, heard_at, due_at, late = read_row(row, now, rules.outcome_due)
+            reading, outcome_at, due_at, late = read_row(row, now, rules.outcome_due)
             readings[index].append(reading)
-            if heard_at:
-                heard[index].append((heard_at, row.seq))
+            if outcome_at:
+                outcome_times[index].append((outcome_at, row.seq))
             elif due_at:
                 due_times.append(due_at)
             elif late:
                 overdue[index] += 1
-    for index, outcomes in heard.items():
+    for index, outcomes in outcome_times.items():
         _note_outcomes(bins[index], outcomes)
 
-    prover, legs = prover_for(rules.max_error, len(bins)), {}
+    prover, by_bin = prover_for(rules.max_error, len(bins)), {}
     for index in readings.keys() | entering.keys() | repeats.keys():
-        own = readings[index]
-        hits, misses = own.count(True), own.count(False)
-        proof = prover.advance(entering.get(index, Proof()), own)
-        legs[index] = BinCheckpoint(
-            bins[index].epoch, proof, hits, misses, len(own) - hits - misses, overdue[index], repeats[index]
+        bin_readings = readings[index]
+        hits, misses = bin_readings.count(True), bin_readings.count(False)
+        proof = prover.advance(entering.get(index, Proof()), bin_readings)
+        by_bin[index] = BinCheckpoint(
+            epoch=bins[index].epoch,
+            proof=proof,
+            hits=hits,
+            misses=misses,
+            pending=len(bin_readings) - hits - misses,
+            overdue=overdue[index],
+            repeats=repeats[index],
         )
-    return legs, min(due_times, default=None)
+    return by_bin, min(due_times, default=None)
 
 
-def _note_outcomes(one: BinProofState, outcomes: list[tuple[datetime, int]]) -> None:
-    """An outcome that came after the proof lapsed does not revive it, even if nobody was there to see it lapse."""
+def _note_outcomes(bin_state: BinProofState, outcomes: list[tuple[datetime, int]]) -> None:
+    """Notes the time and seq of the bin's latest outcome.
+
+    An outcome that came after the proof lapsed does not revive it, even if nobody was there to see it lapse.
+    """
     while outcomes:
-        limit = one.lapses_at
+        limit = bin_state.lapses_at
         timely = [outcome for outcome in outcomes if limit is None or outcome[0] < limit]
         if not timely:
             return
         latest = max(timely)[0]
-        one.heard_at = max(latest, one.heard_at or latest)
-        one.heard_seq = max(one.heard_seq, *(seq for _, seq in timely))
+        bin_state.last_outcome_at = max(latest, bin_state.last_outcome_at or latest)
+        bin_state.last_outcome_seq = max(bin_state.last_outcome_seq, *(seq for _, seq in timely))
         outcomes = [outcome for outcome in outcomes if outcome[0] > latest]

@@ -1,4 +1,4 @@
-"""Split conformal sets: the options whose probability reaches a floor learnt from known answers.
+"""Split conformal sets: the options whose probability reaches a floor computed from known answers.
 
 If the next decision is exchangeable with the n earlier ones, the probability of its right option is
 below the k-th smallest of theirs with chance at most k / (n + 1).
@@ -11,7 +11,10 @@ from hitrate.policy.calibrator import Answered
 
 
 def conformal_floor(rows: Sequence[Answered], coverage: float) -> float | None:
-    """`None` where the rows are too few, or the right answer is too often not among the options."""
+    """Returns the least probability that puts an option in the set.
+
+    It is `None` where the rows are too few, or the right answer is too often not among the options.
+    """
     rank = math.floor((len(rows) + 1) * (1 - coverage) + 1e-9)
     if rank < 1:
         return None
@@ -29,6 +32,6 @@ def _chance_given_to_the_answer(row: Answered) -> float:
 
 
 def conformal_set(probabilities: Sequence[float], floor: float) -> list[int]:
-    """Places in the list of options, likeliest first. The likeliest is always one."""
+    """Returns the places of the options that reach the floor, likeliest first. The likeliest is always one."""
     ranked = sorted(range(len(probabilities)), key=lambda index: -probabilities[index])
     return [index for index in ranked if probabilities[index] >= floor] or ranked[:1]

@@ -33,7 +33,7 @@ class Sample(NamedTuple):
 
 
 def weigh(rows: Sequence[Sampled]) -> Sample:
-    """`rows` are newest first. A weight halves with the live outcomes since, and again with age.
+    """Weighs `rows`, which are newest first. A weight halves with the live outcomes since, and again with age.
 
     Imported rows do not age one another by their order, since a file may be sorted with its hits first.
     """
@@ -43,7 +43,7 @@ def weigh(rows: Sequence[Sampled]) -> Sample:
 
 
 def fit_curve(sample: Sample, scale: Scale, rules: Rules) -> Curve:
-    """The curve that `rules` ask for. The sample must not be empty."""
+    """Fits the curve that `rules` ask for. The sample must not be empty."""
     if rules.calibrator == "prior":
         observed = float((sample.hits @ sample.weights + 0.5) / (sample.weights.sum() + 1))
         return prior_correction(scale, rules.base_rate or observed, rules.training_rate)
@@ -126,14 +126,14 @@ def _logistic(features: Floats, sample: Sample) -> list[float]:
 
 
 def typical_scores(sample: Sample, spec: Spec) -> list[float | None]:
-    """Each bin's median, taken as a score that was really seen."""
+    """Returns each bin's median, taken as a score that was really seen."""
     scores = np.sort(sample.scores)
     bins = np.split(scores, np.searchsorted(scores, spec.edges[1:-1], side=spec.closed))
-    return [float(own[(len(own) - 1) // 2]) if len(own) else None for own in bins]
+    return [float(in_bin[(len(in_bin) - 1) // 2]) if len(in_bin) else None for in_bin in bins]
 
 
 def cross_validate(rows: Sequence[Sampled], scale: Scale, rules: Rules, seed: int) -> Quality | None:
-    """Each row is scored by a curve fitted to the other four fifths. `None` on fewer rows than folds."""
+    """Scores each row by a curve fitted to the other four fifths. Returns `None` on fewer rows than folds."""
     if len(rows) < _FOLDS:
         return None
     sample = weigh(rows)

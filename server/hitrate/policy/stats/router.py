@@ -32,21 +32,21 @@ class Route(NamedTuple):
 
 
 def percent(share: float) -> str:
-    """With enough figures that nothing short of certainty shows as 100%."""
+    """Writes a share as a percentage, with enough figures that nothing short of certainty shows as 100%."""
     return f"{share * 100:.3g}%" if share < 0.9995 else f"{share * 100:.6g}%"
 
 
 @dataclass(slots=True)
 class Router:
-    """The policy for one series, as it stands."""
+    """Chooses the actions of one series' decisions, from its rules, proofs and calibrator."""
 
     rules: Rules
     spec: Spec
     judge: str | None
-    standing: SeriesPolicyState
+    policy_state: SeriesPolicyState
     outcomes: int
     now: datetime | None = None
-    """Give the time where the standing may be old, and a proof that has lapsed since is not believed."""
+    """A proof that has lapsed by this time gives no `auto`. A simulation, where none lapses, gives `None`."""
     unread_score: float | None = None
     """The highest score at which the proofs are late in reading something that could count against them."""
 
@@ -60,39 +60,43 @@ class Router:
 
     @property
     def fit(self) -> Fit | None:
-        fit = self.standing.fit
-        return fit if fit and fit.basis == self.rules.fit_basis and fit.outcomes >= self.rules.min_outcomes else None
+        """Returns the calibrator, unless it was fitted under other rules or to too few outcomes."""
+        fit = self.policy_state.fit
+        return (
+            fit if fit and fit.basis == self.rules.fit_rules_key and fit.outcomes >= self.rules.min_outcomes else None
+        )
 
     def bin(self, index: int) -> BinProofState:
-        """A proof under other rules proves nothing."""
-        bins = self.standing.bins
-        return bins[index] if bins and self.standing.basis == self.rules.proof_basis else _UNREAD
+        """Returns the bin's proof state, which is empty if it was worked out under other rules."""
+        bins = self.policy_state.bins
+        return bins[index] if bins and self.policy_state.rules_key == self.rules.proof_rules_key else _UNREAD
 
     def state(self, index: int) -> BinState:
-        one = self.bin(index)
-        if one.proof.proven:
-            return "lapsed" if self.now and one.lapses_at and one.lapses_at <= self.now else "proven"
-        return "lost" if one.proof.lost else "lapsed" if one.after_lapse else "unproven"
+        bin_state = self.bin(index)
+        if bin_state.proof.proven:
+            return "lapsed" if self.now and bin_state.lapses_at and bin_state.lapses_at <= self.now else "proven"
+        return "lost" if bin_state.proof.lost else "lapsed" if bin_state.after_lapse else "unproven"
 
     def route_bin(self, index: int) -> Route:
-        """For a decision with the bin's typical score."""
+        """Routes a decision with the bin's typical score."""
         fit, edges = self.fit, self.spec.edges
         typical = fit.typical_scores[index] if fit else None
         return self.route((edges[index] + edges[index + 1]) / 2 if typical is None else typical, index)
 
     def actions_in(self, spec: Spec) -> list[set[Action]]:
-        """For each bin of `spec`, the actions of the policy's bins that overlap it."""
-        own = [self.route_bin(index).action for index in range(self.bins)]
+        """Returns, for each bin of `spec`, the actions of the policy's bins that overlap it."""
+        actions = [self.route_bin(index).action for index in range(self.bins)]
         if spec.edges == self.spec.edges:
-            return [{action} for action in own]
+            return [{action} for action in actions]
         edges = self.spec.edges
-        return [set(own[bisect_right(edges, lo) - 1 : bisect_left(edges, hi)]) for lo, hi in spec.bins]
+        return [set(actions[bisect_right(edges, lo) - 1 : bisect_left(edges, hi)]) for lo, hi in spec.bins]
 
     def route(self, score: float, index: int, *, tie: bool = False) -> Route:
         fit = self.fit
         return self.route_calibrated(fit.curve.at(score) if fit else None, index, tie)
 
     def route_calibrated(self, calibrated: float | None, index: int, tie: bool) -> Route:
+        """Routes a decision in the bin `index` whose score is already calibrated."""
         fit, rules = self.fit, self.rules
         if rules.pins and (pinned := rules.pinned(self.spec.edges[index], self.judge)):
             return Route(*self._pinned(pinned, index, tie), calibrated)
@@ -117,6 +121,7 @@ class Router:
         return Route(action, f"{record} {reason}", calibrated)
 
     def _barred(self, tie: bool) -> str | None:
+        """Returns the reason why no proof or pin can give this decision `auto`, if there is one."""
         return _NO_JUDGE if self.judge is None else _TIE if tie else None if self.rules.allow_auto else _WITHHELD
 
     def _pinned(self, action: Action, index: int, tie: bool) -> tuple[Action, str]:
@@ -128,6 +133,7 @@ class Router:
         return "auto", f"An admin pinned this bin to auto, and {proven}."
 
     def _candidate(self, calibrated: float, index: int, tie: bool) -> tuple[Action, str]:
+        """Chooses between `auto` and `review` for a decision above the `auto` threshold."""
         max_error = self.rules.max_error
         if barred := self._barred(tie):
             return "review", barred
@@ -140,8 +146,9 @@ class Router:
         return "auto", f"Outcomes have proven that this bin errs at most {percent(max_error)}."
 
     def _unproven(self, index: int) -> str:
-        one, claim = self.bin(index), f"this bin errs at most {percent(self.rules.max_error)}"
-        hits, misses = (0, 0) if one.proof.proven else (one.proof.hits, one.proof.misses)
+        """Explains why the bin is not proven, and what would prove it."""
+        bin_state, claim = self.bin(index), f"this bin errs at most {percent(self.rules.max_error)}"
+        hits, misses = (0, 0) if bin_state.proof.proven else (bin_state.proof.hits, bin_state.proof.misses)
         sentences = {
             "lost": ["This bin lost auto when its misses rose, and its proof began again."],
             "lapsed": [f"This bin's proof lapsed after {LAPSE.days} days with no outcome, and began again."],
@@ -158,13 +165,15 @@ class Router:
             sentences.append(
                 f"About {to_go:,} outcomes would prove that {claim}. Imported ones count only with --as-evidence."
             )
-        if one.overdue:
-            sentences.append(f"Overdue outcomes count as misses until they come: report the {one.overdue:,} missing.")
-        if one.repeats:
-            sentences.append(f"A question counts once, which leaves out {one.repeats:,} repeated.")
-        if one.proof.waiting_on:
+        if bin_state.overdue:
             sentences.append(
-                f"The proof reads in order, and is waiting for the outcome of {one.proof.waiting_on}. "
+                f"Overdue outcomes count as misses until they come: report the {bin_state.overdue:,} missing."
+            )
+        if bin_state.repeats:
+            sentences.append(f"A question counts once, which leaves out {bin_state.repeats:,} repeated.")
+        if bin_state.proof.waiting_on:
+            sentences.append(
+                f"The proof reads in order, and is waiting for the outcome of {bin_state.proof.waiting_on}. "
                 "Later ones that are already reported count only once that has settled or is overdue."
             )
         return " ".join(sentences)

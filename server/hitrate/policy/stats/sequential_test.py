@@ -31,7 +31,7 @@ BLOCKED = Proof(waiting_on="")
 
 class RowReading(NamedTuple):
     reading: Reading
-    heard_at: datetime | None = None
+    outcome_at: datetime | None = None
     """When its outcome came."""
     due_at: datetime | None = None
     """When a pending row becomes a miss."""
@@ -39,13 +39,16 @@ class RowReading(NamedTuple):
 
 
 def read_row(row: ProofRow, now: datetime, outcome_due: timedelta) -> RowReading:
-    """Anything but a clean hit counts against the bin, so that nothing is gained by keeping quiet about a miss."""
+    """Says how a row counts in a proof at the time `now`.
+
+    Anything but a clean hit counts against the bin, so that nothing is gained by keeping quiet about a miss.
+    """
     outcome, settles_at = row.outcome, row.settles_at
     if row.settles_as is not None and settles_at is not None and settles_at <= now:
         outcome = row.settles_as
     if outcome != "pending":
-        heard_at = max(row.outcome_at, settles_at) if row.outcome_at and settles_at else row.outcome_at
-        return RowReading(outcome == "hit" and not row.edited_not_upheld, heard_at)
+        outcome_at = max(row.outcome_at, settles_at) if row.outcome_at and settles_at else row.outcome_at
+        return RowReading(outcome == "hit" and not row.edited_not_upheld, outcome_at)
     if row.edited_not_upheld:
         return RowReading(False)
     due_at = max(row.made_at + outcome_due, settles_at or row.made_at)
@@ -55,6 +58,8 @@ def read_row(row: ProofRow, now: datetime, outcome_due: timedelta) -> RowReading
 
 
 class Prover:
+    """The sequential test for one `max_error` and one number of bins."""
+
     def __init__(self, max_error: float, bins: int) -> None:
         self.max_error = max_error
         # Each bin has its share of a 5% chance that any of them is wrongly proven.
@@ -75,10 +80,11 @@ class Prover:
         return misses < self.max_error * (hits + misses) and self.log_e_value(hits, misses) >= self._goal
 
     def progress(self, proof: Proof) -> float:
+        """Returns how far the proof has come towards its threshold, from 0 to 1."""
         return min(max(self.log_e_value(proof.hits, proof.misses) / self._goal, 0.0), 1.0)
 
     def advance(self, proof: Proof, readings: Iterable[Reading]) -> Proof:
-        """The proof after more rows of its bin, in the order in which the server took them."""
+        """Returns the proof after more rows of its bin, read in the order in which the server took them."""
         hits, misses, proven, cusum, lost, waiting_on = proof
         if waiting_on is not None:
             return BLOCKED
@@ -100,17 +106,17 @@ class Prover:
                 misses += 1
         return Proof(hits, misses, proven, cusum, lost)
 
-    def advance_by_counts(self, proof: Proof, leg: BinCheckpoint) -> Proof | None:
-        """What `advance` would give, if the leg's counts can tell without the order of its rows."""
+    def advance_by_counts(self, proof: Proof, counts: BinCheckpoint) -> Proof | None:
+        """Returns what `advance` would give for a checkpoint's rows, or `None` if that depends on their order."""
         if proof.waiting_on is not None:
             return BLOCKED
-        if not (leg.hits or leg.misses or leg.pending):
+        if not (counts.hits or counts.misses or counts.pending):
             return proof
         if proof.proven:
-            return None if proof.cusum or leg.misses else proof
-        if leg.pending or self.proves(proof.hits + leg.hits, proof.misses):
+            return None if proof.cusum or counts.misses else proof
+        if counts.pending or self.proves(proof.hits + counts.hits, proof.misses):
             return None
-        return proof._replace(hits=proof.hits + leg.hits, misses=proof.misses + leg.misses)
+        return proof._replace(hits=proof.hits + counts.hits, misses=proof.misses + counts.misses)
 
 
 prover_for = lru_cache(maxsize=256)(Prover)
@@ -118,7 +124,7 @@ prover_for = lru_cache(maxsize=256)(Prover)
 
 @lru_cache(maxsize=4096)
 def outcomes_to_go(prover: Prover, hits: int, misses: int) -> int | None:
-    """How many more outcomes would prove the bin if they erred as often as those so far. `None` if none would."""
+    """Returns how many more outcomes would prove the bin at its error rate so far, or `None` if none would."""
     error = misses / (hits + misses) if misses else 0.0
 
     def enough(more: int) -> bool:

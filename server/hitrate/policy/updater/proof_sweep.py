@@ -17,8 +17,8 @@ from typing import NamedTuple
 from hitrate.domain.rows import Series
 from hitrate.domain.spans import ENDLESS, Span, joined
 from hitrate.domain.specs import Spec
-from hitrate.policy.queries import proof_rows
 from hitrate.policy.queries.checkpoints import checkpoints_from, first_checkpoints
+from hitrate.policy.queries.proof_rows import Survey, later_askings, read_proof_rows, read_whole_series, survey_span
 from hitrate.policy.rules import Rules
 from hitrate.policy.state import (
     Backlog,
@@ -38,7 +38,7 @@ from hitrate.store.database import Transaction
 CHECKPOINT_ROWS = 500
 _SHORT_ROWS_AT_ONCE = 10_000
 _FRESH = Proof()
-_NO_LEG = BinCheckpoint(0, _FRESH)
+_NO_ROWS = BinCheckpoint(epoch=0, proof=_FRESH)
 BinCheckpoints = dict[int, BinCheckpoint]
 
 
@@ -46,7 +46,7 @@ class ShortSeries(NamedTuple):
     """All that a sweep reads of a series that fits in one checkpoint."""
 
     checkpoint: Checkpoint
-    survey: proof_rows.Survey
+    survey: Survey
     rows: list[ProofRow]
 
 
@@ -59,15 +59,18 @@ def read_short_series(tx: Transaction, sizes: Mapping[int, int]) -> dict[int, Sh
         return {}
     checkpoints = first_checkpoints(tx, short)
     return {
-        key: ShortSeries(checkpoints[key], survey, rows)
-        for key, (survey, rows) in proof_rows.whole_series(tx, short).items()
+        key: ShortSeries(checkpoint=checkpoints[key], survey=survey, rows=rows)
+        for key, (survey, rows) in read_whole_series(tx, short).items()
         if checkpoints[key].last_seq == ENDLESS and survey.decisions < CHECKPOINT_ROWS
     }
 
 
 @dataclass
 class Sweep:
-    """Changes `progress` in place, and gathers the checkpoints and lapses to be stored with it."""
+    """One pass over the checkpoints of a series, which brings its proofs up to date.
+
+    It changes `progress` in place, and gathers the checkpoints and lapses to be stored with it.
+    """
 
     tx: Transaction
     project: str
@@ -85,10 +88,11 @@ class Sweep:
     """Whether the sweep reached its end in time."""
 
     def run(self, touched: Iterable[Span], restarts: Sequence[Restart], deadline: float) -> None:
+        """Reads the `touched` spans and the backlog, and leaves in the backlog what the deadline cuts off."""
         backlog = self.progress.backlog or Backlog(cursor=1, spans=[])
-        afresh = self._begin_afresh(restarts)
-        spans = joined([*backlog.spans, *touched, *afresh])
-        cursor = min([backlog.cursor, *(first for first, _ in afresh)])
+        reset = self._reset_changed_proofs(restarts)
+        spans = joined([*backlog.spans, *touched, *reset])
+        cursor = min([backlog.cursor, *(first for first, _ in reset)])
         later = [(first, min(last, cursor - 1)) for first, last in spans if first < cursor]
         spans = [(max(first, cursor), last) for first, last in spans if last >= cursor]
 
@@ -97,7 +101,7 @@ class Sweep:
         if resume is not None:
             later += [(resume, resume), *((max(first, resume), last) for first, last in spans if last >= resume)]
         elif not later:
-            later = self._lapse()
+            later = self._reset_lapsed_proofs()
         self.progress.backlog = Backlog(cursor=resume or 1, spans=joined(later)) if later else None
 
     @property
@@ -105,67 +109,83 @@ class Sweep:
         return self.specs[self.rules.spec]
 
     @property
-    def _bins(self) -> list[BinProofState]:
-        return self.progress.standing.bins
+    def _bin_states(self) -> list[BinProofState]:
+        return self.progress.policy_state.bins
 
-    def _begin_afresh(self, restarts: Sequence[Restart]) -> list[Span]:
-        """Forget the proofs whose rules or starting place have changed. Returns what must be read for them."""
-        standing = self.progress.standing
-        epoch = max((one.epoch for one in standing.bins), default=0) + 1
-        same_rules = standing.basis == self.rules.proof_basis
+    def _reset_changed_proofs(self, restarts: Sequence[Restart]) -> list[Span]:
+        """Resets the proofs whose rules or starting place have changed, and returns the spans to read for them."""
+        policy_state = self.progress.policy_state
+        epoch = max((bin_state.epoch for bin_state in policy_state.bins), default=0) + 1
+        same_rules = policy_state.rules_key == self.rules.proof_rules_key
         bins, spans = [], [] if same_rules else [(1, ENDLESS)]
-        ranges = [(0, 1) if one.bin is None else self.specs[one.spec or ""].bins[one.bin] for one in restarts]
+        ranges = [
+            (0, 1) if restart.bin is None else self.specs[restart.spec or ""].bins[restart.bin] for restart in restarts
+        ]
         for index, (lo, hi) in enumerate(self.spec.bins):
             # By overlap, so that changing the spec does not bring back rows that a restart or a lapse put aside.
-            own = [one for one, (start, end) in zip(restarts, ranges, strict=True) if start < hi and lo < end]
-            last = max(own, key=lambda one: one.after_seq, default=None)
+            overlapping = [
+                restart for restart, (start, end) in zip(restarts, ranges, strict=True) if start < hi and lo < end
+            ]
+            last = max(overlapping, key=lambda restart: restart.after_seq, default=None)
             after_seq = max(self.spec.after_seq, last.after_seq if last else 0)
-            if same_rules and standing.bins[index].after_seq == after_seq:
-                bins.append(standing.bins[index])
+            if same_rules and policy_state.bins[index].after_seq == after_seq:
+                bins.append(policy_state.bins[index])
             else:
                 lapsed = last is not None and last.reason == "lapse"
                 bins.append(BinProofState(epoch=epoch, after_seq=after_seq, after_lapse=lapsed))
                 spans.append((after_seq + 1, ENDLESS))
-        standing.basis, standing.bins = self.rules.proof_basis, bins
+        policy_state.rules_key, policy_state.bins = self.rules.proof_rules_key, bins
         return spans
 
-    def _lapse(self) -> list[Span]:
+    def _reset_lapsed_proofs(self) -> list[Span]:
+        """Resets the proofs that have lapsed, and returns the spans to read for them."""
         self.lapses = [
-            Restart(self.progress.series_id, self.spec.name, index, one.heard_seq, "lapse", None, one.lapses_at)
-            for index, one in enumerate(self._bins)
-            if one.lapses_at is not None and one.lapses_at <= self.now
+            Restart(
+                series_id=self.progress.series_id,
+                spec=self.spec.name,
+                bin=index,
+                after_seq=bin_state.last_outcome_seq,
+                reason="lapse",
+                token_name=None,
+                restarted_at=bin_state.lapses_at,
+            )
+            for index, bin_state in enumerate(self._bin_states)
+            if bin_state.lapses_at is not None and bin_state.lapses_at <= self.now
         ]
-        epoch = max(one.epoch for one in self._bins) + 1
+        epoch = max(bin_state.epoch for bin_state in self._bin_states) + 1
         for lapse in self.lapses:
-            self._bins[lapse.bin or 0] = BinProofState(epoch=epoch, after_seq=lapse.after_seq, after_lapse=True)
+            self._bin_states[lapse.bin or 0] = BinProofState(epoch=epoch, after_seq=lapse.after_seq, after_lapse=True)
         return [(lapse.after_seq + 1, ENDLESS) for lapse in self.lapses]
 
     def _sweep(self, spans: list[Span], later: list[Span], deadline: float) -> int | None:
-        """Returns the seq to resume from if time ran out. Adds to `later` what the next sweep must read."""
+        """Updates the checkpoints that `spans` touch, and the later ones whose proofs change with them.
+
+        It returns the seq to resume from if time ran out, and adds to `later` what the next sweep must read.
+        """
         lasts, has_read = [last for _, last in spans], False
         seq = spans[0][0] if spans else None
         while seq is not None:
-            stored_legs, stored = self._checkpoints_from(seq)
-            was = legs = self._current(stored_legs)
+            stored_before, stored = self._checkpoints_from(seq)
+            old_before = new_before = self._of_current_epochs(stored_before)
             old = next(stored)
             while True:
-                old.legs = self._current(old.legs)
+                old.bins = self._of_current_epochs(old.bins)
                 place = bisect_left(lasts, old.first_seq)
                 touched = not old.decisions or (place < len(spans) and spans[place][0] <= old.last_seq)
-                new = None if touched else self._advance_by_counts(old, was, legs)
+                new = None if touched else self._advance_by_counts(old, old_before, new_before)
                 if new is None:
                     if has_read and time.monotonic() > deadline:
                         return old.first_seq
-                    new, has_read = self._read(old, legs, later), True
-                self._keep(old, new)
+                    new, has_read = self._read(old, new_before, later), True
+                self._apply(old, new)
                 if new.last_seq == ENDLESS:
                     return None
-                was, legs = old.legs, new.legs
+                old_before, new_before = old.bins, new.bins
                 if old.last_seq == ENDLESS:
                     old = self.checkpoints[new.last_seq + 1] = Checkpoint(new.series_id, new.last_seq + 1)
                     continue
                 place = bisect_left(lasts, new.last_seq + 1)
-                if _carried_proofs(was) == _carried_proofs(legs) and (
+                if _carried_proofs(old_before) == _carried_proofs(new_before) and (
                     place == len(spans) or spans[place][0] > new.last_seq + 1
                 ):
                     seq = spans[place][0] if place < len(spans) else None
@@ -178,63 +198,78 @@ class Sweep:
             return {}, iter([self.short.checkpoint])
         return checkpoints_from(self.tx, self.progress.series_id, seq)
 
-    def _current(self, legs: BinCheckpoints) -> BinCheckpoints:
-        bins = self._bins
-        return {index: leg for index, leg in legs.items() if index < len(bins) and leg.epoch == bins[index].epoch}
+    def _of_current_epochs(self, by_bin: BinCheckpoints) -> BinCheckpoints:
+        states = self._bin_states
+        return {
+            index: bin_checkpoint
+            for index, bin_checkpoint in by_bin.items()
+            if index < len(states) and bin_checkpoint.epoch == states[index].epoch
+        }
 
-    def _advance_by_counts(self, old: Checkpoint, was: BinCheckpoints, before: BinCheckpoints) -> Checkpoint | None:
-        prover, entered, entering = (
-            prover_for(self.rules.max_error, len(self._bins)),
-            _carried_proofs(was),
-            _carried_proofs(before),
-        )
-        legs = dict(old.legs)
+    def _advance_by_counts(
+        self, old: Checkpoint, old_before: BinCheckpoints, new_before: BinCheckpoints
+    ) -> Checkpoint | None:
+        """Carries changed proofs through `old` by its counts, or returns `None` if its rows must be read."""
+        prover = prover_for(self.rules.max_error, len(self._bin_states))
+        entered, entering = _carried_proofs(old_before), _carried_proofs(new_before)
+        by_bin = dict(old.bins)
         for index in entered.keys() | entering.keys():
             if entered.get(index) != entering.get(index):
-                leg = legs.get(index) or BinCheckpoint(self._bins[index].epoch, _FRESH)
-                if (proof := prover.advance_by_counts(entering.get(index, _FRESH), leg)) is None:
+                bin_checkpoint = by_bin.get(index) or BinCheckpoint(epoch=self._bin_states[index].epoch, proof=_FRESH)
+                if (proof := prover.advance_by_counts(entering.get(index, _FRESH), bin_checkpoint)) is None:
                     return None
-                legs[index] = leg._replace(proof=proof)
-        return replace(old, legs=legs)
+                by_bin[index] = bin_checkpoint._replace(proof=proof)
+        return replace(old, bins=by_bin)
 
     def _read(self, old: Checkpoint, before: BinCheckpoints, later: list[Span]) -> Checkpoint:
+        """Works out a checkpoint again from its rows, starting from the proofs in `before`."""
         tx, series_id, is_open = self.tx, old.series_id, old.last_seq == ENDLESS
         short, most = self.short, CHECKPOINT_ROWS if is_open else 2**30
-        found = short.survey if short else proof_rows.survey(tx, series_id, (old.first_seq, old.last_seq), most)
+        found = short.survey if short else survey_span(tx, series_id, (old.first_seq, old.last_seq), most)
         last_seq = found.last_seq if is_open and found.decisions == CHECKPOINT_ROWS else old.last_seq
-        new = Checkpoint(series_id, old.first_seq, last_seq, found.decisions, *found[2:4])
+        new = Checkpoint(
+            series_id=series_id,
+            first_seq=old.first_seq,
+            last_seq=last_seq,
+            decisions=found.decisions,
+            live_outcomes=found.live_outcomes,
+            historical_outcomes=found.historical_outcomes,
+        )
         span = (old.first_seq, found.last_seq)
         if not is_open and found.decisions > old.decisions:
             # A row that joined late may turn the later askings of its question into repeats.
-            later += [(seq, seq) for seq in proof_rows.later_askings(tx, series_id, (old.first_seq, last_seq))]
-        rows: list[ProofRow | Running] = [*(short.rows if short else proof_rows.proof_rows(tx, series_id, span))]
-        rows += [row for row in self._awaited() if found.judged_here and span[0] <= row.seq <= span[1]]
+            later += [(seq, seq) for seq in later_askings(tx, series_id, (old.first_seq, last_seq))]
+        rows: list[ProofRow | Running] = [*(short.rows if short else read_proof_rows(tx, series_id, span))]
+        rows += [row for row in self._running_not_overdue() if found.judged_here and span[0] <= row.seq <= span[1]]
         rows.sort(key=attrgetter("seq"))
-        new.legs, new.due_at = evaluate_checkpoint(
-            rows, _carried_proofs(before), self._bins, self.rules, self.spec, self.now
+        new.bins, new.due_at = evaluate_checkpoint(
+            rows, _carried_proofs(before), self._bin_states, self.rules, self.spec, self.now
         )
         if self.series.judge is None:
             # Nothing is proven without a judge, but its overdue outcomes still raise an alert.
-            new.legs = {index: leg._replace(proof=_FRESH) for index, leg in new.legs.items()}
+            new.bins = {index: bin_checkpoint._replace(proof=_FRESH) for index, bin_checkpoint in new.bins.items()}
         return new
 
-    def _awaited(self) -> list[Running]:
+    def _running_not_overdue(self) -> list[Running]:
         return [row for row in self.running if row.made_at + self.rules.outcome_due > self.now]
 
-    def _keep(self, old: Checkpoint, new: Checkpoint) -> None:
+    def _apply(self, old: Checkpoint, new: Checkpoint) -> None:
+        """Queues `new` for saving if it differs from `old`, and updates each bin's totals and proof."""
         if new != old:
             self.checkpoints[new.first_seq] = new
-        for index, one in enumerate(self._bins):
-            was, leg = old.legs.get(index, _NO_LEG), new.legs.get(index, _NO_LEG)
-            if leg is not was:
-                one.overdue += leg.overdue - was.overdue
-                one.repeats += leg.repeats - was.repeats
+        for index, bin_state in enumerate(self._bin_states):
+            old_bin, new_bin = old.bins.get(index, _NO_ROWS), new.bins.get(index, _NO_ROWS)
+            if new_bin is not old_bin:
+                bin_state.overdue += new_bin.overdue - old_bin.overdue
+                bin_state.repeats += new_bin.repeats - old_bin.repeats
             # Only where it stops, or at the end: midway, a proof may be proven and about to be lost.
-            if leg.proof.waiting_on or (new.last_seq == ENDLESS and leg.proof != BLOCKED):
-                one.proof = leg.proof
+            if new_bin.proof.waiting_on or (new.last_seq == ENDLESS and new_bin.proof != BLOCKED):
+                bin_state.proof = new_bin.proof
 
 
-def _carried_proofs(legs: BinCheckpoints) -> dict[int, Proof]:
-    """All that the next checkpoint depends on."""
-    proofs = ((index, leg.proof) for index, leg in legs.items() if leg.proof != _FRESH)
+def _carried_proofs(by_bin: BinCheckpoints) -> dict[int, Proof]:
+    """Returns the proofs that enter the next checkpoint, which depends on nothing else in this one."""
+    proofs = (
+        (index, bin_checkpoint.proof) for index, bin_checkpoint in by_bin.items() if bin_checkpoint.proof != _FRESH
+    )
     return {index: proof if proof.waiting_on is None else BLOCKED for index, proof in proofs}

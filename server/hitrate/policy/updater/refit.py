@@ -25,8 +25,8 @@ _MOST_CHECKPOINTS = 100
 
 
 def next_refit(fit: Fit | None, tally: Tally, rules: Rules, now: datetime, *, busy: bool) -> datetime | None:
-    """When the curve should be fitted again. `None` if it is up to date."""
-    if fit is None or fit.basis != rules.fit_basis or fit.outcomes < rules.min_outcomes:
+    """Returns when the curve should be fitted again, or `None` if it is up to date."""
+    if fit is None or fit.basis != rules.fit_rules_key or fit.outcomes < rules.min_outcomes:
         return now
     change = abs(tally.hits - fit.hits) + abs(tally.n - tally.hits - fit.misses)
     if not change:
@@ -37,15 +37,19 @@ def next_refit(fit: Fit | None, tally: Tally, rules: Rules, now: datetime, *, bu
 
 
 def read_sample(tx: Transaction, series_id: int, unsaved: Collection[Checkpoint] = ()) -> list[Sampled]:
-    """The latest live outcomes, and a spread of the imported ones that are no older. Newest first."""
+    """Reads the outcomes to fit a curve to, newest first.
+
+    They are the latest live ones, and a spread of the imported ones that are no older.
+    """
 
     def spans(live: bool, after_seq: int, limit: int | None) -> list[tuple[Span, int]]:
         found = spans_with_outcomes(tx, series_id, live=live, after_seq=after_seq, limit=limit)
         by_first = {span[0]: (span, count) for span, count in found}
-        for one in unsaved:
-            count = one.live_outcomes if live else one.historical_outcomes
-            by_first[one.first_seq] = (one.first_seq, one.last_seq), count
-        return sorted((one for one in by_first.values() if one[1] and one[0][0] > after_seq), reverse=True)[:limit]
+        for checkpoint in unsaved:
+            count = checkpoint.live_outcomes if live else checkpoint.historical_outcomes
+            by_first[checkpoint.first_seq] = (checkpoint.first_seq, checkpoint.last_seq), count
+        wanted = [(span, count) for span, count in by_first.values() if count and span[0] > after_seq]
+        return sorted(wanted, reverse=True)[:limit]
 
     rows: list[Sampled] = []
     after_seq = 0
@@ -65,6 +69,7 @@ def read_sample(tx: Transaction, series_id: int, unsaved: Collection[Checkpoint]
 
 
 def refit(sweep: Sweep, tally: Tally) -> Fit | None:
+    """Fits the next version of the series' calibrator, or returns `None` if it has no outcomes."""
     tx, series_id, rules = sweep.tx, sweep.progress.series_id, sweep.rules
     if not (rows := read_sample(tx, series_id, sweep.checkpoints.values())):
         return None
@@ -85,5 +90,5 @@ def refit(sweep: Sweep, tally: Tally) -> Fit | None:
         curve=fit_curve(sample, sweep.series.scale, rules),
         typical_scores=typical_scores(sample, sweep.spec),
         conformal_floor=conformal_floor(answered_rows(tx, seqs), rules.coverage) if seqs else None,
-        basis=rules.fit_basis,
+        basis=rules.fit_rules_key,
     )

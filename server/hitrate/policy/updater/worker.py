@@ -18,25 +18,27 @@ from hitrate.store.read_then_write import read_then_save
 T = TypeVar("T")
 
 _PATIENCE_SECONDS = 5
-"""For a read that is about the policy itself."""
+"""How long a read that is about the policy itself helps to update it."""
 _STEP_SECONDS = 0.5
-_TURN_SECONDS = 2
+_PROJECT_SECONDS = 2
 _AT_RISK_SECONDS = 1
 _BRIEF_SECONDS = 0.25
 _RETRY_SECONDS = 0.02
 _ROWS_FITTED_A_STEP = 10_000
+_LOCK_NAME = "learn"
+"""Replicas of different versions must agree on this name, or they would update one project at once."""
 
 
 def update_policy_state(ledger: Ledger) -> None:
-    """The chore that updates every project's proofs and calibrators.
+    """Updates every project's proofs and calibrators. The scheduler runs it.
 
-    Projects take turns, so that one with a long import holds up no other for long. Between steps it
+    Each project gets a limited time, so that one with a long import holds up no other for long. Between steps it
     looks for the series, in any project, that may have lost a proof, and updates those first.
     """
     with ledger.store.reading() as tx:
-        owed = list_pending_updates(tx, ledger.clock())
-    # The list begins with the series at risk, but a project's turn goes on to its other series.
-    look_at = time.monotonic() + (0 if any(series.at_risk for series in owed) else _STEP_SECONDS)
+        pending = list_pending_updates(tx, ledger.clock())
+    # The list begins with the series at risk, but a project's update goes on to its other series.
+    look_at = time.monotonic() + (0 if any(series.at_risk for series in pending) else _STEP_SECONDS)
 
     def before_step() -> None:
         nonlocal look_at
@@ -44,23 +46,23 @@ def update_policy_state(ledger: Ledger) -> None:
             _update_at_risk(ledger)
             look_at = time.monotonic() + _STEP_SECONDS / 2
 
-    for project, own in _by_project(owed).items():
-        _work(ledger, project, own, _TURN_SECONDS, insist=False, before_step=before_step)
+    for project, updates in _by_project(pending).items():
+        _update_project(ledger, project, updates, _PROJECT_SECONDS, insist=False, before_step=before_step)
 
 
 def _update_at_risk(ledger: Ledger) -> None:
-    """Gives the series at risk one turn, which leaves the rest of the work a share however many they are."""
-    deadline = time.monotonic() + _TURN_SECONDS
+    """Updates the series at risk for a limited time, so that the other work goes on however many they are."""
+    deadline = time.monotonic() + _PROJECT_SECONDS
     with ledger.store.reading() as tx:
         by_project = _by_project(list_at_risk(tx, ledger.clock()))
-    for project, own in by_project.items():
+    for project, updates in by_project.items():
         if time.monotonic() < deadline:
-            _work(ledger, project, own, _AT_RISK_SECONDS, insist=False)
+            _update_project(ledger, project, updates, _AT_RISK_SECONDS, insist=False)
 
 
-def _by_project(owed: Iterable[PendingUpdate]) -> dict[str, list[PendingUpdate]]:
+def _by_project(pending: Iterable[PendingUpdate]) -> dict[str, list[PendingUpdate]]:
     by_project: dict[str, list[PendingUpdate]] = defaultdict(list)
-    for series in owed:
+    for series in pending:
         by_project[series.project].append(series)
     return by_project
 
@@ -72,18 +74,18 @@ def update_before_read(ledger: Ledger, project: str, patient: bool) -> None:
     only a short time, and one that is not `patient` does not join a long update at all.
     """
     with ledger.store.reading() as tx:
-        owed = list_pending_updates(tx, ledger.clock(), project)
-    if owed and not ledger.runs_scheduler:
-        _work(ledger, project, owed, math.inf, insist=True)
-    elif owed and (patient or not any(series.behind for series in owed)):
+        pending = list_pending_updates(tx, ledger.clock(), project)
+    if pending and not ledger.runs_scheduler:
+        _update_project(ledger, project, pending, math.inf, insist=True)
+    elif pending and (patient or not any(series.behind for series in pending)):
         with suppress(TryLater):
-            _work(ledger, project, owed, _PATIENCE_SECONDS if patient else _BRIEF_SECONDS, insist=True)
+            _update_project(ledger, project, pending, _PATIENCE_SECONDS if patient else _BRIEF_SECONDS, insist=True)
 
 
-def _work(
+def _update_project(
     ledger: Ledger,
     project: str,
-    owed: Sequence[PendingUpdate],
+    pending: Sequence[PendingUpdate],
     seconds: float,
     *,
     insist: bool,
@@ -92,8 +94,8 @@ def _work(
     """Updates the series in order, for up to `seconds`. Without `insist`, it gives way to a replica that is at it."""
     deadline = time.monotonic() + seconds
     rows_to_fit = math.inf if seconds >= _PATIENCE_SECONDS else _ROWS_FITTED_A_STEP
-    series_ids = [series.series_id for series in owed]
-    unmarked = [series.series_id for series in owed if not series.marked]
+    series_ids = [series.series_id for series in pending]
+    unmarked = [series.series_id for series in pending if not series.marked]
     with suppress(TimeoutError):
         if unmarked:
             _in_next_commit(ledger, project, lambda tx: mark_series(tx, unmarked), deadline)
@@ -101,13 +103,13 @@ def _work(
             paused_at = time.monotonic()
             before_step()
             deadline += time.monotonic() - paused_at
-            if not ledger.learning.acquire(timeout=_left(deadline)):
+            if not ledger.policy_lock.acquire(timeout=_seconds_left(deadline)):
                 return
             try:
-                update = UpdateStep(project, ledger.clock(), rows_to_fit)
+                update = UpdateStep(project=project, now=ledger.clock(), rows_to_fit=rows_to_fit)
                 taken = _step(ledger, update, series_ids, deadline)
             finally:
-                ledger.learning.release()
+                ledger.policy_lock.release()
             if taken:
                 series_ids = update.unfinished
             elif insist:
@@ -117,20 +119,21 @@ def _work(
 
 
 def _step(ledger: Ledger, update: UpdateStep, series_ids: Sequence[int], deadline: float) -> bool:
+    """Computes and saves one step. Returns False if another process is at the same work."""
     until = min(deadline, time.monotonic() + _STEP_SECONDS)
     return read_then_save(
         ledger.store,
-        ("learn", update.project),
+        (_LOCK_NAME, update.project),
         read=lambda tx: update.compute(tx, series_ids, until),
-        save=update.keep,
+        save=update.save,
         queue=lambda save: _in_next_commit(ledger, update.project, save, deadline),
     )
 
 
 def _in_next_commit(ledger: Ledger, project: str, work: Callable[[Transaction], T], deadline: float) -> T:
     """Runs `work`, which changes no decision, in the transaction of the writer's next commit."""
-    return ledger.writer.submit(Write(project, lambda batch: work(batch.tx))).result(_left(deadline))
+    return ledger.writer.submit(Write(project, lambda batch: work(batch.tx))).result(_seconds_left(deadline))
 
 
-def _left(deadline: float) -> float:
+def _seconds_left(deadline: float) -> float:
     return min(max(deadline - time.monotonic(), _BRIEF_SECONDS), 86_400)

@@ -1,4 +1,4 @@
-"""The policy: its versions and restarts, and what it has learnt. policy/state.py explains the latter."""
+"""The policy: its versions and restarts, and each series' proofs and calibrators (see policy/state.py)."""
 
 from sqlalchemy import BigInteger, Column, Double, Integer, Table, Text
 
@@ -35,22 +35,28 @@ calibrators = Table(
     metadata,
     Column("series_id", BigInteger, primary_key=True),
     Column("version", Integer, primary_key=True),
+    # A Fit.
     Column("fit", Text, nullable=False),
 )
 
+# One row for each series: its proofs and calibrator, and the work that is left on them.
 standings = Table(
     "standings",
     metadata,
     Column("series_id", BigInteger, primary_key=True, autoincrement=False),
-    # The earliest of its checkpoints'.
+    # The earliest due_at of its checkpoints.
     Column("due_at", UtcTime, index=True),
+    # When a proof lapses, or a refit that was put off is due.
     Column("wake_at", UtcTime, index=True),
+    # A SeriesPolicyState.
     Column("standing", Text, nullable=False),
+    # A Backlog, while a sweep is unfinished.
     Column("backlog", Text),
     # The lower edge of its lowest proven bin.
     Column("proven_from", Double),
 )
 
+# One row for each run of a few hundred decisions of a series.
 checkpoints = Table(
     "checkpoints",
     metadata,
@@ -61,6 +67,7 @@ checkpoints = Table(
     Column("live_outcomes", Integer, nullable=False),
     Column("historical_outcomes", Integer, nullable=False),
     Column("due_at", UtcTime),
+    # Checkpoint.bins: each bin's counts in this run of rows, and its proof after them.
     Column("legs", Text, nullable=False),
     partial_index("ix_checkpoints_due", "series_id", "due_at", where="due_at IS NOT NULL"),
 )
