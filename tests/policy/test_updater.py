@@ -149,6 +149,9 @@ def test_a_small_change_is_fitted_within_seconds_and_a_large_one_at_once(traffic
 @pytest.mark.parametrize("database", ["sqlite"])
 def test_refits_that_can_wait_do_when_there_are_too_many(traffic, clock, monkeypatch):
     monkeypatch.setattr(worker, "_ROWS_FITTED_A_STEP", 1)
+    # Each step has a budget of its own, so both series must fit in one however busy the machine is.
+    for name, seconds in (("_STEP_SECONDS", 60), ("_PROJECT_SECONDS", 60), ("_PATIENCE_SECONDS", 120)):
+        monkeypatch.setattr(worker, name, seconds)
 
     def versions():
         update_policy_state(traffic.ledger)
