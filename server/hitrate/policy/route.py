@@ -36,17 +36,17 @@ def read_routers(
     project: str,
     series_by_id: Mapping[int, Series],
     specs: Mapping[str, Spec],
-    now: datetime | None = None,
+    now: datetime,
     *,
     counted: bool = True,
     only_hits: bool = False,
 ) -> Routers:
     """Loads each series' router.
 
-    With `now`, a proof that is out of date gives no `auto`. `counted=False` skips the tallies, so the count of
-    outcomes in `why` may be wrong.
+    A proof gives no `auto` if it has lapsed by `now`, or is late in reading something that could count against it.
+    `counted=False` skips the tallies, so the count of outcomes in `why` may be wrong.
     """
-    stale_by = now and now - READ_WITHIN
+    stale_by = now - READ_WITHIN
     version, policy_states, unread_risks = read_policy_states(tx, project, series_by_id.keys(), stale_by)
     policy = find_policy(tx, project, version)
     assert policy is not None
@@ -65,7 +65,7 @@ def read_routers(
     routers = {}
     for key, series in series_by_id.items():
         policy_state, due_at = policy_states.get(key) or (SeriesPolicyState(), None)
-        behind = stale_by is not None and due_at is not None and due_at <= stale_by
+        behind = due_at is not None and due_at <= stale_by
         unread_score = 1.0 if behind else unread_risks.get(key)
         category_rules = rules[series.category]
         routers[key] = Router(
