@@ -1,4 +1,4 @@
-"""A bin's proof, worked out from what a test sent by the rules of docs/guides/policy.md, with none of the server's code."""
+"""A bin's proof, worked out from what a test sent by the rules of docs/guides/policy.md, with no server code."""
 
 import math
 from datetime import datetime

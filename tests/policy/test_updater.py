@@ -12,6 +12,7 @@ from hitrate.domain.requests import RecordRequest
 from hitrate.ledger.batch import Batch
 from hitrate.ledger.flush import flush
 from hitrate.policy.queries.series_state import insert_fit, read_fits, read_progress
+from hitrate.policy.route import route
 from hitrate.policy.state import SeriesPolicyState
 from hitrate.policy.updater import proof_sweep, step, worker
 from hitrate.policy.updater.worker import update_policy_state
@@ -126,7 +127,7 @@ def test_a_row_that_commits_late_is_read_in_its_place(traffic, ledger, admin, cl
     with ledger.store.writing() as tx:
         slot, batch = join_writers(tx).slot, Batch(tx, "default", clock(), [], ["late"])
         staged, _ = take_record(ledger, batch, admin, RecordRequest(ref="late", judge="v1", confidence=0.95, task="90"))
-        flush(batch, slot)
+        flush(batch, slot, route)
         traffic.settle([True] * 100, task=str)
         assert traffic.bin().counted == 101
     assert (traffic.bin().counted, traffic.bin().waiting_on) == (1, staged.row.job_id)
