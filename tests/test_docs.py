@@ -10,7 +10,9 @@ import pytest
 import typer
 
 from hitrate.doors.cli import build_cli
+from hitrate.scheduler import TASKS
 from hitrate.settings import Settings
+from hitrate.store.tables import metadata
 from tests.support.common import ADMIN_TOKEN, ROOT, code_blocks, require
 from tests.support.postgres import free_port
 
@@ -57,6 +59,18 @@ def test_every_source_path_in_the_docs_exists():
     assert sorted((page, path) for page, path in named if not exists(path)) == []
 
 
+def test_the_internals_page_has_every_table_and_task_and_only_real_names():
+    page = text_of("docs/internals.md")
+    named = set(re.findall(r"`(\w+)`", page))
+    sources = [*ROOT.glob("server/**/*.py"), *ROOT.glob("migrations/**/*.py")]
+    in_source = {word for path in sources for word in re.findall(r"\w+", text_of(path))}
+    assert set(metadata.tables) - named == set()
+    assert named - in_source == set()
+    assert dict(re.findall(r"^\| `(\w+)` \| (\d+) \|", page, re.M)) == {
+        task.__name__: str(seconds) for task, seconds in TASKS
+    }
+
+
 def test_the_readme_lists_every_page():
     paths = [page.relative_to(ROOT).as_posix() for page in MANUAL]
     assert [path for path in paths if f"({path}" not in text_of("README.md")] == []
@@ -99,6 +113,7 @@ def test_the_http_examples_join_an_outcome(url):
     assert (array["duplicate"], array["held"]) == (1, 1)
 
 
+@pytest.mark.slow
 def test_the_tutorial_prints_what_it_shows(tmp_path):
     require(shutil.which("curl"), "curl")
     steps = "".join(code_blocks("docs/tutorial.md", "sh")).replace("8000", str(free_port()))
