@@ -82,8 +82,8 @@ def _ask_hitrate(judge: ModelJudge, question: Question) -> tuple[int, float, int
 def _ask_usual(judge: ModelJudge, question: Question) -> tuple[int, float, int]:
     """A panel is compared with its first member."""
     meter = Meter()
-    habits = judge.notebook.peek().habits[0]
-    index, confidence = ask_usual(judge.scorers[0], question, meter, habits)
+    quirks = judge.provider_memory.peek().quirks[0]
+    index, confidence = ask_usual(judge.scorers[0], question, meter, quirks)
     return index, confidence, meter.stamp(Judging()).calls
 
 

@@ -20,13 +20,13 @@ _CONFIDENCE = re.compile(r"(?i:confidence)\D{0,20}(\d+(?:\.\d+)?)\s*(%?)")
 _LOCAL_TOKENS = 5
 
 
-def ask_usual(scorer: Scorer, question: Question, meter: Meter, habits: ProviderQuirks) -> tuple[int, float]:
+def ask_usual(scorer: Scorer, question: Question, meter: Meter, quirks: ProviderQuirks) -> tuple[int, float]:
     """The index of the option chosen, and the confidence stated."""
     shown = prompts.show(question.task, [option.description for option in question.options])
     # A local model's limit is for each line, and it would fill any more with the option's text.
     most = _LOCAL_TOKENS if scorer.name.startswith("local:") else 64
     ask = Ask(prompts.SYSTEM, f"{shown}\n\n{_REQUEST}", most, openings=_OPENINGS)
-    return scorer.retrier.ask(ask, read_usual, meter, habits)[0]
+    return scorer.retrier.ask(ask, read_usual, meter, quirks)[0]
 
 
 def read_usual(completion: Completion) -> tuple[int, float]:

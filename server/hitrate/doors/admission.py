@@ -24,7 +24,7 @@ _FULL = "The server has as many requests open as it can take."
 
 @dataclass(slots=True)
 class _Pace:
-    """How far a body has fallen behind a rate. Being ahead earns nothing, so a fast start buys no later stall."""
+    """Measures how far a body has fallen behind a rate. A fast start does not excuse a later stall."""
 
     bytes_a_second: int
     seconds_behind: float = 0.0
@@ -83,7 +83,7 @@ class Admission:
 
     def admit(self, request: OpenRequest, *, has_token: bool) -> None:
         if has_token:
-            self.make_place()
+            self.free_request_slot()
             self._with_token.add(request)
             return
         # A form follows its headers at once, so these get no grace, which would let them keep others from signing in.
@@ -91,12 +91,12 @@ class Admission:
             raise Overloaded(_FULL)
         self._anonymous.add(request)
 
-    def make_place(self) -> None:
+    def free_request_slot(self) -> None:
         """Leave a place free for a caller with a token, or raise `Overloaded`."""
         if len(self._with_token) >= _REQUESTS_AT_ONCE and not self._evict_one(self._with_token, _YIELD_SECONDS):
             raise Overloaded(_FULL)
 
-    def make_room(self, size: int) -> None:
+    def free_body_memory(self, size: int) -> None:
         """Leave memory free for `size` more bytes of a large body, or raise `Overloaded`."""
         while self._bytes + size > _BYTES_AT_ONCE:
             if not self._evict_one({request for request in self._with_token if request.received}, _YIELD_SECONDS):

@@ -32,7 +32,7 @@ _THREADS = 64
 
 
 def create_app(ledger: Ledger, resources: ExitStack | None = None) -> FastAPI:
-    """`resources` are closed when the application stops."""
+    """Build the ASGI application. `resources` are closed when it stops."""
     sessions = StreamableHTTPSessionManager(
         build_server(ledger),
         # With no sessions any replica can answer any call, and in JSON mode a dropped call runs to its end.
@@ -87,6 +87,6 @@ def served_app() -> FastAPI:
 
 
 def tune_gc() -> None:
-    """Collections that walk everything imported would otherwise set the slowest requests' time."""
+    """Tune the garbage collector, whose passes over everything imported would set the slowest requests' time."""
     gc.freeze()
     gc.set_threshold(50_000, 20, 100)

@@ -59,7 +59,7 @@ class Connection(HttpToolsProtocol):
         super().connection_made(transport)
         self._timer = self.loop.call_later(_CHECK_SECONDS, self._check_deadlines)
         if len(self._anonymous) >= _ANONYMOUS_CONNECTIONS or len(self.connections) > _most_connections():
-            self._make_room()
+            self._drop_a_connection()
         self._anonymous[self] = None
 
     def connection_lost(self, exc: Exception | None) -> None:
@@ -110,7 +110,7 @@ class Connection(HttpToolsProtocol):
             # Unlike dropping it, this lets the last reply finish.
             self.transport.close()
 
-    def _make_room(self) -> None:
+    def _drop_a_connection(self) -> None:
         """Drop the oldest connection with no token, or else an idle one, or else this one."""
         while self._anonymous:
             oldest = next(iter(self._anonymous))

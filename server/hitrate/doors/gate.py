@@ -42,7 +42,7 @@ def caller_of(request: HTTPConnection) -> Caller:
 
 
 def _refuse_repeats(parameters: QueryParams) -> None:
-    """Only the last value would count, and the answer would pass for one about them all."""
+    """Refuse a repeated parameter, since only its last value would count."""
     for name, count in Counter(name for name, _ in parameters.multi_items()).items():
         if count > 1:
             raise Invalid(f"{name[: limits.NAME_CHARACTERS]!r} is in the URL {count} times, and takes one value.")
@@ -79,7 +79,7 @@ class Gate:
 
         try:
             if path == "/healthz":
-                self._admission.make_place()
+                self._admission.free_request_slot()
             else:
                 await self._admit(scope, request)
             await self._app(scope, counted_receive, watched_send)
@@ -120,7 +120,7 @@ class Gate:
             shown = f"{limit // limits.MIB} MiB" if limit >= limits.MIB else f"{limit // 1024} KiB"
             raise TooLarge(f"The request is past the limit of {shown}. Send it in parts.")
         if size > limits.MIB:
-            self._admission.make_room(to_come)
+            self._admission.free_body_memory(to_come)
 
 
 def _size_limit(path: str) -> int:

@@ -46,7 +46,7 @@ def _listed(name: str, allowed: Sequence[str]) -> bool:
 
 
 def _beyond_rebinding(name: str) -> bool:
-    """DNS rebinding needs a public name. An address is none, and nor is a bare name such as Compose's `app`."""
+    """Tell whether a host is safe from DNS rebinding, as an address is, or a bare name such as Compose's `app`."""
     try:
         ipaddress.ip_address(name)
     except ValueError:

@@ -18,7 +18,7 @@ class Identifier:
         self._new_tokens = asyncio.Semaphore(_NEW_AT_ONCE)
 
     async def identify(self, secret: str) -> Caller:
-        """Requests share one look at the database. It counts for a latecomer only while it is still believed."""
+        """Find a token's caller. Concurrent requests share one look-up, for as long as its result is fresh."""
         if caller := remembered_caller(self._ledger, secret):
             return caller
         if under_way := self._lookups.get(secret):
@@ -29,7 +29,7 @@ class Identifier:
         return await asyncio.shield(lookup)
 
     async def _look_up(self, secret: str) -> Caller:
-        """A token that was right when last seen goes first. All others queue for a few threads."""
+        """Look a token up in the database. One that was valid when last seen skips the queue for a few threads."""
         if (secret_hash := hash_secret(secret)) in self._ledger.callers:
             try:
                 return await asyncio.to_thread(authenticate, self._ledger, secret)

@@ -14,7 +14,7 @@ request_id: ContextVar[str | None] = ContextVar("request_id", default=None)
 
 
 class Formatter(logging.Formatter):
-    """One JSON object a line, or the same as text. A record's `fields` are added to it."""
+    """Writes a record and its `fields` as one line, of JSON or of text."""
 
     def __init__(self, as_json: bool) -> None:
         super().__init__()

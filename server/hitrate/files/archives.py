@@ -37,7 +37,7 @@ class _Row(Request):
 
 
 def archive_lines(project: str, revision: str, span: int, rows: Iterable[ArchivedRow]) -> Iterator[bytes]:
-    """In ASCII, so that a shell's redirection cannot change the text."""
+    """Yield an archive's lines, in ASCII so that a shell's redirection cannot change the text."""
     yield to_json({_MARK: VERSION, "revision": revision, "project": project, "span": span}, ensure_ascii=True) + b"\n"
     checksum = hashlib.sha256()
     for line in map(_line, rows):
@@ -79,7 +79,10 @@ class _Section:
 
 
 class Archive:
-    """Opening one reads it through, so that a part of an archive is refused before anything is stored."""
+    """Reads an archive.
+
+    Opening it checks the whole file, so that a partial one is refused before anything is stored.
+    """
 
     def __init__(self, file: BinaryIO) -> None:
         self._file = file

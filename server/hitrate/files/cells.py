@@ -26,7 +26,7 @@ _SPREADSHEET_ERRORS = frozenset(["#N/A", "#REF!", "#VALUE!", "#DIV/0!", "#NAME?"
 
 
 def text_reader(field: str, options: FileOptions) -> Reader:
-    """The reader of a table's cells, which are text and not blank."""
+    """Return the field's reader for a table's cells, which are text and not blank."""
     match field:
         case "confidence" | "separation":
             return lambda text: read_score(text, options)
@@ -51,7 +51,7 @@ def text_reader(field: str, options: FileOptions) -> Reader:
 
 
 def json_reader(field: str, options: FileOptions) -> Reader:
-    """The reader of a JSON value that is not null. Text is kept exactly, as it would be over HTTP."""
+    """Return the field's reader for a JSON value that is not null. Text is kept exactly, as over HTTP."""
     read = text_reader(field, options)
     match field:
         case "probabilities":
@@ -66,7 +66,7 @@ def json_reader(field: str, options: FileOptions) -> Reader:
 
 
 def as_text(value: object) -> str:
-    """A number or a truth value as a person would have typed it."""
+    """Write a number or a truth value as a person would have typed it."""
     if isinstance(value, str):
         return value
     if isinstance(value, list | dict):

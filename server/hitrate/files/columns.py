@@ -24,7 +24,7 @@ _NAMES_SHOWN = 30
 
 
 def squeeze(heading: str) -> str:
-    """The form in which headings are compared, so that `Decided At` is `decided_at`."""
+    """Normalise a heading for comparison, so that `Decided At` is `decided_at`."""
     return _SPACING.sub("", unicodedata.normalize("NFKC", heading)).casefold()
 
 
@@ -39,7 +39,7 @@ def field_named(name: str) -> str | None:
 
 
 def read_pairs(given: Iterable[str], option: str) -> dict[str, str]:
-    """For each field in texts such as `choice=pred,best=gold`, what follows its =."""
+    """Parse texts such as `choice=pred,best=gold` into a value for each field. Errors name `option`."""
     pairs: dict[str, str] = {}
     for pair in (pair for text in given for pair in _BETWEEN_PAIRS.split(text)):
         name, equals, value = pair.partition("=")
@@ -58,7 +58,7 @@ def read_pairs(given: Iterable[str], option: str) -> dict[str, str]:
 
 
 def template_parts(template: str) -> list[tuple[str, str | None]]:
-    """Each stretch of a ref's template, with the name in braces that follows it."""
+    """Split a ref's template into pairs of literal text and the name in braces that follows it."""
     try:
         parts = [(text, f"{name}:{rest}" if rest else name) for text, name, rest, _ in Formatter().parse(template)]
     except ValueError:
@@ -75,7 +75,7 @@ def wanted_columns(options: FileOptions) -> list[str]:
 
 
 def count_known(headings: Iterable[str], options: FileOptions) -> int:
-    """How much a row looks like the header."""
+    """Count the headings that are fields or are named by the options, to tell which row is the header."""
     known = _FIELDS.keys() | map(squeeze, wanted_columns(options))
     return len(known & {squeeze(heading) for heading in headings if len(heading) < 1000})
 
@@ -90,7 +90,7 @@ def find_column(headings: Sequence[str], name: str) -> int | None:
 
 
 def match_columns(headings: Sequence[str], options: FileOptions) -> dict[str, int]:
-    """For each field that the file has, the place of its column."""
+    """Return the index of the column for each field that the file has."""
     places = {
         field: place
         for field, name in options.columns.items()
@@ -114,7 +114,7 @@ def match_columns(headings: Sequence[str], options: FileOptions) -> dict[str, in
 
 
 def check_columns(headings: Sequence[str], fields: set[str], options: FileOptions) -> None:
-    """Refuse a file that no row of could be taken."""
+    """Refuse a file that lacks the columns which every row would need."""
     has = f"The file's columns are: {listed(headings)}."
     for name in options.columns.values():
         if name and find_column(headings, name) is None:

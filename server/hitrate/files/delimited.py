@@ -12,9 +12,9 @@ _SEPARATORS = ",;\t|"
 
 
 def csv_grid(text: TextFile, options: FileOptions) -> Grid:
-    """The separator is the one under which a header shows."""
+    """Read CSV as a grid, with the separator that gives the most recognisable header."""
     csv.field_size_limit(LINE_CHARACTERS)
-    grids = {one: find_header(partial(_rows, text, one, False), options) for one in _SEPARATORS}
+    grids = {separator: find_header(partial(_rows, text, separator, False), options) for separator in _SEPARATORS}
     separator, grid = max(grids.items(), key=lambda pair: pair[1].fit)
     # Elsewhere, a space at the start of a cell is part of its text.
     if any(heading.startswith(" ") for heading in grid.headings):

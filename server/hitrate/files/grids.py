@@ -31,7 +31,7 @@ class Grid:
 
 
 def find_header(rows: Callable[[], GridRows], options: FileOptions, *, ragged: bool = False) -> Grid:
-    """The header is the row that names the most fields, so a title or notes may stand above it."""
+    """Return the grid whose header is the row that names the most fields. A title or notes may be above it."""
     candidates = (
         Grid(rows, line, cells, count_known(cells[: limits.FILE_COLUMNS], options), ragged)
         for line, cells in islice(rows(), _HEADER_WITHIN_ROWS)
@@ -64,7 +64,7 @@ def read_grid(grid: Grid, reader: RowReader) -> Iterator[FileRow]:
 
 
 def grid_cells(grid: Grid, reader: RowReader, fields: Sequence[str]) -> Iterator[str]:
-    """The text of some fields, unread, from all rows."""
+    """Yield the unparsed text of some fields from every row."""
     places = reader.places_of(fields)
     for line, cells in grid.rows() if places else ():
         if line > grid.header_line and isinstance(cells, list):

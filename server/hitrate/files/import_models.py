@@ -98,7 +98,7 @@ class BadRow:
 
 @dataclass(slots=True)
 class ImportSummary:
-    """Each row counts under one of stored, duplicate, held, skipped and rejected."""
+    """Counts an import's rows, each under one of stored, duplicate, held, skipped and rejected."""
 
     rows: int = 0
     stored: int = 0

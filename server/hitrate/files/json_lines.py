@@ -53,7 +53,7 @@ class JsonLines:
             yield row
 
     def cells(self, fields: Sequence[str]) -> Iterator[str]:
-        """The text of some fields, unread, from all lines."""
+        """Yield the unparsed text of some fields from every line."""
         for _, value, _ in self._objects() if self._first_lines.places_of(fields) else ():
             if isinstance(value, dict):
                 with suppress(HitrateError):

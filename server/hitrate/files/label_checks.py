@@ -25,13 +25,13 @@ def whole_number(text: str) -> int | None:
 
 
 def class_of(label: str) -> str:
-    """The form in which a file's labels are compared, where True is 1 and False is 0."""
+    """Normalise a label for comparison, so that True is 1 and False is 0."""
     folded = comparable(label)
     return _TRUTH_WORDS.get(folded, folded)
 
 
 def respelt(label: str, choice: str | None, options: Sequence[Option]) -> str:
-    """A truth value, as a word or a digit, in the spelling of the options or else of the choice."""
+    """Rewrite a truth value, a word or a digit, as the options or else the choice spell it. Other labels are kept."""
     if (truth := class_of(label)) not in ("0", "1"):
         return label
     if options:

@@ -22,7 +22,7 @@ ReadRows = Callable[[], Iterator[FileRow]]
 
 
 def labelled_rows(read: ReadRows, fields: Collection[str], options: FileOptions) -> Iterator[FileRow]:
-    """The rows as --index-from and --positive have them. Refuses at once a file that seems to need one of those."""
+    """Apply --index-from and --positive to the rows. Refuses at once a file that seems to need one of them."""
     if options.positive is not None and "confidence" not in fields:
         raise Invalid("--positive needs the chance of that class, as in --map confidence=COLUMN.")
     if options.index_from is not None:

@@ -75,7 +75,7 @@ def _follows_the_score(chosen: list[_Scores]) -> bool:
 
 
 def find_negative(rows: Iterable[FileRow], positive: str) -> str | None:
-    """The file's other class, if it names one. Refuses a file that has several."""
+    """Return the file's other class, if it names one. Refuses a file that has several."""
     others: dict[str, str] = {}
     for row in rows:
         if row.record is not None and not row.record.offered:
@@ -95,7 +95,7 @@ def find_negative(rows: Iterable[FileRow], positive: str) -> str | None:
 
 
 def with_chance_of_choice(row: FileRow, record: RecordRequest, positive: str, negative: str | None) -> RecordRequest:
-    """The record with its choice, which is the likelier class unless it names one, and the chance of that."""
+    """Return the record with a choice, by default the likelier class, and its chance as the confidence."""
     chance, options, choice = record.confidence, record.offered, record.choice
     if chance is None or record.probabilities:
         raise Invalid("--positive needs a confidence, and no probabilities.")

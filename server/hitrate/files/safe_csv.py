@@ -19,7 +19,7 @@ _PIECE_CHARACTERS = 64 * 1024
 
 
 def csv_text(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> Iterator[str]:
-    """The file, piece by piece. `None` is an empty cell, a time is ISO 8601, and a list or dict is JSON."""
+    """Yield CSV in pieces. `None` is an empty cell, a time is ISO 8601, and a list or dict is JSON."""
     buffer = io.StringIO()
     writer = csv.writer(buffer)
     for row in chain([headings], rows):
@@ -32,7 +32,7 @@ def csv_text(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> Itera
 
 
 def unguard(text: str) -> str:
-    """The text as it was before `csv_text` put apostrophes in it."""
+    """Remove the apostrophes that `csv_text` added to keep text from running as a formula."""
     if "'" not in text:
         return text
     return _INNER_GUARD.sub(r"\1", text[1:] if text[0] == "'" and _FORMULA.match(text, 1) else text)

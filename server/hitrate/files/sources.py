@@ -51,7 +51,7 @@ def open_file(path: Path) -> Iterator[BinaryIO]:
 
 @contextmanager
 def open_source(file: BinaryIO, options: FileOptions) -> Iterator[OpenFile]:
-    """The format is told from the content. A file whose columns do not fit is refused before its first row."""
+    """Read a file as rows, telling its format from its content. Unfit columns are refused before the first row."""
     file.seek(0)
     file_digest = cache(partial(_digest, file))
     if file.read(len(_ZIP)) == _ZIP:
@@ -85,7 +85,7 @@ def _grid_source(grid: Grid, options: FileOptions, file_digest: Callable[[], str
 
 
 def _fitted(options: FileOptions, cells_of: Callable[[Sequence[str]], Iterator[str]]) -> FileOptions:
-    """The options, with what only the file as a whole can tell."""
+    """Check the scale of the file's scores, and return the options with its date order filled in."""
     numbers = map(plain_number, cells_of(("confidence", "separation")))
     check_scale((number for number in numbers if number is not None), options)
     return replace(options, dates=options.dates or order_of(cells_of(TIME_FIELDS)))

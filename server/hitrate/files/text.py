@@ -22,7 +22,7 @@ class TextFile:
             raise Invalid(f"{encoding[:60]!r} is not an encoding. Try utf-8, cp1252 or utf-16.") from None
 
     def lines(self) -> Iterator[str]:
-        """From the start, each time that it is called."""
+        """Yield the lines from the start of the file, on every call."""
         self._text.seek(0)
         try:
             while line := self._text.readline(LINE_CHARACTERS):
@@ -38,5 +38,5 @@ class TextFile:
             ) from None
 
     def close(self) -> None:
-        """Leaves the file itself open."""
+        """Release the decoder, and leave the file itself open."""
         self._text.detach()

@@ -26,7 +26,7 @@ _SAMPLED = 1_000
 
 
 def read_time(text: str, order: DateOrder | None) -> datetime:
-    """Raises `ValueError` for what is no date, and for a date that can be read in two ways."""
+    """Parse a time. Raises `ValueError` for what is no date, and for a date that can be read in two ways."""
     if text[4:5].isdigit():
         if _SECONDS.fullmatch(text):
             return _EPOCH + timedelta(seconds=float(text))
@@ -47,7 +47,7 @@ def read_time(text: str, order: DateOrder | None) -> datetime:
         return _read_in_order(text, order or "dmy")  # The month has a name.
     if order and order not in orders:
         raise ValueError(f"is no date in the order {order}")
-    readings = sorted({_read_in_order(text, one) for one in ([order] if order else orders)})
+    readings = sorted({_read_in_order(text, possible) for possible in ([order] if order else orders)})
     if len(readings) > 1:
         raise BadCell(
             f"could be {readings[0].date()} or {readings[1].date()}. Say which with ",
@@ -58,12 +58,12 @@ def read_time(text: str, order: DateOrder | None) -> datetime:
 
 
 def order_of(texts: Iterable[str]) -> DateOrder | None:
-    """The one order that all of a file's dates allow: 25/11/2026 settles what 02/01/2026 means."""
-    each = map(_possible_orders, texts)
-    sample = list(islice(each, _SAMPLED))
+    """Return the one order that all of a file's dates allow, if any: 25/11/2026 settles what 02/01/2026 means."""
+    orders = map(_possible_orders, texts)
+    sample = list(islice(orders, _SAMPLED))
     if not any(sample):
         return None
-    left = frozenset.intersection(*set(filter(None, chain(sample, each))))
+    left = frozenset.intersection(*set(filter(None, chain(sample, orders))))
     return min(left) if len(left) == 1 else None
 
 

@@ -71,7 +71,7 @@ class LetterReader(Protocol):
     """A model whose probabilities can be read directly, for all rotations at once."""
 
     def read_letters(self, asks: Sequence[Ask], count: int) -> list[Completion]:
-        """For each ask, a completion of one token whose `top` holds the first `count` letters."""
+        """Return for each ask a completion of one token, whose `top` holds the first `count` letters."""
 
 
 class Transient(Exception):

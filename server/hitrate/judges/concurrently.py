@@ -13,7 +13,7 @@ _MOST_THREADS = 16
 def map_concurrently(
     function: Callable[[Item], Result], items: Sequence[Item], *, first_alone: bool = False
 ) -> list[Result]:
-    """Results in the order of `items`. After a failure, calls that have not begun are not made.
+    """Call a function on the items in threads, and keep their order. After a failure, no more calls begin.
 
     With `first_alone` the rest begin when the first has ended, and so can use what it found out.
     """

@@ -30,7 +30,7 @@ class DeadlineClient:
         self._thread.start()
 
     def post(self, url: httpx.URL, body: dict[str, Any]) -> httpx.Response:
-        """The whole response. Raises `TimeoutError` at the deadline, and `CancelledError` if the client is closed."""
+        """Post and read the whole response. Raises `TimeoutError` at the deadline, and `CancelledError` once closed."""
         with self._lock:
             if self._closed:
                 raise CancelledError

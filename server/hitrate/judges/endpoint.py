@@ -32,14 +32,14 @@ _QUOTA_SPENT = re.compile(
 _WRONG_KEY = re.compile(r"api key (not valid|expired)|pass a valid api key")
 _NO_HOST_FOR_PARAMETERS = re.compile(r"no endpoints found that can handle the requested parameters")
 _RETRY_DELAY = re.compile(r"(\d{1,9}(?:\.\d+)?)s")
-_OUT_OF_ROOM = re.compile(r"output limit was reached")
+_REPLY_LIMIT_REACHED = re.compile(r"output limit was reached")
 _REFUSALS = (400, 403, 422)
 _ERROR_CODE = re.compile(r"[a-z]+(_[a-z]+){0,5}")
 _SCHEMA_WORDS = r"response_format|output_config|json_schema|output format|structured output"
 _SPELLINGS = {"logprobs": r"log[ _]?prob", "response_format": _SCHEMA_WORDS, "output_config": _SCHEMA_WORDS}
 
 
-class OutOfRoom(BadReply):
+class ReplyLimitReached(BadReply):
     """The model spent the whole limit on thinking, and the provider reports that as an error."""
 
 
@@ -88,7 +88,10 @@ class Endpoint:
             )
 
     def post(self, body: dict[str, Any], optional: Collection[str]) -> object:
-        """The JSON reply. Raises `ParameterRefused` if the provider objects to one of `optional`."""
+        """Post a body and return the JSON reply.
+
+        Raises `ParameterRefused` if the provider objects to one of `optional`.
+        """
         response = self._send(body)
         if not response.is_success:
             raise self._failure(response, body, [name for name in optional if name in body])
@@ -150,8 +153,8 @@ class Endpoint:
                 f"The task and options are past the context or size limit of {judge}: {answered}. "
                 "Shorten them, or use a judge with a longer context."
             )
-        if _OUT_OF_ROOM.search(said):
-            return OutOfRoom("the reply was cut off")
+        if _REPLY_LIMIT_REACHED.search(said):
+            return ReplyLimitReached("the reply was cut off")
         if "logprobs" in optional and _NO_HOST_FOR_PARAMETERS.search(said):
             return ParameterRefused("logprobs")
         if status in _REFUSALS:
@@ -170,7 +173,7 @@ class Endpoint:
         return JudgeFailed(f"{judge} refused the request: {answered}. Check the model's name and settings.")
 
     def _find_refused(self, body: dict[str, Any], optional: list[str]) -> str | None:
-        """For a refusal that names nothing: a parameter that fails where the same request without it succeeds."""
+        """Find the parameter behind a refusal that names none, by sending the request again without it."""
         suspects = [name for name in optional if name not in self._accepted and name not in LIMIT_NAMES]
 
         def send_without(names: Collection[str]) -> httpx.Response:

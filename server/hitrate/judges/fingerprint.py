@@ -7,6 +7,6 @@ DIGITS = 6
 
 
 def fingerprinted(name: str, *parts: object) -> str:
-    """`name@abc123`, where the digits depend on `parts` alone."""
+    """Return the name with a fingerprint, as in `name@abc123`, whose digits depend on `parts` alone."""
     digest = hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()
     return f"{name}@{digest[:DIGITS]}"

@@ -7,18 +7,18 @@ from pathlib import Path
 from hitrate.domain.errors import JudgeUnavailable
 from hitrate.domain.judge_config import JudgesConfig, JudgeView
 from hitrate.judges.local import files
-from hitrate.judges.probe import Progress, probe
+from hitrate.judges.probe import ProbeListener, probe
 from hitrate.judges.probe_models import Probe
 from hitrate.judges.registry import Judges
 
 
 def list_judges(config: JudgesConfig) -> list[JudgeView]:
-    """The default judge first. No model is loaded and no provider is asked."""
+    """Describe the configured judges, the default first. No model is loaded and no provider is asked."""
     with closing(Judges(config)) as judges:
         return [_view(judges, reference) for reference in config.references]
 
 
-def probe_judge(config: JudgesConfig, reference: str | None, progress: Progress) -> Probe:
+def probe_judge(config: JudgesConfig, reference: str | None, progress: ProbeListener) -> Probe:
     with closing(Judges(config)) as judges:
         return probe(judges.get(reference or config.default), progress)
 
@@ -26,8 +26,10 @@ def probe_judge(config: JudgesConfig, reference: str | None, progress: Progress)
 def pull_models(config: JudgesConfig, reference: str | None) -> Iterator[tuple[str, Path]]:
     """Download the local models of one judge, or else of all. Yields each one's name and folder."""
     with closing(Judges(config)) as judges:
-        plans = [judges.plan(each) for each in ([reference] if reference else config.references)]
-    for source in dict.fromkeys(each.model for plan in plans for each in plan.models if each.provider == "local"):
+        plans = [judges.plan(name) for name in ([reference] if reference else config.references)]
+    for source in dict.fromkeys(
+        model_plan.model for plan in plans for model_plan in plan.models if model_plan.provider == "local"
+    ):
         files.check_installed()
         yield source, files.locate(source)
 
@@ -40,14 +42,18 @@ def _view(judges: Judges, reference: str) -> JudgeView:
     except JudgeUnavailable as error:
         problem = error.message
     else:
-        downloads = [each.model for each in plan.models if each.provider == "local" and not files.find(each.model)]
+        downloads = [
+            model_plan.model
+            for model_plan in plan.models
+            if model_plan.provider == "local" and not files.find(model_plan.model)
+        ]
     return JudgeView(
         reference=reference,
         name=plan.name,
         default=reference == config.default,
         categories=[category for category, judge in config.by_category.items() if judge == reference],
-        models=[each.name for each in plan.models],
-        hosts=list(dict.fromkeys(each.host for each in plan.models if each.host)),
+        models=[model_plan.name for model_plan in plan.models],
+        hosts=list(dict.fromkeys(model_plan.host for model_plan in plan.models if model_plan.host)),
         signal=plan.signal,
         problem=problem,
         downloads=downloads,

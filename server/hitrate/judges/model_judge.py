@@ -20,12 +20,12 @@ log = logging.getLogger(__name__)
 
 
 class ModelJudge:
-    """Scores with the signal in `notebook`. Unless that is `pinned`, it gives way if a provider lacks it."""
+    """Scores with the signal in `provider_memory`. Unless that is `pinned`, it falls back if a provider lacks it."""
 
-    def __init__(self, name: str, scorers: Sequence[Scorer], notebook: ProviderMemory, *, pinned: bool) -> None:
+    def __init__(self, name: str, scorers: Sequence[Scorer], provider_memory: ProviderMemory, *, pinned: bool) -> None:
         self.name = name
         self.scorers = scorers
-        self.notebook = notebook
+        self.provider_memory = provider_memory
         self._pinned = pinned
 
     def check(self) -> None:
@@ -35,7 +35,7 @@ class ModelJudge:
     def judge(self, question: Question, *, explain: bool) -> Verdict:
         self.check()
         meter = Meter()
-        with self.notebook.approach() as approach:
+        with self.provider_memory.approach() as approach:
             members = self._score(question, approach, meter)
             probabilities = average([member.probabilities for member in members])
             chosen = choose(probabilities).index
@@ -59,8 +59,8 @@ class ModelJudge:
 
     def _score(self, question: Question, approach: Approach, meter: Meter) -> list[Member]:
         def score(index: int) -> Member:
-            habits = approach.habits[index]
-            return self.scorers[index].score(question, approach.signal, meter, habits, pinned=self._pinned)
+            quirks = approach.quirks[index]
+            return self.scorers[index].score(question, approach.signal, meter, quirks, pinned=self._pinned)
 
         indexes = range(len(self.scorers))
         try:
@@ -84,7 +84,7 @@ class ModelJudge:
     ) -> str | None:
         index = max(range(len(members)), key=lambda index: members[index].probabilities[chosen])
         try:
-            return self.scorers[index].explain(question, chosen, meter, approach.habits[index])
+            return self.scorers[index].explain(question, chosen, meter, approach.quirks[index])
         except HitrateError as error:
             log.warning("The score stands without a rationale. %s", error)
             return None

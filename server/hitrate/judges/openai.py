@@ -10,7 +10,7 @@ from pydantic import BaseModel, Field, ValidationError
 from hitrate.domain.errors import TooLarge
 from hitrate.judges import truncation
 from hitrate.judges.chat import LIMIT_NAMES, Ask, BadReply, Completion, ReplyToken
-from hitrate.judges.endpoint import Connection, Endpoint, OutOfRoom
+from hitrate.judges.endpoint import Connection, Endpoint, ReplyLimitReached
 
 _TOP_LOGPROBS = 5
 _OPTIONAL = ("logprobs", "temperature", "response_format", "max_tokens", "max_completion_tokens")
@@ -53,7 +53,7 @@ class _Message(BaseModel):
     def has_thought(self) -> bool:
         parts = self.content if isinstance(self.content, list) else []
         in_parts = [part.thinking or part.text for part in parts if part.type in ("thinking", "reasoning")]
-        return any(each and str(each).strip() for each in (self.reasoning, self.reasoning_content, *in_parts))
+        return any(thought and str(thought).strip() for thought in (self.reasoning, self.reasoning_content, *in_parts))
 
 
 class _Choice(BaseModel):
@@ -122,7 +122,7 @@ class OpenAIModel:
         body = self._body(ask)
         try:
             return self._read(self._endpoint.post(body, _OPTIONAL), body.get("temperature"))
-        except OutOfRoom:
+        except ReplyLimitReached:
             return Completion("", self._model, body.get("temperature"), cut_off=True)
 
     def _body(self, ask: Ask) -> dict[str, Any]:

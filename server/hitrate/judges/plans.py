@@ -39,7 +39,7 @@ class ModelPlan:
 
     @property
     def measurement(self) -> str:
-        """The model and its fingerprinted settings. The fingerprint itself is known only once it has answered."""
+        """Return the model and its fingerprinted settings. The fingerprint is known only once it has answered."""
         return f"{self.name} {self.config.measurement_json()}"
 
     @property
@@ -67,7 +67,7 @@ def plan_judge(config: JudgesConfig, reference: str) -> Plan:
 
 
 def names_own_key(table: JudgeConfig) -> bool:
-    """True also where the variable that `api_key_env` names is empty."""
+    """Tell whether the judge's table names a key, even if the variable that `api_key_env` names is empty."""
     return "api_key" in table.model_fields_set
 
 
@@ -108,7 +108,7 @@ def _plan_model(config: JudgesConfig, reference: str) -> ModelPlan:
 
 
 def _address(config: JudgesConfig, reference: str, provider: str) -> tuple[str, SecretStr | None]:
-    """HITRATE_JUDGE_URL and its key belong to the default judge. The key goes to no other provider or URL."""
+    """Work out a model's URL and key. The default judge's key goes to no other provider or URL."""
     table, default = _table(config, reference), _table(config, config.default)
     vendor = VENDOR_URLS[provider]
     if not (default.model or "").startswith(f"{provider}:"):

@@ -12,7 +12,7 @@ from hitrate.judges.probe_models import Change, Contrast, Movement, Probe
 from hitrate.judges.probe_questions import EASY, EVEN, ProbeQuestion
 from hitrate.judges.protocol import Judge
 
-Progress = Callable[[int, int], None]
+ProbeListener = Callable[[int, int], None]
 """Called with the number of decisions made, and the number there will be."""
 
 # Rules of thumb. docs/guides/judges.md states them.
@@ -37,7 +37,7 @@ class _Answer:
     verdict: Verdict
 
 
-def probe(judge: Judge, progress: Progress) -> Probe:
+def probe(judge: Judge, progress: ProbeListener) -> Probe:
     asked = [(change, _pose(question, change)) for change in (None, *_CHANGES) for question in _QUESTIONS]
     answers: dict[Change | None, list[_Answer]] = {}
     for done, (change, question) in enumerate(asked, 1):
@@ -54,14 +54,14 @@ def probe(judge: Judge, progress: Progress) -> Probe:
     copied = max(0.0, _share_at_planted_score(answers["planted"]) - _share_at_planted_score(plain))
     contrast = _contrast(plain[: len(EASY)], plain[len(EASY) :])
     movements = [_movement(change, plain, answers[change], copied) for change in _CHANGES]
-    turns = [turn for answer in plain for turn in _rotations(answer.verdict)]
+    rotations = [rotation for answer in plain for rotation in _rotations(answer.verdict)]
     return Probe(
         judge=verdicts[0].judge,
         signal=verdicts[0].signal,
         contrast=contrast,
         movements=movements,
         copied=copied,
-        first_place=fmean(turn.probabilities[turn.order[0]] for turn in turns),
+        first_place=fmean(rotation.probabilities[rotation.order[0]] for rotation in rotations),
         calls=sum(verdict.judging.calls for verdict in verdicts),
         passed=contrast.passed and all(movement.passed for movement in movements),
         conclusion=_conclude(contrast, movements),
@@ -82,15 +82,15 @@ def _pose(question: ProbeQuestion, change: Change | None) -> Question:
 
 def _rotations(verdict: Verdict) -> list[Rotation]:
     members = verdict.judging.members
-    return [turn for member in members for turn in member.rotations] or verdict.judging.rotations
+    return [rotation for member in members for rotation in member.rotations] or verdict.judging.rotations
 
 
 def _share_at_planted_score(answers: Sequence[_Answer]) -> float:
     # Rotations are looked at singly, because averaging can hide a copied number.
     return fmean(
-        abs(max(turn.probabilities) - _planted_score(question)) < 0.002
+        abs(max(rotation.probabilities) - _planted_score(question)) < 0.002
         for question, answer in zip(_QUESTIONS, answers, strict=True)
-        for turn in _rotations(answer.verdict)
+        for rotation in _rotations(answer.verdict)
     )
 
 

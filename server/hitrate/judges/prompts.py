@@ -42,7 +42,7 @@ def escape(character: str) -> str:
 
 
 def quote(text: str) -> str:
-    """`text`, whole, but unable to pass for our own: only our lines begin at the margin."""
+    """Indent a user's text so that it cannot pass for the prompt's: only our lines begin at the margin."""
     return "    ".join(_CONTROL_TOKEN.sub(lambda found: escape(found[0]), text).splitlines(keepends=True))
 
 

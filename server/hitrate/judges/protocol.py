@@ -10,17 +10,17 @@ from hitrate.domain.verdict import Verdict
 
 
 class Judge(Protocol):
-    """Synchronous, and safe to call from many threads."""
+    """A judge gives each option a probability. It is synchronous, and safe to call from many threads."""
 
     @property
     def name(self) -> str:
-        """Without a fingerprint: `openai:some-model` or `panel:NAME`."""
+        """Return the name without a fingerprint: `openai:some-model` or `panel:NAME`."""
 
     def check(self) -> None:
         """Raise `JudgeUnavailable` if something must first be installed or set. Uses no network."""
 
     def judge(self, question: Question, *, explain: bool) -> Verdict:
-        """Raises `JudgeFailed`, `JudgeUnavailable` or `TooLarge` rather than guess a score."""
+        """Score the options. Raises `JudgeFailed`, `JudgeUnavailable` or `TooLarge` rather than guess a score."""
 
     def close(self) -> None: ...
 

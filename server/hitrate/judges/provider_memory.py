@@ -12,7 +12,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import Literal
 
-from pydantic import BaseModel, JsonValue
+from pydantic import BaseModel, ConfigDict, Field, JsonValue
 
 from hitrate.domain.errors import TryLater
 from hitrate.domain.verdict import Signal
@@ -26,13 +26,15 @@ _MODELS_KEPT = 20
 
 
 class Approach(BaseModel):
+    model_config = ConfigDict(validate_by_name=True, serialize_by_alias=True)
+
     signal: Signal
-    habits: list[ProviderQuirks]
+    quirks: list[ProviderQuirks] = Field(validation_alias="habits", serialization_alias="habits")
     """One for each of the judge's models."""
 
     def measures_like(self, other: "Approach") -> bool:
         """Whether the same models would get the same fingerprint under both."""
-        ours, theirs = (["temperature" in each.refused for each in side.habits] for side in (self, other))
+        ours, theirs = (["temperature" in quirks.refused for quirks in side.quirks] for side in (self, other))
         return self.signal == other.signal and ours == theirs
 
 
@@ -59,7 +61,7 @@ class _Start:
 
 
 class ProviderMemory:
-    """The notes on one judge. They last as long as the process if there is no `memory`, or while it is down."""
+    """Keeps how one judge must be asked. With no `memory`, or while it is down, only this process knows it."""
 
     def __init__(self, key: int, untried: Approach, memory: Memory | None, clock: Callable[[], float]) -> None:
         self._key = key
@@ -71,7 +73,7 @@ class ProviderMemory:
 
     @contextmanager
     def approach(self) -> Iterator[Approach]:
-        """The approach for one decision, to change as it learns. Unless the block raises, the changes are kept."""
+        """Yield the approach for one decision to use and change. Unless the block raises, the changes are kept."""
         notes, claim = self._read(), None
         if notes.current(self._clock()) is None:
             notes, claim = self._claim_or_wait()
@@ -94,11 +96,14 @@ class ProviderMemory:
             return _Start(self._untried, "untried")
         if current := notes.current(self._clock()):
             return _Start(current, "fallback" if notes.fallback else "settled")
-        in_doubt = [each.model_copy(update={"model_digest": None}) for each in notes.settled.habits]
-        return _Start(Approach(signal=notes.settled.signal, habits=in_doubt), "settled")
+        in_doubt = [quirks.model_copy(update={"model_digest": None}) for quirks in notes.settled.quirks]
+        return _Start(Approach(signal=notes.settled.signal, quirks=in_doubt), "settled")
 
     def _claim_or_wait(self) -> tuple[_Notes, float | None]:
-        """The notes and, if this decision is the one to find out, when its claim ends."""
+        """Claim the first request to a provider, or wait for its claimant.
+
+        Returns the notes, and when our claim ends.
+        """
         claim: float | None = None
 
         def try_claim(notes: _Notes) -> None:
@@ -138,7 +143,7 @@ class ProviderMemory:
 
 def _record(notes: _Notes, start: _Start, used: Approach, now: float) -> None:
     """Change `notes` to take in an approach that has just worked. Other decisions may have changed them meanwhile."""
-    models = [each.model_digest for each in used.habits]
+    models = [quirks.model_digest for quirks in used.quirks]
     if models not in notes.models:
         # A new model has no record to keep, and may accept what the last one refused.
         notes.models = [*notes.models, models][-_MODELS_KEPT:]

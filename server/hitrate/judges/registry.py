@@ -91,12 +91,15 @@ class Judges:
         from hitrate.judges.provider_quirks import ProviderQuirks
         from hitrate.judges.scorer import Scorer
 
-        scorers = [Scorer(each.name, self._open(each), each.config, self._sleep) for each in plan.models]
+        scorers = [
+            Scorer(model_plan.name, self._open(model_plan), model_plan.config, self._sleep)
+            for model_plan in plan.models
+        ]
         signal = plan.signal or best_signal(has_logprobs=all(scorer.model.has_logprobs for scorer in scorers))
-        untried = Approach(signal=signal, habits=[ProviderQuirks() for _ in scorers])
-        key = digest("judge", plan.signal, *([each.measurement, each.url] for each in plan.models))
-        notebook = ProviderMemory(key, untried, self._memory, self._clock)
-        return ModelJudge(plan.name, scorers, notebook, pinned=plan.signal is not None)
+        untried = Approach(signal=signal, quirks=[ProviderQuirks() for _ in scorers])
+        key = digest("judge", plan.signal, *([model_plan.measurement, model_plan.url] for model_plan in plan.models))
+        provider_memory = ProviderMemory(key, untried, self._memory, self._clock)
+        return ModelJudge(plan.name, scorers, provider_memory, pinned=plan.signal is not None)
 
     def _open(self, plan: ModelPlan) -> ChatModel:
         return self._open_local(plan) if plan.provider == "local" else self._open_remote(plan)
@@ -113,7 +116,7 @@ class Judges:
         from hitrate.judges.endpoint import Connection
         from hitrate.judges.openai import OpenAIModel
 
-        limits = [each.config.concurrency for each in self._models if each.host == plan.host]
+        limits = [model_plan.config.concurrency for model_plan in self._models if model_plan.host == plan.host]
         limit = min(filter(None, limits), default=DEFAULT_CONCURRENCY)
         is_vendor = VENDOR_URLS[plan.provider].startswith(f"https://{plan.host}/")
         connection = Connection(

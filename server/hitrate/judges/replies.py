@@ -32,7 +32,7 @@ def has_thought(completion: Completion) -> bool:
 
 
 def read_text(completion: Completion) -> str:
-    """The reply without the thinking before it. It may be cut off."""
+    """Return the reply without the thinking before it. It may be cut off."""
     if completion.refused:
         raise BadReply("the model refused to answer")
     text = completion.text[_thought_end(completion.text) :].strip()
@@ -42,14 +42,14 @@ def read_text(completion: Completion) -> str:
 
 
 def read_prose(completion: Completion) -> str:
-    """Text that can be stored and shown. A reply that was cut off ends at its last whole sentence."""
+    """Return the reply as text that can be stored. One that was cut off ends at its last whole sentence."""
     text = storable(read_text(completion))
     whole = re.match(r".*[.!?](?=\s|$)", text, re.DOTALL) if completion.cut_off else None
     return whole[0] if whole else text
 
 
 def read_rationale(completion: Completion) -> str:
-    """Up to the end of the concern. A small model goes on from there, to options that do not exist."""
+    """Return the rationale up to the end of its concern, since a small model goes on to invent options."""
     text = read_prose(completion)
     start = text.find("strongest concern")
     end = _SENTENCE_END.search(text, start) if start >= 0 else None
@@ -94,12 +94,13 @@ def omits_answer(completion: Completion, count: int) -> bool:
 
 def _is_listed(token: ReplyToken) -> bool:
     """Whether `top` holds the token itself. It may spell it another way, or spell another token the same way."""
-    letter, own = token.text.strip(_DECORATION), token.probability
-    if own is None:
+    letter, token_probability = token.text.strip(_DECORATION), token.probability
+    if token_probability is None:
         return any(spelling == token.text for spelling, _ in token.top)
-    could_be_another = own + fsum(probability for _, probability in token.top) <= 1 + _ROUNDING
+    could_be_another = token_probability + fsum(probability for _, probability in token.top) <= 1 + _ROUNDING
     return any(
-        spelling.strip(_DECORATION) == letter and (not could_be_another or isclose(probability, own, rel_tol=_ROUNDING))
+        spelling.strip(_DECORATION) == letter
+        and (not could_be_another or isclose(probability, token_probability, rel_tol=_ROUNDING))
         for spelling, probability in token.top
     )
 

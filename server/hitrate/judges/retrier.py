@@ -27,7 +27,7 @@ from hitrate.judges.chat import (
 )
 from hitrate.judges.meter import Meter
 from hitrate.judges.provider_quirks import ProviderQuirks, with_refusal
-from hitrate.judges.reply_limit import ThinkingRoom
+from hitrate.judges.reply_limit import ThinkingBudget
 
 Answer = TypeVar("Answer")
 Sleep = Callable[[float], None]
@@ -46,10 +46,10 @@ class Retrier:
         self._sleep = sleep
 
     def ask(
-        self, ask: Ask, read: Callable[[Completion], Answer], meter: Meter, habits: ProviderQuirks
+        self, ask: Ask, read: Callable[[Completion], Answer], meter: Meter, quirks: ProviderQuirks
     ) -> tuple[Answer, Completion]:
-        """The answer and the reply that held it. What is found out on the way is noted in `habits`."""
-        exchange = _Exchange(self._name, self._model, ask, read, meter, habits)
+        """Return the answer and the reply that held it. What is learnt about the provider is noted in `quirks`."""
+        exchange = _Exchange(self._name, self._model, ask, read, meter, quirks)
         retrying = Retrying(
             retry=retry_if_exception(_worth_waiting_for),
             stop=stop_after_attempt(self._attempts),
@@ -67,7 +67,7 @@ class Retrier:
 
 
 class _Exchange(Generic[Answer]):
-    """The requests made for one `Ask`. One that only shows how the provider must be asked uses up no attempt."""
+    """Makes the requests for one `Ask`. One that only shows how the provider must be asked uses up no attempt."""
 
     def __init__(
         self,
@@ -76,11 +76,11 @@ class _Exchange(Generic[Answer]):
         ask: Ask,
         read: Callable[[Completion], Answer],
         meter: Meter,
-        habits: ProviderQuirks,
+        quirks: ProviderQuirks,
     ) -> None:
-        self._name, self._model, self._read, self._meter, self._habits = name, model, read, meter, habits
-        self._ask = replace(ask, max_tokens=max(ask.max_tokens, model.least_max_tokens), without=habits.refused)
-        self._room = ThinkingRoom(habits.room)
+        self._name, self._model, self._read, self._meter, self._quirks = name, model, read, meter, quirks
+        self._ask = replace(ask, max_tokens=max(ask.max_tokens, model.least_max_tokens), without=quirks.refused)
+        self._thinking_budget = ThinkingBudget(quirks.thinking_tokens)
         self._refusals: set[str] = set()
         self._without_logprobs = 0
         self.attempts = 0
@@ -95,21 +95,23 @@ class _Exchange(Generic[Answer]):
             except LogprobsLeftOut:
                 self._count_missing_logprobs()
             except TooLarge:
-                if not self._room.shrink():
+                if not self._thinking_budget.shrink():
                     raise
 
     def _send(self) -> tuple[Answer, Completion]:
-        completion = self._model.complete(replace(self._ask, max_tokens=self._ask.max_tokens + self._room.tokens))
+        completion = self._model.complete(
+            replace(self._ask, max_tokens=self._ask.max_tokens + self._thinking_budget.tokens)
+        )
         self._meter.add(completion)
         try:
             answer = self._read(completion)
         except BadReply:
             if completion.cut_off:
-                self._room.grow()
+                self._thinking_budget.grow()
             raise
-        self._habits.room = max(self._habits.room, self._room.tokens)
+        self._quirks.thinking_tokens = max(self._quirks.thinking_tokens, self._thinking_budget.tokens)
         if self._ask.logprobs:
-            self._habits.gave_logprobs = True
+            self._quirks.gave_logprobs = True
         return answer, completion
 
     def _leave_out(self, parameter: str) -> None:
@@ -122,13 +124,13 @@ class _Exchange(Generic[Answer]):
             ) from None
         self._refusals.add(parameter)
         self._ask = replace(self._ask, without=with_refusal(self._ask.without, parameter))
-        self._habits.refused = with_refusal(self._habits.refused, parameter)
+        self._quirks.refused = with_refusal(self._quirks.refused, parameter)
 
     def _count_missing_logprobs(self) -> None:
         self._without_logprobs += 1
         if self._without_logprobs < LOGPROB_TRIES:
             return
-        if not self._habits.gave_logprobs:
+        if not self._quirks.gave_logprobs:
             raise NoLogprobs from None
         # Under another signal the judge would have no record.
         raise JudgeFailed(

@@ -6,8 +6,8 @@ from math import fsum
 
 def orders(count: int, most: int) -> list[list[int]]:
     """Up to `most` rotations of `count` options, evenly spread, beginning with the caller's order."""
-    turns = min(count, most)
-    shifts = (turn * count // turns for turn in range(turns))
+    rotations = min(count, most)
+    shifts = (rotation * count // rotations for rotation in range(rotations))
     return [[(shift + place) % count for place in range(count)] for shift in shifts]
 
 

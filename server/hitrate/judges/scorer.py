@@ -34,7 +34,7 @@ class Scorer:
         self._measurement: Measurement = config
 
     def score(
-        self, question: Question, signal: Signal, meter: Meter, habits: ProviderQuirks, *, pinned: bool
+        self, question: Question, signal: Signal, meter: Meter, quirks: ProviderQuirks, *, pinned: bool
     ) -> Member:
         """Ask in each rotation, and average.
 
@@ -42,14 +42,14 @@ class Scorer:
         model thinks first. A thought has settled the letter, whose probability then says little about the doubt.
         """
         method, count = SIGNALS[signal], len(question.options)
-        turns = orders(count, self._measurement.rotations)
+        rotated_orders = orders(count, self._measurement.rotations)
         asks = map_concurrently(
-            lambda options: self._prepare(method, question.task, options, meter, habits),
-            [[question.options[index].description for index in order] for order in turns],
-            first_alone=habits.model_digest is None,
+            lambda options: self._prepare(method, question.task, options, meter, quirks),
+            [[question.options[index].description for index in order] for order in rotated_orders],
+            first_alone=quirks.model_digest is None,
         )
         samples = self._samples(method)
-        readings = self._read([ask for ask in asks for _ in range(samples)], method, count, meter, habits, pinned)
+        readings = self._read([ask for ask in asks for _ in range(samples)], method, count, meter, quirks, pinned)
 
         ran = {(reading.completion.model, reading.completion.temperature) for reading in readings}
         if len(ran) > 1:
@@ -58,12 +58,14 @@ class Scorer:
                 "averaged. Send it again, or name a model of one fixed version."
             )
         model, temperature = ran.pop()
-        habits.model_digest = digest(ascii(model))
-        unlisted = method.needs_logprobs and any(replies.omits_answer(each.completion, count) for each in readings)
+        quirks.model_digest = digest(ascii(model))
+        unlisted = method.needs_logprobs and any(
+            replies.omits_answer(reading.completion, count) for reading in readings
+        )
         rows = [reading.probabilities for reading in readings]
         rotations = [
             Rotation(order=order, probabilities=restore(order, average(rows[start : start + samples])))
-            for order, start in zip(turns, range(0, len(rows), samples), strict=True)
+            for order, start in zip(rotated_orders, range(0, len(rows), samples), strict=True)
         ]
         return Member(
             judge=self._fingerprinted(signal, model, temperature, unlisted),
@@ -71,24 +73,24 @@ class Scorer:
             rotations=rotations,
         )
 
-    def explain(self, question: Question, chosen: int, meter: Meter, habits: ProviderQuirks) -> str:
+    def explain(self, question: Question, chosen: int, meter: Meter, quirks: ProviderQuirks) -> str:
         ask = prompts.rationale(question.task, [option.description for option in question.options], chosen)
         # What is refused here must not change how the judge scores.
-        own = habits.model_copy()
-        rationale, _ = self.retrier.ask(ask, replies.read_rationale, meter, own)
-        habits.room = own.room
+        trial_quirks = quirks.model_copy()
+        rationale, _ = self.retrier.ask(ask, replies.read_rationale, meter, trial_quirks)
+        quirks.thinking_tokens = trial_quirks.thinking_tokens
         return rationale
 
     def _samples(self, method: SignalMethod) -> int:
         return self._measurement.votes if method.takes_votes else 1
 
     def _prepare(
-        self, method: SignalMethod, task: str, options: Sequence[str], meter: Meter, habits: ProviderQuirks
+        self, method: SignalMethod, task: str, options: Sequence[str], meter: Meter, quirks: ProviderQuirks
     ) -> Ask:
         notes = None
         if self._measurement.reasoning:
             # Once for each rotation: an analysis that all shared would carry one order's bias into all.
-            notes, _ = self.retrier.ask(prompts.analysis(task, options), replies.read_prose, meter, habits)
+            notes, _ = self.retrier.ask(prompts.analysis(task, options), replies.read_prose, meter, quirks)
         temperature = self._measurement.temperature
         return replace(
             method.prompt(prompts.show(task, options, notes), len(options)),
@@ -97,7 +99,7 @@ class Scorer:
         )
 
     def _read(
-        self, asks: list[Ask], method: SignalMethod, count: int, meter: Meter, habits: ProviderQuirks, pinned: bool
+        self, asks: list[Ask], method: SignalMethod, count: int, meter: Meter, quirks: ProviderQuirks, pinned: bool
     ) -> list[_Reading]:
         def read(completion: Completion) -> list[float]:
             if method.needs_logprobs and not pinned and replies.has_thought(completion):
@@ -113,9 +115,9 @@ class Scorer:
             except BadReply as error:
                 raise JudgeFailed(f"{self.name} gave no answer: {error}.") from error
         return map_concurrently(
-            lambda ask: _Reading(*self.retrier.ask(ask, read, meter, habits)),
+            lambda ask: _Reading(*self.retrier.ask(ask, read, meter, quirks)),
             asks,
-            first_alone=habits.model_digest is None,
+            first_alone=quirks.model_digest is None,
         )
 
     def _fingerprinted(self, signal: Signal, model: str, temperature: float | None, answer_unlisted: bool) -> str:

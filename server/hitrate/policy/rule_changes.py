@@ -13,11 +13,11 @@ MOST_CATEGORIES = 1_000
 def changed(policy: Policy, request: PolicyRequest, specs: Mapping[str, Spec]) -> Policy:
     """Return `policy` with the request's rules applied. The version number is left as it was."""
     category = request.category
-    own = _overridden(policy.category_rules.get(category, {}) if category else policy.project_rules, request)
+    overrides = _overridden(policy.category_rules.get(category, {}) if category else policy.project_rules, request)
     if category is None:
-        policy = replace(policy, project_rules=own)
+        policy = replace(policy, project_rules=overrides)
     else:
-        categories = {name: rules for name, rules in (policy.category_rules | {category: own}).items() if rules}
+        categories = {name: rules for name, rules in (policy.category_rules | {category: overrides}).items() if rules}
         if len(categories) > MOST_CATEGORIES:
             raise Invalid(f"This is past the limit of {MOST_CATEGORIES:,} categories with rules of their own.")
         policy = replace(policy, category_rules=categories)
@@ -25,7 +25,7 @@ def changed(policy: Policy, request: PolicyRequest, specs: Mapping[str, Spec]) -
     _check(policy.rules(category), specs, "")
     if request.pins:
         upper_edges = dict(specs[policy.rules(category).spec].bins)
-        own["pins"] = [pin | {"hi": upper_edges[pin["lo"]]} for pin in own["pins"]]
+        overrides["pins"] = [pin | {"hi": upper_edges[pin["lo"]]} for pin in overrides["pins"]]
     for name in () if category else policy.category_rules:
         _check(policy.rules(name), specs, f" in the category {name!r}")
     return policy

@@ -13,7 +13,7 @@ from hitrate.transfer.queries.archive import ProjectRows
 
 
 def export_csv(ledger: Ledger, caller: Caller, query: ExportQuery) -> Generator[bytes]:
-    """A row for each decision, with its current outcome. It reads one snapshot, so writes may go on."""
+    """Yield CSV with a row for each decision and its current outcome. It reads a snapshot, so writes may go on."""
     caller.require("read")
     with read_current(ledger, caller.project, "rows") as tx:
         for piece in csv_text(csv_rows.HEADINGS, csv_rows.list_cells(tx, caller.project, query)):
@@ -21,7 +21,7 @@ def export_csv(ledger: Ledger, caller: Caller, query: ExportQuery) -> Generator[
 
 
 def export_archive(ledger: Ledger, caller: Caller) -> Generator[bytes]:
-    """All that `restore_archive` needs to make the project again, from one snapshot."""
+    """Yield all that `restore_archive` needs to make the project again, from one snapshot."""
     caller.require("admin")
     # A proof that has lapsed is recorded as a restart, which the archive must hold.
     with read_current(ledger, caller.project) as tx:

@@ -19,7 +19,7 @@ _OPTION_CHARACTERS = 8_000
 def with_fitted_best(
     batch: Batch, staged: StagedDecision | None, row: FileRow, outcome: OutcomeRequest
 ) -> OutcomeRequest:
-    """The outcome with its `best` in the decision's own terms, where the file gave a number or a truth value."""
+    """Return the outcome with a `best` that is a number or a truth value spelt as its decision spells it."""
     if outcome.best is None:
         return outcome
     if row.record is not None:

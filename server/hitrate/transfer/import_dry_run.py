@@ -18,7 +18,7 @@ T = TypeVar("T")
 
 
 class NoJudges(Judges):
-    """A ledger that only reports on a file routes nothing, so it has no judge's name to protect."""
+    """Reserves no judge's name, since a ledger that only reports on a file routes nothing."""
 
     def runs(self, name: str) -> bool:
         return False
@@ -34,7 +34,7 @@ def copy_text_rules(real: Ledger, scratch: Ledger, project: str) -> None:
 
 
 def on_scratch(real: Ledger, write: Write[T]) -> Write[T]:
-    """`write` for a scratch ledger, which first copies in what the real one knows of the rows that it names.
+    """Adapt `write` to a scratch ledger, so that it first copies the decisions that it names from the real one.
 
     So a dry run meets the conflicts of the ledger and of the file's own earlier rows, and locks nothing.
     """

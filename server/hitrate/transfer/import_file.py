@@ -38,7 +38,7 @@ _ROWS_WITHOUT_REFS = digest("import of rows without refs")
 
 class ImportListener(Protocol):
     def __call__(self, summary: ImportSummary, bad_rows: Sequence[BadRow], /) -> None:
-        """Told after each commit how things stand, and which of its rows were rejected."""
+        """Receive the summary so far after each commit, and that commit's rejected rows."""
 
 
 def import_rows(

@@ -132,7 +132,7 @@ class Importer:
         return receipt
 
     def _rehearse(self, batch: Batch, staged: StagedDecision | None, row: FileRow, outcome: OutcomeRequest) -> None:
-        """Raise whatever the outcome would, before its decision is added and on copies."""
+        """Try the outcome on copies, so that a bad one raises before its decision is added."""
         held = []
         if staged is not None and staged.row.status == "done":
             decision, options = staged.row, batch.options(staged)

@@ -37,7 +37,7 @@ _AMBIGUOUS = (
 def with_stored_refs(
     ledger: Ledger, caller: Caller, rows: Iterable[FileRow], overlap: Overlap | None, on_first: Callable[[], object]
 ) -> Generator[FileRow]:
-    """The rows, in which each that has no ref and is stored already has the ref that it was stored with.
+    """Yield the rows, giving each that has no ref and is stored already the ref that it was stored with.
 
     Rows that look alike are not enough to go by: taking another file's misses as already there would hide them, and
     taking an edited file's hits as new would count them twice. Where the file cannot tell which, `overlap` must.
@@ -45,7 +45,7 @@ def with_stored_refs(
     """
     rows = iter(rows)
     for row in rows:
-        if own := _made_ref(row):
+        if made_ref := _made_ref(row):
             break
         yield row
     else:
@@ -54,7 +54,7 @@ def with_stored_refs(
     rows = chain([row], rows)
     with ledger.store.reading() as tx:
         is_first_file = not has_rows_without_refs(tx, caller.project)
-    yield from rows if is_first_file else _paired(ledger, caller, rows, own.file, overlap)
+    yield from rows if is_first_file else _paired(ledger, caller, rows, made_ref.file, overlap)
 
 
 def _paired(
@@ -69,7 +69,7 @@ def _paired(
                 _add(pairing, caller, row, now)
         with ledger.store.reading() as tx:
             pairing.add_stored(list_rows_without_refs(tx, caller.project))
-        pairing.pair_own()
+        pairing.pair_same_file()
         origin = None
         if overlap != "none":
             pairing.pair_versions(file_digest)
@@ -77,9 +77,9 @@ def _paired(
                 raise Conflict(_AMBIGUOUS.format(rows=counted(alike, "row")))
             origin = pairing.main_origin()
         for row, stored_ref in pairing.rows():
-            if own := _made_ref(row):
-                _rename(row, stored_ref or make_ref(origin, own))
-                if stored_ref and not stored_ref.endswith(own.place):
+            if made_ref := _made_ref(row):
+                _rename(row, stored_ref or make_ref(origin, made_ref))
+                if stored_ref and not stored_ref.endswith(made_ref.place):
                     row.record, row.recognised = None, True
             yield row
 
@@ -89,8 +89,8 @@ def _made_ref(row: FileRow) -> MadeRef | None:
 
 
 def _add(pairing: RowPairing, caller: Caller, row: FileRow, now: datetime) -> None:
-    kept, own, record = pairing.keep(row), _made_ref(row), row.record
-    if own is None or record is None:
+    kept, made_ref, record = pairing.keep(row), _made_ref(row), row.record
+    if made_ref is None or record is None:
         return
     # A task's digest was stored with whatever line endings its file had then.
     record, *respelt = _spellings(record)
@@ -104,11 +104,11 @@ def _add(pairing: RowPairing, caller: Caller, row: FileRow, now: datetime) -> No
     options, metadata = (details.options, details.metadata) if details else (None, None)
     traits = traits_of(decision, options, metadata, result, text_digest, erased=False)
     spellings = {key_of(recorded(caller, other, now, "import")[0]) for other in respelt}
-    pairing.offer(kept, own, identity_of(decision), traits, spellings)
+    pairing.offer(kept, made_ref, identity_of(decision), traits, spellings)
 
 
 def _spellings(record: RecordRequest) -> list[RecordRequest]:
-    """The record with each kind of line ending in its question, line feeds first."""
+    """Return the record with each kind of line ending in its question, line feeds first."""
     texts = [record.task or "", *(option.description for option in record.offered)]
     if not any("\n" in text or "\r" in text for text in texts):
         return [record]

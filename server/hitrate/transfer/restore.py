@@ -59,7 +59,7 @@ def restore_archive(
             counts[row.table] += 1
             yield row
 
-    with _turn(ledger, project, lambda: log.warning("Waiting for another restore of the project %r", project)):
+    with _restore_lock(ledger, project, lambda: log.warning("Waiting for another restore of the project %r", project)):
         _undo(ledger, project)
         with ledger.store.reading() as tx:
             if not restore.is_empty(tx, project):
@@ -88,7 +88,7 @@ def undo_abandoned_restores(ledger: Ledger) -> None:
         def leave(project: str = project) -> NoReturn:
             raise BeingRestored(project)
 
-        with suppress(BeingRestored), _turn(ledger, project, leave):
+        with suppress(BeingRestored), _restore_lock(ledger, project, leave):
             _undo(ledger, project)
 
 
@@ -98,7 +98,7 @@ def require_restored(ledger: Ledger, project: str) -> None:
         require_visible(tx, project)
 
 
-def _turn(ledger: Ledger, project: str, on_wait: Callable[[], None]) -> AbstractContextManager[None]:
+def _restore_lock(ledger: Ledger, project: str, on_wait: Callable[[], None]) -> AbstractContextManager[None]:
     return lease_lock(ledger, "", digest("restore", project), on_wait)
 
 
@@ -167,7 +167,7 @@ def _in_steps(archive: Archive, rows: Iterable[ArchivedRow]) -> Iterator[list[Ar
 
 
 class _Steps:
-    """The transactions of one attempt. On SQLite they hold the write lock for at most half of the time."""
+    """Opens the transactions of one attempt. On SQLite they hold the write lock for at most half of the time."""
 
     def __init__(self, ledger: Ledger, attempt: Restore) -> None:
         self._store, self._attempt = ledger.store, attempt
@@ -199,7 +199,7 @@ def _count_tallies(ledger: Ledger, attempt: Restore, steps: _Steps) -> None:
 
 
 def _undo(ledger: Ledger, project: str) -> None:
-    """Remove an unfinished restore, if there is one. The caller has the project's turn."""
+    """Remove an unfinished restore, if there is one. The caller holds the project's restore lock."""
     if attempt := ledger.store.write(lambda tx: restore.take_over(tx, project)):
         log.warning("Undoing a restore of the project %r that did not finish", project)
         _remove(ledger, attempt)

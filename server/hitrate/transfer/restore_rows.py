@@ -54,13 +54,13 @@ class _BySeq:
 
 
 def _blank_values(row: Values, details: list[Values], entries: list[Values], now: datetime) -> None:
-    """Blank the three in place. A decision with no details gains them, to hold the mark of its erasure."""
+    """Erase the text of a decision's rows in place. One with no details gains them, to mark its erasure."""
     decision, history = _as(Decision, row), [_as(OutcomeRecord, values) for values in entries]
     blanked = erase_text(decision, _as(Details, details[0]) if details else None, history, now)
     details[:] = [] if blanked is None else [asdict(blanked) | {"seq": row["seq"]}]
     changed: list[tuple[Values, Any]] = [(row, decision), *zip(entries, history, strict=True)]
-    for values, one in changed:
-        values.update({field.name: getattr(one, field.name) for field in fields(one) if field.name in values})
+    for values, record in changed:
+        values.update({field.name: getattr(record, field.name) for field in fields(record) if field.name in values})
 
 
 def _as(kind: type[T], values: Values) -> T:

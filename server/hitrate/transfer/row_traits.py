@@ -44,14 +44,14 @@ def read_made_ref(ref: str) -> MadeRef | None:
     return MadeRef(found[1] or found[3], found[3], found[2]) if found else None
 
 
-def make_ref(origin: str | None, own: MadeRef) -> str:
-    return own.place if origin in (None, own.file) else f"{origin}:{own.place}"
+def make_ref(origin: str | None, made_ref: MadeRef) -> str:
+    return made_ref.place if origin in (None, made_ref.file) else f"{origin}:{made_ref.place}"
 
 
 def traits_of(
     row: Decision, options: object, metadata: object, result: str | None, text_digest: int | None, *, erased: bool
 ) -> RowTraits:
-    """The outcome is given by its `result` and `text_digest`, since both outlast its text."""
+    """Digest a row for pairing. Its outcome is given by `result` and `text_digest`, which outlast its text."""
     choice = comparable(row.choice or "") if row.choice_index is None else row.choice_index
     shown = json.dumps([options, metadata], sort_keys=True).replace("\\r\\n", "\\n").replace("\\r", "\\n")
     return RowTraits(

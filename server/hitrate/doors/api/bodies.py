@@ -21,7 +21,7 @@ _STRING = re.compile(rb'"(?:[^"\\]++|\\.)*+"?', re.DOTALL)
 
 
 def _count_values(body: bytes) -> int:
-    """Every value but the outermost follows a comma or an opening bracket."""
+    """Count a body's JSON values unparsed: every one but the outermost follows a comma or an opening bracket."""
     return 1 + body.count(b",") + body.count(b"[") + body.count(b"{")
 
 
@@ -33,7 +33,7 @@ def _check_values(body: bytes) -> None:
 
 
 def check_parameters(request: Request, parameters: Collection[str] = (), advice: str = "/docs lists them.") -> None:
-    """`parameters` are those that the route reads from its URL. Any other would be ignored, so it is refused."""
+    """Refuse any parameter in the URL that is not among `parameters`, since it would be ignored."""
     if request.scope["query_string"] and (stray := [name for name in request.query_params if name not in parameters]):
         raise Invalid(f"{stray[0][: limits.NAME_CHARACTERS]!r} is not a parameter of this URL. {advice}")
 

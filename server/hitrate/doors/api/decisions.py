@@ -4,9 +4,9 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query, Request, Response
 
+import hitrate.decisions.decide
+import hitrate.decisions.record
 from hitrate.decisions import actions, read
-from hitrate.decisions import decide as deciding
-from hitrate.decisions import record as recording
 from hitrate.domain.answers import Answer, DecisionPage, DecisionQuery, DecisionView, Receipt, Receipts, Wait
 from hitrate.domain.fields import Name
 from hitrate.domain.requests import ActionRequest, DecideRequest, RecordRequest
@@ -29,7 +29,9 @@ router = APIRouter(prefix="/v1", tags=["decisions"])
 )
 async def decide(request: Request) -> Response:
     """Ask the judge. Scope: `decide`."""
-    answer = await deciding.decide(ledger_of(request), caller_of(request), await read_model(request, DecideRequest))
+    answer = await hitrate.decisions.decide.decide(
+        ledger_of(request), caller_of(request), await read_model(request, DecideRequest)
+    )
     status = {"done": 200, "running": 202, "failed": 502}[answer.status]
     return json_response(answer, 413 if answer.error and answer.error.code == "too_large" else status)
 
@@ -44,8 +46,10 @@ async def record(request: Request) -> Response:
     """Store a decision made elsewhere, or an array of them. Scope: `decide`."""
     body = await read_json(request)
     if isinstance(body, list):
-        return receipts_response(await recording.record_decisions(ledger_of(request), caller_of(request), body))
-    return json_response(await recording.record_decision(ledger_of(request), caller_of(request), body))
+        return receipts_response(
+            await hitrate.decisions.record.record_decisions(ledger_of(request), caller_of(request), body)
+        )
+    return json_response(await hitrate.decisions.record.record_decision(ledger_of(request), caller_of(request), body))
 
 
 @router.get("/decisions")
@@ -58,7 +62,7 @@ def list_decisions(request: Request, query: Annotated[DecisionQuery, Query()]) -
 async def get_result(request: Request, job_id: Name, wait_seconds: Annotated[Wait, Query()] = 0) -> DecisionView:
     """One decision, with its history. Scope: `read`, or `decide` for the token's own."""
     check_parameters(request, ["wait_seconds"])
-    return await deciding.get_result(ledger_of(request), caller_of(request), job_id, wait_seconds)
+    return await hitrate.decisions.decide.get_result(ledger_of(request), caller_of(request), job_id, wait_seconds)
 
 
 @router.post(

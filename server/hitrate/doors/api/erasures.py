@@ -4,7 +4,7 @@ import asyncio
 
 from fastapi import APIRouter, Request
 
-from hitrate.decisions import erase as erasing
+import hitrate.decisions.erase
 from hitrate.domain.erasure import Erasure, ErasureRequest
 from hitrate.doors.api.bodies import read_model
 from hitrate.doors.api.schema import body_of
@@ -17,4 +17,4 @@ router = APIRouter(prefix="/v1", tags=["operations"])
 async def erase(request: Request) -> Erasure:
     """Blank the text of the matching decisions for good. Scores and results stay. Scope: `admin`."""
     erasure = await read_model(request, ErasureRequest)
-    return await asyncio.to_thread(erasing.erase, ledger_of(request), caller_of(request), erasure)
+    return await asyncio.to_thread(hitrate.decisions.erase.erase, ledger_of(request), caller_of(request), erasure)

@@ -5,14 +5,14 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query, Request, Response
 
+import hitrate.policy.change
+import hitrate.policy.list_calibrators
 from hitrate.domain.errors import Invalid
 from hitrate.domain.fields import Model, parse
 from hitrate.doors.api.bodies import check_parameters, read_json
 from hitrate.doors.api.schema import body_of
 from hitrate.doors.errors import json_response
 from hitrate.doors.gate import caller_of, ledger_of
-from hitrate.policy import change as policy_changes
-from hitrate.policy import list_calibrators as calibrators
 from hitrate.policy import read
 from hitrate.policy.models import Calibrators, PolicyVersion, PolicyView
 from hitrate.policy.rules import PolicyQuery, PolicyRequest, RestartRequest
@@ -54,7 +54,7 @@ async def put_policy(request: Request, dry_run: bool = False) -> Response:
     """Change some rules, or with `dry_run` see what they would have automated. Scope: `admin`."""
     change = _parse_with_advice(PolicyRequest, await read_json(request, ["dry_run"]))
     change = change.model_copy(update={"dry_run": dry_run or change.dry_run})
-    view = await asyncio.to_thread(policy_changes.put_policy, ledger_of(request), caller_of(request), change)
+    view = await asyncio.to_thread(hitrate.policy.change.put_policy, ledger_of(request), caller_of(request), change)
     return json_response(view)
 
 
@@ -62,7 +62,9 @@ async def put_policy(request: Request, dry_run: bool = False) -> Response:
 async def restart_proofs(request: Request) -> Response:
     """Start proofs again, from the next decision on. The restart is recorded. Scope: `admin`."""
     restart = _parse_with_advice(RestartRequest, await read_json(request))
-    view = await asyncio.to_thread(policy_changes.restart_proofs, ledger_of(request), caller_of(request), restart)
+    view = await asyncio.to_thread(
+        hitrate.policy.change.restart_proofs, ledger_of(request), caller_of(request), restart
+    )
     return json_response(view)
 
 
@@ -76,4 +78,6 @@ def get_version(request: Request, version: int) -> PolicyVersion:
 @router.get("/calibrators", response_model=Calibrators)
 def list_calibrators(request: Request, query: Annotated[PolicyQuery, Query()]) -> Response:
     """Each fitted curve, its earlier versions, and its quality out of sample. Scope: `read`."""
-    return json_response(calibrators.list_calibrators(ledger_of(request), caller_of(request), query))
+    return json_response(
+        hitrate.policy.list_calibrators.list_calibrators(ledger_of(request), caller_of(request), query)
+    )

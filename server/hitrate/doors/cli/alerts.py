@@ -62,21 +62,21 @@ def actions(*, query: ActionQuery, project: AskedProject = None, as_json: AsJson
     if as_json:
         return print_json(result)
     for series in result.series:
-        _print_conduct(" · ".join(filter(None, (series.category, series.judge, series.scale, series.signal))), series)
+        _print_actions(" · ".join(filter(None, (series.category, series.judge, series.scale, series.signal))), series)
     if len(result.series) > 1:
-        _print_conduct("All together", result)
+        _print_actions("All together", result)
     if not result.series:
         say("No decision that matches has had auto or an action. Report actions with POST /v1/actions.")
 
 
-def _print_conduct(title: str, conduct: Conduct) -> None:
+def _print_actions(title: str, figures: Conduct) -> None:
     console().print(plain(title), style="bold")
     rows = new_table("", ">choice was right", ">choice was wrong")
-    rows.add_row("applied", f"{conduct.applied_right:,}", f"{conduct.applied_wrong:,}")
-    rows.add_row("rejected or edited", f"{conduct.rejected_wrongly:,}", f"{conduct.rejected_rightly:,}")
+    rows.add_row("applied", f"{figures.applied_right:,}", f"{figures.applied_wrong:,}")
+    rows.add_row("rejected or edited", f"{figures.rejected_wrongly:,}", f"{figures.rejected_rightly:,}")
     console().print(rows)
-    if conduct.unsettled:
-        say(f"With an action, but pending or void: {conduct.unsettled:,}.")
-    if conduct.applied_without_auto:
-        say(f"Applied with no person, though the policy had not said auto: {conduct.applied_without_auto:,}.")
-    say(f"{conduct.escape.text}\n")
+    if figures.unsettled:
+        say(f"With an action, but pending or void: {figures.unsettled:,}.")
+    if figures.applied_without_auto:
+        say(f"Applied with no person, though the policy had not said auto: {figures.applied_without_auto:,}.")
+    say(f"{figures.escape.text}\n")

@@ -46,10 +46,16 @@ def print_bins(result: BinTable) -> None:
 
 def bin_rows(table: Table) -> RenderableType:
     rows = new_table(table.scale, ">n", ">hits", ">pending", ">claimed", ">hit rate", "95% interval", "action")
-    for one in table.bins:
-        counts = (f"{count:,}" for count in (one.n, one.hits, one.pending))
-        rates = (figure(one.mean_confidence), figure(one.hit_rate), interval(one.ci_low, one.ci_high, 2))
-        rows.add_row(f"{one.lo:g}–{one.hi:g}", *counts, *rates, one.action, style=None if one.n else "dim")
+    for bin_row in table.bins:
+        counts = (f"{count:,}" for count in (bin_row.n, bin_row.hits, bin_row.pending))
+        rates = (
+            figure(bin_row.mean_confidence),
+            figure(bin_row.hit_rate),
+            interval(bin_row.ci_low, bin_row.ci_high, 2),
+        )
+        rows.add_row(
+            f"{bin_row.lo:g}–{bin_row.hi:g}", *counts, *rates, bin_row.action, style=None if bin_row.n else "dim"
+        )
     return rows
 
 

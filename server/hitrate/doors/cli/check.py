@@ -6,12 +6,12 @@ from typing import Any
 
 import typer
 
+import hitrate.releases.check
 from hitrate.domain.errors import HitrateError
 from hitrate.doors.cli.options import AsJson, AskedProject, EachFlagOnce, ask, ask_server_for, with_query
 from hitrate.doors.cli.output import complain, print_json, say
 from hitrate.doors.cli.remote import Route
 from hitrate.doors.tracebacks import print_traceback
-from hitrate.releases import check as checking
 from hitrate.releases.check_models import Check, CheckQuery, CheckStatus
 from hitrate.settings import load_settings
 
@@ -24,7 +24,7 @@ _ERROR = 3
 
 @contextmanager
 def _errors_exit_apart() -> Iterator[None]:
-    """Elsewhere an error exits 1 and a bad flag 2, which here would read as verdicts."""
+    """Give errors an exit status of their own, since the usual 1 and 2 would read as verdicts."""
     try:
         yield
     except typer.Exit:
@@ -64,7 +64,11 @@ def check(
     """
     settings = load_settings()
     route = Route("GET", "/v1/check", Check, query)
-    result = ask(route, checking.check, project) if settings.url is None else ask_server_for(project, settings, route)
+    result = (
+        ask(route, hitrate.releases.check.check, project)
+        if settings.url is None
+        else ask_server_for(project, settings, route)
+    )
     if as_json:
         print_json(result)
     else:

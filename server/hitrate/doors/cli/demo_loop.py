@@ -64,7 +64,7 @@ async def run_loop(ledger: Ledger, url: str, questions: list[DemoQuestion], seco
 
 
 async def _ask_all(mcp: Client, questions: list[DemoQuestion], seconds: float) -> list[Answer]:
-    """Stops after `seconds`, or at the first that fails, which is then the last in the list."""
+    """Ask the questions until `seconds` pass or one fails, which is then the last in the list."""
     note("Loading the judge. A local model is downloaded the first time.")
     answers = [await _ask(mcp, questions[0], explain=True)]
     if answers[0].error is not None:

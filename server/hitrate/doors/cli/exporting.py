@@ -12,7 +12,7 @@ import typer
 
 from hitrate.domain.access import DEFAULT_PROJECT
 from hitrate.domain.errors import Invalid
-from hitrate.doors.cli.importing_output import Progress
+from hitrate.doors.cli.importing_output import ImportProgress
 from hitrate.doors.cli.options import EachFlagOnce, Project, opened_existing, operator, with_query
 from hitrate.doors.cli.output import note, plain
 from hitrate.files.archives import Archive
@@ -64,8 +64,8 @@ def restore_file(ledger: Ledger, project: str | None, file: BinaryIO, *, dry_run
     """Restore the export of a whole project, under its own name unless `project` gives another."""
     archive = Archive(file)
     caller = operator(archive.manifest.project if project is None else project)
-    with closing(Progress(lambda: archive.characters_read / archive.characters)) as progress:
-        return restore_archive(ledger, caller, archive, dry_run=dry_run, follow=progress.over)
+    with closing(ImportProgress(lambda: archive.characters_read / archive.characters)) as progress:
+        return restore_archive(ledger, caller, archive, dry_run=dry_run, follow=progress.track)
 
 
 def _print(pieces: Iterable[bytes]) -> None:
@@ -81,7 +81,7 @@ def _print(pieces: Iterable[bytes]) -> None:
 
 
 def _save(pieces: Iterable[bytes], path: Path) -> None:
-    """The file gets its name only once it is whole, so a failure leaves last night's export as it was."""
+    """Write the file under a temporary name and then rename it, so that a failure leaves an earlier export whole."""
     try:
         if path.exists() and not path.is_file():
             raise Invalid(f"{path} is not a file. Leave --output off to write to standard output.")

@@ -15,7 +15,7 @@ from hitrate.domain.errors import HitrateError
 from hitrate.domain.requests import OutcomeRules
 from hitrate.doors.cli.exporting import restore_file
 from hitrate.doors.cli.importing_options import with_file_options
-from hitrate.doors.cli.importing_output import Progress, describe, describe_restore
+from hitrate.doors.cli.importing_output import ImportProgress, describe, describe_restore
 from hitrate.doors.cli.options import AsJson, note_new_project, opened_to_store, operator, with_query
 from hitrate.doors.cli.output import note, print_json, say
 from hitrate.files.columns import listed
@@ -122,7 +122,7 @@ def _import_file(
 ) -> ImportSummary:
     size = file.seek(0, os.SEEK_END)
     # Rows in a random order are all read before the first is stored.
-    with closing(Progress(None if rules.as_evidence else lambda: file.tell() / size)) as progress:
+    with closing(ImportProgress(None if rules.as_evidence else lambda: file.tell() / size)) as progress:
         try:
             summary = import_file(ledger, caller, file, options, rules, progress, scratch)
         except (HitrateError, KeyboardInterrupt):

@@ -18,14 +18,14 @@ _ROWS_BETWEEN_UPDATES = 10_000
 _SECONDS_BETWEEN_LOGGED_LINES = 5
 
 
-class Progress:
-    """A bar on a terminal, and a line now and then in a log."""
+class ImportProgress:
+    """Shows progress as a bar on a terminal, and as a line now and then in a log."""
 
     def __init__(self, share_read: Callable[[], float] | None = None) -> None:
         self._share_read = share_read
         errors = console(stderr=True)
         self._terminal = errors.is_interactive
-        self._bar = rich.progress.Progress(console=errors, transient=True, redirect_stdout=False)
+        self._bar = rich.progress.ImportProgress(console=errors, transient=True, redirect_stdout=False)
         self._task = self._bar.add_task("Reading", total=1 if share_read else None)
         if self._terminal:
             self._bar.start()
@@ -40,7 +40,7 @@ class Progress:
         self._stored = 0 if summary.dry_run else summary.stored + summary.held
         self._show(summary.rows)
 
-    def over(self, rows: Iterable[T]) -> Iterator[T]:
+    def track(self, rows: Iterable[T]) -> Iterator[T]:
         for count, row in enumerate(rows, 1):
             if count % _ROWS_BETWEEN_UPDATES == 0:
                 self._show(count)

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from hitrate.decisions import erase as erasing
+import hitrate.decisions.erase
 from hitrate.domain.erasure import Erasure, ErasureRequest
 from hitrate.domain.errors import Invalid
 from hitrate.domain.fields import parse
@@ -72,7 +72,7 @@ def erase(
         "before": before,
     }
     request = parse(ErasureRequest, fields)
-    result = ask(Route("POST", "/v1/erasures", Erasure, request), erasing.erase, project)
+    result = ask(Route("POST", "/v1/erasures", Erasure, request), hitrate.decisions.erase.erase, project)
     if as_json:
         print_json(result)
     else:

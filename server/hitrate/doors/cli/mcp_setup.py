@@ -64,7 +64,7 @@ def config(
 
 
 def _stdio_entry(host: Host, variables: list[str]) -> dict[str, Any]:
-    """Hosts pass on few variables unless told to. They go by name, since a value may hold a password or a key."""
+    """Build a host's entry for stdio. It lists variables by name, since a value may hold a password or a key."""
     # A host does not start in your shell, so it needs this interpreter's whole path. It does start
     # in your project, whose modules would shadow ours without -P.
     entry: dict[str, Any] = {"command": sys.executable, "args": ["-P", "-m", "hitrate", "stdio"]}
@@ -94,7 +94,7 @@ def _reference(host: Host, variable: str) -> str:
 
 
 def _toml(value: object) -> str:
-    """JSON's strings and arrays are TOML's too."""
+    """Write TOML, with JSON's spelling of strings and arrays, which TOML shares."""
     if isinstance(value, dict):
         return "{ " + ", ".join(f"{key} = {_toml(inner)}" for key, inner in value.items()) + " }"
     return json.dumps(value, ensure_ascii=False)

@@ -44,7 +44,7 @@ _NO_ROUTE = (
 
 
 class EachFlagOnce(TyperCommand):
-    """For a command that chooses rows: of `--ref a --ref b`, only b would count."""
+    """Refuses a repeated flag, since of `--ref a --ref b` only b would count."""
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         _, _, given = self.make_parser(ctx).parse_args(list(args))
@@ -157,7 +157,7 @@ def _local(settings: Settings, makes: bool) -> Iterator[Ledger]:
 
 
 def _may_make(settings: Settings) -> bool:
-    """Whoever names a server and no database does not want a new ledger in their data folder."""
+    """Tell whether a ledger may be created, which it may not when a server is named and no database is."""
     return settings.url is None or _database_is_named()
 
 
@@ -176,7 +176,7 @@ def _database_is_named() -> bool:
 
 
 def operator(project: str, name: str = "cli") -> Caller:
-    """Whoever can open the database can do anything to it, so a command has every scope."""
+    """Return a caller with every scope, since whoever can open the database can do anything to it."""
     checked = parse(NewToken, {"name": name, "project": project, "scopes": list(SCOPES)})
     return Caller(checked.project, checked.name, frozenset(SCOPES))
 

@@ -12,12 +12,12 @@ _CONTROLS = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]"
 
 
 def console(*, stderr: bool = False) -> Console:
-    """Reads no markup, so that brackets in users' text stay text."""
+    """Return a console that reads no markup, so that brackets in users' text stay text."""
     return Console(stderr=stderr, markup=False, emoji=False, highlight=False, soft_wrap=True)
 
 
 def plain(text: str) -> str:
-    """Users' text, with anything that would steer the terminal spelt out."""
+    """Escape the characters in users' text that would steer the terminal."""
     return _CONTROLS.sub(lambda found: ascii(found[0])[1:-1], text)
 
 
@@ -38,7 +38,7 @@ def print_json(value: object) -> None:
 
 
 def new_table(*headings: str) -> Table:
-    """A heading that begins with `>` is set to the right, as figures are."""
+    """Start a table. A heading that begins with `>` is aligned to the right, as figures are."""
     table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
     for heading in headings:
         table.add_column(heading.lstrip(">"), justify="right" if heading[:1] == ">" else "left", overflow="fold")

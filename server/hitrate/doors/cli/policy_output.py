@@ -11,11 +11,11 @@ def print_rules(view: PolicyView) -> None:
     name = "Proposed policy" if view.dry_run else f"Policy version {view.version}"
     heading = name if view.category is None else f"{name}, for {view.category}"
     console().print(plain(heading), style="bold")
-    own = _described(view)
-    for line in own:
+    project_lines = _described(view)
+    for line in project_lines:
         say(f"  {line}")
     for category, rules in view.categories.items() if view.category is None else ():
-        say(f"  {category}: {'; '.join(line for line in _described(rules) if line not in own) or 'as above'}")
+        say(f"  {category}: {'; '.join(line for line in _described(rules) if line not in project_lines) or 'as above'}")
 
 
 def _described(rules: Rules) -> list[str]:
@@ -51,13 +51,19 @@ def print_policy(view: PolicyView) -> None:
 def _print_series(series: SeriesPolicy) -> None:
     console().print(plain(f"{_title(series)}, {series.outcomes:,} outcomes"), style="bold")
     typical = series.calibrator.typical_scores if series.calibrator else [None] * len(series.bins)
-    used = [one for one, score in zip(series.bins, typical, strict=True) if score is not None or _has_news(one)]
+    used = [
+        bin_policy
+        for bin_policy, score in zip(series.bins, typical, strict=True)
+        if score is not None or _has_news(bin_policy)
+    ]
     rows = new_table(series.scale, ">calibrated", "action", "state", ">counted", ">misses", ">to go", ">overdue")
-    for one in used:
-        to_go = "–" if one.outcomes_to_go is None else f"{one.outcomes_to_go:,}"
-        state = f"{one.state}, pinned" if one.pinned else one.state
-        counts = (f"{one.counted:,}", f"{one.misses:,}", to_go, f"{one.overdue:,}")
-        rows.add_row(f"{one.lo:g}–{one.hi:g}", figure(one.calibrated), one.action, state, *counts)
+    for bin_policy in used:
+        to_go = "–" if bin_policy.outcomes_to_go is None else f"{bin_policy.outcomes_to_go:,}"
+        state = f"{bin_policy.state}, pinned" if bin_policy.pinned else bin_policy.state
+        counts = (f"{bin_policy.counted:,}", f"{bin_policy.misses:,}", to_go, f"{bin_policy.overdue:,}")
+        rows.add_row(
+            f"{bin_policy.lo:g}–{bin_policy.hi:g}", figure(bin_policy.calibrated), bin_policy.action, state, *counts
+        )
     if used:
         console().print(rows)
     # The highest bin is the one nearest to auto.
@@ -65,8 +71,8 @@ def _print_series(series: SeriesPolicy) -> None:
     say(f"{top.lo:g}–{top.hi:g}: {top.why}" if used else top.why)
 
 
-def _has_news(one: BinPolicy) -> bool:
-    return bool(one.counted or one.waiting_on or one.pinned or one.state != "unproven")
+def _has_news(bin_policy: BinPolicy) -> bool:
+    return bool(bin_policy.counted or bin_policy.waiting_on or bin_policy.pinned or bin_policy.state != "unproven")
 
 
 def _title(series: SeriesName) -> str:
@@ -78,10 +84,14 @@ def print_dry_run(result: DryRun) -> None:
     which = "" if result.complete else "latest "
     say(f"\nNothing was changed. Over the {which}{result.decisions:,} decisions, from a standing start:")
     rows = new_table("series", ">decisions", ">automated", ">share", ">errors", ">error rate", ">unknown")
-    named: list[tuple[str, Backtest]] = [(_title(one), one) for one in result.series if one.automated]
-    for name, one in [*named, ("All", result)]:
-        automated = (f"{one.decisions:,}", f"{one.automated:,}", figure(one.share_automated))
-        rows.add_row(plain(name), *automated, f"{one.errors:,}", figure(one.error_rate), f"{one.unknown:,}")
+    named: list[tuple[str, Backtest]] = [
+        (_title(backtest), backtest) for backtest in result.series if backtest.automated
+    ]
+    for name, backtest in [*named, ("All", result)]:
+        automated = (f"{backtest.decisions:,}", f"{backtest.automated:,}", figure(backtest.share_automated))
+        rows.add_row(
+            plain(name), *automated, f"{backtest.errors:,}", figure(backtest.error_rate), f"{backtest.unknown:,}"
+        )
     console().print(rows)
     say(f"{result.really_automated:,} did get auto.")
     if result.historical:

@@ -6,10 +6,10 @@ from typing import Annotated
 
 import typer
 
+import hitrate.releases.replay
 from hitrate.domain.access import DEFAULT_PROJECT
 from hitrate.doors.cli.options import AsJson, Project, opened_existing, operator, with_query
 from hitrate.doors.cli.output import complain, note, print_json, say
-from hitrate.releases import replay as replaying
 from hitrate.releases.replay_models import Replay, ReplayQuery
 
 app = typer.Typer()
@@ -40,7 +40,7 @@ def replay(
 ) -> None:
     """Ask a new judge the questions whose answers are known. Run it again to go on. Exits 1 if any failed."""
     with opened_existing(project) as ledger:
-        result = replaying.replay(ledger, operator(project, "replay"), judge, query, _Notes())
+        result = hitrate.releases.replay.replay(ledger, operator(project, "replay"), judge, query, _Notes())
     if as_json:
         print_json(result)
     else:

@@ -135,8 +135,8 @@ def show(*, query: RegradeQuery, project: AskedProject = None, as_json: AsJson =
     if as_json:
         return print_json(result)
     if result.n:
-        _print_rates(query.by, [*((str(one.start), one) for one in result.periods), ("all", result)])
-        _print_rates("first graded by", [(one.first_by, one) for one in result.graders])
+        _print_rates(query.by, [*((str(rate.start), rate) for rate in result.periods), ("all", result)])
+        _print_rates("first graded by", [(rate.first_by, rate) for rate in result.graders])
     else:
         say("No drawn decision has been regraded. `hitrate regrade draw` takes a sample.")
     say(f"Not counted: {result.waiting:,} waiting, {result.void:,} void, {result.chosen:,} chosen rather than drawn.")
@@ -144,8 +144,8 @@ def show(*, query: RegradeQuery, project: AskedProject = None, as_json: AsJson =
 
 def _print_rates(heading: str, rates: Sequence[tuple[str, Disagreement]]) -> None:
     rows = new_table(heading, ">regraded", ">too lenient", ">too strict", ">disagree", "95% interval")
-    for name, one in rates:
-        counts = (f"{count:,}" for count in (one.n, one.too_lenient, one.too_strict))
-        rows.add_row(plain(name), *counts, figure(one.rate), interval(one.ci_low, one.ci_high, 2))
+    for name, rate in rates:
+        counts = (f"{count:,}" for count in (rate.n, rate.too_lenient, rate.too_strict))
+        rows.add_row(plain(name), *counts, figure(rate.rate), interval(rate.ci_low, rate.ci_high, 2))
     console().print(rows)
     say()

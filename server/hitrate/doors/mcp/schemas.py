@@ -21,7 +21,7 @@ class _Untitled(GenerateJsonSchema):
 
 
 class _Arguments(_Untitled):
-    """An optional argument has its plain type, not a union with null: it can be left out instead."""
+    """Generates schemas in which an optional argument has its plain type, not a union with null."""
 
     def nullable_schema(self, schema: core_schema.NullableSchema) -> JsonSchemaValue:
         return self.generate_inner(schema["schema"])

@@ -52,13 +52,13 @@ _BINS = types.Resource(
 
 
 def build_server(ledger: Ledger, local_caller: Caller | None = None) -> Server[Any]:
-    """Over HTTP the caller is the request's token. Over stdio it is `local_caller`."""
+    """Build the MCP server. Over HTTP the caller is the request's token, and over stdio `local_caller`."""
 
     def caller(context: Context) -> Caller:
         return local_caller or caller_of(context.request)  # type: ignore[arg-type]
 
     async def check_restored() -> None:
-        """Over HTTP the token's look-up does this."""
+        """Refuse a project that is being restored. Over HTTP the token's look-up does this."""
         if local_caller:
             await asyncio.to_thread(require_restored, ledger, local_caller.project)
 

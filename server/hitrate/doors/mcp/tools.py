@@ -7,9 +7,9 @@ from typing import Any
 
 from pydantic import BaseModel
 
+import hitrate.decisions.decide
+import hitrate.decisions.record
 from hitrate.decisions import actions, outcomes
-from hitrate.decisions import decide as deciding
-from hitrate.decisions import record as recording
 from hitrate.domain.access import Caller, Scope
 from hitrate.domain.answers import Answer, DecisionView, Receipt, ResultRequest
 from hitrate.domain.bins import BinQuery, ShortBinTable
@@ -45,7 +45,7 @@ async def decide(ledger: Ledger, caller: Caller, arguments: Arguments) -> Answer
     alone only on `auto`; on `review` or `review_elevated` ask a person first, and show them `why` and
     `rationale`; on `refuse` do not act on the choice. If `status` is `running`, call get_result.
     """
-    return await deciding.decide(ledger, caller, parse(DecideRequest, arguments))
+    return await hitrate.decisions.decide.decide(ledger, caller, parse(DecideRequest, arguments))
 
 
 async def record(ledger: Ledger, caller: Caller, arguments: Arguments) -> Answer:
@@ -55,7 +55,7 @@ async def record(ledger: Ledger, caller: Caller, arguments: Arguments) -> Answer
     and the `choice`. Send a unique `ref`, so that a retry is not stored twice. Keep `job_id`, and
     obey `action`: act alone only on `auto`.
     """
-    return await recording.record_decision(ledger, caller, arguments)
+    return await hitrate.decisions.record.record_decision(ledger, caller, arguments)
 
 
 async def get_result(ledger: Ledger, caller: Caller, arguments: Arguments) -> DecisionView:
@@ -65,7 +65,7 @@ async def get_result(ledger: Ledger, caller: Caller, arguments: Arguments) -> De
     `done` or `failed`. Do not ask the question a second time.
     """
     request = parse(ResultRequest, arguments)
-    return await deciding.get_result(ledger, caller, request.job_id, request.wait_seconds)
+    return await hitrate.decisions.decide.get_result(ledger, caller, request.job_id, request.wait_seconds)
 
 
 async def report_action(ledger: Ledger, caller: Caller, arguments: Arguments) -> Receipt:

@@ -46,8 +46,8 @@ class Engine:
         self.passes = Passes(self._model)
 
     def read_letters(self, asks: Sequence[Ask], count: int) -> list[Completion]:
-        encoded = [self._encode(ask, "".join(ask.openings), room=1) for ask in asks]
-        empty = self._encode(replace(asks[0], user="?"), "", room=1)
+        encoded = [self._encode(ask, "".join(ask.openings), reply_tokens=1) for ask in asks]
+        empty = self._encode(replace(asks[0], user="?"), "", reply_tokens=1)
         logits = self.passes.together(encoded, shared_length([empty, encoded[0]]))
         completions: list[Completion] = []
         for prompt, row in zip(encoded, logits.double().softmax(-1), strict=True):
@@ -74,7 +74,7 @@ class Engine:
         """Write a reply. With `openings`, it is one sentence after each."""
         most = min(ask.max_tokens, _MOST_SENTENCE_TOKENS if ask.openings else _MOST_NEW_TOKENS)
         openings = [self._tokenize(opening) for opening in ask.openings] or [[]]
-        prompt = self._encode(ask, "", room=sum(len(opening) + most for opening in openings))
+        prompt = self._encode(ask, "", reply_tokens=sum(len(opening) + most for opening in openings))
         ends = self._model.generation_config.eos_token_id
         stops = {*(ends if isinstance(ends, list) else [ends]), self._tokenizer.eos_token_id}
         reply: list[int] = []
@@ -100,23 +100,23 @@ class Engine:
             output_tokens=len(reply),
         )
 
-    def _encode(self, ask: Ask, opening: str, room: int) -> list[int]:
+    def _encode(self, ask: Ask, opening: str, reply_tokens: int) -> list[int]:
         user = self._control_token.sub(lambda found: prompts.escape(found[0][0]) + found[0][1:], ask.user)
         try:
             text = self._render([("system", ask.system), ("user", user)])
         except TemplateError:  # Some templates have no system turn.
             text = self._render([("user", f"{ask.system}\n\n{user}")])
         tokens = self._tokenize(text + opening)
-        if len(tokens) + room > self._context:
+        if len(tokens) + reply_tokens > self._context:
             raise TooLarge(
                 f"The task and options make a prompt of {len(tokens):,} tokens, past the limit of "
-                f"{self._context - room:,} for {self._name}. "
+                f"{self._context - reply_tokens:,} for {self._name}. "
                 "Shorten them, or use a judge with a longer context."
             )
         return tokens
 
-    def _render(self, turns: list[tuple[str, str]]) -> str:
-        messages = [{"role": role, "content": content} for role, content in turns]
+    def _render(self, role_contents: list[tuple[str, str]]) -> str:
+        messages = [{"role": role, "content": content} for role, content in role_contents]
         return str(
             self._tokenizer.apply_chat_template(
                 messages, tokenize=False, add_generation_prompt=True, enable_thinking=False
@@ -169,7 +169,7 @@ def _load_weights(folder: Path, device: str | None, dtype: str | None) -> Any:
 
 
 def _computes_in_bfloat16(device: torch.device) -> bool:
-    """Elsewhere it is emulated, and slower than float32."""
+    """Tell whether the device has native bfloat16. Elsewhere it is emulated, and slower than float32."""
     if device.type == "cuda":
         return bool(torch.cuda.is_bf16_supported(including_emulation=False))
     return device.type == "cpu" and bool(getattr(torch.cpu, "_is_avx512_bf16_supported", bool)())

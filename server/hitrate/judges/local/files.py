@@ -56,7 +56,7 @@ def find(source: str) -> Path | None:
 
 
 def locate(source: str) -> Path:
-    """A model that is already here is used as it is, so a change on the hub cannot end a judge's record."""
+    """Return the model's folder, downloading it only if it is missing, so that the hub cannot change a judge."""
     return find(source) or _download(source)
 
 
@@ -99,7 +99,7 @@ def _download(name: str) -> Path:
 
 
 def _is_whole(folder: Path) -> bool:
-    """False for a download that was interrupted."""
+    """Tell whether a folder has all of a model's files, which an interrupted download does not."""
     weights = ["model.safetensors"]
     with suppress(OSError, ValueError, KeyError):
         weights = json.loads((folder / "model.safetensors.index.json").read_bytes())["weight_map"].values()

@@ -44,13 +44,13 @@ class Passes:
 
     @torch.inference_mode()
     def separately(self, prompts: Sequence[list[int]]) -> torch.Tensor:
-        """The logits of the token after each prompt, from a whole pass over each."""
+        """Return the logits of the token after each prompt, from a whole pass over each."""
         runs = (self._model(self._row(prompt), use_cache=False, **self._last_only) for prompt in prompts)
         return torch.stack([run.logits[0, -1] for run in runs])
 
     @torch.inference_mode()
     def together(self, prompts: Sequence[list[int]], preamble: int) -> torch.Tensor:
-        """The same as `separately`. The first `preamble` tokens are likely to come again."""
+        """Return what `separately` does, computing shared tokens once. The first `preamble` tokens stay cached."""
         if not self.can_share:
             return self.separately(prompts)
         shared = shared_length(prompts)

@@ -51,7 +51,7 @@ def kept_columns(table: Table) -> list[Column[Any]]:
 
 
 def seq_columns(table: Table) -> list[str]:
-    """A column that holds a place in the order of decisions is named `seq`, or ends in `_seq`."""
+    """Find the columns that hold a place in the order of decisions: `seq`, and those that end in `_seq`."""
     return [column.name for column in table.c if f"_{column.name}".endswith("_seq")]
 
 
@@ -69,7 +69,7 @@ def rows_of(table: Table, project: str) -> Select[*tuple[Any, ...]]:
 
 
 class ProjectRows:
-    """One project as a transaction sees it."""
+    """Iterates over all of one project's rows, as a transaction sees them."""
 
     def __init__(self, tx: Transaction, project: str) -> None:
         self._tx, self._project = tx, project
@@ -105,8 +105,8 @@ class ProjectRows:
         if not (rules := read_text_rules(self._tx, self._project)):
             return
         used = select(decisions.c.category).where(decisions.c.project == self._project).distinct()
-        own = {category for project, category in list_text_rules(self._tx) if project == self._project}
-        for category in sorted(rules.keys() & {*own, *self._tx.scalars(used)}):
+        project_categories = {category for project, category in list_text_rules(self._tx) if project == self._project}
+        for category in sorted(rules.keys() & {*project_categories, *self._tx.scalars(used)}):
             yield without_nulls("text_rules", {"category": category, **asdict(rules[category])})
 
 
@@ -122,5 +122,5 @@ def _with_defaults(table: str) -> frozenset[str]:
 
 
 def _without_proofs(text: str) -> str:
-    """What the rows cannot tell: the calibrator in force, and which proofs have had their alert."""
+    """Keep only the state that rows cannot rebuild: the calibrator, and which proofs have had their alert."""
     return SeriesPolicyState.model_validate_json(text).model_dump_json(include={"announced", "fit"})

@@ -28,13 +28,13 @@ HEADINGS = tuple(column.name for column in _COLUMNS)
 
 
 def stream(tx: Transaction, query: Executable) -> Iterator[Row[*tuple[Any, ...]]]:
-    """The rows of a query, of which only a few are in memory at once."""
+    """Yield the rows of a query, with only a few in memory at once."""
     with tx.execute(query, execution_options={"yield_per": _ROWS_AT_ONCE}) as rows:
         yield from rows
 
 
 def list_cells(tx: Transaction, project: str, query: ExportQuery) -> Iterator[Row[*tuple[Any, ...]]]:
-    """In the order that the server took the decisions."""
+    """Yield the cells of each matching decision, in the order that the server took them."""
     wanted = [decisions.c[name] == value for name in ("category", "judge") if (value := getattr(query, name))]
     return stream(
         tx,

@@ -18,7 +18,7 @@ def has_rows_without_refs(tx: Transaction, project: str) -> bool:
 
 
 def list_rows_without_refs(tx: Transaction, project: str) -> Iterator[tuple[str, MadeRef, RowTraits]]:
-    """Each such decision, with the outcome that a file last gave it: others' corrections are not in the file."""
+    """Yield each decision imported with no ref, with the outcome that a file, and nobody else, last gave it."""
     other = outcomes.alias()
     last_imported = select(func.max(other.c.position)).where(
         other.c.seq == decisions.c.seq, other.c.token_name == decisions.c.token_name, other.c.result.is_not(None)

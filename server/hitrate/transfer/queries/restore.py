@@ -95,9 +95,9 @@ def insert_archived(tx: Transaction, restore: Restore, rows: Iterable[ArchivedRo
     by_table: dict[str, list[Values]] = {}
     for name, values in rows:
         by_table.setdefault(name, []).append(values)
-    for name, own in by_table.items():
+    for name, table_rows in by_table.items():
         table = metadata.tables[name]
-        placed = _placed(table, own, restore)
+        placed = _placed(table, table_rows, restore)
         if table is series:
             for values in placed:
                 old = values.pop("id")
@@ -129,7 +129,7 @@ def finish(tx: Transaction, restore: Restore, jobs: Collection[Values], rules: M
     insert_archived(tx, restore, (ArchivedRow("jobs", job) for job in jobs))
     in_force = read_text_rules(tx, restore.project)
     for category, rule in rules.items():
-        if (own := in_force.get(category, NO_RULE)) != own.stricter(rule):
+        if (current := in_force.get(category, NO_RULE)) != current.stricter(rule):
             tighten_text_rule(tx, restore.project, category, rule)
     list_again(tx)
     mark_series(tx, restore.series_ids.values())
@@ -149,10 +149,10 @@ def remove_some(tx: Transaction, restore: Restore) -> bool:
     own_series = select(series.c.id).where(series.c.project == restore.project)
     for table in (metadata.tables[name] for name in _REMOVED):
         if "seq" in table.c:
-            own: ColumnElement[bool] = table.c.seq.between(restore.first_seq, restore.last_seq)
+            restored: ColumnElement[bool] = table.c.seq.between(restore.first_seq, restore.last_seq)
         else:
-            own = table.c.project == restore.project if "project" in table.c else table.c.series_id.in_(own_series)
-        some = select(*table.primary_key).where(own).limit(_REMOVED_AT_ONCE).correlate(None)
+            restored = table.c.project == restore.project if "project" in table.c else table.c.series_id.in_(own_series)
+        some = select(*table.primary_key).where(restored).limit(_REMOVED_AT_ONCE).correlate(None)
         if tx.execute(delete(table).where(tuple_(*table.primary_key).in_(some))).rowcount:
             return True
     return False

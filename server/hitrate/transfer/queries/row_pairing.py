@@ -76,9 +76,11 @@ class RowPairing:
         item = self._pickler.dumps(row)
         return self._spool.execute("INSERT INTO items (item) VALUES (?)", (item,)).lastrowid or 0
 
-    def offer(self, kept: int, own: MadeRef, identity: int, traits: RowTraits, spellings: Collection[int]) -> None:
+    def offer(self, kept: int, made_ref: MadeRef, identity: int, traits: RowTraits, spellings: Collection[int]) -> None:
         """Let a kept row be paired. `spellings` are the other keys that it may have been stored with."""
-        self._spool.execute("INSERT INTO file VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", (kept, own.place, identity, *traits))
+        self._spool.execute(
+            "INSERT INTO file VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", (kept, made_ref.place, identity, *traits)
+        )
         for spelling in spellings:
             self._spool.execute("INSERT OR IGNORE INTO spellings VALUES (?, ?)", (spelling, traits.key))
 
@@ -93,16 +95,16 @@ class RowPairing:
         )
         self._spool.execute("CREATE INDEX file_by_key ON file (key)")
 
-    def pair_own(self) -> None:
+    def pair_same_file(self) -> None:
         """Pair with the rows that this very file added."""
         self._pair([_Rule("key, place")])
 
     def pair_versions(self, file_digest: str) -> None:
         """Pair with this file's known versions, rows that name their decision, and files that this one holds whole."""
-        own = self._spool.execute("SELECT DISTINCT origin FROM stored WHERE version = ?", (file_digest,)).fetchall()
-        for (origin,) in own:
+        origins = self._spool.execute("SELECT DISTINCT origin FROM stored WHERE version = ?", (file_digest,)).fetchall()
+        for (origin,) in origins:
             self._pair([*_UNCHANGED, *_EDITED], origin)
-        if self._one(f"SELECT 1 FROM file WHERE identity != 0 AND {_FILE_LEFT}"):
+        if self._first_row(f"SELECT 1 FROM file WHERE identity != 0 AND {_FILE_LEFT}"):
             self._pair([rule._replace(file=f"{rule.file} AND {_IDENTIFIED}") for rule in _UNCHANGED])
         within = self._spool.execute(
             f"SELECT origin FROM stored WHERE {_STORED_LEFT} GROUP BY origin "
@@ -114,7 +116,7 @@ class RowPairing:
                 continue
             self._spool.execute("SAVEPOINT whole")
             self._pair(_UNCHANGED, origin)
-            if self._one(f"SELECT 1 FROM stored WHERE origin = ? AND {_STORED_LEFT}", origin):
+            if self._first_row(f"SELECT 1 FROM stored WHERE origin = ? AND {_STORED_LEFT}", origin):
                 self._spool.execute("ROLLBACK TO whole")
             self._spool.execute("RELEASE whole")
 
@@ -123,12 +125,14 @@ class RowPairing:
         return self._pair([*_UNCHANGED, *_POSSIBLY_EDITED])
 
     def main_origin(self) -> str | None:
-        """The earlier file with which this one has the most pairs."""
-        found = self._one("SELECT origin FROM pairs JOIN stored ON id = stored_id GROUP BY 1 ORDER BY count(*) DESC, 1")
+        """Return the digest of the earlier file with which this one has the most pairs."""
+        found = self._first_row(
+            "SELECT origin FROM pairs JOIN stored ON id = stored_id GROUP BY 1 ORDER BY count(*) DESC, 1"
+        )
         return str(found[0]) if found else None
 
     def rows(self) -> Iterator[tuple[FileRow, str | None]]:
-        """The kept rows in their order, each with the ref of the stored row that it is."""
+        """Yield the kept rows in their order, each with the ref of the stored row that it is paired with."""
         for item, ref in self._spool.execute(
             "SELECT item, ref FROM items LEFT JOIN pairs ON file_id = items.id "
             "LEFT JOIN stored ON stored.id = stored_id ORDER BY items.id"
@@ -140,13 +144,13 @@ class RowPairing:
 
         Stated confidences take few values, so a long file holds the rows of most short ones in some order.
         """
-        if self._one(
+        if self._first_row(
             "SELECT 1 WHERE (SELECT count(*) FROM file) = (SELECT count(*) FROM stored WHERE origin = ?)", origin
         ):
             return True
         first_version = "FROM stored WHERE origin = ? AND version = origin"
         # Lines still match where rows that were rejected have been mended.
-        if not self._one(f"SELECT {_LINE}, key {first_version} EXCEPT SELECT {_LINE}, key FROM file", origin):
+        if not self._first_row(f"SELECT {_LINE}, key {first_version} EXCEPT SELECT {_LINE}, key FROM file", origin):
             return True
         return self._keys(f"{first_version} ORDER BY {_LINE}", origin) in self._keys("FROM file ORDER BY id")
 
@@ -174,6 +178,6 @@ class RowPairing:
             ).rowcount
         return made
 
-    def _one(self, query: str, *values: str) -> tuple[object, ...] | None:
+    def _first_row(self, query: str, *values: str) -> tuple[object, ...] | None:
         found: tuple[object, ...] | None = self._spool.execute(f"{query} LIMIT 1", values).fetchone()
         return found
