@@ -25,7 +25,7 @@ class ImportProgress:
         self._share_read = share_read
         errors = console(stderr=True)
         self._terminal = errors.is_interactive
-        self._bar = rich.progress.ImportProgress(console=errors, transient=True, redirect_stdout=False)
+        self._bar = rich.progress.Progress(console=errors, transient=True, redirect_stdout=False)
         self._task = self._bar.add_task("Reading", total=1 if share_read else None)
         if self._terminal:
             self._bar.start()

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from pydantic import create_model
+from pydantic import ConfigDict, create_model
 from sqlalchemy import JSON, Column, DefaultClause, String, cast, literal, select, type_coerce
 
 from hitrate.domain.errors import Invalid
@@ -14,6 +14,11 @@ from hitrate.store.tables import metadata
 from hitrate.store.tables.base import UtcTime
 from hitrate.transfer.archive_upgrades import upgraded
 from hitrate.transfer.queries.archive import ARCHIVED, kept_columns, seq_columns
+
+
+class _Row(Request):
+    # A model made at run time has no source, which Pydantic would search every module for.
+    model_config = ConfigDict(use_attribute_docstrings=False)
 
 
 class RowChecker:
@@ -27,7 +32,7 @@ class RowChecker:
         }
 
     def checked(self, table: str, rows: Iterable[Values]) -> Iterator[Values]:
-        model = create_model(table, __base__=Request, **self._fields[table])
+        model = create_model(table, __base__=_Row, **self._fields[table])
         seqs, span = seq_columns(metadata.tables[table]), self._manifest.span
         for number, row in enumerate(upgraded(self._manifest.revision, table, rows), 1):
             try:
