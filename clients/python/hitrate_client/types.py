@@ -20,13 +20,13 @@ class ActionRequest(TypedDict):
 
 class ActionsQuery(TypedDict):
     category: NotRequired[str | None]
-    """Count only this category."""
+    """Only this category."""
     judge: NotRequired[str | None]
-    """Count only this judge."""
+    """Only this judge."""
     since: NotRequired[str | datetime | None]
-    """Count only decisions made at or after this time."""
+    """Only decisions made at or after this time."""
     until: NotRequired[str | datetime | None]
-    """Count only decisions made before this time."""
+    """Only decisions made before this time."""
 
 
 class Alert(TypedDict):
@@ -52,6 +52,10 @@ class Alerts(TypedDict):
 
 
 class AlertsQuery(TypedDict):
+    category: NotRequired[str | None]
+    """Only this category."""
+    judge: NotRequired[str | None]
+    """Only this judge."""
     after: NotRequired[int | None]
     """Only alerts with a greater id. Send the last id that you have seen."""
     kind: NotRequired[
@@ -61,10 +65,6 @@ class AlertsQuery(TypedDict):
         | None
     ]
     """Only alerts of this kind."""
-    category: NotRequired[str | None]
-    """Only alerts about this category."""
-    judge: NotRequired[str | None]
-    """Only alerts about this judge."""
     open: NotRequired[bool]
     """Only alerts that still need attention."""
     order: NotRequired[Literal["oldest", "newest"]]
@@ -119,18 +119,18 @@ class BinPolicy(TypedDict):
 
 
 class BinsQuery(TypedDict):
+    category: NotRequired[str | None]
+    """Only this category."""
+    judge: NotRequired[str | None]
+    """Only this judge."""
+    since: NotRequired[str | datetime | None]
+    """Only decisions made at or after this time."""
+    until: NotRequired[str | datetime | None]
+    """Only decisions made before this time."""
     spec: NotRequired[str]
     """The name of a declared bin spec."""
     by: NotRequired[str]
     """What gets a table of its own: any of category, judge, week, month, step and metadata.KEY, or none."""
-    category: NotRequired[str | None]
-    """Count only this category."""
-    judge: NotRequired[str | None]
-    """Count only this judge."""
-    since: NotRequired[str | datetime | None]
-    """Count only decisions made at or after this time."""
-    until: NotRequired[str | datetime | None]
-    """Count only decisions made before this time."""
     exploratory: NotRequired[bool]
     """Also count the decisions that the spec excludes because it was declared after their outcomes."""
 
@@ -146,9 +146,13 @@ class BrierParts(TypedDict):
 
 class CheckQuery(TypedDict):
     category: NotRequired[str | None]
-    """Check only this category."""
+    """Only this category."""
     judge: NotRequired[str | None]
     """Check only this judge. Its fingerprint may be left out if it has only one."""
+    since: NotRequired[str | datetime | None]
+    """Only decisions made at or after this time."""
+    until: NotRequired[str | datetime | None]
+    """Only decisions made before this time."""
     min_hit_rate: NotRequired[float | None]
     """The hit rate must be shown to be at least this."""
     max_ece: NotRequired[float | None]
@@ -165,10 +169,6 @@ class CheckQuery(TypedDict):
     """With fewer outcomes or pairs than this, nothing passes."""
     spec: NotRequired[str]
     """The bin spec for the hit rate and the ECE."""
-    since: NotRequired[str | datetime | None]
-    """Count only decisions made at or after this time."""
-    until: NotRequired[str | datetime | None]
-    """Count only decisions made before this time."""
 
 
 class CommonScore(TypedDict):
@@ -248,13 +248,15 @@ class DecisionsQuery(TypedDict):
     cursor: NotRequired[str | None]
     """The `next_cursor` of the page before."""
     category: NotRequired[str | None]
+    """Only this category."""
     judge: NotRequired[str | None]
-    action: NotRequired[Literal["auto", "review", "review_elevated", "refuse"] | None]
-    trace: NotRequired[str | None]
+    """Only this judge."""
     since: NotRequired[str | datetime | None]
     """Only decisions made at or after this time."""
     until: NotRequired[str | datetime | None]
     """Only decisions made before this time."""
+    action: NotRequired[Literal["auto", "review", "review_elevated", "refuse"] | None]
+    trace: NotRequired[str | None]
     ref: NotRequired[str | None]
     status: NotRequired[Literal["running", "done", "failed"] | None]
     outcome: NotRequired[Literal["pending", "hit", "miss", "void"] | None]
@@ -265,12 +267,12 @@ class DecisionsQuery(TypedDict):
 class DrawRequest(TypedDict):
     """A random sample of the hits and misses that have not been drawn or regraded."""
 
+    category: NotRequired[str | None]
+    """Only this category."""
+    judge: NotRequired[str | None]
+    """Only this judge."""
     count: NotRequired[int]
     """How many decisions to draw."""
-    category: NotRequired[str | None]
-    """Only from this category."""
-    judge: NotRequired[str | None]
-    """Only from this judge."""
     since: NotRequired[str | datetime | None]
     """Only decisions whose outcome came at or after this time."""
 
@@ -485,16 +487,16 @@ class Pin(TypedDict):
 
 class PolicyCalibratorsQuery(TypedDict):
     category: NotRequired[str | None]
-    """Show only this category."""
+    """Only this category."""
     judge: NotRequired[str | None]
-    """Show only this judge."""
+    """Only this judge."""
 
 
 class PolicyQuery(TypedDict):
     category: NotRequired[str | None]
-    """Show only this category."""
+    """Only this category."""
     judge: NotRequired[str | None]
-    """Show only this judge."""
+    """Only this judge."""
 
 
 class PostOutcomesQuery(TypedDict):
@@ -679,18 +681,18 @@ class RegradesQuery(TypedDict):
 
 
 class ReportQuery(TypedDict):
+    category: NotRequired[str | None]
+    """Only this category."""
+    judge: NotRequired[str | None]
+    """Only this judge."""
+    since: NotRequired[str | datetime | None]
+    """Only decisions made at or after this time."""
+    until: NotRequired[str | datetime | None]
+    """Only decisions made before this time."""
     spec: NotRequired[str]
     """The name of a declared bin spec."""
     by: NotRequired[str]
     """What gets a table of its own: any of category, judge, week, month, step and metadata.KEY, or none."""
-    category: NotRequired[str | None]
-    """Count only this category."""
-    judge: NotRequired[str | None]
-    """Count only this judge."""
-    since: NotRequired[str | datetime | None]
-    """Count only decisions made at or after this time."""
-    until: NotRequired[str | datetime | None]
-    """Count only decisions made before this time."""
     exploratory: NotRequired[bool]
     """Also count the decisions that the spec excludes because it was declared after their outcomes."""
 
@@ -928,7 +930,7 @@ class DecideRequest(TypedDict):
 
 
 class DryRun(TypedDict):
-    """The rules run over past decisions from a standing start, as if each outcome had come at once."""
+    """The rules run over past decisions, starting with no proofs, as if each outcome had come at once."""
 
     decisions: int
     historical: int

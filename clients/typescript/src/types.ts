@@ -29,22 +29,22 @@ export interface components {
         ActionsQuery: {
             /**
              * Category
-             * @description Count only this category.
+             * @description Only this category.
              */
             category?: string | null;
             /**
              * Judge
-             * @description Count only this judge.
+             * @description Only this judge.
              */
             judge?: string | null;
             /**
              * Since
-             * @description Count only decisions made at or after this time.
+             * @description Only decisions made at or after this time.
              */
             since?: (string | Date) | null;
             /**
              * Until
-             * @description Count only decisions made before this time.
+             * @description Only decisions made before this time.
              */
             until?: (string | Date) | null;
         };
@@ -96,6 +96,16 @@ export interface components {
         };
         AlertsQuery: {
             /**
+             * Category
+             * @description Only this category.
+             */
+            category?: string | null;
+            /**
+             * Judge
+             * @description Only this judge.
+             */
+            judge?: string | null;
+            /**
              * After
              * @description Only alerts with a greater id. Send the last id that you have seen.
              */
@@ -105,16 +115,6 @@ export interface components {
              * @description Only alerts of this kind.
              */
             kind?: ("auto_earned" | "auto_lost" | "new_judge" | "outcomes_overdue" | "outcomes_unmatched" | "escape_ratio" | "drift") | null;
-            /**
-             * Category
-             * @description Only alerts about this category.
-             */
-            category?: string | null;
-            /**
-             * Judge
-             * @description Only alerts about this judge.
-             */
-            judge?: string | null;
             /**
              * Open
              * @description Only alerts that still need attention.
@@ -321,6 +321,26 @@ export interface components {
         };
         BinsQuery: {
             /**
+             * Category
+             * @description Only this category.
+             */
+            category?: string | null;
+            /**
+             * Judge
+             * @description Only this judge.
+             */
+            judge?: string | null;
+            /**
+             * Since
+             * @description Only decisions made at or after this time.
+             */
+            since?: (string | Date) | null;
+            /**
+             * Until
+             * @description Only decisions made before this time.
+             */
+            until?: (string | Date) | null;
+            /**
              * Spec
              * @description The name of a declared bin spec.
              * @default deciles
@@ -332,26 +352,6 @@ export interface components {
              * @default category,judge
              */
             by?: string;
-            /**
-             * Category
-             * @description Count only this category.
-             */
-            category?: string | null;
-            /**
-             * Judge
-             * @description Count only this judge.
-             */
-            judge?: string | null;
-            /**
-             * Since
-             * @description Count only decisions made at or after this time.
-             */
-            since?: (string | Date) | null;
-            /**
-             * Until
-             * @description Count only decisions made before this time.
-             */
-            until?: (string | Date) | null;
             /**
              * Exploratory
              * @description Also count the decisions that the spec excludes because it was declared after their outcomes.
@@ -421,7 +421,7 @@ export interface components {
         CheckQuery: {
             /**
              * Category
-             * @description Check only this category.
+             * @description Only this category.
              */
             category?: string | null;
             /**
@@ -429,6 +429,16 @@ export interface components {
              * @description Check only this judge. Its fingerprint may be left out if it has only one.
              */
             judge?: string | null;
+            /**
+             * Since
+             * @description Only decisions made at or after this time.
+             */
+            since?: (string | Date) | null;
+            /**
+             * Until
+             * @description Only decisions made before this time.
+             */
+            until?: (string | Date) | null;
             /**
              * Min Hit Rate
              * @description The hit rate must be shown to be at least this.
@@ -473,16 +483,6 @@ export interface components {
              * @default deciles
              */
             spec?: string;
-            /**
-             * Since
-             * @description Count only decisions made at or after this time.
-             */
-            since?: (string | Date) | null;
-            /**
-             * Until
-             * @description Count only decisions made before this time.
-             */
-            until?: (string | Date) | null;
         };
         /** CommonScore */
         CommonScore: {
@@ -877,14 +877,16 @@ export interface components {
              * @description The `next_cursor` of the page before.
              */
             cursor?: string | null;
-            /** Category */
+            /**
+             * Category
+             * @description Only this category.
+             */
             category?: string | null;
-            /** Judge */
+            /**
+             * Judge
+             * @description Only this judge.
+             */
             judge?: string | null;
-            /** Action */
-            action?: ("auto" | "review" | "review_elevated" | "refuse") | null;
-            /** Trace */
-            trace?: string | null;
             /**
              * Since
              * @description Only decisions made at or after this time.
@@ -895,6 +897,10 @@ export interface components {
              * @description Only decisions made before this time.
              */
             until?: (string | Date) | null;
+            /** Action */
+            action?: ("auto" | "review" | "review_elevated" | "refuse") | null;
+            /** Trace */
+            trace?: string | null;
             /** Ref */
             ref?: string | null;
             /** Status */
@@ -915,23 +921,23 @@ export interface components {
          */
         DrawRequest: {
             /**
-             * Count
-             * @description How many decisions to draw.
-             * @default 20
-             */
-            count?: number;
-            /**
              * Category
-             * @description Only from this category.
+             * @description Only this category.
              * @default null
              */
             category?: string | null;
             /**
              * Judge
-             * @description Only from this judge.
+             * @description Only this judge.
              * @default null
              */
             judge?: string | null;
+            /**
+             * Count
+             * @description How many decisions to draw.
+             * @default 20
+             */
+            count?: number;
             /**
              * Since
              * @description Only decisions whose outcome came at or after this time.
@@ -941,7 +947,7 @@ export interface components {
         };
         /**
          * DryRun
-         * @description The rules run over past decisions from a standing start, as if each outcome had come at once.
+         * @description The rules run over past decisions, starting with no proofs, as if each outcome had come at once.
          */
         DryRun: {
             /**
@@ -1503,24 +1509,24 @@ export interface components {
         PolicyCalibratorsQuery: {
             /**
              * Category
-             * @description Show only this category.
+             * @description Only this category.
              */
             category?: string | null;
             /**
              * Judge
-             * @description Show only this judge.
+             * @description Only this judge.
              */
             judge?: string | null;
         };
         PolicyQuery: {
             /**
              * Category
-             * @description Show only this category.
+             * @description Only this category.
              */
             category?: string | null;
             /**
              * Judge
-             * @description Show only this judge.
+             * @description Only this judge.
              */
             judge?: string | null;
         };
@@ -2212,6 +2218,26 @@ export interface components {
         };
         ReportQuery: {
             /**
+             * Category
+             * @description Only this category.
+             */
+            category?: string | null;
+            /**
+             * Judge
+             * @description Only this judge.
+             */
+            judge?: string | null;
+            /**
+             * Since
+             * @description Only decisions made at or after this time.
+             */
+            since?: (string | Date) | null;
+            /**
+             * Until
+             * @description Only decisions made before this time.
+             */
+            until?: (string | Date) | null;
+            /**
              * Spec
              * @description The name of a declared bin spec.
              * @default deciles
@@ -2223,26 +2249,6 @@ export interface components {
              * @default category,judge
              */
             by?: string;
-            /**
-             * Category
-             * @description Count only this category.
-             */
-            category?: string | null;
-            /**
-             * Judge
-             * @description Count only this judge.
-             */
-            judge?: string | null;
-            /**
-             * Since
-             * @description Count only decisions made at or after this time.
-             */
-            since?: (string | Date) | null;
-            /**
-             * Until
-             * @description Count only decisions made before this time.
-             */
-            until?: (string | Date) | null;
             /**
              * Exploratory
              * @description Also count the decisions that the spec excludes because it was declared after their outcomes.
