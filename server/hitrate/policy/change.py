@@ -12,7 +12,7 @@ from hitrate.policy.models import DryRun, PolicyView, SeriesBacktest
 from hitrate.policy.queries.proof_rows import past_rows
 from hitrate.policy.queries.versions import insert_policy, insert_restarts, read_policy
 from hitrate.policy.read import get_policy, version_view
-from hitrate.policy.rule_changes import changed
+from hitrate.policy.rule_changes import apply_request
 from hitrate.policy.rules import PolicyQuery, PolicyRequest, RestartRequest
 from hitrate.policy.state import Restart
 from hitrate.store.database import Transaction, lock
@@ -38,7 +38,7 @@ def put_policy(ledger: Ledger, caller: Caller, request: PolicyRequest) -> Policy
     def save(tx: Transaction) -> None:
         lock(tx, "policy", project)
         old = read_policy(tx, project)
-        if (new := changed(old, request, read_specs(tx, project))) != old:
+        if (new := apply_request(old, request, read_specs(tx, project))) != old:
             new = replace(new, version=old.version + 1, created_at=ledger.clock(), token_name=caller.name)
             insert_policy(tx, project, new)
             mark_series(tx, list_series(tx, project, request.category))
@@ -98,7 +98,7 @@ def _dry_run(ledger: Ledger, caller: Caller, request: PolicyRequest) -> PolicyVi
     results = []
     with ledger.store.reading() as tx:
         specs = read_specs(tx, caller.project)
-        policy = changed(read_policy(tx, caller.project), request, specs)
+        policy = apply_request(read_policy(tx, caller.project), request, specs)
         series = list_series(tx, caller.project, request.category)
         sizes = dict.fromkeys(series, 0)
         for cell, tally in read_tallies(tx, series.keys(), DECILES.name).items():

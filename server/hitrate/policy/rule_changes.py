@@ -10,7 +10,7 @@ from hitrate.policy.rules import Overrides, Policy, PolicyRequest, RuleChanges, 
 MOST_CATEGORIES = 1_000
 
 
-def changed(policy: Policy, request: PolicyRequest, specs: Mapping[str, Spec]) -> Policy:
+def apply_request(policy: Policy, request: PolicyRequest, specs: Mapping[str, Spec]) -> Policy:
     """Return `policy` with the request's rules applied. The version number is left as it was."""
     category = request.category
     overrides = _overridden(policy.category_rules.get(category, {}) if category else policy.project_rules, request)

@@ -29,8 +29,8 @@ from hitrate.transfer.row_traits import (
 
 _AMBIGUOUS = (
     "The file has no refs, and {rows} in it could be from a file that was imported before. But that file had other "
-    "rows or outcomes too, so this one has not simply grown. No row without a ref was stored. Add --overlap same if "
-    "they are the same decisions, or --overlap new if they only look alike."
+    "rows or outcomes too, or another order, so this one has not simply grown. No row without a ref was stored. "
+    "Add --overlap same if they are the same decisions, or --overlap new if they only look alike."
 )
 
 
