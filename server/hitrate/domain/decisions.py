@@ -8,6 +8,7 @@ from datetime import datetime
 
 from hitrate.domain import limits
 from hitrate.domain.access import Caller
+from hitrate.domain.choices import key_of_choice, key_of_option
 from hitrate.domain.digests import digest
 from hitrate.domain.errors import Invalid, JudgeFailed
 from hitrate.domain.matching import digests_to_keep
@@ -150,6 +151,7 @@ def recorded(
         row.choice = row.choice_label = request.choice or LETTERS[index]
     elif request.choice is not None:
         row.choice, row.choice_label = request.choice, as_label(request.choice)
+        row.choice_key = key_of_choice(request.choice)
 
     only_ids = all(not option.description and option.id != LETTERS[place] for place, option in enumerate(options))
     if options and only_ids and not isinstance(options[0], ErasedOption):
@@ -205,6 +207,7 @@ def _new_row(
 
 def _set_choice(row: Decision, options: Sequence[Option], index: int) -> None:
     row.choice, row.choice_index, row.choice_label = options[index].id, index, label_of(options, index)
+    row.choice_key = key_of_option(options, index)
 
 
 def _set_scores(row: Decision, confidence: float | None, separation: float | None) -> None:

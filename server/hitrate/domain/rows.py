@@ -26,6 +26,7 @@ class Series(NamedTuple):
     judge: str | None
     scale: Scale
     signal: str | None
+    version: str | None = None
 
 
 @dataclass(slots=True)
@@ -86,10 +87,25 @@ class Decision:
     answer_digests: str | None = None
     """Where their text is gone, the `answer_digest` of each option's text, or else of the choice, spaced."""
 
+    version: str | None = None
+    """The caller's own name for its prompt or release."""
+    choice_key: int | None = None
+    """The `key_of_choice` of the chosen option's own id, or else of its text. A letter is no choice."""
+    owed: bool = True
+    """Whether the decision owes an outcome. The server draws this before any outcome exists."""
+    chance: float = 1.0
+    """The chance that it had of owing one."""
+    draw: float | None = None
+    """Its random number, from 0 up to 1, which is below `chance` if it is owed. Imported and older rows have none."""
+    spot_check: bool = False
+    """Whether it got `review` in place of `auto` because it was drawn."""
+    would_auto: bool = False
+    """Whether its record earned it `auto`, whether it got that or a spot check."""
+
     @property
     def series(self) -> Series:
         assert self.scale is not None, "only a decision that is done has a series"
-        return Series(self.category, self.judge, self.scale, self.signal)
+        return Series(self.category, self.judge, self.scale, self.signal, self.version)
 
 
 @dataclass(slots=True)

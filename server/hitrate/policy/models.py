@@ -17,6 +17,7 @@ class SeriesName(Reply):
     judge: str | None
     scale: Scale
     signal: str | None
+    version: str | None = None
 
 
 class BinPolicy(Reply):

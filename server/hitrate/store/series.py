@@ -12,7 +12,7 @@ from hitrate.store.engines import dump_json
 from hitrate.store.hidden_projects import is_visible
 from hitrate.store.tables.tallies import series
 
-_KEY_COLUMNS = series.c["category", "judge", "scale", "signal"]
+_KEY_COLUMNS = series.c["category", "judge", "scale", "signal", "version"]
 _IN_PROJECT = select(series.c.id, *_KEY_COLUMNS).where(series.c.project == bindparam("project"))
 
 
@@ -51,7 +51,7 @@ def ensure_series(tx: Transaction, project: str, wanted: Collection[Series]) -> 
     categories = dump_json(list({key.category for key in wanted}))
     found = _select(tx, _in_categories(is_postgres(tx)), project=project, categories=categories)
     ids = {key: series_id for series_id, key in found.items()}
-    missing = sorted((c, judge or "", scale, signal or "") for c, judge, scale, signal in set(wanted) - ids.keys())
+    missing = sorted([part or "" for part in key] for key in set(wanted) - ids.keys())
     if not missing:
         return ids
     tx.execute(insert(series), [dict(zip(Series._fields, key, strict=True), project=project) for key in missing])
@@ -62,5 +62,5 @@ def _select(tx: Transaction, query: Executable, **parameters: str) -> dict[int, 
     return {series_id: _series_of(*key) for series_id, *key in tx.execute(query, parameters).all()}
 
 
-def _series_of(category: str, judge: str, scale: Scale, signal: str) -> Series:
-    return Series(category=category, judge=judge or None, scale=scale, signal=signal or None)
+def _series_of(category: str, judge: str, scale: Scale, signal: str, version: str) -> Series:
+    return Series(category=category, judge=judge or None, scale=scale, signal=signal or None, version=version or None)

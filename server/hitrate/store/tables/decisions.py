@@ -15,6 +15,8 @@ from sqlalchemy import (
     Table,
     Text,
     UniqueConstraint,
+    false,
+    true,
 )
 
 from hitrate.store.tables.base import Json, Key, Serial, UtcTime, metadata, partial_index
@@ -63,6 +65,13 @@ decisions = Table(
     Column("taken", Key),
     Column("edited", Boolean, nullable=False),
     Column("answer_digests", Key),
+    Column("version", Key),
+    Column("choice_key", BigInteger),
+    Column("owed", Boolean, nullable=False, server_default=true()),
+    Column("chance", Double, nullable=False, server_default="1"),
+    Column("draw", Double),
+    Column("spot_check", Boolean, nullable=False, server_default=false()),
+    Column("would_auto", Boolean, nullable=False, server_default=false()),
     UniqueConstraint("job_id", "project"),
     UniqueConstraint("ref", "project"),
     Index(None, "series_id", "seq"),

@@ -23,11 +23,12 @@ series = Table(
     Column("id", Serial, primary_key=True),
     Column("project", Key, nullable=False),
     Column("category", Key, nullable=False),
-    # An absent judge or signal is '' here, since NULLs never collide in a unique key.
+    # An absent judge, signal or version is '' here, since NULLs never collide in a unique key.
     Column("judge", Key, nullable=False),
     Column("scale", Key, nullable=False),
     Column("signal", Key, nullable=False),
-    UniqueConstraint("project", "category", "judge", "scale", "signal"),
+    Column("version", Key, nullable=False, server_default=""),
+    UniqueConstraint("project", "category", "judge", "scale", "signal", "version"),
 )
 
 tallies = Table(
