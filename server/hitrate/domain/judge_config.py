@@ -8,6 +8,7 @@ from hitrate.domain.fields import Flag, Reply, Request
 from hitrate.domain.verdict import Signal
 
 DEFAULT_JUDGE = "local:HuggingFaceTB/SmolLM2-1.7B-Instruct"
+DEFAULT_EMBEDDING_MODEL = "Xenova/all-MiniLM-L6-v2"
 
 
 class Measurement(Request):
