@@ -9,6 +9,7 @@ from urllib.parse import quote
 from hitrate_client import types
 from hitrate_client._batches import send_batch, writing
 from hitrate_client._errors import HitrateError, RejectedItems
+from hitrate_client._frames import Frame, present, rows_of
 from hitrate_client._wire import Flow, Patience, Send, call, encode
 
 _POLL_SECONDS = 30
@@ -17,7 +18,7 @@ _POLL_SECONDS = 30
 def decide(patience: Patience, /, **question: Unpack[types.DecideRequest]) -> Flow[types.Answer]:
     """Ask the judge and wait for its answer. Act alone only if `action` is `auto`."""
     deadline = time.monotonic() + patience.max_wait_seconds
-    body = _with_ref(question)
+    body = _with_ref(present(question))
     with writing([body]):
         answer: types.Answer = yield from _write(patience, "/v1/decide", body)
         job_id = answer["job_id"]
@@ -33,12 +34,12 @@ def decide(patience: Patience, /, **question: Unpack[types.DecideRequest]) -> Fl
 
 def record(patience: Patience, /, **decision: Unpack[types.RecordRequest]) -> Flow[types.Answer]:
     """Store a decision made elsewhere."""
-    return _write(patience, "/v1/decisions", _with_ref(decision))
+    return _write(patience, "/v1/decisions", _with_ref(present(decision)))
 
 
-def record_many(patience: Patience, /, decisions: Iterable[types.RecordRequest]) -> Flow[types.Receipts]:
-    """Store any number of decisions. Raises `RejectedItems` if any is rejected."""
-    return send_batch(patience, "/v1/decisions", [_with_ref(decision) for decision in decisions])
+def record_many(patience: Patience, /, decisions: Iterable[types.RecordRequest] | Frame) -> Flow[types.Receipts]:
+    """Store any number of decisions, or a data frame of them. Raises `RejectedItems` if any is rejected."""
+    return send_batch(patience, "/v1/decisions", [_with_ref(decision) for decision in rows_of(decisions)])
 
 
 def get_result(patience: Patience, /, job_id: str, *, wait_seconds: float = 0) -> Flow[types.DecisionView]:
@@ -56,24 +57,24 @@ def list_decisions(patience: Patience, /, **query: Unpack[types.DecisionsQuery])
 
 def report_action(patience: Patience, /, **action: Unpack[types.ActionRequest]) -> Flow[types.Receipt]:
     """Say what was done with a decision."""
-    return _write(patience, "/v1/actions", action)
+    return _write(patience, "/v1/actions", present(action))
 
 
-def report_actions(patience: Patience, /, actions: Iterable[types.ActionRequest]) -> Flow[types.Receipts]:
+def report_actions(patience: Patience, /, actions: Iterable[types.ActionRequest] | Frame) -> Flow[types.Receipts]:
     """Say what was done with any number of decisions. Raises `RejectedItems` if any is rejected."""
-    return send_batch(patience, "/v1/actions", list(actions))
+    return send_batch(patience, "/v1/actions", rows_of(actions))
 
 
 def report_outcome(patience: Patience, /, **outcome: Unpack[types.OutcomeRequest]) -> Flow[types.Receipt]:
     """Report what happened after a decision."""
-    return _write(patience, "/v1/outcomes", _with_id(outcome))
+    return _write(patience, "/v1/outcomes", _with_id(present(outcome)))
 
 
 def report_outcomes(
-    patience: Patience, /, outcomes: Iterable[types.OutcomeRequest], **rules: Unpack[types.PostOutcomesQuery]
+    patience: Patience, /, outcomes: Iterable[types.OutcomeRequest] | Frame, **rules: Unpack[types.PostOutcomesQuery]
 ) -> Flow[types.Receipts]:
-    """Report any number of outcomes. Raises `RejectedItems` if any is rejected."""
-    return send_batch(patience, "/v1/outcomes", [_with_id(outcome) for outcome in outcomes], rules)
+    """Report any number of outcomes, or a data frame of them. Raises `RejectedItems` if any is rejected."""
+    return send_batch(patience, "/v1/outcomes", [_with_id(outcome) for outcome in rows_of(outcomes)], rules)
 
 
 def report_outcomes_csv(

@@ -10,12 +10,14 @@ import time
 from collections.abc import Generator, Mapping
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
+from decimal import Decimal
 from email.utils import mktime_tz, parsedate_tz
 from typing import Any, TypeAlias, TypeVar
 
 import httpx
 
 from hitrate_client._errors import HitrateError
+from hitrate_client._frames import from_array, is_absent
 from hitrate_client._tracing import trace_headers
 
 T = TypeVar("T")
@@ -36,7 +38,7 @@ class Send:
 
     def request(self, http: httpx.Client | httpx.AsyncClient) -> httpx.Request:
         query = {
-            name: _plain(value) if isinstance(value, date) else value
+            name: _plain(value) if isinstance(value, date) or hasattr(value, "dtype") else value
             for name, value in (self.query or {}).items()
             if value is not None
         }
@@ -58,7 +60,13 @@ def encode(value: object) -> bytes:
     return json.dumps(value, separators=(",", ":"), default=_plain).encode()
 
 
-def _plain(value: object) -> str:
+def _plain(value: object) -> Any:
+    if is_absent(value):
+        raise ValueError("NaN, NaT and NA stand for absent only as a field of a decision, an action or an outcome.")
+    if (converted := from_array(value)) is not value:
+        return _plain(converted) if isinstance(converted, date | timedelta) else converted
+    if isinstance(value, Decimal):
+        return float(value)
     if isinstance(value, timedelta):
         return f"{value.total_seconds():f}s"
     if not isinstance(value, date):
