@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from hitrate.domain.access import Caller
-from hitrate.domain.answers import Receipt
+from hitrate.domain.answers import Receipt, receipt_for
 from hitrate.domain.errors import HitrateError, NotDecided, UnknownDecision
 from hitrate.domain.requests import ActionRequest
 from hitrate.domain.rows import ActionEntry
@@ -34,10 +34,10 @@ def take_action(batch: Batch, caller: Caller, request: ActionRequest) -> Receipt
         raise NotDecided(row.status)
     # Any earlier entry counts, so that a late retry cannot undo a later report.
     if (row.job_id, request.taken) in batch.actions_taken:
-        return Receipt("duplicate", row.job_id, row.ref)
+        return receipt_for("duplicate", row)
     batch.actions_taken.add((row.job_id, request.taken))
     batch.new_actions.append(
         (staged, ActionEntry(seq=row.seq, taken=request.taken, token_name=caller.name, received_at=batch.now))
     )
     row.taken, row.edited, staged.changed = request.taken, row.edited or request.taken == "edited", True
-    return Receipt("stored", row.job_id, row.ref)
+    return receipt_for("stored", row)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from hitrate.domain import limits
 from hitrate.domain.access import Caller
-from hitrate.domain.answers import Receipt
+from hitrate.domain.answers import Receipt, receipt_for
 from hitrate.domain.decisions import placeholder
 from hitrate.domain.errors import Conflict, HitrateError, Invalid, NotDecided, TooLarge, UnknownDecision
 from hitrate.domain.outcomes import admit, current_entry, new_entry, resolve, show_current, was_sent
@@ -46,7 +46,7 @@ def take_outcome(batch: Batch, caller: Caller, request: OutcomeRequest, rules: O
         except Invalid:
             if not was_sent(entry, staged.history):
                 raise
-            return Receipt("duplicate", row.job_id, row.ref, row.outcome)
+            return receipt_for("duplicate", row, outcome=row.outcome)
     elif row.status != "awaited":
         raise NotDecided(row.status)
 
@@ -61,8 +61,8 @@ def take_outcome(batch: Batch, caller: Caller, request: OutcomeRequest, rules: O
         return Receipt("held" if admission == "new" else admission, None, row.ref)
     if admission == "new":
         show_current(row, staged.history, batch.now)
-    return Receipt(
-        "stored" if admission == "new" else admission, row.job_id, row.ref, row.outcome, entry.outside_options
+    return receipt_for(
+        "stored" if admission == "new" else admission, row, outcome=row.outcome, outside_options=entry.outside_options
     )
 
 

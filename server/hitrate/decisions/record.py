@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from hitrate.decisions.read import read_answer
 from hitrate.decisions.trace_id import current_trace_id
 from hitrate.domain.access import Caller
-from hitrate.domain.answers import Answer, Receipt, answer_fields
+from hitrate.domain.answers import Answer, Receipt, answer_fields, receipt_for
 from hitrate.domain.decisions import recorded
 from hitrate.domain.errors import Conflict, HitrateError, Invalid
 from hitrate.domain.fields import parse
@@ -43,7 +43,7 @@ def _require_ref(request: RecordRequest) -> RecordRequest:
 
 def _receipt(result: tuple[StagedDecision, bool]) -> Receipt:
     staged, new = result
-    return Receipt("stored" if new else "duplicate", staged.row.job_id, staged.row.ref, action=staged.row.action)
+    return receipt_for("stored" if new else "duplicate", staged.row, action=staged.row.action)
 
 
 async def _record(

@@ -39,9 +39,15 @@ class Answer(Routing):
     rationale: str | None
     category: str
     judge: str | None
+    version: str | None
+    """The caller's own name for its prompt or release."""
     signal: str | None
     action: Action
     """auto: act alone. review: ask a person. review_elevated: ask, and flag it. refuse: do not act on it."""
+    owed: bool
+    """Whether an outcome must be reported. One that is owed and never comes counts against `auto`."""
+    spot_check: bool
+    """True if it would have had `auto`, and was drawn at random for review instead."""
     calibrated: float | None
     """The chance that the choice is right, fitted to outcomes. `null` until there are enough."""
     policy_version: int | None
@@ -90,7 +96,10 @@ class DecisionView(Answer):
     latency_ms: int | None
     erased_at: datetime | None
     taken: Taken | None
+    chance: float
+    """The chance that it had of owing an outcome."""
     outcome: Outcome
+    """Until a final one comes: `pending` if it is owed, and `unchecked` if not."""
     history: list[OutcomeEntry]
 
 
@@ -111,7 +120,10 @@ def answer_fields(row: Decision, details: Details | None) -> dict[str, Any]:
         "category": row.category,
         "judge": row.judge,
         "signal": row.signal,
+        "version": row.version,
         "action": row.action,
+        "owed": row.owed,
+        "spot_check": row.spot_check,
         "calibrated": row.calibrated,
         "policy_version": row.policy_version,
         "judging": details.judging,
@@ -146,6 +158,12 @@ class DecisionQuery(DecisionFilter, Page):
     ref: Name | None = None
     status: Literal["running", "done", "failed"] | None = None
     outcome: Outcome | None = None
+    version: Name | None = None
+    """Only this version of the caller's prompt or release."""
+    owed: bool | None = None
+    """Only decisions that owe an outcome, or only those that do not."""
+    spot_check: bool | None = None
+    """Only spot checks, or only the rest."""
     order: Literal["newest", "oldest", "highest_score", "lowest_score"] = "newest"
     """Age goes by decided_at."""
 
@@ -177,6 +195,15 @@ class Receipt:
     action: Action | None = None
     """For a recorded decision: what to do with it."""
     error: Problem | None = None
+    owed: bool | None = None
+    """Whether the decision owes an outcome. `null` where there is no decision yet."""
+    spot_check: bool | None = None
+    """Whether the decision was drawn for review in place of `auto`."""
+
+
+def receipt_for(status: ItemStatus, row: Decision, **fields: Any) -> Receipt:
+    """Return the receipt of a write that concerns a stored decision."""
+    return Receipt(status, row.job_id, row.ref, owed=row.owed, spot_check=row.spot_check, **fields)
 
 
 class Receipts(Reply):

@@ -12,7 +12,7 @@ from hitrate.domain.choices import key_of_choice, key_of_option
 from hitrate.domain.digests import digest
 from hitrate.domain.errors import Invalid, JudgeFailed
 from hitrate.domain.matching import digests_to_keep
-from hitrate.domain.question import LETTERS, ErasedOption, Option, Question, choose, find_option
+from hitrate.domain.question import LETTER_PLACES, LETTERS, ErasedOption, Option, Question, choose, find_option
 from hitrate.domain.requests import DEFAULT_CATEGORY, DecideRequest, RecordRequest
 from hitrate.domain.rows import Decision, Details, Source
 from hitrate.domain.verdict import Verdict
@@ -149,6 +149,8 @@ def recorded(
     elif index is not None:
         row.option_count, row.choice_index = len(probabilities or ()), index
         row.choice = row.choice_label = request.choice or LETTERS[index]
+        if letter_index(row.choice, row.option_count) is None:
+            row.choice_key = key_of_choice(row.choice)
     elif request.choice is not None:
         row.choice, row.choice_label = request.choice, as_label(request.choice)
         row.choice_key = key_of_choice(request.choice)
@@ -171,9 +173,8 @@ def recorded(
 
 def letter_index(text: str, option_count: int) -> int | None:
     """Return the index of the option whose letter is `text`, or `None` if it is no option's letter."""
-    letters = list(LETTERS[:option_count])
-    letter = text.strip().upper()
-    return letters.index(letter) if letter in letters else None
+    index = LETTER_PLACES.get(text.strip().upper(), option_count)
+    return index if index < option_count else None
 
 
 def _new_row(
@@ -185,6 +186,8 @@ def _new_row(
     claim: list[str] | None,
 ) -> Decision:
     shown = [text for option in options for text in (option.id, option.description)]
+    # Without a version, the digest must be the one that 0.1.0 stored.
+    version = [] if request.version is None else [request.version]
     row = Decision(
         seq=0,
         project=caller.project,
@@ -196,7 +199,8 @@ def _new_row(
         category=request.category,
         received_at=now,
         decided_at=now,
-        request_digest=digest(request.task, shown, request.category, claim),
+        request_digest=digest(request.task, shown, request.category, claim, *version),
+        version=request.version,
     )
     if options:
         row.option_count = len(options)

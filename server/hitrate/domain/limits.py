@@ -21,7 +21,9 @@ NAME_CHARACTERS = 200
 NOTE_CHARACTERS = 16_384
 METADATA_BYTES = 16 * 1024
 METADATA_LEVELS = 8
-OPTIONS = 26
+OPTIONS = 1_000
+# A language model answers with one letter.
+LANGUAGE_MODEL_OPTIONS = 26
 # Each outcome is compared with all that came before it, while other writes wait.
 HISTORY_ENTRIES = 200
 BINS = 100

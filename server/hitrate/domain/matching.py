@@ -15,8 +15,8 @@ def answer_digest(row: Decision, text: str) -> str:
     The salt keeps equal answers of two decisions from looking alike. It is the ref where there is one, since a held
     outcome knows nothing else of its decision.
     """
-    stem, zeros = spelling(text)
-    return f"{digest(row.ref or row.job_id, stem):x}{zeros}"
+    stem, form = spelling(text)
+    return f"{digest(row.ref or row.job_id, stem):x}{form}"
 
 
 def digests_to_keep(row: Decision, options: Sequence[Option]) -> str | None:
@@ -71,5 +71,5 @@ def _digested(row: Decision, text: str) -> Spelling:
 
 
 def _read(stored: str) -> Spelling:
-    stem, point, zeros = stored.partition(".")
-    return Spelling(stem, point + zeros)
+    stem, point, form = stored.partition(".")
+    return Spelling(stem, point + form)

@@ -11,7 +11,7 @@ from hitrate.domain.errors import Conflict, Invalid
 from hitrate.domain.matching import answer_digest, best_is_choice, best_letter_index, find_best, same_best
 from hitrate.domain.question import Option, fold
 from hitrate.domain.requests import OutcomeRequest, OutcomeRules
-from hitrate.domain.rows import Decision, OutcomeRecord
+from hitrate.domain.rows import NO_OUTCOME, Decision, Outcome, OutcomeRecord
 
 _ERASED_WHILE_HELD = "best was erased before its decision came. Send the outcome again."
 _content = attrgetter("correct", "void", "text_digest", "correction", "occurred_at", "settles_at")
@@ -181,10 +181,10 @@ def show_current(row: Decision, history: Sequence[OutcomeRecord], now: datetime)
     """Copy the current entry onto the row, which is what tables and proofs read."""
     entry = current_entry(history)
     if entry is None:
-        row.outcome, row.outside_options = "pending", False
+        row.outcome, row.outside_options = _waiting(row), False
         row.settles_as = row.settles_at = row.outcome_at = row.best_index = row.best_label = None
         return
-    row.outcome, row.settles_as = "pending", entry.result
+    row.outcome, row.settles_as = _waiting(row), entry.result
     row.settles_at, row.outcome_at = entry.settles_at, entry.received_at
     row.best_index, row.best_label, row.outside_options = (
         entry.best_index,
@@ -192,6 +192,16 @@ def show_current(row: Decision, history: Sequence[OutcomeRecord], now: datetime)
         entry.outside_options,
     )
     settle(row, now)
+
+
+def show_owed(row: Decision) -> None:
+    """Make a row that has no final outcome `pending` or `unchecked`, once it is known whether it owes one."""
+    if row.outcome in NO_OUTCOME:
+        row.outcome = _waiting(row)
+
+
+def _waiting(row: Decision) -> Outcome:
+    return "pending" if row.owed else "unchecked"
 
 
 def settle(row: Decision, now: datetime) -> None:

@@ -5,28 +5,31 @@ import re
 import unicodedata
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from string import ascii_uppercase
 from typing import Annotated, NamedTuple
 
 from pydantic import BeforeValidator
 
 from hitrate.domain.errors import Invalid
 from hitrate.domain.fields import Name, Request, Text
+from hitrate.domain.letters import LETTER_PLACES as LETTER_PLACES
+from hitrate.domain.letters import LETTERS as LETTERS
 
-LETTERS = ascii_uppercase
 DECIMALS = 9
+_TRUTH_WORDS = {"true": "1", "false": "0"}
 _WHOLE_NUMBER = re.compile(r"(-?(?:0|[1-9][0-9]*))(\.0+)")
 
 
-def number_as_text(value: object) -> object:
-    """Write a JSON number as the label that it stands for. Anything else is returned as it is."""
+def scalar_as_text(value: object) -> object:
+    """Write a JSON number or boolean as the label that it stands for. Anything else is returned as it is."""
+    if type(value) is bool:
+        return str(value).lower()
     if type(value) is int or (type(value) is float and math.isfinite(value)):
         return str(value).removesuffix(".0")
     return value
 
 
-Label = Annotated[Text, BeforeValidator(number_as_text)]
-"""An answer or an option's text. Classes are often numbered, so a number will do.
+Label = Annotated[Text, BeforeValidator(scalar_as_text)]
+"""An answer or an option's text. Classes are often numbered, so a number or a boolean will do.
 
 The schema says only `string`, since some MCP hosts refuse an argument that has two types.
 """
@@ -35,7 +38,7 @@ The schema says only `string`, since some MCP hosts refuse an argument that has 
 class Option(Request):
     """One thing that may be chosen. An option sent as a plain string has its letter as its id."""
 
-    id: Annotated[Name, BeforeValidator(number_as_text)]
+    id: Annotated[Name, BeforeValidator(scalar_as_text)]
     description: Label
 
 
@@ -82,20 +85,23 @@ def fold(text: str) -> str:
 
 
 class Spelling(NamedTuple):
-    """Folded text, with the `.0` that follows a whole number set apart."""
+    """Folded text as what it means, and apart from that how it was written. `1`, `1.0` and `true` share a stem."""
 
     stem: str
-    zeros: str
+    form: str
+    """Empty, or else it begins with a point: the `.0` after a whole number, or the mark of a truth word."""
 
 
 def spelling(text: str) -> Spelling:
     folded = fold(text)
+    if folded in _TRUTH_WORDS:
+        return Spelling(_TRUTH_WORDS[folded], ".word")
     number = _WHOLE_NUMBER.fullmatch(folded)
     return Spelling(number[1], number[2]) if number else Spelling(folded, "")
 
 
 def comparable(text: str) -> str:
-    """Return the form in which answers are compared. `1.0` is `1`, but `007` is not `7`, nor `1.10` `1.1`."""
+    """Return the form in which answers are compared. `1.0` and `true` are `1`, but `007` is not `7`, nor `1.10` `1.1`."""
     return spelling(text).stem
 
 
@@ -108,7 +114,7 @@ def find_option(options: Sequence[Option], answer: str, field: str) -> int | Non
 def match_option(
     wanted: Spelling, ids: Sequence[str], texts: Sequence[Spelling], spell: Callable[[str], Spelling], field: str
 ) -> int | None:
-    """Find the option by its id or text as written, else as the same number, else by its letter.
+    """Find the option by its id or text as written, else as the same number or truth value, else by a letter from A to Z.
 
     An option sent as a plain string has its letter as its id, and callers are given that as the `choice`. So where
     it is another option's text too, neither reading is safe.
@@ -117,7 +123,7 @@ def match_option(
     found = (
         [index for index, (by_id, by_text) in names if wanted in (by_id, by_text)]
         or [index for index, (by_id, by_text) in names if wanted.stem in (by_id.stem, by_text.stem)]
-        or [index for index, _ in names if wanted == spell(LETTERS[index])]
+        or [index for index, letter in enumerate(LETTERS[: len(ids)]) if len(letter) == 1 and wanted == spell(letter)]
     )
     if len(found) > 1:
         raise Invalid(

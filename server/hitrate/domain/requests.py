@@ -9,28 +9,27 @@ from pydantic import BeforeValidator, Field, model_validator
 from hitrate.domain import limits
 from hitrate.domain.errors import TooLarge
 from hitrate.domain.fields import Flag, Metadata, Name, Request, Score, Text, Time
-from hitrate.domain.question import LETTERS, Label, Option, Question, fold, lettered, number_as_text
+from hitrate.domain.question import LETTER_PLACES, LETTERS, Label, Option, Question, fold, lettered, scalar_as_text
 from hitrate.domain.verdict import Signal
 
 DEFAULT_CATEGORY = "default"
 Taken = Literal["auto_applied", "approved", "edited", "rejected"]
 # Probabilities printed to two decimals seldom sum to exactly 1.
 _SUM_TOLERANCE = 0.03
-_LETTER_SET = frozenset(LETTERS)
 
 
 def _letter_options(options: object) -> object:
     if not isinstance(options, list):
         return options
     if len(options) > limits.OPTIONS:
-        raise ValueError(f"is past the limit of {limits.OPTIONS} options")
-    return [_with_letter(letter, number_as_text(option)) for letter, option in zip(LETTERS, options, strict=False)]
+        raise ValueError(f"is past the limit of {limits.OPTIONS:,} options")
+    return [_with_letter(letter, scalar_as_text(option)) for letter, option in zip(LETTERS, options, strict=False)]
 
 
 def _with_letter(letter: str, option: object) -> object:
     if not isinstance(option, str):
         return option
-    if option.strip().upper() in _LETTER_SET and option.upper() != letter:
+    if option.strip().upper() in LETTER_PLACES and option.upper() != letter:
         # Only such a text can clash with an id that the caller never sent, so only here is that recorded.
         return Option.model_construct({"description"}, id=letter, description=option)
     return {"id": letter, "description": option}
@@ -59,11 +58,13 @@ class _QuestionFields(Request):
     optionB: Label | None = None
     """The second of two options."""
     options: Options | None = None
-    """2 to 26 options, each a string or {id, description}."""
+    """2 to 1,000 options, each a string or {id, description}. A language model judge takes up to 26."""
     category: Name = DEFAULT_CATEGORY
     """The kind of decision, such as `ticket-routing`. Each has its own record, so reuse the same name."""
     ref: Name | None = None
     """Your own unique id for this decision. It makes a retry safe, and an outcome can name it."""
+    version: Name | None = None
+    """Your own name for your prompt or release. Change it when they change: each has its own record."""
     metadata: Metadata | None = None
     """Any JSON object. Hit rates can be split by its keys."""
 

@@ -15,7 +15,9 @@ Source = Literal["decide", "record", "import", "replay"]
 Scale = Literal["separation", "confidence"]
 Action = Literal["auto", "review", "review_elevated", "refuse"]
 Result = Literal["hit", "miss", "void"]
-Outcome = Literal["pending", "hit", "miss", "void"]
+Outcome = Literal["pending", "unchecked", "hit", "miss", "void"]
+NO_OUTCOME: tuple[Outcome, ...] = ("pending", "unchecked")
+"""What a decision has until a final outcome comes: `pending` if it owes one, and `unchecked` if not."""
 HISTORICAL_SOURCES: tuple[Source, ...] = ("import", "replay")
 
 
@@ -127,6 +129,8 @@ class Details:
     trace_id: str | None = None
     """The id of the OpenTelemetry trace that made the decision."""
     erased_at: datetime | None = None
+    option_list: str | None = None
+    """The key under which `options` are stored, if they are many enough to be shared. Only the store sets it."""
 
 
 @dataclass(slots=True)

@@ -7,7 +7,7 @@ disagree. A new key that another transaction takes first makes the whole batch r
 
 from collections.abc import Callable, Collection, Iterable, Sequence
 from datetime import datetime
-from functools import cache, cached_property, partial
+from functools import cache, cached_property, lru_cache, partial
 
 from hitrate.domain.decisions import options_of
 from hitrate.domain.errors import Invalid
@@ -19,13 +19,19 @@ from hitrate.domain.tallies import tally_of
 from hitrate.ledger.staged_decision import StagedDecision
 from hitrate.store.database import Transaction
 from hitrate.store.decisions import find_decisions, find_details, find_options
+from hitrate.store.option_lists import find_list_keys, read_list
 from hitrate.store.outcomes import find_actions, find_histories_without_text
 
 _OPTION_CHARACTERS_HELD = 32_000_000
+_SHARED_LISTS_HELD = 16
 
 
 def _history_of(histories: Callable[[], dict[int, list[OutcomeRecord]]], seq: int) -> list[OutcomeRecord]:
     return histories()[seq]
+
+
+def _shared_options(tx: Transaction, key: str) -> tuple[Option, ...]:
+    return options_of(Details(options=read_list(tx, key)))
 
 
 class Batch:
@@ -40,6 +46,7 @@ class Batch:
         self.new_jobs: list[tuple[StagedDecision, Job]] = []
         self.by_job_id: dict[str, StagedDecision] = {}
         self.by_ref: dict[str, StagedDecision] = {}
+        self._shared_options = lru_cache(_SHARED_LISTS_HELD)(partial(_shared_options, tx))
 
         rows = {row.seq: row for row in find_decisions(tx, project, "job_id", job_ids, locked=True)}
         rows |= {row.seq: row for row in find_decisions(tx, project, "ref", refs, locked=True)}
@@ -108,8 +115,14 @@ class Batch:
         if staged.details is not None or not staged.row.option_count:
             return options_of(staged.details)
         seq = staged.row.seq
+        if seq in self._list_keys:
+            return self._shared_options(self._list_keys[seq])
         found = self._short_options if seq in self._short_options else find_options(self.tx, [seq])
         return options_of(Details(options=found.get(seq)))
+
+    @cached_property
+    def _list_keys(self) -> dict[int, str]:
+        return find_list_keys(self.tx, [staged.row for staged in self.staged])
 
     @cached_property
     def _short_options(self) -> dict[int, list[dict[str, str]] | None]:
@@ -118,6 +131,7 @@ class Batch:
         Long ones are read one at a time, since 10,000 decisions may hold a megabyte each.
         """
         seqs = [staged.row.seq for staged in self.staged if staged.row.option_count]
+        seqs = [seq for seq in seqs if seq not in self._list_keys]
         return find_options(self.tx, seqs, _OPTION_CHARACTERS_HELD // len(seqs))
 
     @cached_property

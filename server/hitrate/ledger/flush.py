@@ -3,13 +3,14 @@
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 
+from hitrate.domain.outcomes import show_owed
 from hitrate.domain.rows import Decision, Details, OutcomeRecord
 from hitrate.domain.specs import Spec
 from hitrate.domain.tallies import Cell, Tally, tally_of, total
 from hitrate.ledger.batch import Batch
 from hitrate.ledger.staged_decision import StagedDecision
 from hitrate.ledger.withhold_text import withhold_text
-from hitrate.store import decisions, jobs, marks, outcomes, tallies
+from hitrate.store import decisions, jobs, marks, option_lists, outcomes, tallies
 from hitrate.store.bulk import one_round_trip
 from hitrate.store.series import ensure_series
 from hitrate.store.specs import read_specs
@@ -36,18 +37,24 @@ def flush(batch: Batch, slot: int, route: Route) -> None:
         for staged, key in zip(decided, series, strict=True):
             staged.row.series_id = ids[key]
         route(batch, decided, specs)
+        for staged in decided:
+            show_owed(staged.row)
 
     blanked = withhold_text(batch, staged_decisions)
+    rewritten = [staged.row for staged in staged_decisions if staged.rewritten]
+    lists_before = set(option_lists.find_list_keys(tx, rewritten).values())
     with one_round_trip(tx):
-        _store_rows(batch, staged_decisions, blanked)
+        lists_after = _store_rows(batch, staged_decisions, blanked)
         _store_tallies(batch, slot, staged_decisions, specs)
+    option_lists.delete_unused_lists(tx, lists_before - lists_after)
 
 
 def _store_rows(
     batch: Batch,
     staged_decisions: Sequence[StagedDecision],
     blanked: Mapping[StagedDecision, tuple[Decision, Details | None]],
-) -> None:
+) -> set[str]:
+    """Store the rows, and return the keys of the shared option lists that their details use."""
     tx = batch.tx
     rows: dict[StagedDecision, Decision] = {}
     details: list[Details] = []
@@ -74,7 +81,7 @@ def _store_rows(
     decisions.insert_decisions(tx, [rows[staged] for staged in staged_decisions if staged.stored_seq != staged.row.seq])
     decisions.update_decisions(tx, [rows[staged] for staged in stayed if staged.rewritten])
     decisions.update_outcomes(tx, [rows[staged] for staged in stayed if not staged.rewritten])
-    decisions.insert_details(tx, details)
+    lists = decisions.insert_details(tx, batch.project, details)
     outcomes.amend_entries(tx, amended)
     outcomes.insert_entries(tx, new_entries)
     for staged, action in batch.new_actions:
@@ -83,6 +90,7 @@ def _store_rows(
     for staged, job in batch.new_jobs:
         job.seq = staged.row.seq
     jobs.insert_jobs(tx, [job for _, job in batch.new_jobs])
+    return lists
 
 
 def _with_seq(staged: StagedDecision, entry: OutcomeRecord) -> OutcomeRecord:

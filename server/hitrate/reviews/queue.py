@@ -12,7 +12,7 @@ from hitrate.decisions.outcomes import DEFAULT_RULES, retract_last, take_outcome
 from hitrate.domain.access import Caller
 from hitrate.domain.digests import digest
 from hitrate.domain.errors import Conflict
-from hitrate.domain.rows import Action, Decision
+from hitrate.domain.rows import NO_OUTCOME, Action, Decision
 from hitrate.ledger.batch import Batch
 from hitrate.ledger.context import Ledger
 from hitrate.ledger.current import bring_up_to_date, read_current
@@ -103,13 +103,13 @@ def answer_review(ledger: Ledger, caller: Caller, request: ReviewRequest, seat: 
         staged = _find_unless_claimed(batch, request.job_id, _reviewer(caller, seat))
         row = staged.row
         outcome = as_outcome(request, row, batch.options(staged))
-        if row.outcome != "pending" and find_regrades(batch.tx, [row.seq]):
+        if row.outcome not in NO_OUTCOME and find_regrades(batch.tx, [row.seq]):
             kind, result = "regrade", str(take_regrade(batch, caller, staged, outcome).result)
         else:
             try:
                 kind, result = "outcome", str(take_outcome(batch, caller, outcome, DEFAULT_RULES).outcome)
             except Conflict:
-                if row.outcome == "pending":
+                if row.outcome in NO_OUTCOME:
                     raise
                 raise Conflict("Another outcome came for this decision first, and it stands.") from None
         queue.release(batch.tx, _reviewer(caller, seat), row.seq)
@@ -176,7 +176,9 @@ def _waiting(
         return replace(wanted, passed=[*wanted.passed, *(row.seq for row in found)], limit=wanted.limit - len(found))
 
     for part in parts:
-        if part == "proofs":
+        if part == "spot_checks":
+            found += queue.spot_checks(tx, rest())
+        elif part == "proofs":
             needed = find_decisions(tx, project, "job_id", list(_needed_by_proofs(tx, project, wanted, now)))
             found += queue.pending_among(tx, rest(), [row.seq for row in needed])
         elif part == "regrades":

@@ -14,20 +14,20 @@ from hitrate.domain.filters import JudgeFilter
 from hitrate.domain.matching import answer_digest, find_best
 from hitrate.domain.question import LETTERS, Option
 from hitrate.domain.requests import OutcomeRequest
-from hitrate.domain.rows import Decision, Details, Result
+from hitrate.domain.rows import NO_OUTCOME, Decision, Details, Result
 
 LEASE = timedelta(minutes=10)
 """How long a claim keeps other reviewers off a decision."""
 SKIP = timedelta(days=1)
 """How long a skipped decision stays out of that reviewer's way."""
 
-Part = Literal["elevated", "proofs", "regrades", "rest"]
+Part = Literal["spot_checks", "elevated", "proofs", "regrades", "rest"]
 ReviewKind = Literal["outcome", "regrade"]
 
 
 class QueueFilter(JudgeFilter):
     part: Part | None = None
-    """Only one part of the queue: elevated, proofs, regrades or rest."""
+    """Only one part of the queue: spot_checks, elevated, proofs, regrades or rest."""
 
 
 class QueueQuery(QueueFilter):
@@ -86,7 +86,7 @@ def blind(row: Decision, details: Details | None) -> QueueItem:
     return QueueItem(
         job_id=row.job_id,
         ref=row.ref,
-        kind="outcome" if row.outcome == "pending" else "regrade",
+        kind="outcome" if row.outcome in NO_OUTCOME else "regrade",
         category=row.category,
         decided_at=row.decided_at,
         task=details.task if details else None,

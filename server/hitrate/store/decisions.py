@@ -1,7 +1,7 @@
 """Reading and writing decisions and their details by key."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import fields
+from dataclasses import fields, replace
 from datetime import datetime
 from functools import cache
 from typing import Any, Literal
@@ -13,11 +13,12 @@ from hitrate.store.bulk import in_parameter, in_values, insert_objects, update_o
 from hitrate.store.database import Transaction, is_postgres
 from hitrate.store.engines import dump_json
 from hitrate.store.hidden_projects import is_visible
+from hitrate.store.option_lists import OPTIONS, share_lists
 from hitrate.store.tables.decisions import decisions, details
 
 DECISION_COLUMNS = [decisions.c[field.name] for field in fields(Decision)]
 """In the order of the dataclass, so that `Decision(*row)` reads a row."""
-DETAILS_COLUMNS = [details.c[field.name] for field in fields(Details)]
+DETAILS_COLUMNS = [OPTIONS if field.name == "options" else details.c[field.name] for field in fields(Details)]
 _OUTCOME_FIELDS = (
     "outcome",
     "settles_as",
@@ -58,9 +59,9 @@ def find_details(tx: Transaction, seqs: Collection[int]) -> dict[int, Details]:
 
 def find_options(tx: Transaction, seqs: Collection[int], most_characters: int | None = None) -> dict[int, Any]:
     """Return the decisions' options by seq, leaving out those whose JSON is longer than `most_characters`."""
-    query = select(details.c.seq, details.c.options).where(in_values(tx, details.c.seq, seqs))
+    query = select(details.c.seq, OPTIONS).where(in_values(tx, details.c.seq, seqs))
     if most_characters is not None:
-        query = query.where(func.coalesce(func.length(cast(details.c.options, Text)), 0) <= most_characters)
+        query = query.where(func.coalesce(func.length(cast(OPTIONS, Text)), 0) <= most_characters)
     return {row.seq: row.options for row in tx.execute(query)}
 
 
@@ -91,8 +92,15 @@ def insert_decisions(tx: Transaction, rows: Sequence[Decision]) -> None:
     insert_objects(tx, decisions, rows)
 
 
-def insert_details(tx: Transaction, rows: Sequence[Details]) -> None:
-    insert_objects(tx, details, rows)
+def insert_details(tx: Transaction, project: str, rows: Sequence[Details]) -> set[str]:
+    """Store details, and return the keys of the shared option lists that they use."""
+    keys = share_lists(tx, project, [row.options for row in rows])
+    stored = [
+        replace(row, options=None if key else row.options, option_list=key) if key or row.option_list else row
+        for row, key in zip(rows, keys, strict=True)
+    ]
+    insert_objects(tx, details, stored)
+    return {key for key in keys if key}
 
 
 def update_outcomes(tx: Transaction, rows: Sequence[Decision]) -> None:

@@ -2,6 +2,7 @@
 
 from sqlalchemy import bindparam, insert, select, update
 
+from hitrate.domain.rows import NO_OUTCOME
 from hitrate.domain.specs import DECILES, Spec
 from hitrate.store.database import Transaction
 from hitrate.store.tables.decisions import decisions
@@ -46,5 +47,5 @@ def list_untallied(tx: Transaction) -> list[tuple[str, str]]:
 
 
 def last_seq_with_outcome(tx: Transaction, project: str) -> int:
-    query = select(decisions.c.seq).where(decisions.c.project == project, decisions.c.outcome != "pending")
+    query = select(decisions.c.seq).where(decisions.c.project == project, decisions.c.outcome.not_in(NO_OUTCOME))
     return tx.execute(query.order_by(decisions.c.seq.desc()).limit(1)).scalar() or 0

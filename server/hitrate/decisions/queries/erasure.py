@@ -9,6 +9,7 @@ from sqlalchemy import and_, exists, or_, select
 from hitrate.domain.erasure import ErasureRequest
 from hitrate.store.database import Transaction
 from hitrate.store.engines import dump_json
+from hitrate.store.option_lists import HAS_OPTIONS
 from hitrate.store.selection import between, metadata_value
 from hitrate.store.tables.decisions import decisions, details, outcomes
 
@@ -23,7 +24,7 @@ def find_erasable(
     is_decision = row.status != "awaited"
     in_history = exists().where(entry.seq == row.seq, or_(entry.note.is_not(None), entry.best.is_not(None)))
     # 0.1.0 left this behind.
-    choice_is_text = and_(row.choice.is_not(None), row.answer_digests.is_(None), details.c.options.is_(None))
+    choice_is_text = and_(row.choice.is_not(None), row.answer_digests.is_(None), ~HAS_OPTIONS)
     conditions = [
         row.project == project,
         row.seq > after_seq,

@@ -23,6 +23,8 @@ def list_decisions(
 ) -> list[Decision]:
     """Up to `limit` decisions that follow `after` in the query's order."""
     conditions = matching(project, query, query.status, query.outcome)
+    flags = query.model_dump(include={"version", "owed", "spot_check"}, exclude_none=True)
+    conditions += [decisions.c[name] == value for name, value in flags.items()]
     conditions += _shortcut(tx, project, query) if query.ref is None else [decisions.c.ref == query.ref]
 
     descending = query.order in ("newest", "highest_score")

@@ -44,6 +44,7 @@ async def decide(ledger: Ledger, caller: Caller, arguments: Arguments) -> Answer
     Keep `job_id`: the outcome is reported against it. Obey `action`, whatever the scores say: act
     alone only on `auto`; on `review` or `review_elevated` ask a person first, and show them `why` and
     `rationale`; on `refuse` do not act on the choice. If `status` is `running`, call get_result.
+    If `owed` is true, its outcome must be reported. `spot_check` marks a `review` drawn at random in place of `auto`.
     """
     return await hitrate.decisions.decide.decide(ledger, caller, parse(DecideRequest, arguments))
 
@@ -53,7 +54,8 @@ async def record(ledger: Ledger, caller: Caller, arguments: Arguments) -> Answer
 
     Send `confidence`, `separation` or `probabilities`; a `category`; your model's name as `judge`;
     and the `choice`. Send a unique `ref`, so that a retry is not stored twice. Keep `job_id`, and
-    obey `action`: act alone only on `auto`.
+    obey `action`: act alone only on `auto`. If `owed` is true, its outcome must be reported.
+    `spot_check` marks a `review` drawn at random in place of `auto`.
     """
     return await hitrate.decisions.record.record_decision(ledger, caller, arguments)
 
@@ -82,6 +84,7 @@ async def report_outcome(ledger: Ledger, caller: Caller, arguments: Arguments) -
 
     Send `job_id` or `ref`, and exactly one of `correct`, `best` (the right option) and `void: true`
     (nobody will ever know). To change an earlier report, add `correction: true`.
+    A decision with `owed: false` needs no outcome, but report one that you learn of.
     """
     return single_result(await outcomes.record_outcomes(ledger, caller, [arguments]))
 

@@ -11,6 +11,7 @@ from hitrate.releases.check_models import Pairs
 from hitrate.store.bulk import in_values
 from hitrate.store.database import Transaction
 from hitrate.store.decisions import DECISION_COLUMNS
+from hitrate.store.option_lists import HAS_OPTIONS
 from hitrate.store.selection import between
 from hitrate.store.tables.decisions import decisions, details
 
@@ -59,7 +60,7 @@ def list_answered(tx: Transaction, series_ids: Collection[int], since: datetime 
         *between(since, None),
         decisions.c.best_index.is_not(None),
         details.c.task.is_not(None),
-        details.c.options.is_not(None),
+        HAS_OPTIONS,
     )
     return list(tx.scalars(rows.group_by(*_QUESTION).order_by(*reversed(_QUESTION))))
 

@@ -7,12 +7,12 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, FromClause, Select, and_, any_, delete, exists, func, insert, or_, select
 
-from hitrate.domain.rows import Action, Decision
+from hitrate.domain.rows import NO_OUTCOME, Action, Decision
 from hitrate.store.bulk import in_values
 from hitrate.store.database import Transaction, is_postgres
 from hitrate.store.decisions import DECISION_COLUMNS
 from hitrate.store.tables.decisions import decisions, details
-from hitrate.store.tables.queue import REVIEWABLE, review_leases, review_skips
+from hitrate.store.tables.queue import REVIEWABLE, WAITING_SPOT_CHECK, review_leases, review_skips
 from hitrate.store.tables.regrades import regrades
 from hitrate.store.tables.tallies import series
 
@@ -28,6 +28,12 @@ class QueueSearch:
     limit: int
 
 
+def spot_checks(tx: Transaction, wanted: QueueSearch) -> list[Decision]:
+    """Find the spot checks that wait for an outcome. The oldest come first, since they fall due first."""
+    waiting = select(decisions.c.seq).where(WAITING_SPOT_CHECK, in_values(tx, decisions.c.series_id, wanted.series_ids))
+    return _first(tx, wanted, select(*DECISION_COLUMNS).where(decisions.c.seq.in_(waiting.correlate(None))))
+
+
 def least_sure(tx: Transaction, wanted: QueueSearch, action: Action) -> list[Decision]:
     """Find the pending decisions with `action` that are least likely to be right, among each series' lowest scores."""
     if is_postgres(tx):
@@ -36,7 +42,7 @@ def least_sure(tx: Transaction, wanted: QueueSearch, action: Action) -> list[Dec
     pending = decisions.alias("pending")
     keys = (pending.c.score, pending.c.seq)
     lowest = select(*keys, pending.c.ref).where(
-        REVIEWABLE, pending.c.series_id == series.c.id, pending.c.action == action
+        REVIEWABLE, pending.c.series_id == series.c.id, pending.c.action == action, ~pending.c.spot_check
     )
     near = lowest.correlate(series).order_by(*keys).limit(wanted.limit + len(wanted.passed) + _MOST_PASSED).subquery()
     seqs = select(near.c.seq).where(~in_values(tx, near.c.seq, wanted.passed), _identifiable(near))
@@ -60,7 +66,7 @@ def drawn(tx: Transaction, wanted: QueueSearch, project: str, seqs: Collection[i
     waiting = select(regrades.c.seq).where(regrades.c.project == project, regrades.c.result.is_(None))
     if seqs is not None:
         waiting = waiting.where(in_values(tx, regrades.c.seq, seqs))
-    answerable = (decisions.c.outcome != "pending", decisions.c.choice.is_not(None))
+    answerable = (decisions.c.outcome.not_in(NO_OUTCOME), decisions.c.choice.is_not(None))
     return _first(tx, wanted, select(*DECISION_COLUMNS).where(decisions.c.seq.in_(waiting), *answerable))
 
 

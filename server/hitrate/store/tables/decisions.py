@@ -93,6 +93,17 @@ details = Table(
     Column("latency_ms", Integer),
     Column("trace_id", Key),
     Column("erased_at", UtcTime),
+    Column("option_list", Key),
+    partial_index("ix_details_option_list", "option_list", where="option_list IS NOT NULL"),
+)
+
+# Read a decision's options through `OPTIONS` of store/option_lists.py, which looks in both tables.
+option_lists = Table(
+    "option_lists",
+    metadata,
+    Column("digest", Key, primary_key=True),
+    Column("project", Key, nullable=False),
+    Column("options", Json, nullable=False),
 )
 
 outcomes = Table(

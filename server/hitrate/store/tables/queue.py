@@ -10,7 +10,9 @@ REVIEWABLE = text(
     "outcome = 'pending' AND settles_as IS NULL AND choice IS NOT NULL"
     " AND (question_digest IS NOT NULL OR ref IS NOT NULL)"
 )
+WAITING_SPOT_CHECK = text(f"spot_check AND {REVIEWABLE.text}")
 
+partial_index("ix_decisions_spot_checks", *decisions.c["series_id", "seq"], where=WAITING_SPOT_CHECK.text)
 partial_index("ix_decisions_reviewable", *decisions.c["series_id", "action", "score", "seq"], where=REVIEWABLE.text)
 
 review_leases = Table(

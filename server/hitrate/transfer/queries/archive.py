@@ -14,8 +14,9 @@ from sqlalchemy import Column, Select, Table, func, select
 from hitrate.files.export_models import ArchivedRow, Values
 from hitrate.policy.state import SeriesPolicyState
 from hitrate.store.database import Transaction
+from hitrate.store.option_lists import OPTIONS
 from hitrate.store.tables import metadata
-from hitrate.store.tables.decisions import decisions
+from hitrate.store.tables.decisions import decisions, details
 from hitrate.store.tables.tallies import series
 from hitrate.store.text_rules import list_text_rules, read_text_rules
 from hitrate.transfer.queries.csv_rows import stream
@@ -25,6 +26,7 @@ ARCHIVED = (
     *("policies", "restarts", "calibrators", "standings", "text_rules"),
 )
 LEFT_OUT = {
+    "option_lists": "Each decision's details carry its options, and a restore shares them again.",
     "tallies": "A restore counts them from the rows.",
     "changes": "A restore marks every series as changed.",
     "checkpoints": "The proofs are worked out again from the rows and the restarts.",
@@ -40,6 +42,7 @@ LEFT_OUT = {
 _NOT_KEPT = {
     # The ledger that raised an alert is the one to post it.
     "alerts": ("post_at",),
+    "details": ("option_list",),
     "specs": ("tallied",),
     "restarts": ("id",),
     "standings": ("due_at", "wake_at", "backlog", "proven_from"),
@@ -60,7 +63,7 @@ def series_column(table: Table) -> str:
 
 
 def rows_of(table: Table, project: str) -> Select[*tuple[Any, ...]]:
-    query = select(*kept_columns(table))
+    query = select(*(OPTIONS if column is details.c.options else column for column in kept_columns(table)))
     if "project" in table.c:
         return query.where(table.c.project == project)
     if "seq" in table.c:

@@ -7,6 +7,7 @@ from sqlalchemy import Boolean, Executable, Row, case, select, type_coerce
 
 from hitrate.files.export_models import ExportQuery
 from hitrate.store.database import Transaction
+from hitrate.store.option_lists import OPTIONS
 from hitrate.store.outcomes import IS_CURRENT_ENTRY
 from hitrate.store.selection import between
 from hitrate.store.tables.decisions import decisions, details, outcomes
@@ -15,7 +16,8 @@ from hitrate.store.tables.decisions import decisions, details, outcomes
 _ROWS_AT_ONCE = 200
 _COLUMNS = (
     *decisions.c["job_id", "ref", "status", "category", "judge", "signal", "decided_at"],
-    *details.c["task", "options"],
+    details.c.task,
+    OPTIONS,
     *decisions.c["choice", "confidence", "separation"],
     *details.c["probabilities", "rationale", "metadata"],
     *decisions.c["trace", "step", "source", "action", "calibrated", "taken", "outcome"],
@@ -23,6 +25,7 @@ _COLUMNS = (
     outcomes.c.best,
     type_coerce(case((outcomes.c.void, outcomes.c.void)), Boolean).label("void"),
     *outcomes.c["occurred_at", "settles_at", "note"],
+    *decisions.c["version", "owed", "spot_check", "chance"],
 )
 HEADINGS = tuple(column.name for column in _COLUMNS)
 

@@ -8,6 +8,7 @@ from sqlalchemy import ColumnElement, and_, func, select
 from hitrate.domain.rows import Decision
 from hitrate.store.database import Transaction
 from hitrate.store.decisions import DECISION_COLUMNS
+from hitrate.store.option_lists import OPTIONS
 from hitrate.store.tables.decisions import decisions, details, outcomes
 from hitrate.transfer.queries.csv_rows import stream
 from hitrate.transfer.row_traits import MadeRef, RowTraits, read_made_ref, traits_of
@@ -24,7 +25,7 @@ def list_rows_without_refs(tx: Transaction, project: str) -> Iterator[tuple[str,
         other.c.seq == decisions.c.seq, other.c.token_name == decisions.c.token_name, other.c.result.is_not(None)
     )
     imported = and_(outcomes.c.seq == decisions.c.seq, outcomes.c.position == last_imported.scalar_subquery())
-    rest: list[ColumnElement[Any]] = [*details.c["options", "metadata", "erased_at"]]
+    rest: list[ColumnElement[Any]] = [OPTIONS, *details.c["metadata", "erased_at"]]
     rest += outcomes.c["result", "text_digest"]
     query = (
         select(*DECISION_COLUMNS, *rest)

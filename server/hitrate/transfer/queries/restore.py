@@ -20,6 +20,7 @@ from hitrate.store.bulk import insert_rows
 from hitrate.store.database import Transaction, is_postgres
 from hitrate.store.decisions import insert_decisions, last_seq
 from hitrate.store.marks import mark_series
+from hitrate.store.option_lists import share_lists
 from hitrate.store.tables import metadata
 from hitrate.store.tables.restores import restores
 from hitrate.store.tables.tallies import series
@@ -29,7 +30,7 @@ from hitrate.transfer.queries.archive import ARCHIVED, rows_of, seq_columns
 
 STORED_IN_STEPS = tuple(name for name in ARCHIVED if name not in ("jobs", "text_rules"))
 """Servers act on jobs and text rules as soon as they see them, so `finish` stores those."""
-_REMOVED = ("tallies", *reversed(STORED_IN_STEPS))
+_REMOVED = ("tallies", "option_lists", *reversed(STORED_IN_STEPS))
 _REMOVED_AT_ONCE = 500
 _NOBODY = Caller("", "restore", frozenset())
 
@@ -98,6 +99,10 @@ def insert_archived(tx: Transaction, restore: Restore, rows: Iterable[ArchivedRo
     for name, table_rows in by_table.items():
         table = metadata.tables[name]
         placed = _placed(table, table_rows, restore)
+        if name == "details":
+            keys = share_lists(tx, restore.project, [values["options"] for values in placed])
+            for values, key in zip(placed, keys, strict=True):
+                values.update(options=None if key else values["options"], option_list=key)
         if table is series:
             for values in placed:
                 old = values.pop("id")
