@@ -101,7 +101,7 @@ def spelling(text: str) -> Spelling:
 
 
 def comparable(text: str) -> str:
-    """Return the form in which answers are compared. `1.0` and `true` are `1`, but `007` is not `7`, nor `1.10` `1.1`."""
+    """Return an answer as it is compared. `1.0` and `true` are `1`, but `007` is not `7`, nor `1.10` `1.1`."""
     return spelling(text).stem
 
 
@@ -114,7 +114,7 @@ def find_option(options: Sequence[Option], answer: str, field: str) -> int | Non
 def match_option(
     wanted: Spelling, ids: Sequence[str], texts: Sequence[Spelling], spell: Callable[[str], Spelling], field: str
 ) -> int | None:
-    """Find the option by its id or text as written, else as the same number or truth value, else by a letter from A to Z.
+    """Find the option by its id or text as written, else as the same number or truth value, else by A to Z.
 
     An option sent as a plain string has its letter as its id, and callers are given that as the `choice`. So where
     it is another option's text too, neither reading is safe.

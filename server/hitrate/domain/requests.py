@@ -9,6 +9,7 @@ from pydantic import BeforeValidator, Field, model_validator
 from hitrate.domain import limits
 from hitrate.domain.errors import TooLarge
 from hitrate.domain.fields import Flag, Metadata, Name, Request, Score, Text, Time
+from hitrate.domain.named_probabilities import with_listed_probabilities
 from hitrate.domain.question import LETTER_PLACES, LETTERS, Label, Option, Question, fold, lettered, scalar_as_text
 from hitrate.domain.verdict import Signal
 
@@ -118,7 +119,7 @@ class RecordRequest(_QuestionFields):
     separation: Score | None = None
     """How far the choice stands ahead of the runner-up, from 0 to 1."""
     probabilities: Annotated[list[Score], Field(min_length=2, max_length=limits.OPTIONS)] | None = None
-    """One for each option, in order, summing to 1."""
+    """One for each option, in order, summing to 1. Or by name, {"joy": 0.7, "fear": 0.3}, or as {label, score}."""
     judge: Name | None = None
     """The model and prompt version that chose. Without it the decision can never earn `auto`."""
     signal: Signal | None = None
@@ -134,6 +135,11 @@ class RecordRequest(_QuestionFields):
     """An id shared by the steps of one run of an agent."""
     step: Annotated[int, Field(strict=True, ge=0, le=2**31 - 1)] | None = None
     """This decision's place in its trace."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _list_probabilities(cls, value: object) -> object:
+        return with_listed_probabilities(value)
 
     @property
     def index_of_choice_by_id(self) -> int | None:
