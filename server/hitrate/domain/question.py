@@ -19,7 +19,7 @@ _TRUTH_WORDS = {"true": "1", "false": "0"}
 _WHOLE_NUMBER = re.compile(r"(-?(?:0|[1-9][0-9]*))(\.0+)")
 
 
-def scalar_as_text(value: object) -> object:
+def number_as_text(value: object) -> object:
     """Write a JSON number or boolean as the label that it stands for. Anything else is returned as it is."""
     if type(value) is bool:
         return str(value).lower()
@@ -28,7 +28,7 @@ def scalar_as_text(value: object) -> object:
     return value
 
 
-Label = Annotated[Text, BeforeValidator(scalar_as_text)]
+Label = Annotated[Text, BeforeValidator(number_as_text)]
 """An answer or an option's text. Classes are often numbered, so a number or a boolean will do.
 
 The schema says only `string`, since some MCP hosts refuse an argument that has two types.
@@ -38,7 +38,7 @@ The schema says only `string`, since some MCP hosts refuse an argument that has 
 class Option(Request):
     """One thing that may be chosen. An option sent as a plain string has its letter as its id."""
 
-    id: Annotated[Name, BeforeValidator(scalar_as_text)]
+    id: Annotated[Name, BeforeValidator(number_as_text)]
     description: Label
 
 

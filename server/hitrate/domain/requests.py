@@ -10,7 +10,7 @@ from hitrate.domain import limits
 from hitrate.domain.errors import TooLarge
 from hitrate.domain.fields import Flag, Metadata, Name, Request, Score, Text, Time
 from hitrate.domain.named_probabilities import with_listed_probabilities
-from hitrate.domain.question import LETTER_PLACES, LETTERS, Label, Option, Question, fold, lettered, scalar_as_text
+from hitrate.domain.question import LETTER_PLACES, LETTERS, Label, Option, Question, fold, lettered, number_as_text
 from hitrate.domain.verdict import Signal
 
 DEFAULT_CATEGORY = "default"
@@ -24,7 +24,7 @@ def _letter_options(options: object) -> object:
         return options
     if len(options) > limits.OPTIONS:
         raise ValueError(f"is past the limit of {limits.OPTIONS:,} options")
-    return [_with_letter(letter, scalar_as_text(option)) for letter, option in zip(LETTERS, options, strict=False)]
+    return [_with_letter(letter, number_as_text(option)) for letter, option in zip(LETTERS, options, strict=False)]
 
 
 def _with_letter(letter: str, option: object) -> object:
