@@ -10,7 +10,8 @@ from hitrate.domain.rows import Action, Scale
 from hitrate.domain.specs import DECILES
 
 METADATA_PREFIX = "metadata."
-_PLAIN_SPLITS = ("category", "judge", "week", "month", "step")
+_SERIES_SPLITS = ("category", "judge", "version")
+_PLAIN_SPLITS = (*_SERIES_SPLITS, "choice", "week", "month", "step")
 _MOST_SPLITS = 8
 
 
@@ -29,10 +30,12 @@ def _check_splits(by: str) -> str:
 class BinQuery(PeriodFilter):
     """Which decisions to count, and how to split them into tables."""
 
+    version: Name | None = None
+    """Only this version."""
     spec: Name = DECILES.name
     """The name of a declared bin spec."""
-    by: Annotated[Text, Field(max_length=1000), AfterValidator(_check_splits)] = "category,judge"
-    """What gets a table of its own: any of category, judge, week, month, step and metadata.KEY, or none."""
+    by: Annotated[Text, Field(max_length=1000), AfterValidator(_check_splits)] = "category,judge,version"
+    """What gets its own table: any of category, judge, version, choice, week, month, step and metadata.KEY, or none."""
     exploratory: bool = False
     """Also count the decisions that the spec excludes because it was declared after their outcomes."""
 
@@ -43,7 +46,7 @@ class BinQuery(PeriodFilter):
     @property
     def row_splits(self) -> list[str]:
         """The splits that differ within a series, and so need its rows read."""
-        return [split for split in self.splits if split not in ("category", "judge")]
+        return [split for split in self.splits if split not in _SERIES_SPLITS]
 
 
 class Rates(Reply):
@@ -53,6 +56,7 @@ class Rates(Reply):
     """Decisions with an outcome."""
     hits: int
     pending: int
+    unchecked: int = 0
     hit_rate: float | None
     ci_low: float | None
     """With ci_high, the 95% Wilson interval of the hit rate."""
@@ -73,12 +77,16 @@ class Table(Reply):
     """`null` where judges are pooled, or none was named."""
     scale: Scale
     signal: str | None
+    version: str | None = None
+    """`null` where versions are pooled, or none was named."""
     split: dict[str, str | None] = {}
     """The value of each further split, such as {"metadata.team": "web"}."""
     n: int
     """Decisions with an outcome."""
     hits: int
     pending: int
+    unchecked: int = 0
+    """Decisions that owe no outcome and have none."""
     void: int
     excluded: int
     """Decisions left out because the spec was declared after their time."""
@@ -86,6 +94,10 @@ class Table(Reply):
     """Of the n, those that were imported or replayed."""
     outside_options: int
     """Of the misses, those whose right answer was never offered."""
+    sampled: bool = False
+    """Whether only a random part of the decisions owed an outcome. Rates are then weighted, and are not hits / n."""
+    effective_n: float | None = None
+    """Where `sampled`: how many unweighted outcomes would make the hit rate as sure as it is."""
     hit_rate: float | None
     ci_low: float | None
     ci_high: float | None
@@ -93,6 +105,10 @@ class Table(Reply):
     ece: float | None
     brier: float | None
     bins: list[Bin]
+
+    @property
+    def decisions(self) -> int:
+        return self.n + self.pending + self.unchecked + self.void
 
 
 class BinTable(Reply):

@@ -6,7 +6,7 @@ from statistics import NormalDist
 Z = NormalDist().inv_cdf(0.975)
 
 
-def wilson_interval(hits: int, n: int) -> tuple[float, float] | tuple[None, None]:
+def wilson_interval(hits: float, n: float) -> tuple[float, float] | tuple[None, None]:
     """The 95% Wilson score interval for `hits` of `n` independent trials; `(None, None)` if `n` is 0.
 
     (hits + z²/2 ± z·√(hits·misses/n + z²/4)) / (n + z²). It equals SciPy's

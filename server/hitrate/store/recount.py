@@ -12,7 +12,7 @@ from hitrate.domain.rows import HISTORICAL_SOURCES
 from hitrate.domain.specs import Spec
 from hitrate.domain.tallies import HALF_BITS, Cell, Tally, total
 from hitrate.store.database import Transaction, is_postgres
-from hitrate.store.selection import bin_index, group_by_hashing, select_decisions
+from hitrate.store.selection import WEIGHT, bin_index, group_by_hashing, select_decisions
 from hitrate.store.tables.decisions import decisions
 
 _HALF = literal(float(1 << HALF_BITS), Double)
@@ -37,6 +37,7 @@ def recount(
         decisions.c.series_id,
         bin_index(spec).label("bin"),
         (decisions.c.seq <= spec.after_seq).label("excluded"),
+        WEIGHT.label("weight"),
         decisions.c.outcome,
         decisions.c.source.in_(HISTORICAL_SOURCES).label("historical"),
         decisions.c.outside_options,
@@ -52,7 +53,7 @@ def recount(
         count, claimed, confidence_high, confidence_low, squared_high, squared_low = (
             int(number or 0) for number in row[:6]
         )
-        series_id, index, excluded, outcome, historical, outside, *split = row[6:]
+        series_id, index, excluded, weight, outcome, historical, outside, *split = row[6:]
         if outcome in ("hit", "miss"):
             hit = outcome == "hit"
             tally = Tally(
@@ -69,7 +70,7 @@ def recount(
             )
         else:
             tally = Tally(**{outcome: count})
-        yield Cell(series_id, spec.name, index, bool(excluded)), tuple(split), tally
+        yield Cell(series_id, spec.name, index, bool(excluded), weight), tuple(split), tally
 
 
 def recount_cells(tx: Transaction, series_ids: Collection[int], spec: Spec) -> dict[Cell, Tally]:

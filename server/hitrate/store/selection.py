@@ -8,6 +8,7 @@ from sqlalchemy import (
     ColumnElement,
     DateTime,
     Dialect,
+    Double,
     Select,
     Text,
     TypeDecorator,
@@ -28,6 +29,11 @@ from hitrate.domain.specs import Spec
 from hitrate.store.bulk import in_values
 from hitrate.store.database import Transaction, is_postgres
 from hitrate.store.tables.decisions import decisions, details
+
+WEIGHT = case(
+    (decisions.c.owed, literal_column("1.0", Double) / decisions.c.chance), else_=literal_column("0.0", Double)
+)
+"""A decision's `weight_of`."""
 
 
 class _Period(TypeDecorator[str]):

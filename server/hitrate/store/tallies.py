@@ -13,6 +13,7 @@ from hitrate.store.engines import dump_json
 from hitrate.store.hidden_projects import HIDDEN_SQL, list_hidden
 from hitrate.store.tables.tallies import tallies
 
+_KEYS = len(Cell._fields)
 _REPAIR_SLOT = -1
 _SLOT_LOCKS = 0x68697472
 _JOIN_WRITERS = (
@@ -74,7 +75,7 @@ def read_tallies(
     """
     query = _sums(is_postgres(tx), ("n", "hits") if only_hits else Tally._fields, repairs)
     rows = tx.execute(query, {"ids": dump_json(list(series_ids)), "spec": spec}).all()
-    return {Cell._make(row[:4]): Tally(*row[4:]) for row in rows}
+    return {Cell._make(row[:_KEYS]): Tally(*row[_KEYS:]) for row in rows}
 
 
 def set_repairs(tx: Transaction, series_ids: Collection[int], spec: str, repairs: Mapping[Cell, Tally]) -> None:

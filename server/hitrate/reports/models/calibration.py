@@ -64,7 +64,8 @@ def names_within_category(tables: Sequence[Table]) -> list[str]:
     names = []
     for table in tables:
         splits = (f"{name} {'(none)' if value is None else value}" for name, value in table.split.items())
-        parts = [table.judge, *splits, *((table.scale, table.signal) if measures_differ else ())]
+        version = table.version and f"version {table.version}"
+        parts = [table.judge, version, *splits, *((table.scale, table.signal) if measures_differ else ())]
         names.append(" · ".join(part for part in parts if part) or "All decisions")
     return names
 
@@ -146,7 +147,7 @@ class ReportTable(AssessedTable):
         curve = self.risk_coverage
         if len(curve) <= 10:
             return curve
-        firsts = {next(i for i, point in enumerate(curve) if point.n * 10 >= tenth * self.n) for tenth in range(1, 11)}
+        firsts = {next(i for i, point in enumerate(curve) if point.coverage >= tenth / 10) for tenth in range(1, 11)}
         return [curve[index] for index in sorted(firsts)]
 
 

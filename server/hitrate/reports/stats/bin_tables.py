@@ -20,6 +20,7 @@ class TableKey(NamedTuple):
     signal: str | None
     split: tuple[str | None, ...]
     """The values of the query's `row_splits`."""
+    version: str | None = None
 
 
 def table_key(series: Series, split: tuple[str | None, ...], query: BinQuery) -> TableKey:
@@ -31,6 +32,7 @@ def table_key(series: Series, split: tuple[str | None, ...], query: BinQuery) ->
         series.scale,
         series.signal,
         split,
+        series.version if "version" in splits else query.version,
     )
 
 
@@ -58,7 +60,7 @@ def group_tallies(
 
 def _position(key: TableKey) -> list[tuple[int, str]]:
     # Numbers sort by length first, so that step 10 follows step 9.
-    parts = (key.category, key.judge, key.scale, key.signal, *key.split)
+    parts = (key.category, key.judge, key.version, key.scale, key.signal, *key.split)
     return [(len(part) if part and part.isdigit() else 0, part or "") for part in parts]
 
 

@@ -38,9 +38,11 @@ tallies = Table(
     Column("spec", Key, primary_key=True),
     Column("bin", Integer, primary_key=True),
     Column("excluded", Boolean, primary_key=True),
+    Column("weight", Double, primary_key=True, server_default="1"),
     # Transactions that overlap write different slots, so no row is hot. A cell is the sum of its slots.
     Column("slot", Integer, primary_key=True),
-    *(Column(name, BigInteger, nullable=False) for name in Tally._fields),
+    *(Column(name, BigInteger, nullable=False) for name in Tally._fields if name != "unchecked"),
+    Column("unchecked", BigInteger, nullable=False, server_default="0"),
 )
 
 # Each write leaves the runs of decisions that it touched in each series, for the policy to read again.
