@@ -39,6 +39,9 @@ class ScriptedJudge:
     def check(self):
         pass
 
+    def check_options(self, count):
+        pass
+
     def judge(self, question, *, explain):
         self.questions.append(question)
         assert self.gate.wait(30)

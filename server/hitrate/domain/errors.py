@@ -108,7 +108,10 @@ class NotDecided(Conflict):
     code = "not_decided"
 
     def __init__(self, status: str) -> None:
-        advice = "Send this again when it is done" if status == "running" else "Send its ref to decide again"
+        advice = {
+            "running": "Send this again when it is done",
+            "taught": "To correct a taught example, teach it again",
+        }.get(status, "Send its ref to decide again")
         super().__init__(f"The decision's status is {status}, so it has no choice yet. {advice}.")
 
 

@@ -3,7 +3,8 @@
 import logging
 from collections.abc import Sequence
 
-from hitrate.domain.errors import HitrateError, JudgeUnavailable
+from hitrate.domain import limits
+from hitrate.domain.errors import HitrateError, Invalid, JudgeUnavailable
 from hitrate.domain.question import Question, choose
 from hitrate.domain.verdict import Judging, Member, Verdict
 from hitrate.judges import panel
@@ -32,8 +33,16 @@ class ModelJudge:
         for scorer in self.scorers:
             scorer.model.check()
 
+    def check_options(self, count: int) -> None:
+        if count > limits.LANGUAGE_MODEL_OPTIONS:
+            raise Invalid(
+                f"There are {count:,} options, and the judge {self.name} takes at most "
+                f"{limits.LANGUAGE_MODEL_OPTIONS}, one for each letter. The judge `learned` takes {limits.OPTIONS:,}."
+            )
+
     def judge(self, question: Question, *, explain: bool) -> Verdict:
         self.check()
+        self.check_options(len(question.options))
         meter = Meter()
         with self.provider_memory.approach() as approach:
             members = self._score(question, approach, meter)

@@ -19,6 +19,9 @@ class Judge(Protocol):
     def check(self) -> None:
         """Raise `JudgeUnavailable` if something must first be installed or set. Uses no network."""
 
+    def check_options(self, count: int) -> None:
+        """Raise `Invalid` if the judge cannot choose among so many options."""
+
     def judge(self, question: Question, *, explain: bool) -> Verdict:
         """Score the options. Raises `JudgeFailed`, `JudgeUnavailable` or `TooLarge` rather than guess a score."""
 

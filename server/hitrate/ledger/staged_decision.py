@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from hitrate.domain.examples import Example
 from hitrate.domain.rows import Decision, Details, OutcomeRecord
 from hitrate.domain.tallies import Tally
 
@@ -27,6 +28,8 @@ class StagedDecision:
     """More than that changed, so its row and details are written again, and its history is amended."""
     erasing: bool = False
     """Its text is to be erased."""
+    example: Example | None = None
+    """What the learned judge is to keep of it, in place of anything that it has kept."""
 
     @property
     def history(self) -> list[OutcomeRecord]:

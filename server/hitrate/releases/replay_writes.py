@@ -51,6 +51,7 @@ def store_answer(caller: Caller, original: Original, verdict: Verdict) -> Write[
             request_digest=source.request_digest,
             question_digest=source.question_digest,
             provable=False,
+            version=source.version,
             option_count=source.option_count,
         )
         details = Details(options=original.details.options)

@@ -3,6 +3,7 @@
 from hitrate.store.tables import (
     alerts,
     decisions,
+    examples,
     lists,
     policy,
     queue,
@@ -18,6 +19,7 @@ from hitrate.store.tables.base import metadata
 __all__ = [
     "alerts",
     "decisions",
+    "examples",
     "lists",
     "metadata",
     "policy",
