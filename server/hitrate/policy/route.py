@@ -13,6 +13,7 @@ from hitrate.domain.specs import Spec
 from hitrate.domain.tallies import Cell, Tally
 from hitrate.ledger.batch import Batch
 from hitrate.ledger.staged_decision import StagedDecision
+from hitrate.policy.draw import draw_for, read_secret
 from hitrate.policy.queries.series_state import read_policy_states
 from hitrate.policy.queries.versions import find_policy
 from hitrate.policy.rules import Policy
@@ -90,6 +91,7 @@ def route(batch: Batch, staged_decisions: Sequence[StagedDecision], specs: Mappi
     fits = {series_id: router.fit for series_id, router in routers.items()}
     routes: dict[tuple[int, float | None, int, bool], Route] = {}
     evidence: dict[tuple[int, int], dict[str, Any]] = {}
+    secret = read_secret(batch.tx)
     for staged in live:
         row = staged.row
         details = staged.details = staged.details or Details()
@@ -110,6 +112,13 @@ def route(batch: Batch, staged_decisions: Sequence[StagedDecision], specs: Mappi
             tally = tallies.get(Cell(series_id, router.spec.name, index, False), Tally())
             evidence[series_id, index] = _evidence(router.spec, index, tally)
         row.action, why, row.calibrated = routes[key]
+        row.would_auto = row.action == "auto" and not router.rules.pinned(router.spec.edges[index], row.judge)
+        checked = row.would_auto and router.rules.spot_check > 0
+        row.chance, row.draw = router.rules.spot_check if checked else router.rules.sample, draw_for(secret, row)
+        row.owed = row.draw < row.chance
+        if checked and row.owed:
+            row.action, row.spot_check = "review", True
+            why = "This would get auto, but was drawn as a spot check. Have a person review it, and report the outcome."
         row.policy_version = policy.version
         details.routing = {"why": why, "evidence": evidence[series_id, index]}
         if fit:

@@ -4,6 +4,7 @@ import re
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from functools import cached_property
 from typing import Annotated, Any, Self
 
 from pydantic import (
@@ -16,6 +17,7 @@ from pydantic import (
 )
 
 from hitrate.domain import limits
+from hitrate.domain.choices import key_of_choice
 from hitrate.domain.fields import Flag, Name, Reply, Request, Score
 from hitrate.domain.filters import JudgeFilter
 from hitrate.domain.marks import SHORTEST_DUE
@@ -30,6 +32,11 @@ _LONGEST_DUE = timedelta(days=3650)
 _MOST_LIKE_DAYS = 365
 _SECONDS = {"seconds": 1, "minutes": 60, "hours": 3_600, "days": 86_400, "weeks": 604_800}
 _MOST_PINS = 10 * limits.BINS
+_MOST_CHOICES = 1_000
+_MOST_OWN_PROOFS = 20
+_LEAST_CHANCE = 1e-4
+PROOF_METHOD = "bands"
+"""Begins each `proof_rules_key`, so that proofs which were stored by another method are worked out again."""
 
 
 def _check_open(value: float) -> float:
@@ -60,6 +67,18 @@ def write_due(time: timedelta) -> str:
 def _check_due(value: timedelta) -> timedelta:
     if not SHORTEST_DUE <= value <= _LONGEST_DUE:
         raise ValueError(f"must be from 1 second to {_LONGEST_DUE.days:,} days")
+    return value
+
+
+def _check_chance(value: float) -> float:
+    if value < _LEAST_CHANCE:
+        raise ValueError(f"must be a share from {_LEAST_CHANCE:g} to 1")
+    return value
+
+
+def _check_spot_check(value: float) -> float:
+    if 0 < value < _LEAST_CHANCE or value == 1:
+        raise ValueError(f"must be 0, or a share from {_LEAST_CHANCE:g} to below 1. To review all, turn allow_auto off")
     return value
 
 
@@ -104,6 +123,26 @@ class Pin(Request):
     """Pin it for this judge alone. Without it the pin holds for every judge, future ones too."""
 
 
+class ChoiceRules(Request):
+    """The rules of one choice."""
+
+    allow_auto: Flag = True
+    """False withholds `auto` from the choice, and leaves its decisions out of every proof."""
+    max_error: Share | None = None
+    """Gives the choice a proof of its own, at this error rate."""
+
+
+def _check_choices(choices: dict[str, ChoiceRules]) -> dict[str, ChoiceRules]:
+    if len({key_of_choice(name) for name in choices}) < len(choices):
+        raise ValueError("names one choice twice, in different spellings")
+    if sum(rules.max_error is not None for rules in choices.values()) > _MOST_OWN_PROOFS:
+        raise ValueError(f"is past the limit of {_MOST_OWN_PROOFS} choices with a max_error of their own")
+    return choices
+
+
+Choices = Annotated[dict[Name, ChoiceRules], Field(max_length=_MOST_CHOICES), AfterValidator(_check_choices)]
+
+
 class RuleChanges(Request):
     """Rules to set. One that is left out stays as it is, and `null` goes back to the inherited value."""
 
@@ -129,6 +168,14 @@ class RuleChanges(Request):
     """False withholds `auto`, pinned or proven."""
     pins: Annotated[list[Pin], Field(max_length=_MOST_PINS)] | None = None
     """Replaces the whole list."""
+    spot_check: Annotated[Score, AfterValidator(_check_spot_check)] | None = None
+    """The share of would-be `auto` decisions that get `review` instead. With 0, they owe outcomes like the rest."""
+    sample: Annotated[Score, AfterValidator(_check_chance)] | None = None
+    """The share of the decisions that would not get `auto` that owe an outcome."""
+    choices: Choices | None = None
+    """Rules for single choices, by the option's id or else its text. Replaces them all."""
+    review_minutes: Amount | None = None
+    """How long a person takes to review one decision."""
 
 
 class PolicyRequest(RuleChanges):
@@ -165,6 +212,21 @@ class Rules(Reply):
     coverage: float = 0.9
     allow_auto: bool = True
     pins: list[Pin] = []
+    spot_check: float = 0.1
+    sample: float = 1.0
+    choices: dict[str, ChoiceRules] = {}
+    review_minutes: float | None = None
+
+    @cached_property
+    def barred_choices(self) -> frozenset[int]:
+        """The keys of the choices that may not have `auto`."""
+        return frozenset(key_of_choice(name) for name, rules in self.choices.items() if not rules.allow_auto)
+
+    @cached_property
+    def own_max_errors(self) -> dict[int, float]:
+        """The `max_error` of each choice that has a proof of its own, by its key."""
+        own = {key_of_choice(name): rules.max_error for name, rules in self.choices.items() if rules.allow_auto}
+        return {key: max_error for key, max_error in sorted(own.items()) if max_error is not None}
 
     @property
     def proof_rules_key(self) -> str:

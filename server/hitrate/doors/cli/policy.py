@@ -55,6 +55,13 @@ def set_rules(
     coverage: Annotated[float | None, _text("The chance that a conformal set holds the right option.")] = None,
     allow_auto: Annotated[bool | None, _text("Whether auto may be given at all.")] = None,
     pin: Annotated[list[str] | None, _text("LO=ACTION or LO=ACTION@JUDGE. Repeat it; it replaces all pins.")] = None,
+    spot_check: Annotated[float | None, _text("The share of would-be auto decisions that people check.")] = None,
+    sample: Annotated[float | None, _text("The share of the other decisions that owe an outcome.")] = None,
+    choice: Annotated[
+        list[str] | None,
+        _text("NAME=review bars it from auto, and NAME=0.01 is its max_error. Repeat it; it replaces all."),
+    ] = None,
+    review_minutes: Annotated[float | None, _text("How long a person takes to review one decision.")] = None,
     reset: Annotated[list[str] | None, _text("A rule, such as pins, to put back to its inherited value.")] = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Show what the rules would have automated.")] = False,
     project: AskedProject = None,
@@ -74,6 +81,10 @@ def set_rules(
         coverage=coverage,
         allow_auto=allow_auto,
         pins=[_pin(text) for text in pin] if pin else None,
+        spot_check=spot_check,
+        sample=sample,
+        choices=_choices(choice) if choice else None,
+        review_minutes=review_minutes,
     )
     for name in (name.replace("-", "_") for name in reset or ()):
         if name not in RuleChanges.model_fields:
@@ -94,6 +105,19 @@ def _print_change(view: PolicyView) -> None:
 
 def _given(**values: object) -> dict[str, object]:
     return {name: value for name, value in values.items() if value is not None}
+
+
+def _choices(texts: list[str]) -> dict[str, dict[str, object]]:
+    choices: dict[str, dict[str, object]] = {}
+    for text in texts:
+        name, _, rule = text.rpartition("=")
+        try:
+            choices.setdefault(name, {}).update(
+                {"allow_auto": False} if rule == "review" else {"max_error": float(rule)}
+            )
+        except ValueError:
+            raise Invalid("--choice takes a name and review or a max_error: legal=review, merge=0.01.") from None
+    return choices
 
 
 def _pin(text: str) -> dict[str, object]:

@@ -23,6 +23,10 @@ def _described(rules: Rules) -> list[str]:
     derived = f", from a gain of {costs.gain:,g} and a loss of {costs.loss:,g}" if costs else ""
     prior = f" (base rate {rules.base_rate or 'as observed'}, in training {rules.training_rate:g})"
     pins = (f"{pin.lo:g}={pin.action}" + (f"@{pin.judge}" if pin.judge else "") for pin in rules.pins)
+    choices = (
+        f"{name}={(own.max_error or 'as the rest') if own.allow_auto else 'review'}"
+        for name, own in rules.choices.items()
+    )
     return [
         f"max_error {rules.max_error:.3g}{derived}, proven in the bins of {rules.spec}",
         f"auto above {cuts.auto:g} once proven" if rules.allow_auto else "auto is off",
@@ -31,6 +35,9 @@ def _described(rules: Rules) -> list[str]:
         f"outcomes due in {write_due(rules.outcome_due)}",
         f"conformal coverage {rules.coverage:g}",
         f"pins: {', '.join(pins) or 'none'}",
+        f"choices: {', '.join(choices) or 'no rules of their own'}",
+        f"spot_check {rules.spot_check:g}, sample {rules.sample:g}",
+        *([f"a review takes {rules.review_minutes:g} minutes"] if rules.review_minutes else []),
     ]
 
 

@@ -60,7 +60,7 @@ _PROOF_COLUMNS: list[ColumnElement[Any]] = [
 _PROOF_ROW = select(
     *_PROOF_COLUMNS,
     case((_row.question_digest.is_not(None), _ASKED_BEFORE.scalar_subquery())),
-).where(_row.provable)
+).where(_row.provable, _row.owed)
 _PROOF_ROWS = _PROOF_ROW.where(_IN_SPAN).order_by(_row.seq)
 _SURVEYED = select(_row.seq, _SETTLED.label("settled"), _LIVE.label("live"), (_row.source == "decide").label("asked"))
 

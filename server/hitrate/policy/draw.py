@@ -1,0 +1,37 @@
+"""Each decision's random number, which decides whether it owes an outcome."""
+
+import hmac
+import secrets
+
+from hitrate.domain.digests import digest
+from hitrate.domain.rows import Decision
+from hitrate.store.database import Transaction, lock
+from hitrate.store.saved_state import WHOLE_LEDGER, read_state, save_state
+
+SECRET_SUBJECT = digest("draw secret")
+
+
+def read_secret(tx: Transaction) -> bytes:
+    """Returns the ledger's secret for draws, and makes it on first use. No answer or export holds it."""
+    if "draw secret" not in tx.info:
+        if (stored := read_state(tx, WHOLE_LEDGER, SECRET_SUBJECT)) is None:
+            lock(tx, "draw secret")
+            if (stored := read_state(tx, WHOLE_LEDGER, SECRET_SUBJECT)) is None:
+                save_state(tx, WHOLE_LEDGER, SECRET_SUBJECT, made := secrets.token_hex(32))
+                # The connection does not remember it yet, since this transaction may be rolled back.
+                return made.encode()
+        tx.info["draw secret"] = stored.encode()
+    secret: bytes = tx.info["draw secret"]
+    return secret
+
+
+def draw_for(secret: bytes, row: Decision) -> float:
+    """Returns a number from 0 up to 1 that is the same whenever the project is asked the same question."""
+    hashed = hmac.digest(secret, f"{row.project}\n{_subject(row)}".encode(), "sha256")
+    return (int.from_bytes(hashed[:8]) >> 11) / 2**53
+
+
+def _subject(row: Decision) -> str:
+    if row.question_digest is not None:
+        return f"question {row.question_digest}"
+    return f"job {row.job_id}" if row.ref is None else f"ref {row.ref}"
