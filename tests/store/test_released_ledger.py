@@ -3,8 +3,10 @@
 import gzip
 import io
 import json
+import runpy
 import sqlite3
 from contextlib import closing
+from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 
@@ -12,10 +14,16 @@ import pytest
 from alembic import command
 from sqlalchemy import JSON, DateTime, MetaData, create_engine, insert, select
 
+from hitrate.domain.choices import key_of_choice, key_of_chosen
+from hitrate.domain.decisions import options_of
+from hitrate.domain.rows import Decision
 from hitrate.files.archives import Archive
+from hitrate.policy.queries.versions import read_policy
 from hitrate.scheduler import TASKS
 from hitrate.store.database import Store
+from hitrate.store.decisions import DECISION_COLUMNS, find_details
 from hitrate.store.migrate import alembic_config
+from hitrate.store.series import list_projects
 from hitrate.store.tables.base import Json, UtcTime
 from hitrate.transfer.export import export_archive
 from hitrate.transfer.restore import restore_archive
@@ -142,3 +150,37 @@ def test_what_was_under_way_goes_on(send, ledger, admin, clock, way):
     assert "outcomes_unmatched" not in open_alerts()
     assert len(send("other", "/v1/decisions").json()["decisions"]) == (2 if way == "upgraded" else 0)
     assert Archive(io.BytesIO(b"".join(export_archive(ledger, admin)))).manifest.revision == ledger.revision
+
+
+@both_ways
+def test_older_rows_get_the_keys_that_new_ones_would_and_spot_checks_stay_off(send, ledger):
+    with ledger.store.reading() as tx:
+        rows = [Decision(*row) for row in tx.execute(select(*DECISION_COLUMNS))]
+        details = find_details(tx, [row.seq for row in rows])
+        assert read_policy(tx, "default").project_rules["spot_check"] == 0
+        assert read_policy(tx, "new").project_rules == {}
+    for row in rows:
+        options = options_of(details.get(row.seq))
+        assert row.choice_key == key_of_chosen(row.choice, row.choice_index, row.option_count, options)
+        assert (row.would_auto, row.owed, row.chance) == (row.action == "auto", True, 1)
+    assert len({row.choice_key for row in rows}) > 3
+    assert any(row.would_auto for row in rows)
+
+
+@pytest.mark.parametrize("way", ["upgraded"])
+def test_a_project_that_never_set_a_policy_keeps_spot_checks_off_too(send, ledger, admin, monkeypatch):
+    monkeypatch.setattr("hitrate.transfer.restore.wait_for_remembered_callers", lambda: None)
+    old = Archive(io.BytesIO(released("export.jsonl")))
+    old._sections.pop("policies")
+    restore_archive(ledger, replace(admin, project="copy"), old)
+    with ledger.store.reading() as tx:
+        for project in set(list_projects(tx)) - {"default"}:
+            policy = read_policy(tx, project)
+            assert (policy.version, policy.project_rules, policy.token_name) == (1, {"spot_check": 0}, "upgrade")
+        assert len(list_projects(tx)) == 3
+
+
+@pytest.mark.parametrize("name", ["Spam ", "TRUE", "false", "7.00", "-0", "1.10", "Café", 'a"\\\x1f\x7f\u2028😀\tb'])
+def test_the_migration_makes_the_key_that_the_server_does(name):
+    [path] = Path(__file__).parents[2].glob("migrations/versions/*_fill_choices_*.py")
+    assert runpy.run_path(str(path))["_key_of"](name) == key_of_choice(name)

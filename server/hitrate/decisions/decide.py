@@ -16,6 +16,7 @@ from hitrate.domain.requests import DecideRequest
 from hitrate.domain.rows import Job
 from hitrate.ledger.batch import Batch
 from hitrate.ledger.context import Ledger
+from hitrate.ledger.similar_decisions import with_similar_quoted
 from hitrate.ledger.writer import Write, committed
 
 _POLL_SECONDS = 0.25
@@ -26,7 +27,7 @@ async def decide(ledger: Ledger, caller: Caller, request: DecideRequest) -> Answ
     caller.require("decide")
     deadline = time.monotonic() + ledger.wait_seconds
     job_id = await _start(ledger, caller, request)
-    return await _wait(ledger, caller.project, job_id, deadline)
+    return await with_similar_quoted(ledger, caller, await _wait(ledger, caller.project, job_id, deadline))
 
 
 async def get_result(ledger: Ledger, caller: Caller, job_id: str, wait_seconds: float = 0) -> DecisionView:
@@ -43,7 +44,9 @@ async def _start(ledger: Ledger, caller: Caller, request: DecideRequest) -> str:
     # A repeated ref needs neither a judge nor a place in the queue, so a refusal waits until it is looked up.
     refusal: HitrateError | None = None
     try:
-        ledger.judges.for_category(request.category).check()
+        judge = ledger.judges.for_category(request.category)
+        judge.check_options(len(request.offered))
+        judge.check()
         ledger.jobs.reserve()
     except HitrateError as error:
         if request.ref is None:

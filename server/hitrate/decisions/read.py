@@ -20,6 +20,7 @@ from hitrate.domain.errors import Invalid, UnknownDecision
 from hitrate.domain.rows import Decision, Details, OutcomeRecord
 from hitrate.ledger.context import Ledger
 from hitrate.ledger.current import read_current
+from hitrate.ledger.similar_decisions import quote_similar
 from hitrate.store.database import Transaction, ping
 from hitrate.store.decisions import find_decisions, find_details
 from hitrate.store.outcomes import find_histories, list_held
@@ -45,7 +46,9 @@ def get_decision(ledger: Ledger, caller: Caller, job_id: str) -> DecisionView:
     with read_current(ledger, caller.project, "rows") as tx:
         for row in find_decisions(tx, caller.project, "job_id", [job_id]):
             if row.status != "awaited" and (caller.may("read") or row.token_name == caller.name):
-                return views_of(tx, [row])[0]
+                views = views_of(tx, [row])
+                quote_similar(tx, caller, views)
+                return views[0]
     raise UnknownDecision(job_id)
 
 
@@ -61,6 +64,7 @@ def list_decisions(ledger: Ledger, caller: Caller, query: DecisionQuery) -> Deci
             raise Invalid(_BAD_CURSOR)
         rows = listing.list_decisions(tx, caller.project, query, after[0] if after else None, query.limit + 1)
         views = fill_page((views_of(tx, chunk) for chunk in in_chunks(rows[: query.limit])), _characters)
+        quote_similar(tx, caller, views)
     return DecisionPage(decisions=views, next_cursor=views[-1].job_id if len(rows) > len(views) else None)
 
 

@@ -52,10 +52,10 @@ def browse(ledger: Ledger, caller: Caller, query: BrowseQuery) -> SearchPage:
 
 
 def _series_ids(by_id: Mapping[int, Series], query: BrowseQuery) -> Collection[int] | None:
-    if query.outcome in ("running", "failed") or not (query.category or query.judge or query.scale or query.signal):
-        return None
     sent = query.model_dump(include=set(Series._fields))
-    exact = ("judge", "signal") if query.scale else ()
+    if query.outcome in ("running", "failed") or not any(sent.values()):
+        return None
+    exact = ("judge", "signal", "version") if query.scale else ()
     wanted = {name: value for name, value in sent.items() if value is not None or name in exact}
     return [series_id for series_id, series in by_id.items() if wanted.items() <= series._asdict().items()]
 

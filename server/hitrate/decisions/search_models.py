@@ -21,7 +21,8 @@ class BrowseQuery(DecisionFilter):
     """A ref or a job_id."""
     scale: Scale | None = None
     signal: Name | None = None
-    """With `scale`, `category` and `judge` it names one series, so a judge or a signal left out must be absent."""
+    """With `scale`, the filters name one series, so a judge, a signal or a version left out must be absent."""
+    version: Name | None = None
     spec: Name = DECILES.name
     bin: Annotated[int, Field(ge=0, lt=limits.BINS)] | None = None
     """The bin's place in the spec, from 0. As in its table, what the spec excludes is left out unless `exploratory`."""

@@ -25,7 +25,7 @@ class Problem(Reply):
 class Answer(Routing):
     job_id: str
     """Keep this: the outcome is reported against it."""
-    status: Literal["running", "done", "failed"]
+    status: Literal["running", "done", "failed", "taught"]
     ref: str | None
     choice: str | None
     """The id of the chosen option: its letter, unless it was given one."""
@@ -135,6 +135,7 @@ def answer_fields(row: Decision, details: Details | None) -> dict[str, Any]:
 _UNROUTED = {
     "running": "The judge is still at work. Collect the answer with get_result.",
     "failed": "The judge gave no answer. Send the same ref again to retry.",
+    "taught": "This is an example that the learned judge was taught, so the policy did not route it.",
     "done": "This decision was made before hitrate saw it, so the policy did not route it.",
 }
 
@@ -156,7 +157,7 @@ class Page(Request):
 
 class DecisionQuery(DecisionFilter, Page):
     ref: Name | None = None
-    status: Literal["running", "done", "failed"] | None = None
+    status: Literal["running", "done", "failed", "taught"] | None = None
     outcome: Outcome | None = None
     version: Name | None = None
     """Only this version of the caller's prompt or release."""

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from hitrate.domain.digests import digest
+from hitrate.domain.letters import letter_index
 from hitrate.domain.question import LETTERS, Option, spelling
 
 
@@ -16,3 +17,10 @@ def key_of_option(options: Sequence[Option], index: int) -> int | None:
     option = options[index]
     name = option.description if option.id == LETTERS[index] else option.id
     return key_of_choice(name) if name else None
+
+
+def key_of_chosen(choice: str | None, index: int | None, count: int | None, options: Sequence[Option]) -> int | None:
+    """Return the key of a row's choice, which is an option, a label, or the letter of one of `count` probabilities."""
+    if options and index is not None:
+        return key_of_option(options, index)
+    return key_of_choice(choice) if choice and letter_index(choice, count or 0) is None else None

@@ -8,11 +8,12 @@ from datetime import datetime
 
 from hitrate.domain import limits
 from hitrate.domain.access import Caller
-from hitrate.domain.choices import key_of_choice, key_of_option
+from hitrate.domain.choices import key_of_chosen, key_of_option
 from hitrate.domain.digests import digest
 from hitrate.domain.errors import Invalid, JudgeFailed
+from hitrate.domain.letters import letter_index
 from hitrate.domain.matching import digests_to_keep
-from hitrate.domain.question import LETTER_PLACES, LETTERS, ErasedOption, Option, Question, choose, find_option
+from hitrate.domain.question import LETTERS, ErasedOption, Option, Question, choose, find_option
 from hitrate.domain.requests import DEFAULT_CATEGORY, DecideRequest, RecordRequest
 from hitrate.domain.rows import Decision, Details, Source
 from hitrate.domain.verdict import Verdict
@@ -149,11 +150,10 @@ def recorded(
     elif index is not None:
         row.option_count, row.choice_index = len(probabilities or ()), index
         row.choice = row.choice_label = request.choice or LETTERS[index]
-        if letter_index(row.choice, row.option_count) is None:
-            row.choice_key = key_of_choice(row.choice)
     elif request.choice is not None:
         row.choice, row.choice_label = request.choice, as_label(request.choice)
-        row.choice_key = key_of_choice(request.choice)
+    if not options:
+        row.choice_key = key_of_chosen(row.choice, index, row.option_count, options)
 
     only_ids = all(not option.description and option.id != LETTERS[place] for place, option in enumerate(options))
     if options and only_ids and not isinstance(options[0], ErasedOption):
@@ -169,12 +169,6 @@ def recorded(
         trace_id=trace_id,
     )
     return row, None if details == _NO_DETAILS else details
-
-
-def letter_index(text: str, option_count: int) -> int | None:
-    """Return the index of the option whose letter is `text`, or `None` if it is no option's letter."""
-    index = LETTER_PLACES.get(text.strip().upper(), option_count)
-    return index if index < option_count else None
 
 
 def _new_row(

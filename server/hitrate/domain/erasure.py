@@ -7,8 +7,9 @@ from typing import Self
 
 from pydantic import model_validator
 
-from hitrate.domain.decisions import letter_index, options_of
+from hitrate.domain.decisions import options_of
 from hitrate.domain.fields import Metadata, Name, Reply, Request, Time
+from hitrate.domain.letters import letter_index
 from hitrate.domain.matching import answer_digest, digests_to_keep
 from hitrate.domain.question import Option
 from hitrate.domain.rows import Decision, Details, OutcomeRecord

@@ -20,3 +20,9 @@ def _list_letters() -> tuple[str, ...]:
 
 LETTERS = _list_letters()
 LETTER_PLACES = {letter: place for place, letter in enumerate(LETTERS)}
+
+
+def letter_index(text: str, option_count: int) -> int | None:
+    """Return the index of the option whose letter is `text`, or `None` if it is no option's letter."""
+    index = LETTER_PLACES.get(text.strip().upper(), option_count)
+    return index if index < option_count else None

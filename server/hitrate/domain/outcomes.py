@@ -5,9 +5,10 @@ from datetime import datetime
 from operator import attrgetter
 from typing import Literal
 
-from hitrate.domain.decisions import as_label, label_of, letter_index
+from hitrate.domain.decisions import as_label, label_of
 from hitrate.domain.digests import digest
 from hitrate.domain.errors import Conflict, Invalid
+from hitrate.domain.letters import letter_index
 from hitrate.domain.matching import answer_digest, best_is_choice, best_letter_index, find_best, same_best
 from hitrate.domain.question import Option, fold
 from hitrate.domain.requests import OutcomeRequest, OutcomeRules

@@ -11,7 +11,6 @@ from pydantic import BeforeValidator
 
 from hitrate.domain.errors import Invalid
 from hitrate.domain.fields import Name, Request, Text
-from hitrate.domain.letters import LETTER_PLACES as LETTER_PLACES
 from hitrate.domain.letters import LETTERS as LETTERS
 
 DECIMALS = 9

@@ -4,13 +4,14 @@ import math
 from collections.abc import Iterable
 from typing import Annotated, Literal, Self
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import BaseModel, BeforeValidator, Field, model_validator
 
 from hitrate.domain import limits
 from hitrate.domain.errors import TooLarge
 from hitrate.domain.fields import Flag, Metadata, Name, Request, Score, Text, Time
+from hitrate.domain.letters import LETTER_PLACES, LETTERS
 from hitrate.domain.named_probabilities import with_listed_probabilities
-from hitrate.domain.question import LETTER_PLACES, LETTERS, Label, Option, Question, fold, lettered, number_as_text
+from hitrate.domain.question import Label, Option, Question, fold, lettered, number_as_text
 from hitrate.domain.verdict import Signal
 
 DEFAULT_CATEGORY = "default"
@@ -39,6 +40,21 @@ def _with_letter(letter: str, option: object) -> object:
 _ListedOptions = Annotated[list[str | Option], Field(min_length=2, max_length=limits.OPTIONS)]
 Options = Annotated[
     list[Option], Field(min_length=2), BeforeValidator(_letter_options, json_schema_input_type=_ListedOptions)
+]
+
+
+class LabelScore(BaseModel):
+    """A class and its probability."""
+
+    label: str
+    score: Score
+
+
+_ListedScores = Annotated[list[Score], Field(min_length=2, max_length=limits.OPTIONS)]
+# The request lists the named forms itself, since they may bring its options. This only puts them in its schema.
+_Probabilities = Annotated[
+    _ListedScores,
+    BeforeValidator(lambda value: value, json_schema_input_type=_ListedScores | dict[str, Score] | list[LabelScore]),
 ]
 
 
@@ -118,7 +134,7 @@ class RecordRequest(_QuestionFields):
     """The probability claimed for the choice, from 0 to 1."""
     separation: Score | None = None
     """How far the choice stands ahead of the runner-up, from 0 to 1."""
-    probabilities: Annotated[list[Score], Field(min_length=2, max_length=limits.OPTIONS)] | None = None
+    probabilities: _Probabilities | None = None
     """One for each option, in order, summing to 1. Or by name, {"joy": 0.7, "fear": 0.3}, or as {label, score}."""
     judge: Name | None = None
     """The model and prompt version that chose. Without it the decision can never earn `auto`."""

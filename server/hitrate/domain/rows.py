@@ -9,8 +9,11 @@ from typing import Any, Literal, NamedTuple
 
 from hitrate.domain.requests import Taken
 
-Status = Literal["awaited", "running", "done", "failed"]
-"""`awaited` is the placeholder for a ref that has an outcome and no decision yet. Users never see it."""
+Status = Literal["awaited", "running", "done", "failed", "taught"]
+"""`awaited` is the placeholder for a ref that has an outcome and no decision yet. Users never see it.
+
+`taught` is an example for the learned judge, which no judge answered.
+"""
 Source = Literal["decide", "record", "import", "replay"]
 Scale = Literal["separation", "confidence"]
 Action = Literal["auto", "review", "review_elevated", "refuse"]

@@ -7,7 +7,9 @@ from hitrate.domain.outcomes import show_owed
 from hitrate.domain.rows import Decision, Details, OutcomeRecord
 from hitrate.domain.specs import Spec
 from hitrate.domain.tallies import Cell, Tally, tally_of, total
+from hitrate.domain.weights import weight_of
 from hitrate.ledger.batch import Batch
+from hitrate.ledger.keep_examples import keep_examples
 from hitrate.ledger.staged_decision import StagedDecision
 from hitrate.ledger.withhold_text import withhold_text
 from hitrate.store import decisions, jobs, marks, option_lists, outcomes, tallies
@@ -47,6 +49,7 @@ def flush(batch: Batch, slot: int, route: Route) -> None:
         lists_after = _store_rows(batch, staged_decisions, blanked)
         _store_tallies(batch, slot, staged_decisions, specs)
     option_lists.delete_unused_lists(tx, lists_before - lists_after)
+    keep_examples(batch, staged_decisions, blanked)
 
 
 def _store_rows(
@@ -101,15 +104,15 @@ def _with_seq(staged: StagedDecision, entry: OutcomeRecord) -> OutcomeRecord:
 def _store_tallies(
     batch: Batch, slot: int, staged_decisions: Sequence[StagedDecision], specs: Mapping[str, Spec]
 ) -> None:
-    added: dict[tuple[int, str, int, bool], list[Tally]] = defaultdict(list)
-    removed: dict[tuple[int, str, int, bool], list[Tally]] = defaultdict(list)
+    added: dict[tuple[int, str, int, bool, float], list[Tally]] = defaultdict(list)
+    removed: dict[tuple[int, str, int, bool, float], list[Tally]] = defaultdict(list)
     for staged in staged_decisions:
         row = staged.row
         if row.series_id is None or row.score is None:
             continue
-        tally = tally_of(row)
+        tally, weight = tally_of(row), weight_of(row)
         for spec in specs.values():
-            cell = (row.series_id, spec.name, spec.bin_of(row.score), row.seq <= spec.after_seq)
+            cell = (row.series_id, spec.name, spec.bin_of(row.score), row.seq <= spec.after_seq, weight)
             added[cell].append(tally)
             if staged.counted is not None:
                 removed[cell].append(staged.counted)

@@ -54,7 +54,7 @@ def list_queue(ledger: Ledger, caller: Caller, query: QueueQuery, *, regrades: b
     caller.require("read")
     parts = [part for part in _parts(query) if regrades or part != "regrades"]
     with read_current(ledger, caller.project) as tx:
-        series = list_series(tx, caller.project, query.category, query.judge)
+        series = list_series(tx, caller.project, query.category, query.judge, query.version)
         wanted = QueueSearch(
             series.keys(), queue.read_leases(tx, caller.project, ledger.clock()).keys(), query.limit + 1
         )
@@ -84,7 +84,8 @@ def claim_review(ledger: Ledger, caller: Caller, query: QueueFilter, seat: str =
     while True:
         # The search holds no lock, so the claim checks again what it found.
         with ledger.store.reading() as tx:
-            search = QueueSearch(list_series(tx, project, query.category, query.judge).keys(), (), 1)
+            series = list_series(tx, project, query.category, query.judge, query.version)
+            search = QueueSearch(series.keys(), (), 1)
             now = ledger.clock()
             passed = queue.read_skips(tx, project, reviewer, now) | queue.read_leases(tx, project, now).keys()
             candidates = _waiting(tx, project, replace(search, passed=passed, limit=_CANDIDATES), _parts(query), now)

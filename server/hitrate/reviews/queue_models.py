@@ -26,6 +26,8 @@ ReviewKind = Literal["outcome", "regrade"]
 
 
 class QueueFilter(JudgeFilter):
+    version: Name | None = None
+    """Only this version of the caller's prompt or release."""
     part: Part | None = None
     """Only one part of the queue: spot_checks, elevated, proofs, regrades or rest."""
 

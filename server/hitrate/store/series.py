@@ -17,10 +17,10 @@ _IN_PROJECT = select(series.c.id, *_KEY_COLUMNS).where(series.c.project == bindp
 
 
 def list_series(
-    tx: Transaction, project: str, category: str | None = None, judge: str | None = None
+    tx: Transaction, project: str, category: str | None = None, judge: str | None = None, version: str | None = None
 ) -> dict[int, Series]:
     query = _IN_PROJECT
-    for name, value in (("category", category), ("judge", judge)):
+    for name, value in (("category", category), ("judge", judge), ("version", version)):
         if value is not None:
             query = query.where(series.c[name] == value)
     return _select(tx, query, project=project)

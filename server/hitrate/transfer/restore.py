@@ -24,6 +24,7 @@ from hitrate.store.recount import recount_cells
 from hitrate.store.specs import read_specs
 from hitrate.store.tallies import set_repairs
 from hitrate.store.text_rules import read_text_rules
+from hitrate.transfer.archive_upgrades import filled
 from hitrate.transfer.queries import restore
 from hitrate.transfer.queries.archive import ARCHIVED, ProjectRows, without_nulls
 from hitrate.transfer.queries.archive_rows import RowChecker
@@ -109,7 +110,11 @@ def _reader(ledger: Ledger, archive: Archive) -> ReadTable:
         raise Invalid(f"The export has a table {min(unknown)!r} that this hitrate does not know. Upgrade hitrate.")
     with ledger.store.reading() as tx:
         checker = RowChecker(tx, archive.manifest)
-    return lambda table: checker.checked(table, archive.rows(table))
+
+    def read(table: str) -> Iterator[Values]:
+        return filled(archive.manifest.revision, table, checker.checked(table, archive.rows(table)), read)
+
+    return read
 
 
 def _holds(tx: Transaction, project: str, archive: Archive, read: ReadTable) -> bool:

@@ -46,7 +46,7 @@ def list_decisions(
 def _shortcut(tx: Transaction, project: str, query: DecisionQuery) -> list[ColumnElement[bool]]:
     """Return a condition that finds decisions by their series if few can match, which spares a scan of the rest."""
     undone = query.status in ("running", "failed")
-    series_ids = () if undone else list_series(tx, project, query.category, query.judge).keys()
+    series_ids = () if undone else list_series(tx, project, query.category, query.judge, query.version).keys()
     if sum(tally.decisions for tally in read_tallies(tx, series_ids, DECILES.name).values()) > _FEW_DECISIONS:
         return []
     seqs = select(decisions.c.seq).correlate(None)

@@ -47,7 +47,9 @@ def export_command(
         raise Invalid("An export is CSV or JSON Lines. Name the file .csv, which a spreadsheet opens too.")
     whole = form == "jsonl" if form else as_json or ending in (".jsonl", ".ndjson", ".json")
     if whole and query != ExportQuery():
-        raise Invalid("JSON Lines holds the whole project. --category, --judge, --since and --until are for CSV.")
+        raise Invalid(
+            "JSON Lines holds the whole project. --category, --judge, --version, --since and --until are for CSV."
+        )
     caller = operator(project)
     with opened_existing(project) as ledger:
         if is_empty(ledger, caller):

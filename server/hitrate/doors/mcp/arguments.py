@@ -16,15 +16,21 @@ def read_arguments(given: dict[str, Any], schema: dict[str, Any]) -> dict[str, A
     properties = schema["properties"]
     optional = properties.keys() - set(schema.get("required", ()))
     return {
-        name: _parse(value, properties.get(name, {}).get("type"))
+        name: _parse(value, _containers(properties.get(name, {})))
         for name, value in given.items()
         if value is not None or name not in optional
     }
 
 
-def _parse(value: object, kind: str | None) -> object:
-    if isinstance(value, str) and kind in _CONTAINERS:
+def _containers(schema: dict[str, Any]) -> tuple[type, ...]:
+    """Return the kinds of array and object that an argument's schema allows."""
+    kinds = [choice.get("type") for choice in schema.get("anyOf", [schema])]
+    return tuple(_CONTAINERS[kind] for kind in kinds if kind in _CONTAINERS)
+
+
+def _parse(value: object, containers: tuple[type, ...]) -> object:
+    if isinstance(value, str) and containers:
         with suppress(ValueError, RecursionError):
-            if isinstance(parsed := json.loads(value), _CONTAINERS[kind]):
+            if isinstance(parsed := json.loads(value), containers):
                 return parsed
     return value

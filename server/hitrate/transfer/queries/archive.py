@@ -22,7 +22,7 @@ from hitrate.store.text_rules import list_text_rules, read_text_rules
 from hitrate.transfer.queries.csv_rows import stream
 
 ARCHIVED = (
-    *("series", "decisions", "details", "outcomes", "actions", "jobs", "specs", "regrades", "alerts"),
+    *("series", "decisions", "details", "outcomes", "examples", "actions", "jobs", "specs", "regrades", "alerts"),
     *("policies", "restarts", "calibrators", "standings", "text_rules"),
 )
 LEFT_OUT = {

@@ -38,14 +38,15 @@ def stream(tx: Transaction, query: Executable) -> Iterator[Row[*tuple[Any, ...]]
 
 def list_cells(tx: Transaction, project: str, query: ExportQuery) -> Iterator[Row[*tuple[Any, ...]]]:
     """Yield the cells of each matching decision, in the order that the server took them."""
-    wanted = [decisions.c[name] == value for name in ("category", "judge") if (value := getattr(query, name))]
+    filters = query.model_dump(include={"category", "judge", "version"}, exclude_none=True)
+    wanted = [decisions.c[name] == value for name, value in filters.items()]
     return stream(
         tx,
         select(*_COLUMNS)
         .select_from(
             decisions.outerjoin(details, details.c.seq == decisions.c.seq).outerjoin(outcomes, IS_CURRENT_ENTRY)
         )
-        .where(decisions.c.project == project, decisions.c.status != "awaited", *wanted)
+        .where(decisions.c.project == project, decisions.c.status.not_in(("awaited", "taught")), *wanted)
         .where(*between(query.since, query.until))
         .order_by(decisions.c.seq),
     )
