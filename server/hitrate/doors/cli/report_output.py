@@ -7,6 +7,7 @@ from itertools import groupby
 from hitrate.doors.cli.bins import EXPLORATORY_NOTICE, bin_rows, counts_of, title_of
 from hitrate.doors.cli.output import console, figure, interval, new_table, plain, say
 from hitrate.reports.models.calibration import Confusion, Report, ReportTable, Shape, names_within_category
+from hitrate.reports.models.multiclass import Multiclass
 
 _MOST_IN_FULL = 3
 _WIDEST_PROSE = 120
@@ -68,6 +69,8 @@ def _print_details(table: ReportTable) -> None:
             rows.add_row(f"{point.threshold:.6g}", f"{point.n:,}", f"{point.coverage:.1%}", *rates)
         say()
         console().print(rows)
+    if table.multiclass:
+        _print_multiclass(table.multiclass)
     if table.confusion:
         _print_confusion(table.confusion)
 
@@ -95,6 +98,32 @@ def _describe_shape(shape: Shape) -> str:
         f"Scores run from {shape.min:.3g} to {shape.max:.3g}, with a median of {shape.median:.3g}. "
         f"Distinct values: {shape.distinct:,}, with {shape.commonest_share:.0%} on the commonest ({commonest})."
     )
+
+
+def _print_multiclass(multiclass: Multiclass) -> None:
+    say()
+    if multiclass.unknown:
+        return _wrap(multiclass.unknown_notice())
+    say(f"Over all {len(multiclass.classes)} classes (by {multiclass.classes_by}), in {multiclass.n:,} decisions")
+    lines = {
+        "Brier score": multiclass.brier,
+        "Log loss": multiclass.log_loss,
+        "Classwise ECE": multiclass.classwise_ece,
+    }
+    for name, value in lines.items():
+        say(f"  {name:<16}{figure(value):>7}")
+    if multiclass.positive is None:
+        rows = new_table("class", ">offered", ">the answer", ">ECE")
+        for curve in multiclass.classes:
+            rows.add_row(plain(curve.label), f"{curve.n:,}", f"{curve.answers:,}", figure(curve.ece))
+    else:
+        [curve] = multiclass.drawn_classes()
+        rows = new_table(plain(f"chance of {curve.label}"), ">n", ">claimed", ">happened", "95% interval")
+        for bin in curve.bins:
+            rates = (figure(bin.mean_probability), figure(bin.frequency), interval(bin.ci_low, bin.ci_high, 2))
+            rows.add_row(f"{bin.lo:g}–{bin.hi:g}", f"{bin.n:,}", *rates)
+    say()
+    console().print(rows)
 
 
 def _print_confusion(matrix: Confusion) -> None:

@@ -13,6 +13,7 @@ MOST_OVERLAID = 4
 """charts.css has a colour for this many series."""
 SIZE = (400, 380)
 FIFTHS = [(i / 5, f"{i / 5:g}") for i in range(6)]
+HALVES = [(0.0, "0"), (0.5, ".5"), (1.0, "1")]
 Ticks = Sequence[tuple[float, str]]
 
 

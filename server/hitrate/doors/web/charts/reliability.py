@@ -7,6 +7,7 @@ from markupsafe import Markup
 from hitrate.domain.bins import Table
 from hitrate.doors.web.charts.canvas import (
     FIFTHS,
+    HALVES,
     SIZE,
     Plot,
     element,
@@ -21,7 +22,6 @@ from hitrate.doors.web.charts.canvas import (
 )
 from hitrate.reports.models.calibration import THIN_BELOW
 
-_HALVES = [(0.0, "0"), (0.5, ".5"), (1.0, "1")]
 _ROOM_FOR_A_COUNT = 24
 
 
@@ -38,7 +38,7 @@ def reliability_diagram(
     notes = evidence_notes(tables, exploratory)
     if small:
         size, plot, strip = (180, 176), Plot(22, 8, 150, 126), Plot(22, 142, 150, 14, most)
-        parts = [plot.y_axis(_HALVES), strip.x_axis(_HALVES)]
+        parts = [plot.y_axis(HALVES), strip.x_axis(HALVES)]
     else:
         size, plot, strip = SIZE, Plot(36, 28, 350, 252), Plot(36, 308, 350, 32, most)
         parts = [

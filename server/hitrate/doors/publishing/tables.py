@@ -1,0 +1,113 @@
+"""A report's table as Markdown, LaTeX or CSV."""
+
+import re
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple
+
+from hitrate.domain.bins import METADATA_PREFIX
+from hitrate.doors.publishing.columns import Cell, Columns, Rows, report_columns
+from hitrate.doors.publishing.text import one_line
+from hitrate.files.safe_csv import csv_text
+from hitrate.reports.models.calibration import Report
+
+_HEADINGS = {
+    "lo": "From",
+    "hi": "To",
+    "n": "n",
+    "mean_confidence": "Claimed",
+    "ece": "ECE",
+    "auroc": "AUROC",
+    "classwise_ece": "Classwise ECE",
+}
+# What a reader can work out from the rest, or a page has no room for.
+_ONLY_IN_CSV = ("hits", "gap", "ci_high", "ece_ci_low", "ece_ci_high", "auroc_ci_low", "auroc_ci_high", "verdict")
+_SHOWN_IF_THEY_DIFFER = ("category", "scale", "signal")
+_EXPLORATORY = "Exploratory: the bins were cut after the outcomes were known."
+_MARKDOWN_SIGNS = re.compile(r"[\\`*_\[\]<>|~&$@]|:(?=\S)|(?<=www)\.")
+_LATEX_SIGNS = str.maketrans(
+    {sign: f"\\{sign}" for sign in "&%$#_{}"}
+    # After the \\ that ends a row, a [ or a * would be read as its argument.
+    | {sign: f"{{{sign}}}" for sign in "[]*"}
+    | {
+        "\\": r"\textbackslash{}",
+        "~": r"\textasciitilde{}",
+        "^": r"\textasciicircum{}",
+        "<": r"\textless{}",
+        ">": r"\textgreater{}",
+        "|": r"\textbar{}",
+        "`": r"\textasciigrave{}",
+        "–": "--",
+    }
+)
+
+
+class _Printed(NamedTuple):
+    heading: str
+    cells: list[str]
+    is_text: bool
+
+
+def as_csv(report: Report, rows: Rows = "tables") -> str:
+    """Write every column, with all its digits."""
+    columns = report_columns(report, rows)
+    return "".join(csv_text(list(columns), zip(*columns.values(), strict=True)))
+
+
+def as_markdown(report: Report, rows: Rows = "tables") -> str:
+    """Write the main columns as a table in GitHub's Markdown."""
+    columns = _printed(report_columns(report, rows))
+    heading, *body = _lines(columns, lambda text: _MARKDOWN_SIGNS.sub(r"\\\g<0>", text), " | ")
+    rule = " | ".join("---" if column.is_text else "---:" for column in columns)
+    return "".join(f"| {line} |\n" for line in (heading, rule, *body)) + f"\n{_EXPLORATORY}\n" * report.exploratory
+
+
+def as_latex(report: Report, rows: Rows = "tables") -> str:
+    """Write the main columns as a `tabular`, with the rules of the booktabs package."""
+    columns = _printed(report_columns(report, rows))
+    heading, *body = (rf"{line} \\" for line in _lines(columns, lambda text: text.translate(_LATEX_SIGNS), " & "))
+    alignment = "".join("l" if column.is_text else "r" for column in columns)
+    notice = [rf"\multicolumn{{{len(columns)}}}{{l}}{{{_EXPLORATORY}}} \\"] * report.exploratory
+    lines = [r"\toprule", heading, r"\midrule", *body, r"\bottomrule", *notice]
+    return "\n".join([rf"\begin{{tabular}}{{{alignment}}}", *lines, r"\end{tabular}", ""])
+
+
+TABLE_FORMATS = {".md": as_markdown, ".tex": as_latex, ".csv": as_csv}
+
+
+def write_table(report: Report, path: Path, rows: Rows = "tables") -> None:
+    """Write the table in the format that the path's ending names, which is one of `TABLE_FORMATS`."""
+    path.write_text(TABLE_FORMATS[path.suffix.lower()](report, rows), "utf-8", errors="replace", newline="")
+
+
+def _lines(columns: list[_Printed], escape: Callable[[str], str], separator: str) -> list[str]:
+    rows = zip(*([column.heading, *column.cells] for column in columns), strict=True)
+    return [separator.join(escape(one_line(cell)) for cell in row) for row in rows]
+
+
+def _printed(columns: Columns) -> list[_Printed]:
+    printed = []
+    for name, cells in columns.items():
+        empty = all(cell is None for cell in cells) and name != "n"
+        if empty or name in _ONLY_IN_CSV or (name in _SHOWN_IF_THEY_DIFFER and len(set(cells)) == 1):
+            continue
+        if name == "ci_low":
+            bounds = zip(cells, columns["ci_high"], strict=True)
+            intervals = ["–" if low is None else f"{_written(low)}–{_written(high)}" for low, high in bounds]
+            printed.append(_Printed("95% interval", intervals, False))
+        else:
+            texts = [f"{cell:g}" if name in ("lo", "hi") else _written(cell) for cell in cells]
+            printed.append(_Printed(_heading(name), texts, any(isinstance(cell, str) for cell in cells)))
+    return printed
+
+
+def _heading(name: str) -> str:
+    if name.startswith(METADATA_PREFIX):
+        return name.removeprefix(METADATA_PREFIX)
+    return _HEADINGS.get(name) or name.replace("_", " ").capitalize().replace("brier", "Brier")
+
+
+def _written(cell: Cell) -> str:
+    if cell is None:
+        return "–"
+    return cell if isinstance(cell, str) else f"{cell:,}" if isinstance(cell, int) else f"{cell:z.3f}"
