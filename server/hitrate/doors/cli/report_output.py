@@ -104,7 +104,7 @@ def _print_multiclass(multiclass: Multiclass) -> None:
     say()
     if multiclass.unknown:
         return _wrap(multiclass.unknown_notice())
-    say(f"Over all {len(multiclass.classes)} classes (by {multiclass.classes_by}), in {multiclass.n:,} decisions")
+    say(f"Over all classes: {multiclass.description()}.")
     lines = {
         "Brier score": multiclass.brier,
         "Log loss": multiclass.log_loss,
@@ -112,9 +112,11 @@ def _print_multiclass(multiclass: Multiclass) -> None:
     }
     for name, value in lines.items():
         say(f"  {name:<16}{figure(value):>7}")
+    if not multiclass.classes:
+        return
     if multiclass.positive is None:
         rows = new_table("class", ">offered", ">the answer", ">ECE")
-        for curve in multiclass.classes:
+        for curve in multiclass.drawn_classes():
             rows.add_row(plain(curve.label), f"{curve.n:,}", f"{curve.answers:,}", figure(curve.ece))
     else:
         [curve] = multiclass.drawn_classes()

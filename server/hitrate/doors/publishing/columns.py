@@ -26,9 +26,11 @@ def report_columns(report: Report, rows: Rows) -> Columns:
     if rows not in _HEADINGS:
         raise Invalid(OptionHint("rows"), f" takes one of {', '.join(get_args(Rows))}.")
     splits = report.tables[0].split if report.tables else {}
-    columns: Columns = {name: [] for name in ("category", "judge", *splits, "scale", "signal", *_HEADINGS[rows])}
+    columns: Columns = {
+        name: [] for name in ("category", "judge", "version", *splits, "scale", "signal", *_HEADINGS[rows])
+    }
     for table in report.tables:
-        names = (table.category, table.judge, *table.split.values(), table.scale, table.signal)
+        names = (table.category, table.judge, table.version, *table.split.values(), table.scale, table.signal)
         for cells in _cells(table, rows):
             for column, cell in zip(columns.values(), (*names, *cells), strict=True):
                 column.append(cell)

@@ -43,7 +43,9 @@ def curves_of(tables: Sequence[ReportTable], chart: Chart | None) -> list[Curve]
     """Return a chart's curves. The default is the positive class's where there are two labels, else `reliability`."""
     if chart is not None and chart not in get_args(Chart):
         raise Invalid(OptionHint("chart"), f" takes one of {', '.join(get_args(Chart))}.")
-    named = [(table, name) for table, name in zip(tables, table_names(tables), strict=True) if table.n]
+    named = [
+        (table, name) for table, name in zip(tables, table_names(tables), strict=True) if table.hit_rate is not None
+    ]
     if not named:
         raise Invalid("There is nothing to draw, since no decision has an outcome.")
     if chart == "risk":
@@ -58,6 +60,10 @@ def curves_of(tables: Sequence[ReportTable], chart: Chart | None) -> list[Curve]
             )
         if table.multiclass.unknown:
             raise Invalid(table.multiclass.unknown_notice())
+        if not table.multiclass.classes:
+            raise Invalid(
+                "The tables have too many classes between them for curves. Split less with ", OptionHint("by"), "."
+            )
         prefix = f"{name}: " if len(named) > 1 else ""
         curves += [_of_class(curve, prefix) for curve in table.multiclass.drawn_classes()]
     return curves
@@ -66,12 +72,15 @@ def curves_of(tables: Sequence[ReportTable], chart: Chart | None) -> list[Curve]
 def _has_two_labels(table: ReportTable) -> bool:
     classes = table.multiclass
     return (
-        classes is not None and classes.positive is not None and classes.classes_by == "label" and classes.n == table.n
+        classes is not None
+        and classes.positive is not None
+        and classes.classes_by == "label"
+        and (classes.n == table.n or table.sampled)
     )
 
 
 def _reliability(table: ReportTable, name: str) -> Curve:
-    bins = [bin for bin in table.bins if bin.n]
+    bins = [bin for bin in table.bins if bin.hit_rate is not None]
     claimed = all(bin.mean_confidence is not None for bin in bins)
     on_score = table.scale == "confidence" or not claimed
     points = []

@@ -5,6 +5,7 @@ from typing import Literal
 
 from hitrate.domain.bins import Table
 from hitrate.domain.fields import Reply
+from hitrate.reports.models.multiclass import Multiclass
 
 THIN_BELOW = 30
 """A rate from fewer outcomes is drawn as thin evidence."""
@@ -141,6 +142,8 @@ class ReportTable(AssessedTable):
     """From the highest threshold down. Each point is exact; a long curve lists one for each 1% of coverage."""
     shape: Shape | None = None
     confusion: Confusion | None = None
+    multiclass: Multiclass | None = None
+    """Where decisions have a probability for each option."""
 
     def coverage_steps(self) -> list[CoveragePoint]:
         """Return the risk-coverage curve whole if it has up to ten points, and else the first to reach each tenth."""

@@ -4,6 +4,8 @@ from typing import Literal
 
 from hitrate.domain.fields import Reply
 
+CLASSES_SHOWN = 20
+
 
 class ClassBin(Reply):
     """The decisions whose probability for one class lies in one bin."""
@@ -33,7 +35,7 @@ class ClassCurve(Reply):
 
 class Multiclass(Reply):
     n: int
-    """Decisions with an outcome and a probability for each option."""
+    """Decisions with an outcome and a probability for each option. Of a sample, only those that were drawn."""
     unknown: int
     """Of the n, the misses whose right answer was not reported. With any, there are no figures and no curves."""
     brier: float | None = None
@@ -46,10 +48,19 @@ class Multiclass(Reply):
     positive: str | None = None
     """Of two classes, the one whose curve is drawn."""
     classes: list[ClassCurve] = []
+    """Empty, and with no classwise_ece, where the report's tables would have too many curves between them."""
 
     def drawn_classes(self) -> list[ClassCurve]:
-        """Return the curves worth drawing. Of two classes, one mirrors the other."""
-        return [curve for curve in self.classes if self.positive in (None, curve.label)]
+        """Return the positive class of two, whose curve the other's mirrors, and else the commonest answers."""
+        commonest = {curve.label for curve in sorted(self.classes, key=lambda curve: -curve.answers)[:CLASSES_SHOWN]}
+        return [curve for curve in self.classes if curve.label in commonest and self.positive in (None, curve.label)]
+
+    def description(self) -> str:
+        """Say what the figures cover."""
+        if not self.classes:
+            return f"{self.n:,} decisions. For curves, split the report into fewer tables"
+        shown = f", of which the {CLASSES_SHOWN} commonest are shown" * (len(self.classes) > CLASSES_SHOWN)
+        return f"{self.n:,} decisions, {len(self.classes):,} classes by {self.classes_by}{shown}"
 
     def unknown_notice(self) -> str:
         return (

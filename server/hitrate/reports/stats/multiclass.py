@@ -5,7 +5,6 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from hitrate.domain import limits
 from hitrate.domain.intervals import wilson_interval
 from hitrate.domain.question import LETTERS, comparable
 from hitrate.domain.specs import Spec
@@ -17,6 +16,11 @@ UNKNOWN = -1
 """The answer of a miss whose right answer was not reported."""
 OUTSIDE = -2
 """The answer of a miss whose right answer was never offered, and so had a probability of 0."""
+MOST_CURVES = 20_000
+"""A report whose tables would have more curves than this between them has none."""
+NUMBERS_AT_ONCE = 250_000
+# With more labels than this, and than any one decision offers, they are the answers to questions and no classes.
+_MOST_LABELS = 26
 _CLIP = float(np.finfo(np.float64).eps)
 
 
@@ -28,14 +32,14 @@ class ClassSums:
     A class's ECE is Σ over bins of n_bin / n · |frequency − mean probability|.
     """
 
-    def __init__(self, spec: Spec) -> None:
-        self._spec = spec
-        self._n = self._unknown = 0
+    def __init__(self, spec: Spec, *, curves: bool = True) -> None:
+        self._spec, self._curves = spec, curves
+        self._n = self._unknown = self._most_options = 0
         self._weight = self._squared_error = self._log_loss = 0.0
         self._by_position: dict[str, Floats] = {}
         self._by_label: dict[str, Floats] = {}
         self._spellings: dict[str, str] = {}
-        self.wants_labels = True
+        self.wants_labels = curves
         """False once the options have proved not to be one small set of labels."""
 
     def add(
@@ -48,8 +52,10 @@ class ClassSums:
         """Count decisions that have an outcome and share their options.
 
         `probabilities` has a row for each decision and a column for each label. An answer is the index of the right
-        column, `UNKNOWN` or `OUTSIDE`. Weights are above 0.
+        column, `UNKNOWN` or `OUTSIDE`. A decision whose weight is 0 is left out.
         """
+        if weights is not None and not weights.all():
+            probabilities, answers, weights = (values[weights > 0] for values in (probabilities, answers, weights))
         if not len(answers):
             return
         self._n += len(answers)
@@ -57,19 +63,26 @@ class ClassSums:
         if self._unknown:
             return
         weights = np.ones(len(answers)) if weights is None else weights
+        option_count = probabilities.shape[1]
+        self._most_options = max(self._most_options, option_count)
         keys = self._label_keys(labels)
-        given = np.zeros(len(answers))
-        for index in range(probabilities.shape[1]):
-            column, right = np.ascontiguousarray(probabilities[:, index], np.float64), answers == index
-            np.copyto(given, column, where=right)
-            self._squared_error += float((np.square(column - right) * weights).sum())
-            sums = self._bin_sums(column, right, weights)
-            self._by_position[LETTERS[index]] = self._by_position.get(LETTERS[index], 0) + sums
-            if keys:
-                self._by_label[keys[index]] = self._by_label.get(keys[index], 0) + sums
+        step = NUMBERS_AT_ONCE // option_count
+        for start in range(0, len(answers), step):
+            part = slice(start, start + step)
+            self._add_part(np.asarray(probabilities[part], np.float64), answers[part], keys, weights[part])
+
+    def _add_part(self, probabilities: Floats, answers: NDArray[np.integer], keys: list[str], weights: Floats) -> None:
+        right = answers[:, None] == np.arange(probabilities.shape[1])
+        squared_errors = np.square(probabilities - right).sum(axis=1) + (answers == OUTSIDE)
+        given = (probabilities * right).sum(axis=1).clip(_CLIP, 1 - _CLIP)
         self._weight += float(weights.sum())
-        self._squared_error += float(weights[answers == OUTSIDE].sum())
-        self._log_loss -= float((np.log(given.clip(_CLIP, 1 - _CLIP)) * weights).sum())
+        self._squared_error += float((squared_errors * weights).sum())
+        self._log_loss -= float((np.log(given) * weights).sum())
+        if self._curves:
+            sums = self._bin_sums(probabilities, right, weights)
+            for classes, names in ((self._by_position, LETTERS), (self._by_label, keys)):
+                for name, of_class in zip(names, sums, strict=False):
+                    classes[name] = classes.get(name, 0) + of_class
 
     def result(self, positive: str | None = None) -> Multiclass | None:
         """Return the figures, or `None` if nothing was added.
@@ -89,9 +102,9 @@ class ClassSums:
         return Multiclass(
             n=self._n,
             unknown=0,
-            brier=self._squared_error / self._weight / (2 if len(self._by_position) == 2 else 1),
+            brier=self._squared_error / self._weight / (2 if self._most_options == 2 else 1),
             log_loss=self._log_loss / self._weight,
-            classwise_ece=_ece(np.hstack(list(classes.values()))),
+            classwise_ece=_ece(np.hstack(list(classes.values()))) if classes else None,
             classes_by="label" if self.wants_labels else "position",
             positive=(named or list(classes))[-1] if len(classes) == 2 else None,
             classes=curves,
@@ -101,26 +114,44 @@ class ClassSums:
         """Return the class of each label, or nothing if labels cannot name this table's classes."""
         if self.wants_labels and labels is not None:
             spellings = {comparable(label): label for label in labels if label is not None}
-            if len(spellings) == len(labels) and len(spellings.keys() | self._spellings.keys()) <= limits.OPTIONS:
+            most = max(_MOST_LABELS, self._most_options)
+            if len(spellings) == len(labels) and len(spellings.keys() | self._spellings.keys()) <= most:
                 for key, label in spellings.items():
                     self._spellings[key] = min(label, self._spellings.get(key, label))
                 return list(spellings)
         self.wants_labels = False
         return []
 
-    def _bin_sums(self, column: Floats, right: NDArray[np.bool_], weights: Floats) -> Floats:
-        """Return a column for each bin: rows, answers, and the sums of w, w², w·p and w·y."""
-        edges = self._spec.edges
-        bins = np.searchsorted(edges[1:-1], column, "right" if self._spec.closed == "left" else "left")
-        terms = (None, right, weights, weights * weights, weights * column, weights * right)
-        return np.array([np.bincount(bins, term, len(edges) - 1) for term in terms], np.float64)
+    def _bin_sums(self, probabilities: Floats, right: NDArray[np.bool_], weights: Floats) -> Floats:
+        """Return for each class a column for each bin: rows, answers, and the sums of w, w², w·p, w·y and w²·y."""
+        edges, option_count = self._spec.edges, probabilities.shape[1]
+        bin_count = len(edges) - 1
+        bins = np.searchsorted(edges[1:-1], probabilities, "right" if self._spec.closed == "left" else "left")
+        cells = (bins + bin_count * np.arange(option_count)).ravel()
+        answered, w = right.ravel(), np.repeat(weights, option_count)
+        right_cells, right_w = cells[answered], w[answered]
+        terms = [
+            (cells, None),
+            (right_cells, None),
+            (cells, w),
+            (cells, w * w),
+            (cells, w * probabilities.ravel()),
+            (right_cells, right_w),
+            (right_cells, right_w * right_w),
+        ]
+        sums = np.array([np.bincount(at, term, option_count * bin_count) for at, term in terms], np.float64)
+        return sums.reshape(len(terms), option_count, bin_count).swapaxes(0, 1)
 
     def _curve(self, label: str, sums: Floats) -> ClassCurve:
         bins = []
-        for (lo, hi), (n, _, weight, squares, claimed, seen) in zip(self._spec.bins, sums.T.tolist(), strict=True):
+        for (lo, hi), column in zip(self._spec.bins, sums.T.tolist(), strict=True):
+            n, _, weight, squares, claimed, seen, seen_squares = column
             if n:
-                # Kish's effective sample size, which is n where the weights are equal.
-                size, frequency = weight * weight / squares, seen / weight
+                frequency = seen / weight
+                # The effective size of `weighted_mean`, from sums, since each row may have a weight of its own.
+                size = weight * weight / squares
+                if spread := seen_squares * (1 - frequency) ** 2 + (squares - seen_squares) * frequency**2:
+                    size = min(size, weight * weight * frequency * (1 - frequency) / spread) or size
                 low, high = wilson_interval(frequency * size, size)
                 rates = {"mean_probability": claimed / weight, "frequency": frequency, "ci_low": low, "ci_high": high}
                 bins.append(ClassBin.model_validate({"lo": lo, "hi": hi, "n": n, **rates}))
@@ -128,7 +159,7 @@ class ClassSums:
 
 
 def _ece(sums: Floats) -> float:
-    _, _, weight, _, claimed, seen = sums
+    _, _, weight, _, claimed, seen, _ = sums
     return float(np.abs(claimed - seen).sum() / weight.sum())
 
 
