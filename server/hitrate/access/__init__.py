@@ -1,1 +1,1 @@
-"""Tokens and dashboard sessions."""
+"""Tokens, dashboard sessions, sign-in through a provider, and the audit log."""

@@ -36,7 +36,7 @@ def sign_in(ledger: Ledger, secret: str) -> str:
     secret_hash, now = hash_secret(secret), ledger.clock()
 
     def save(tx: Transaction) -> str:
-        token = find_live_token(tx, secret_hash)
+        token = find_live_token(tx, secret_hash, now)
         token_id = token.id if token else _ADMIN_ID
         ticket = f"{token_id}.{secrets.token_urlsafe(32)}"
         sessions.insert_sign_in(tx, hash_secret(ticket + secret_hash), token_id, now, now + LIFETIME)
@@ -70,6 +70,6 @@ def _holder(ledger: Ledger, tx: Transaction, ticket: str) -> _Holder | None:
         admin = ledger.settings.admin_token
         return _Holder(ADMIN, hash_secret(ticket + hash_secret(admin.get_secret_value()))) if admin else None
     secret_hash = sessions.find_secret_hash(tx, int(parts[1]))
-    if secret_hash is None or (token := find_live_token(tx, secret_hash)) is None:
+    if secret_hash is None or (token := find_live_token(tx, secret_hash, ledger.clock())) is None:
         return None
-    return _Holder(Caller(token.project, token.name, frozenset(token.scopes)), hash_secret(ticket + secret_hash))
+    return _Holder(token.caller(), hash_secret(ticket + secret_hash))

@@ -5,9 +5,20 @@ import hmac
 import secrets
 import time
 
+from hitrate.access.audit import audit
 from hitrate.access.queries import tokens
-from hitrate.domain.access import AGENT_SCOPES, DEFAULT_PROJECT, SCOPES, Caller, NewToken, Token
-from hitrate.domain.errors import Conflict, NotFound, Unauthorized
+from hitrate.domain.access import (
+    AGENT_SCOPES,
+    DEFAULT_PROJECT,
+    OPERATOR,
+    PERSON_PREFIX,
+    SCOPES,
+    Caller,
+    IssuedToken,
+    NewToken,
+    Token,
+)
+from hitrate.domain.errors import Conflict, Invalid, NotFound, Unauthorized
 from hitrate.ledger.context import Ledger
 from hitrate.store.database import Transaction, lock
 from hitrate.store.hidden_projects import require_visible
@@ -39,8 +50,8 @@ def authenticate(ledger: Ledger, secret: str) -> Caller:
     with ledger.store.reading_unqueued() as tx:
         if admin is not None and hmac.compare_digest(secret_hash, hash_secret(admin.get_secret_value())):
             caller = ADMIN
-        elif (token := tokens.find_live_token(tx, secret_hash)) is not None:
-            caller = Caller(token.project, token.name, frozenset(token.scopes))
+        elif (token := tokens.find_live_token(tx, secret_hash, ledger.clock())) is not None:
+            caller = token.caller()
         else:
             raise Unauthorized
         require_visible(tx, caller.project)
@@ -55,7 +66,7 @@ def wait_for_remembered_callers() -> None:
 
 def create_token(ledger: Ledger, token: NewToken) -> str:
     """Store a token and return its secret, which cannot be read again. A name may be reused, to rotate a token."""
-    return ledger.store.write(lambda tx: _insert(ledger, tx, token))
+    return ledger.store.write(lambda tx: issue_token(ledger, tx, token, OPERATOR)).secret
 
 
 def create_first_tokens(ledger: Ledger) -> dict[str, str]:
@@ -66,7 +77,7 @@ def create_first_tokens(ledger: Ledger) -> dict[str, str]:
         lock(tx, "first tokens")
         if tokens.list_tokens(tx, None):
             return {}
-        return {token.name: _insert(ledger, tx, token) for token in _FIRST_TOKENS}
+        return {token.name: issue_token(ledger, tx, token, OPERATOR).secret for token in _FIRST_TOKENS}
 
 
 def list_tokens(ledger: Ledger, project: str | None) -> list[Token]:
@@ -83,12 +94,30 @@ def revoke_token(ledger: Ledger, project: str | None, name_or_id: str) -> Token:
     if len(found) > 1:
         ids = ", ".join(str(token.id) for token in found)
         raise Conflict(f"Several tokens are called {name_or_id!r}. Revoke one by its id: {ids}.")
-    ledger.store.write(lambda tx: tokens.revoke_token(tx, found[0].id, ledger.clock()))
+    return revoke(ledger, found[0], OPERATOR)
+
+
+def revoke(ledger: Ledger, token: Token, actor: str) -> Token:
+    """Revoke a token in the name of `actor`, and return once no replica accepts it."""
+    now = ledger.clock()
+
+    def save(tx: Transaction) -> None:
+        if tokens.revoke_token(tx, token.id, now):
+            audit(tx, Caller(token.project, actor, frozenset()), "token_revoked", now, id=token.id, name=token.name)
+
+    ledger.store.write(save)
     wait_for_remembered_callers()
-    return found[0]
+    return token.model_copy(update={"revoked_at": token.revoked_at or now})
 
 
-def _insert(ledger: Ledger, tx: Transaction, token: NewToken) -> str:
-    secret = f"hr_{secrets.token_urlsafe(32)}"
-    tokens.insert_token(tx, token, hash_secret(secret), ledger.clock())
-    return secret
+def issue_token(ledger: Ledger, tx: Transaction, token: NewToken, actor: str) -> IssuedToken:
+    """Store a token in the name of `actor`, and return it with its secret."""
+    secret, now = f"hr_{secrets.token_urlsafe(32)}", ledger.clock()
+    if token.name.startswith(PERSON_PREFIX):
+        raise Invalid(f"Names that begin with {PERSON_PREFIX} are kept for people who sign in.", fields=["name"])
+    if token.expires_at is not None and token.expires_at <= now:
+        raise Invalid("The expiry must be in the future.", fields=["expires_at"])
+    stored = tokens.insert_token(tx, token, hash_secret(secret), now)
+    details = stored.model_dump(include={"id", "name", "scopes", "expires_at"})
+    audit(tx, Caller(token.project, actor, frozenset()), "token_created", now, **details)
+    return IssuedToken(**dict(stored), secret=secret)

@@ -10,14 +10,15 @@ from hitrate.store.database import Transaction, is_postgres
 from hitrate.store.tables.tokens import allowances, tokens
 
 
-def insert_token(tx: Transaction, token: NewToken, secret_hash: str, now: datetime) -> None:
-    tx.execute(insert(tokens).values(**token.model_dump(), secret_hash=secret_hash, created_at=now))
+def insert_token(tx: Transaction, token: NewToken, secret_hash: str, now: datetime) -> Token:
+    new = insert(tokens).values(**token.model_dump(), secret_hash=secret_hash, created_at=now)
+    return Token.model_validate(dict(tx.execute(new.returning(tokens)).mappings().one()))
 
 
-def find_live_token(tx: Transaction, secret_hash: str) -> Token | None:
-    query = select(tokens).where(tokens.c.secret_hash == secret_hash, tokens.c.revoked_at.is_(None))
-    row = tx.execute(query).mappings().first()
-    return Token.model_validate(dict(row)) if row else None
+def find_live_token(tx: Transaction, secret_hash: str, now: datetime) -> Token | None:
+    row = tx.execute(select(tokens).where(tokens.c.secret_hash == secret_hash)).mappings().first()
+    token = Token.model_validate(dict(row)) if row else None
+    return token if token and token.state(now) == "live" else None
 
 
 def list_tokens(tx: Transaction, project: str | None) -> list[Token]:
@@ -25,8 +26,10 @@ def list_tokens(tx: Transaction, project: str | None) -> list[Token]:
     return [Token.model_validate(dict(row)) for row in tx.execute(query.order_by(tokens.c.id)).mappings()]
 
 
-def revoke_token(tx: Transaction, token_id: int, now: datetime) -> None:
-    tx.execute(update(tokens).where(tokens.c.id == token_id).values(revoked_at=now))
+def revoke_token(tx: Transaction, token_id: int, now: datetime) -> bool:
+    """Revoke a token, and tell whether it had not been revoked before."""
+    unrevoked = update(tokens).where(tokens.c.id == token_id, tokens.c.revoked_at.is_(None))
+    return tx.execute(unrevoked.values(revoked_at=now)).rowcount == 1
 
 
 def count_call(tx: Transaction, project: str, token_name: str, minute: int) -> int:

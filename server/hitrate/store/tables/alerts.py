@@ -1,4 +1,4 @@
-"""Alerts, and how far the delivery of each has got."""
+"""Alerts, how far the delivery of each has got, and the webhooks that they go to."""
 
 from sqlalchemy import BigInteger, Column, Integer, Table, Text, UniqueConstraint
 
@@ -23,4 +23,14 @@ alerts = Table(
     Column("delivered_at", UtcTime),
     UniqueConstraint("key_digest", "project"),
     partial_index("ix_alerts_owed", "post_at", where="post_at IS NOT NULL"),
+)
+
+webhooks = Table(
+    "webhooks",
+    metadata,
+    Column("project", Key, primary_key=True),
+    # A secret, which only delivery reads.
+    Column("url", Text, nullable=False),
+    Column("set_by", Key, nullable=False),
+    Column("set_at", UtcTime, nullable=False),
 )
