@@ -7,7 +7,8 @@ Rows of different weights are therefore kept in different cells, and weighted on
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from math import fsum
 from operator import sub
 from typing import NamedTuple
 
@@ -89,6 +90,10 @@ class WeightedTally(NamedTuple):
     def sampled(self) -> bool:
         """Whether any of the decisions had a chance below 1 of owing an outcome."""
         return any(weight != 1 and tally.decisions for weight, tally in self.by_weight.items())
+
+    def sum(self, value: Callable[[Tally], int]) -> float:
+        """Add up a value of each tally, times its weight."""
+        return fsum(weight * value(tally) for weight, tally in self.by_weight.items())
 
     @property
     def hit_rate(self) -> Rate:

@@ -62,7 +62,14 @@ def _no_decisions(category: str | None, judge: str | None, known: set[str]) -> F
 def _tables(ledger: Ledger, caller: Caller, query: CheckQuery, judge: str | None) -> Iterator[Finding]:
     if query.min_hit_rate is None and query.max_ece is None:
         return
-    wanted = BinQuery(spec=query.spec, category=query.category, judge=judge, since=query.since, until=query.until)
+    wanted = BinQuery(
+        spec=query.spec,
+        category=query.category,
+        judge=judge,
+        version=query.version,
+        since=query.since,
+        until=query.until,
+    )
     with ledger.store.reading() as tx:
         counted = count_tables(tx, caller.project, wanted, ledger.clock())
     if not counted.tables:
@@ -80,20 +87,29 @@ def _automation(ledger: Ledger, caller: Caller, query: CheckQuery, judge: str | 
     view = get_policy(ledger, caller, PolicyQuery(category=query.category, judge=judge))
     for spec in sorted({policy.spec for policy in view.series}):
         wanted = BinQuery(
-            spec=spec, category=query.category, judge=judge, since=query.since, until=query.until, exploratory=True
+            spec=spec,
+            category=query.category,
+            judge=judge,
+            version=query.version,
+            since=query.since,
+            until=query.until,
+            exploratory=True,
         )
-        tables = {(t.category, t.judge, t.scale, t.signal): t for t in bin_table(ledger, caller, wanted).tables}
+        tables = {
+            (t.category, t.judge, t.version, t.scale, t.signal): t for t in bin_table(ledger, caller, wanted).tables
+        }
         for policy in view.series:
-            table = tables.get((policy.category, policy.judge, policy.scale, policy.signal))
+            table = tables.get((policy.category, policy.judge, policy.version, policy.scale, policy.signal))
             if policy.spec == spec and table is not None:
                 rules = view.categories.get(policy.category, view)
-                yield check_auto(policy, rules, [bin.n + bin.pending for bin in table.bins], query)
+                yield check_auto(policy, rules, [bin.n + bin.pending + bin.unchecked for bin in table.bins], query)
 
 
 def _comparison(
     ledger: Ledger, series: Mapping[int, Series], query: CheckQuery, new: str, old: str
 ) -> Iterator[Finding]:
     new_ids, old_ids = ([key for key, candidate in series.items() if candidate.judge == judge] for judge in (new, old))
+    new_ids = [key for key in new_ids if query.version in (None, series[key].version)]
     with ledger.store.reading() as tx:
         categories = count_pairs(tx, new_ids, old_ids, query.since, query.until)
     paired = {name: pairs for name, pairs in sorted(categories.items()) if pairs.n}

@@ -17,6 +17,8 @@ class CheckQuery(PeriodFilter):
 
     judge: Name | None = None
     """Check only this judge. Its fingerprint may be left out if it has only one."""
+    version: Name | None = None
+    """Check only this version. With against, it chooses among the new judge's decisions."""
     min_hit_rate: Bound | None = None
     """The hit rate must be shown to be at least this."""
     max_ece: Bound | None = None
@@ -70,6 +72,7 @@ class Finding(Reply):
     status: CheckStatus
     category: str | None
     judge: str | None
+    version: str | None = None
     n: int
     """The outcomes or pairs behind it."""
     value: float | None = None

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from datetime import datetime
+from functools import cache
 
 from hitrate.domain import limits
 from hitrate.domain.access import Caller
@@ -11,11 +12,12 @@ from hitrate.domain.bins import BinQuery, BinTable, ShortBinTable, Table
 from hitrate.domain.errors import TooManyTables, UnknownSpec
 from hitrate.domain.rows import Series
 from hitrate.domain.specs import Spec
-from hitrate.domain.tallies import Cell, Tally
+from hitrate.domain.tallies import Cell, Tally, WeightedTally
 from hitrate.ledger.context import Ledger
 from hitrate.ledger.current import read_current
 from hitrate.policy.route import read_routers
 from hitrate.policy.stats.router import Router
+from hitrate.reports.queries.choices import name_choices
 from hitrate.reports.stats.bin_tables import TableKey, build_table, group_tallies, table_key
 from hitrate.store.database import Transaction
 from hitrate.store.recount import recount
@@ -28,13 +30,39 @@ SHORT_CHARACTERS = 50_000
 
 
 @dataclass(frozen=True, slots=True)
-class Counted:
-    """The tables of one query, with the spec, series and tallies that they came from."""
+class Scope:
+    """What a query covers, and which table each of its decisions goes in."""
 
-    spec: Spec
+    project: str
+    query: BinQuery
+    specs: dict[str, Spec]
     series: dict[int, Series]
+    choice_names: Mapping[str | None, str]
+
+    @property
+    def spec(self) -> Spec:
+        return self.specs[self.query.spec]
+
+    @property
+    def is_tallied(self) -> bool:
+        """Whether the stored tallies can answer the query."""
+        query = self.query
+        return self.spec.tallied and not query.row_splits and query.since is None and query.until is None
+
+    def key_of(self, series_id: int, split: tuple[str | None, ...]) -> TableKey:
+        """Return the key of a table, given the values of the row splits as the database gives them."""
+        if self.choice_names:
+            named = zip(self.query.row_splits, split, strict=True)
+            split = tuple(self.choice_names.get(value) if name == "choice" else value for name, value in named)
+        return table_key(self.series[series_id], split, self.query)
+
+
+@dataclass(frozen=True, slots=True)
+class Counted(Scope):
+    """The tables of one query, with the tallies that they came from."""
+
     tables: dict[TableKey, Table]
-    tallies: dict[TableKey, list[Tally]]
+    tallies: dict[TableKey, list[Tally | WeightedTally]]
     """For each table, the tally of each bin that holds a decision."""
 
 
@@ -49,7 +77,7 @@ def bin_table(ledger: Ledger, caller: Caller, query: BinQuery) -> BinTable:
 def short_bin_table(ledger: Ledger, caller: Caller, query: BinQuery) -> ShortBinTable:
     """Give the tables with the most decisions, in their usual order, as far as they fit `SHORT_CHARACTERS`."""
     whole = bin_table(ledger, caller, query)
-    largest_first = sorted(enumerate(whole.tables), key=lambda pair: -(pair[1].n + pair[1].pending))
+    largest_first = sorted(enumerate(whole.tables), key=lambda pair: pair[1].void - pair[1].decisions)
     kept: list[int] = []
     characters = 0
     for place, table in largest_first:
@@ -77,27 +105,38 @@ def count_tables(tx: Transaction, project: str, query: BinQuery, now: datetime) 
 
     Both give the same figures.
     """
+    scope = read_scope(tx, project, query)
+    found = stored_tallies(tx, scope) if scope.is_tallied else recount(tx, scope.series.keys(), scope.spec, query)
+    return build_tables(tx, scope, found, now)
+
+
+def read_scope(tx: Transaction, project: str, query: BinQuery) -> Scope:
     specs = read_specs(tx, project)
     if query.spec not in specs:
         raise UnknownSpec(query.spec, list(specs))
-    spec = specs[query.spec]
-    series = list_series(tx, project, query.category, query.judge)
-    if spec.tallied and not query.row_splits and query.since is None and query.until is None:
-        keys = {series_id: table_key(name, (), query) for series_id, name in series.items()}
-        tallies = read_tallies(tx, series.keys(), spec.name)
-        counts = [(keys[cell.series_id], cell, tally) for cell, tally in tallies.items()]
-    else:
-        counts = [
-            (table_key(series[cell.series_id], split, query), cell, tally)
-            for cell, split, tally in recount(tx, series.keys(), spec, query)
-        ]
-        if query.row_splits and len({key for key, _, _ in counts}) > limits.TABLES:
-            raise TooManyTables
+    series = list_series(tx, project, query.category, query.judge, query.version)
+    choice_names = name_choices(tx, series.keys(), query) if "choice" in query.splits else {}
+    return Scope(project, query, specs, series, choice_names)
+
+
+def stored_tallies(tx: Transaction, scope: Scope) -> list[tuple[Cell, tuple[str | None, ...], Tally]]:
+    return [(cell, (), tally) for cell, tally in read_tallies(tx, scope.series.keys(), scope.spec.name).items()]
+
+
+def build_tables(
+    tx: Transaction, scope: Scope, found: Iterable[tuple[Cell, tuple[str | None, ...], Tally]], now: datetime
+) -> Counted:
+    """Build the tables from cells, each with the values of the row splits and a tally."""
+    query, spec, key_of = scope.query, scope.spec, cache(scope.key_of)
+    counts = [(key_of(cell.series_id, split), cell, tally) for cell, split, tally in found]
+    if query.row_splits and len({key for key, _, _ in counts}) > limits.TABLES:
+        raise TooManyTables
     groups = group_tallies(counts, spec, query)
     tables = {key: build_table(key, grouped, spec, query) for key, grouped in groups.items()}
     filled = {key: [tally for tally in grouped.bins if tally.decisions] for key, grouped in groups.items()}
-    counted = Counted(spec, series, tables, filled)
-    _set_actions(counted, counts, read_routers(tx, project, series, specs, now, counted=False).by_series)
+    counted = Counted(scope.project, query, scope.specs, scope.series, scope.choice_names, tables, filled)
+    routers = read_routers(tx, scope.project, scope.series, scope.specs, now, counted=False)
+    _set_actions(counted, counts, routers.by_series)
     return counted
 
 

@@ -4,13 +4,12 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from hitrate.domain import limits
 from hitrate.domain.access import Caller
 from hitrate.domain.bins import BinQuery
-from hitrate.domain.errors import Overloaded, TooManyTables
+from hitrate.domain.errors import Overloaded
 from hitrate.ledger.context import Ledger
 from hitrate.ledger.current import read_current
-from hitrate.reports.bins import Counted, count_tables
+from hitrate.reports.bins import Counted
 from hitrate.reports.models.calibration import Report
 from hitrate.reports.stats.bin_tables import TableKey
 from hitrate.reports.stats.verdict import Assessment, assess
@@ -29,14 +28,11 @@ def report(ledger: Ledger, caller: Caller, query: BinQuery) -> Report:
     """Make the calibration report. It reads every row that the query covers, from one snapshot."""
     caller.require("read")
     # Imported here so that a server that makes no report never loads NumPy.
-    from hitrate.reports.calibration_rows import complete_tables, scan_rows
+    from hitrate.reports.calibration_rows import complete_tables, count_and_scan
 
     with report_slot():
         with read_current(ledger, caller.project) as tx:
-            counted = count_tables(tx, caller.project, query, ledger.clock())
-            if len(counted.tables) > limits.TABLES:
-                raise TooManyTables
-            scan = scan_rows(tx, counted, query)
+            counted, scan = count_and_scan(tx, caller.project, query, ledger.clock())
         tables = list(complete_tables(assess_counted(counted), scan))
     return Report(spec=counted.spec.name, exploratory=query.exploratory, tables=tables)
 

@@ -26,4 +26,4 @@ def read_gauges(ledger: Ledger, caller: Caller) -> Gauges:
 
 
 def _size(table: Table) -> int:
-    return table.n + table.pending + table.void
+    return table.decisions

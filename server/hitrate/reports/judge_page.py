@@ -50,11 +50,11 @@ def judge_page(ledger: Ledger, caller: Caller, query: JudgePageQuery) -> JudgePa
     with report_slot() if _reads_all(query) else nullcontext(), read_current(ledger, project) as tx:
         now = ledger.clock()
         specs, in_category = read_specs(tx, project), list_series(tx, project, query.category)
-        series_id, series = _find(in_category, query.judge, query.scale, query.signal)
+        series_id, series = _find(in_category, query.judge, query.version, query.scale, query.signal)
         measured = _measure(tx, project, series_id, series, query, now)
         beside = None
         if query.beside is not None:
-            other_id, other = _find(in_category, query.beside, series.scale, series.signal)
+            other_id, other = _find(in_category, query.beside, series.version, series.scale, series.signal)
             beside = _measure(tx, project, other_id, other, query, now).figures
         routers = read_routers(tx, project, {series_id: series}, specs, now)
         hours = count_hours(tx, series_id, measured.after_seq, query.since, query.until, measured.latest_after)
@@ -80,14 +80,17 @@ def _reads_all(query: JudgePageQuery) -> bool:
 
 
 def _find(
-    candidates: Mapping[int, Series], judge: str | None, scale: str | None, signal: str | None
+    candidates: Mapping[int, Series], judge: str | None, version: str | None, scale: str | None, signal: str | None
 ) -> tuple[int, Series]:
-    """Find the judge's series that is most like the scale and signal, and return it after its id."""
+    """Find the judge's series that is most like the version, scale and signal, and return it after its id."""
     matches = [(series_id, series) for series_id, series in candidates.items() if series.judge == judge]
     if not matches:
         whose = "that name no judge" if judge is None else f"by the judge {judge!r}"
         raise NotFound(f"That category has no decisions {whose}. The overview lists those that there are.")
-    return min(matches, key=lambda item: (item[1].scale != scale, item[1].signal != signal, item[0]))
+    return min(
+        matches,
+        key=lambda item: (item[1].version != version, item[1].scale != scale, item[1].signal != signal, item[0]),
+    )
 
 
 def _measure(
@@ -96,10 +99,12 @@ def _measure(
     """Work out one series' figures, and note which of its decisions they cover."""
     # Imported here so that a server whose judges nobody looks at never loads NumPy.
     from hitrate.reports.calibration_rows import complete_tables
-    from hitrate.reports.queries.scores import Scan
+    from hitrate.reports.queries.scores import Scan, sorted_by_weight
     from hitrate.reports.stats.ranking import coverage_at
 
-    wanted = BinQuery(**query.model_dump(include=set(BinQuery.model_fields)) | {"judge": series.judge})
+    wanted = BinQuery(
+        **query.model_dump(include=set(BinQuery.model_fields)) | {"judge": series.judge, "version": series.version}
+    )
     key = table_key(series, (), wanted)
     counted = count_tables(tx, project, wanted, now)
     # A span of time with no decisions has a table too: an empty one.
@@ -109,14 +114,14 @@ def _measure(
 
     after_seq = 0 if query.exploratory else counted.spec.after_seq
     # Where the spec counts few enough, all are read, however many it excludes.
-    few = whole.n + whole.pending + whole.void <= LATEST
+    few = whole.decisions <= LATEST
     latest_after = None if few or _reads_all(query) else moment_before_latest(tx, [series_id], LATEST)
     scan = Scan(tx, {series_id: series}, wanted, after_seq, lambda *_: key, latest_after)
-    hits, misses = scan.rows[key].scores["hit"].sorted(), scan.rows[key].scores["miss"].sorted()
+    hits, misses = sorted_by_weight(scan.rows[key].scores, "hit"), sorted_by_weight(scan.rows[key].scores, "miss")
     [rows] = complete_tables(tables, scan)
     measured = Measured(
         table=tables[key],
-        rows=rows.model_copy(update={"n": len(hits) + len(misses)}),
+        rows=rows.model_copy(update={"n": sum(map(len, (*hits.values(), *misses.values())))}),
         latest=None if latest_after is None else LATEST,
         at_threshold=None if query.threshold is None else coverage_at(hits, misses, query.threshold),
     )
@@ -133,7 +138,7 @@ def _outlook(bin: Bin, proof: BinPolicy, policy: SeriesPolicy) -> Outlook:
     """Say whether a bin is proven, is on its way, or why it cannot be."""
     if proof.proven:
         return "proven"
-    if not bin.n + bin.pending:
+    if not bin.n + bin.pending + bin.unchecked:
         return "empty"
     if policy.judge is None:
         return "no_judge"

@@ -34,6 +34,8 @@ WEIGHT = case(
     (decisions.c.owed, literal_column("1.0", Double) / decisions.c.chance), else_=literal_column("0.0", Double)
 )
 """A decision's `weight_of`."""
+LABEL_MARK = "="
+"""Starts the value of the split by choice where a row has a label and no key, as 0.1.0 stored them."""
 
 
 class _Period(TypeDecorator[str]):
@@ -88,6 +90,9 @@ def split_value(tx: Transaction, split: str) -> ColumnElement[Any]:
     """Return the expression for one of a query's `row_splits`, as text. A week is named by its Monday, in UTC."""
     if split.startswith(METADATA_PREFIX):
         return metadata_value(tx, split.removeprefix(METADATA_PREFIX))
+    if split == "choice":
+        label = literal_column(f"'{LABEL_MARK}'", Text) + decisions.c.choice_label
+        return func.coalesce(cast(decisions.c.choice_key, Text), label)
     if split == "step":
         return cast(decisions.c.step, Text)
     time = decisions.c.decided_at

@@ -14,9 +14,9 @@ from hitrate.reports.models.gauges import Gauges
 
 router = APIRouter(tags=["operations"])
 
-_LABELS = ("project", "category", "judge", "scale", "signal")
+_LABELS = ("project", "category", "judge", "scale", "signal", "version")
 _FIGURES = {
-    "hit_rate": "Hits over decisions with an outcome.",
+    "hit_rate": "The share of hits, weighted where only a sample of the decisions owes an outcome.",
     "mean_confidence": "The mean confidence claimed for decisions with an outcome.",
     "ece": "Expected calibration error over deciles.",
     "brier": "Brier score.",
@@ -47,8 +47,9 @@ class _Snapshot:
         figures = {name: GaugeMetricFamily(f"hitrate_{name}", text, labels=_LABELS) for name, text in _FIGURES.items()}
         for table in self._gauges.tables:
             labels = [self._project, table.category or "", table.judge or "", table.scale, table.signal or ""]
+            labels.append(table.version or "")
             outcomes = {"hit": table.hits, "miss": table.n - table.hits, "pending": table.pending, "void": table.void}
-            for outcome, count in outcomes.items():
+            for outcome, count in (outcomes | {"unchecked": table.unchecked}).items():
                 counts.add_metric([*labels, outcome], count)
             for name, gauge in figures.items():
                 if (value := getattr(table, name)) is not None:

@@ -62,7 +62,10 @@ def actions(*, query: ActionQuery, project: AskedProject = None, as_json: AsJson
     if as_json:
         return print_json(result)
     for series in result.series:
-        _print_actions(" · ".join(filter(None, (series.category, series.judge, series.scale, series.signal))), series)
+        _print_actions(
+            " · ".join(filter(None, (series.category, series.judge, series.version, series.scale, series.signal))),
+            series,
+        )
     if len(result.series) > 1:
         _print_actions("All together", result)
     if not result.series:

@@ -63,6 +63,7 @@ def title_of(table: Table) -> str:
     parts = [
         table.category,
         table.judge,
+        table.version and f"version {table.version}",
         *(f"{name} = {value or '(none)'}" for name, value in table.split.items()),
     ]
     measure = f"{table.scale}, {table.signal}" if table.signal else table.scale
@@ -72,17 +73,19 @@ def title_of(table: Table) -> str:
 def counts_of(table: Table) -> str:
     others = {
         "pending": table.pending,
+        "unchecked": table.unchecked,
         "void": table.void,
         "excluded (from before the spec)": table.excluded,
         "historical": table.historical,
         "with an answer outside the options": table.outside_options,
     }
-    return ", ".join([f"{table.n:,} with an outcome", *(f"{n:,} {name}" for name, n in others.items() if n)])
+    counts = ", ".join([f"{table.n:,} with an outcome", *(f"{n:,} {name}" for name, n in others.items() if n)])
+    return f"{counts}; sampled, so rates are weighted" if table.sampled else counts
 
 
 def _summary(table: Table) -> str:
     line = counts_of(table)
-    if table.n:
+    if table.hit_rate is not None:
         line += f"\nHit rate {figure(table.hit_rate)} ({interval(table.ci_low, table.ci_high, 2)})"
     if table.ece is not None:
         line += f", claimed {figure(table.mean_confidence)}, ECE {figure(table.ece)}, Brier {figure(table.brier)}"

@@ -73,7 +73,12 @@ def check(
         print_json(result)
     else:
         for finding in result.findings:
-            subject = " · ".join(filter(None, (finding.category, finding.judge))) or "all decisions"
+            subject = (
+                " · ".join(
+                    filter(None, (finding.category, finding.judge, finding.version and f"version {finding.version}"))
+                )
+                or "all decisions"
+            )
             say(f"{_WORDS[finding.status]}  {subject}\n  {finding.text}")
         say(f"Result: {_WORDS[result.status]}")
     raise typer.Exit(_EXITS[result.status])

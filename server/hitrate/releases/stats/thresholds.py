@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 
 from hitrate.domain.bins import Table
-from hitrate.domain.tallies import Tally
+from hitrate.domain.tallies import Tally, WeightedTally, weighted_total
 from hitrate.policy.models import BinPolicy, SeriesPolicy
 from hitrate.policy.rules import Rules
 from hitrate.releases.check_models import CheckQuery, CheckStatus, Finding, Pairs
 from hitrate.releases.stats.paired_interval import paired_interval
-from hitrate.reports.stats.calibration_error import Claims, ece_interval
+from hitrate.reports.stats.calibration_error import Claims, claims_of, ece_interval
 
 _OPEN = ("unproven", "lapsed")
 
@@ -17,8 +17,10 @@ def _status(*, passes: bool, fails: bool) -> CheckStatus:
     return "fail" if fails else "pass" if passes else "insufficient"
 
 
-def _too_few(n: int, query: CheckQuery) -> str:
-    return f" At least {query.min_outcomes:,} are needed." if n < query.min_outcomes else ""
+def _sample_size(n: int, effective_n: float, query: CheckQuery) -> str:
+    """Write the sentences on what a weighted sample is worth, and on how many outcomes are needed, where they apply."""
+    worth = f" They are a weighted sample, as sure as {int(effective_n):,}." if effective_n != n else ""
+    return worth + (f" At least {query.min_outcomes:,} are needed." if effective_n < query.min_outcomes else "")
 
 
 def check_hit_rate(table: Table, least: float, query: CheckQuery) -> Finding:
@@ -28,52 +30,63 @@ def check_hit_rate(table: Table, least: float, query: CheckQuery) -> Finding:
     """
     low, high = table.ci_low, table.ci_high
     if low is None or high is None:
-        return _unmeasured("hit_rate", table, least, "No decision has an outcome yet.")
+        return _unmeasured(
+            "hit_rate",
+            table,
+            least,
+            "No decision that owes an outcome has one yet." if table.n else "No decision has an outcome yet.",
+        )
+    effective_n = table.effective_n or table.n
     return Finding(
         check="hit_rate",
-        status=_status(passes=low >= least and table.n >= query.min_outcomes, fails=high < least),
+        status=_status(passes=low >= least and effective_n >= query.min_outcomes, fails=high < least),
         category=table.category,
         judge=table.judge,
+        version=table.version,
         n=table.n,
         value=table.hit_rate,
         ci_low=low,
         ci_high=high,
         threshold=least,
         text=f"The hit rate is {table.hit_rate:.3f} ({low:.3f} to {high:.3f}) over {table.n:,} outcomes, "
-        f"and must be shown to be at least {least:g}.{_too_few(table.n, query)}",
+        f"and must be shown to be at least {least:g}.{_sample_size(table.n, effective_n, query)}",
     )
 
 
-def check_ece(table: Table, bins: Sequence[Tally], most: float, query: CheckQuery) -> Finding:
+def check_ece(table: Table, bins: Sequence[Tally | WeightedTally], most: float, query: CheckQuery) -> Finding:
     """Check that the ECE is at most `most`.
 
     It fails if its whole interval is past the limit. Noise adds to an ECE, so an estimate within the limit passes.
     """
-    if table.ece is None:
+    summed = weighted_total(bins)
+    whole = Claims.of(summed)
+    if table.ece is None or whole is None:
         return _unmeasured("ece", table, most, "No decision has both a confidence and an outcome yet.")
     # Only the outcomes of decisions with a confidence are evidence of an ECE.
-    claims = [Claims.of(tally) for tally in bins if tally.claimed]
-    n, (low, high) = sum(claim.n for claim in claims), ece_interval(claims)
-    status = _status(passes=table.ece <= most and n >= query.min_outcomes, fails=low > most)
-    doubt = " Chance could explain the excess." if status == "insufficient" and table.ece > most else ""
+    n, (low, high) = summed.counts.claimed, ece_interval(claims_of(bins))
+    status = _status(passes=table.ece <= most and whole.n >= query.min_outcomes, fails=low > most)
+    doubt = " Chance could explain the excess." if status == "insufficient" and whole.n >= query.min_outcomes else ""
     return Finding(
         check="ece",
         status=status,
         category=table.category,
         judge=table.judge,
+        version=table.version,
         n=n,
         value=table.ece,
         ci_low=low,
         ci_high=high,
         threshold=most,
         text=f"The ECE is {table.ece:.3f} ({low:.3f} to {high:.3f}) over {n:,} outcomes, and must be at most {most:g}."
-        f"{_too_few(n, query) or doubt}",
+        f"{_sample_size(n, whole.n, query)}{doubt}",
     )
 
 
 def _unmeasured(check: str, table: Table, threshold: float, text: str) -> Finding:
     fields = {"check": check, "status": "insufficient", "threshold": threshold, "text": text}
-    return Finding.model_validate(fields | {"category": table.category, "judge": table.judge, "n": 0})
+    return Finding.model_validate(
+        fields | {"category": table.category, "judge": table.judge, "version": table.version, "n": 0}
+    )
 
 
 def _may_earn_auto(bin: BinPolicy, rules: Rules, query: CheckQuery) -> bool:
@@ -113,6 +126,7 @@ def check_auto(policy: SeriesPolicy, rules: Rules, decisions: Sequence[int], que
         status=status,
         category=policy.category,
         judge=policy.judge,
+        version=policy.version,
         n=policy.outcomes,
         value=share(earned),
         threshold=query.min_auto_share,
@@ -131,6 +145,7 @@ def check_no_worse(pairs: Pairs, category: str | None, new: str, old: str, query
         status="insufficient",
         category=category,
         judge=new,
+        version=query.version,
         n=pairs.n,
         threshold=-margin,
         text=f"No question has an outcome for both this judge and {old}. `hitrate replay` asks it the old questions.",
@@ -148,7 +163,7 @@ def check_no_worse(pairs: Pairs, category: str | None, new: str, old: str, query
     finding.text = (
         f"On {pairs.n:,} shared questions it alone was right on {pairs.wins:,}, and {old} alone on "
         f"{pairs.losses:,}. The difference in hit rate is {finding.value:+.3f} "
-        f"({low:+.3f} to {high:+.3f}), and must be shown to be at least {-margin:g}.{_too_few(pairs.n, query)}"
+        f"({low:+.3f} to {high:+.3f}), and must be shown to be at least {-margin:g}.{_sample_size(pairs.n, pairs.n, query)}"
     )
     if pairs.unanswerable:
         finding.text += (

@@ -21,6 +21,7 @@ class JudgePageQuery(Request):
     category: Name
     judge: Name | None = None
     """Without it, the decisions that name no judge."""
+    version: Name | None = None
     scale: Scale | None = None
     signal: Name | None = None
     """With `scale`, needed only where the judge has several kinds of score."""
@@ -37,9 +38,11 @@ class JudgePageQuery(Request):
 
 class HourCount(NamedTuple):
     start: datetime
+    weight: float
     n: int
     hits: int
     pending: int
+    unchecked: int
     claimed: int
     """Of the `n`, those that have a confidence."""
     confidence: float

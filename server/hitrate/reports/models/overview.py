@@ -13,6 +13,7 @@ TABLES_A_PAGE = 120
 
 
 class OverviewQuery(JudgeFilter):
+    version: Name | None = None
     verdict: VerdictKind | None = None
     spec: Name = DECILES.name
     exploratory: bool = False

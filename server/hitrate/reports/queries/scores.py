@@ -9,6 +9,8 @@ from array import array
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import reduce
+from operator import add
 from typing import Any, Generic, TypeVar
 
 import numpy as np
@@ -23,21 +25,27 @@ from sqlalchemy import (
     cast,
     func,
     literal,
+    literal_column,
     null,
     or_,
     select,
     union_all,
 )
 
+from hitrate.domain import limits
 from hitrate.domain.bins import BinQuery
+from hitrate.domain.errors import TooManyTables
 from hitrate.domain.filters import Moment
-from hitrate.domain.rows import Outcome, Series
+from hitrate.domain.rows import HISTORICAL_SOURCES, Outcome, Series
 from hitrate.domain.spans import Span
+from hitrate.domain.specs import Spec
+from hitrate.domain.tallies import Cell, Tally
 from hitrate.reports.models.calibration import MOST_LABELS
+from hitrate.reports.stats.array_tallies import tally_array
 from hitrate.store.bulk import in_values
 from hitrate.store.database import Transaction, is_postgres
 from hitrate.store.decisions import last_seq
-from hitrate.store.selection import group_by_hashing, select_decisions
+from hitrate.store.selection import WEIGHT, group_by_hashing, select_decisions
 from hitrate.store.tables.decisions import decisions
 from hitrate.store.time_order import within
 
@@ -50,6 +58,8 @@ FIRST_STEP, LARGEST_STEP = 32_000, 512_000
 _PARTS = 4
 # A double from 2⁻¹⁰ to 1 is a whole number of 2⁻⁶².
 _SCALE, _SMALLEST_SCALED = 2.0**62, 2.0**-10
+# What a tally needs to know of a row, as bits of one key, since each further key slows the grouping.
+_HISTORICAL, _OUTSIDE_OPTIONS, _NO_CONFIDENCE, _EXCLUDED = 1, 2, 4, 8
 
 
 class Column:
@@ -71,18 +81,27 @@ class Column:
 class Rows:
     """The decisions of one table."""
 
-    scores: dict[Outcome, Column] = field(default_factory=lambda: defaultdict(Column))
-    confidences: dict[Outcome, Column] = field(default_factory=lambda: defaultdict(Column))
+    scores: dict[tuple[Outcome, float], Column] = field(default_factory=lambda: defaultdict(Column))
+    """By outcome and weight."""
+    confidences: dict[tuple[Outcome, float], Column] = field(default_factory=lambda: defaultdict(Column))
     """Only where the score is the separation."""
     pairs: "array[int]" = field(default_factory=lambda: array("i"))
     """Runs of (choice, answer, count)."""
+    pair_weights: "array[float]" = field(default_factory=lambda: array("d"))
     series_ids: set[int] = field(default_factory=set)
+
+
+def sorted_by_weight(
+    columns: Mapping[tuple[Outcome, float], Column], outcome: Outcome
+) -> dict[float, NDArray[np.float64]]:
+    return {weight: column.sorted() for (found, weight), column in columns.items() if found == outcome}
 
 
 class Scan(Generic[Key]):
     """The decisions after `after_seq` that `query` covers, gathered by the key that `key_of` gives them.
 
-    With `latest_after`, only those that were made after that moment.
+    With `latest_after`, only those that were made after that moment. With `tally_for`, the same pass also
+    counts all the decisions that `query` covers into that spec's bins.
     """
 
     def __init__(
@@ -93,23 +112,28 @@ class Scan(Generic[Key]):
         after_seq: int,
         key_of: Callable[[int, Split], Key],
         latest_after: Moment | None = None,
+        tally_for: Spec | None = None,
     ) -> None:
         self.rows: dict[Key, Rows] = defaultdict(Rows)
+        self._series, self._key_of, self._spec = series, key_of, tally_for
         self._codes: dict[str, int] = {}
         self._labels: dict[int, set[str | None]] = defaultdict(set)
         self._free_text: set[int] = set()
+        self._sums: dict[tuple[int, Split, bool, float], NDArray[np.int64]] = {}
         group_by_hashing(tx)
         if not is_postgres(tx):
             sqlite: Any = tx.connection.driver_connection
             sqlite.create_function("double_bits", 1, _double_bits, deterministic=True)
+        traits = _traits(after_seq) if tally_for else literal_column("0")
         if latest_after is None:
-            for spans in _steps(after_seq, last_seq(tx) if series else 0):
-                parts = (_groups(tx, series, query, self._free_text, span) for span in spans)
-                self._read(tx, union_all(*parts), key_of)
+            for spans in _steps(0 if tally_for else after_seq, last_seq(tx) if series else 0):
+                self._read(
+                    tx, union_all(*(_groups(tx, series, query, self._free_text, traits, span) for span in spans))
+                )
         else:
             # They are few enough for one step, and their seqs may lie anywhere.
             latest = [*within(latest_after), decisions.c.seq + 0 > after_seq]
-            self._read(tx, _groups(tx, series, query, self._free_text, None, *latest), key_of)
+            self._read(tx, _groups(tx, series, query, self._free_text, traits, None, *latest))
         self.spellings = list(self._codes)
 
     def label_pairs(self, rows: Rows) -> NDArray[np.int32]:
@@ -117,21 +141,50 @@ class Scan(Generic[Key]):
         pairs = np.frombuffer(rows.pairs, np.int32).reshape(-1, 3)
         return pairs[:0] if rows.series_ids & self._free_text else pairs
 
-    def _read(self, tx: Transaction, groups: Executable, key_of: Callable[[int, Split], Key]) -> None:
-        pieces: dict[Column, list[Any]] = defaultdict(list)
-        tables: dict[tuple[int | str | None, ...], Rows] = {}
-        for count, scores, confidences, series_id, outcome, choice, answer, *split in tx.execute(groups):
-            if (rows := tables.get((series_id, *split))) is None:
-                rows = tables[series_id, *split] = self.rows[key_of(series_id, tuple(split))]
+    def tallies(self) -> Iterator[tuple[Cell, Split, Tally]]:
+        """Yield what `recount` would for the spec `tally_for`, except that only rows up to `after_seq` are excluded."""
+        assert self._spec is not None
+        for (series_id, split, excluded, weight), sums in self._sums.items():
+            for index, fields in enumerate(sums.tolist()):
+                if any(fields):
+                    yield Cell(series_id, self._spec.name, index, excluded, weight), split, Tally(*fields)
+
+    def _read(self, tx: Transaction, groups: Executable) -> None:
+        # Groups that differ only in their labels are unpacked together.
+        pieces: dict[tuple[int, Split, Outcome, float, int], list[tuple[Any, Any]]] = defaultdict(list)
+        tables: dict[tuple[int, Split], Rows] = {}
+        for count, scores, confidences, series_id, outcome, weight, traits, choice, answer, *rest in tx.execute(groups):
+            split = tuple(rest)
+            if (rows := tables.get((series_id, split))) is None:
+                rows = tables[series_id, split] = self.rows[self._key_of(series_id, split)]
+                if len(self.rows) > limits.TABLES:
+                    raise TooManyTables
+            pieces[series_id, split, outcome, weight, traits].append((scores, confidences))
+            if not traits & _EXCLUDED:
                 rows.series_ids.add(series_id)
-            pieces[rows.scores[outcome]].append(scores)
-            if outcome in ("hit", "miss"):
-                if confidences is not None:
-                    pieces[rows.confidences[outcome]].append(confidences)
-                if choice is not None and series_id not in self._free_text:
+                if outcome in ("hit", "miss") and choice is not None and series_id not in self._free_text:
                     self._count_pair(rows, series_id, choice, answer, count)
-        for column, packed in pieces.items():
-            column.extend(_unpack(packed))
+                    rows.pair_weights.append(weight)
+        for (series_id, split, outcome, weight, traits), packed in pieces.items():
+            values = _unpack([scores for scores, _ in packed])
+            apart = [confidences for _, confidences in packed if confidences is not None]
+            claims = _unpack(apart) if apart else None
+            if not (excluded := bool(traits & _EXCLUDED)):
+                rows = tables[series_id, split]
+                rows.scores[outcome, weight].extend(values)
+                if claims is not None and outcome in ("hit", "miss"):
+                    rows.confidences[outcome, weight].extend(claims)
+            if self._spec is not None:
+                sums = tally_array(
+                    self._spec,
+                    outcome,
+                    values,
+                    values if self._series[series_id].scale == "confidence" else claims,
+                    historical=bool(traits & _HISTORICAL),
+                    outside_options=bool(traits & _OUTSIDE_OPTIONS),
+                )
+                cell = (series_id, split, excluded, weight)
+                self._sums[cell] = sums + self._sums.get(cell, 0)
 
     def _count_pair(self, rows: Rows, series_id: int, choice: str, answer: str | None, count: int) -> None:
         codes, labels = self._codes, self._labels[series_id]
@@ -140,6 +193,19 @@ class Scan(Generic[Key]):
             self._free_text.add(series_id)
         choice_code = codes.setdefault(choice, len(codes))
         rows.pairs.extend((choice_code, -1 if answer is None else codes.setdefault(answer, len(codes)), count))
+
+
+def _traits(after_seq: int) -> ColumnElement[Any]:
+    row = decisions.c
+    conditions = {
+        _HISTORICAL: row.source.in_(HISTORICAL_SOURCES),
+        _OUTSIDE_OPTIONS: row.outside_options,
+        # Keeping these rows apart leaves a group's packed confidences in step with its scores.
+        _NO_CONFIDENCE: row.confidence.is_(None),
+        _EXCLUDED: row.seq <= after_seq,
+    }
+    bits: list[ColumnElement[Any]] = [case((holds, bit), else_=0) for bit, holds in conditions.items()]
+    return reduce(add, bits)
 
 
 def _steps(start: int, last: int) -> Iterator[list[Span]]:
@@ -156,6 +222,7 @@ def _groups(
     series: Mapping[int, Series],
     query: BinQuery,
     free_text: set[int],
+    traits: ColumnElement[Any],
     span: Span | None,
     *conditions: ColumnElement[bool],
 ) -> Select[*tuple[Any, ...]]:
@@ -172,6 +239,8 @@ def _groups(
         case((decisions.c.separation.is_not(None), decisions.c.confidence)).label("confidence"),
         decisions.c.series_id,
         decisions.c.outcome,
+        WEIGHT.label("weight"),
+        traits.label("traits"),
         labels[0].label("choice"),
         labels[1].label("answer"),
         span=span,

@@ -8,7 +8,7 @@ from sqlalchemy import ColumnElement, func, select
 from hitrate.domain.filters import Moment
 from hitrate.reports.models.judge_page import HourCount
 from hitrate.store.database import Transaction, is_postgres
-from hitrate.store.selection import between, group_by_hashing
+from hitrate.store.selection import WEIGHT, between, group_by_hashing
 from hitrate.store.tables.decisions import decisions
 from hitrate.store.time_order import within
 
@@ -21,7 +21,7 @@ def count_hours(
     until: datetime | None,
     after: Moment | None,
 ) -> list[HourCount]:
-    """Count a series' decisions and hits for each hour in which it decided any."""
+    """Count a series' decisions and hits for each hour in which it decided any, and each weight."""
     row, postgres = decisions.c, is_postgres(tx)
     group_by_hashing(tx)
     start: ColumnElement[Any] = (
@@ -30,13 +30,15 @@ def count_hours(
     known = row.outcome.in_(["hit", "miss"])
     hours = select(
         start.label("start"),
+        WEIGHT.label("weight"),
         func.count().filter(known),
         func.count().filter(row.outcome == "hit"),
         func.count().filter(row.outcome == "pending"),
+        func.count().filter(row.outcome == "unchecked"),
         func.count(row.confidence).filter(known),
         func.coalesce(func.sum(row.confidence).filter(known), 0.0),
     )
-    hours = hours.where(row.series_id == series_id, *between(since, until), *within(after)).group_by("start")
+    hours = hours.where(row.series_id == series_id, *between(since, until), *within(after)).group_by("start", "weight")
     hours = hours.where(row.seq > after_seq) if after_seq else hours
     return [
         HourCount((hour if postgres else datetime.fromisoformat(hour)).replace(tzinfo=UTC), *counts)

@@ -1,14 +1,14 @@
 """Bin tables from tallies."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Sequence
+from math import fsum
+from typing import Any, NamedTuple
 
 from hitrate.domain.bins import Bin, BinQuery, Table
-from hitrate.domain.intervals import wilson_interval
 from hitrate.domain.rows import Series
 from hitrate.domain.specs import Spec
-from hitrate.domain.tallies import UNIT, Cell, Tally, total
+from hitrate.domain.tallies import UNIT, Cell, Tally, WeightedTally, weighted, weighted_total
 
 
 class TableKey(NamedTuple):
@@ -39,7 +39,7 @@ def table_key(series: Series, split: tuple[str | None, ...], query: BinQuery) ->
 class Grouped(NamedTuple):
     """The counts of one table."""
 
-    bins: list[Tally]
+    bins: Sequence[Tally | WeightedTally]
     excluded: int = 0
 
 
@@ -47,15 +47,17 @@ def group_tallies(
     counts: Iterable[tuple[TableKey, Cell, Tally]], spec: Spec, query: BinQuery
 ) -> dict[TableKey, Grouped]:
     """Add up each table's bins. The keys are in the order in which tables are shown."""
-    counted: dict[TableKey, list[list[Tally]]] = defaultdict(lambda: [[] for _ in spec.edges[1:]])
+    counted: dict[TableKey, list[list[tuple[float, Tally]]]] = defaultdict(lambda: [[] for _ in spec.edges[1:]])
     excluded: dict[TableKey, int] = defaultdict(int)
     for key, cell, tally in counts:
         bins = counted[key]
         if cell.excluded and not query.exploratory:
             excluded[key] += tally.decisions
         else:
-            bins[cell.bin].append(tally)
-    return {key: Grouped(list(map(total, counted[key])), excluded[key]) for key in sorted(counted, key=_position)}
+            bins[cell.bin].append((cell.weight, tally))
+    return {
+        key: Grouped(list(map(WeightedTally.of, counted[key])), excluded[key]) for key in sorted(counted, key=_position)
+    }
 
 
 def _position(key: TableKey) -> list[tuple[int, str]]:
@@ -65,43 +67,50 @@ def _position(key: TableKey) -> list[tuple[int, str]]:
 
 
 def build_table(key: TableKey, grouped: Grouped, spec: Spec, query: BinQuery) -> Table:
-    bins, excluded = grouped
-    whole = total(bins)
+    bins = list(map(weighted, grouped.bins))
+    whole = weighted_total(bins)
     fields = {
         **key._asdict(),
-        **whole._asdict(),
-        **_rates(whole),
+        **_figures(whole),
         "split": dict(zip(query.row_splits, key.split, strict=True)),
-        "excluded": excluded,
+        "excluded": grouped.excluded,
+        "sampled": whole.sampled,
+        "effective_n": whole.hit_rate.effective_n if whole.sampled else None,
         "ece": expected_calibration_error(bins),
-        "brier": _mean(whole.squared_error_units, whole.claimed),
+        "brier": _mean(whole, lambda tally: tally.squared_error_units),
         "bins": [
-            Bin.model_validate({"lo": lo, "hi": hi, "n": t.n, "hits": t.hits, "pending": t.pending, **_rates(t)})
-            for (lo, hi), t in zip(spec.bins, bins, strict=True)
+            Bin.model_validate({"lo": lo, "hi": hi, **(_figures(tally) if tally.by_weight else _EMPTY)})
+            for (lo, hi), tally in zip(spec.bins, bins, strict=True)
         ],
     }
     return Table.model_validate(fields)
 
 
-def _rates(tally: Tally) -> dict[str, float | None]:
-    low, high = wilson_interval(tally.hits, tally.n)
-    return {
-        # A decision with no outcome yet is not a miss, so it stays out of the denominator.
-        "hit_rate": tally.hits / tally.n if tally.n else None,
-        "ci_low": low,
-        "ci_high": high,
-        "mean_confidence": _mean(tally.confidence_units, tally.claimed),
+def _figures(tally: WeightedTally) -> dict[str, Any]:
+    # A decision with no outcome yet is not a miss, so it stays out of the denominator.
+    rate = tally.hit_rate
+    return tally.counts._asdict() | {
+        "hit_rate": rate.value,
+        "ci_low": rate.low,
+        "ci_high": rate.high,
+        "mean_confidence": _mean(tally, lambda part: part.confidence_units),
     }
 
 
-def expected_calibration_error(bins: Sequence[Tally]) -> float | None:
+def expected_calibration_error(bins: Sequence[Tally | WeightedTally]) -> float | None:
     """Σ over bins of n_bin / n · |hit rate − mean confidence|, over the decisions that have a confidence.
 
     `None` where there are none.
     """
-    gaps = sum(abs(tally.claimed_hits * UNIT - tally.confidence_units) for tally in bins)
-    return _mean(gaps, sum(tally.claimed for tally in bins))
+    filled = [tally for tally in map(weighted, bins) if tally.by_weight]
+    gaps = fsum(abs(tally.sum(lambda part: part.claimed_hits * UNIT - part.confidence_units)) for tally in filled)
+    claimed = fsum(tally.sum(lambda part: part.claimed) for tally in filled)
+    return gaps / (claimed * UNIT) if claimed else None
 
 
-def _mean(units: int, count: int) -> float | None:
-    return units / (count * UNIT) if count else None
+def _mean(tally: WeightedTally, units: Callable[[Tally], int]) -> float | None:
+    claimed = tally.sum(lambda part: part.claimed)
+    return tally.sum(units) / (claimed * UNIT) if claimed else None
+
+
+_EMPTY = _figures(WeightedTally())

@@ -5,11 +5,12 @@ outcomes are independent. docs/reference/statistics.md has the reasoning, and th
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from hitrate.domain.intervals import Z
-from hitrate.domain.tallies import UNIT, Tally
+from hitrate.domain.tallies import UNIT, Tally, WeightedTally, weighted
+from hitrate.domain.weights import Rate, Sums, weighted_mean, weighted_rate
 from hitrate.reports.models.calibration import BrierParts
 
 _MEAN_ABSOLUTE_NORMAL = math.sqrt(2 / math.pi)
@@ -20,17 +21,34 @@ _CLEAR_SIGN = 3.5
 class Claims(NamedTuple):
     """The decisions of a bin, or of a table, that have both a confidence and an outcome."""
 
-    n: int
+    n: float
+    """The effective sample size of the gap, which is the count unless weights differ."""
     hit_rate: float
     confidence: float
     brier: float
+    weight: float
+    """How many decisions they stand for."""
+    rate: Rate
+    """The hit rate with its interval."""
 
     @classmethod
-    def of(cls, tally: Tally) -> "Claims":
-        n = tally.claimed
-        return cls(
-            n, tally.claimed_hits / n, tally.confidence_units / (n * UNIT), tally.squared_error_units / (n * UNIT)
+    def of(cls, tally: Tally | WeightedTally) -> "Claims | None":
+        """Return the claims of a tally, or `None` if it has none of any weight."""
+        tally = weighted(tally)
+        parts = tally.by_weight.items()
+        rate = weighted_rate((weight, part.claimed, part.claimed_hits) for weight, part in parts)
+        gap = weighted_mean(
+            Sums(
+                weight, part.claimed, part.confidence_units / UNIT - part.claimed_hits, part.squared_error_units / UNIT
+            )
+            for weight, part in parts
         )
+        if gap is None or rate.value is None:
+            return None
+        weight = tally.sum(lambda part: part.claimed)
+        confidence = tally.sum(lambda part: part.confidence_units) / (weight * UNIT)
+        brier = tally.sum(lambda part: part.squared_error_units) / (weight * UNIT)
+        return cls(gap.effective_n, rate.value, min(1.0, confidence), brier, weight, rate)
 
     @property
     def gap(self) -> float:
@@ -45,6 +63,11 @@ class Claims(NamedTuple):
     def calibrated_variance(self) -> float:
         """Of one result, if the claim were true."""
         return self.confidence * (1 - self.confidence)
+
+
+def claims_of(tallies: Iterable[Tally | WeightedTally]) -> list[Claims]:
+    """Return the claims of each bin that has any."""
+    return [claims for claims in map(Claims.of, tallies) if claims is not None]
 
 
 def mean_interval(mean: float, variance: float, n: float) -> tuple[float, float]:
@@ -72,17 +95,18 @@ def ece_bounds(bins: Sequence[Claims]) -> tuple[float, float]:
     ECE ± z·se, where se is the standard error of the gaps summed with fixed signs. Noise can only
     inflate the ECE, so the lower bound also gives up √(2/π)·se_bin for each bin whose sign is in doubt.
     """
-    n = sum(bin.n for bin in bins)
-    ece = sum(bin.n * abs(bin.gap) for bin in bins) / n
+    weight = sum(bin.weight for bin in bins)
+    ece = sum(bin.weight * abs(bin.gap) for bin in bins) / weight
     variance = inflation = 0.0
     for bin in bins:
+        share = bin.weight / weight
         # Two more hits and misses, so that a few equal results don't pass for certainty.
         rate = (bin.hit_rate * bin.n + 2) / (bin.n + 4)
         within = max(bin.gap_variance, rate * (1 - rate))
         if abs(bin.gap) < _CLEAR_SIGN * math.sqrt(within / bin.n):
             within = max(within, bin.calibrated_variance)
-            inflation += _MEAN_ABSOLUTE_NORMAL * math.sqrt(within * bin.n) / n
-        variance += bin.n * (within + (abs(bin.gap) - ece) ** 2) / n**2
+            inflation += _MEAN_ABSOLUTE_NORMAL * share * math.sqrt(within / bin.n)
+        variance += share**2 * (within + (abs(bin.gap) - ece) ** 2) / bin.n
     spread = Z * math.sqrt(variance)
     return ece - inflation - spread, ece + spread
 
@@ -101,16 +125,16 @@ def corrected_ece(bins: Sequence[Claims]) -> float:
     """
     total = 0.0
     for bin in bins:
-        total += bin.n * abs(bin.gap)
+        total += bin.weight * abs(bin.gap)
         if variance := bin.calibrated_variance / bin.n:
-            total -= bin.n * math.sqrt(10 / math.pi * variance) * math.exp(-2 * bin.gap**2 / variance)
-    return max(0.0, total / sum(bin.n for bin in bins))
+            total -= bin.weight * math.sqrt(10 / math.pi * variance) * math.exp(-2 * bin.gap**2 / variance)
+    return max(0.0, total / sum(bin.weight for bin in bins))
 
 
 def brier_parts(bins: Sequence[Claims], whole: Claims) -> BrierParts:
     """Murphy's decomposition. `within_bins` is what remains because claims differ inside a bin."""
-    reliability = sum(bin.n * bin.gap**2 for bin in bins) / whole.n
-    resolution = sum(bin.n * (bin.hit_rate - whole.hit_rate) ** 2 for bin in bins) / whole.n
+    reliability = sum(bin.weight * bin.gap**2 for bin in bins) / whole.weight
+    resolution = sum(bin.weight * (bin.hit_rate - whole.hit_rate) ** 2 for bin in bins) / whole.weight
     uncertainty = whole.hit_rate * (1 - whole.hit_rate)
     within = whole.brier - reliability + resolution - uncertainty
     return BrierParts(reliability=reliability, resolution=resolution, uncertainty=uncertainty, within_bins=within)

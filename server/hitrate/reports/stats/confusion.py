@@ -12,10 +12,13 @@ Integers = NDArray[np.int32]
 LABELS_SHOWN = 20
 
 
-def confusion_of(pairs: Integers, spellings: Sequence[str]) -> Confusion | None:
+def confusion_of(
+    pairs: Integers, spellings: Sequence[str], weights: NDArray[np.float64] | None = None
+) -> Confusion | None:
     """Build the matrix from rows of (choice, answer, count), whose labels index `spellings`. An unknown answer is −1.
 
     `None` if there are no rows, or if the labels hardly repeat and so are no classes.
+    `weights` has one for each row, and bears on kappa alone.
     """
     if not len(pairs):
         return None
@@ -29,7 +32,9 @@ def confusion_of(pairs: Integers, spellings: Sequence[str]) -> Confusion | None:
     chosen, right = classes[: len(choices)], classes[len(choices) :]
     by_choice, by_answer = np.bincount(chosen, counts, len(names)), np.bincount(right, counts[known], len(names))
     # Only misses can lack an answer, so a kappa over the other rows would flatter.
-    kappa = _kappa(int(counts[chosen == right].sum()), by_choice, by_answer) if known.all() else None
+    kappa, weighed = None, counts * (1.0 if weights is None else weights)
+    if not weighed[~known].any():
+        kappa = _kappa(chosen[known], right, weighed[known], len(names))
 
     shown = np.sort(np.argsort(-(by_choice + by_answer), kind="stable")[:LABELS_SHOWN])
     size = min(len(names), LABELS_SHOWN + 1)
@@ -59,8 +64,9 @@ def _classes(codes: Integers, counts: Integers, spellings: Sequence[str]) -> tup
     return classes[places], names
 
 
-def _kappa(agreed: int, by_choice: NDArray[np.number], by_answer: NDArray[np.number]) -> float | None:
+def _kappa(chosen: Integers, right: Integers, weights: NDArray[np.floating], size: int) -> float | None:
     """(observed − chance) / (1 − chance), as scikit-learn's `cohen_kappa_score`, without its square of all labels."""
-    n = float(by_choice.sum())
+    by_choice, by_answer = np.bincount(chosen, weights, size), np.bincount(right, weights, size)
+    n, agreed = float(by_choice.sum()), float(weights[chosen == right].sum())
     chance = float((by_choice * by_answer).sum())
     return (agreed * n - chance) / (n * n - chance) if chance < n * n else None

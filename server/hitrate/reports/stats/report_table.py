@@ -3,7 +3,16 @@
 import numpy as np
 
 from hitrate.reports.models.calibration import Confusion, ReportTable
-from hitrate.reports.stats.ranking import Scores, merged, rank_scores, risk_coverage
+from hitrate.reports.stats.ranking import (
+    Scores,
+    WeightedScores,
+    by_weight,
+    merged,
+    owed,
+    rank_scores,
+    risk_coverage,
+    total_weight,
+)
 from hitrate.reports.stats.score_distribution import shape_of
 from hitrate.reports.stats.verdict import FEWEST_OUTCOMES, Assessment, ranking_clause
 
@@ -13,39 +22,45 @@ LOG_LOSS_CLIP = float(np.finfo(np.float64).eps)
 def report_table(
     table: Assessment,
     *,
-    hits: Scores,
-    misses: Scores,
+    hits: WeightedScores,
+    misses: WeightedScores,
     others: Scores,
-    hit_confidences: Scores,
-    miss_confidences: Scores,
+    hit_confidences: WeightedScores,
+    miss_confidences: WeightedScores,
     confusion: Confusion | None,
 ) -> ReportTable:
     """Add the figures that need scores to an assessed table.
 
-    Every array is sorted. `others` has the scores of pending and void decisions.
+    Every array is sorted. `others` has the scores of pending, unchecked and void decisions.
     """
     fields = dict(table)
     if ranking := rank_scores(hits, misses):
         fields |= ranking._asdict()
-        if table.n >= FEWEST_OUTCOMES:
+        if (table.effective_n or table.n) >= FEWEST_OUTCOMES:
             clause = ranking_clause(ranking.auroc, ranking.auroc_ci_low, ranking.auroc_ci_high)
             fields["verdict"] = table.wording.verdict(clause)
     return ReportTable(
         **fields,
         log_loss=log_loss(hit_confidences, miss_confidences),
         risk_coverage=risk_coverage(hits, misses),
-        shape=shape_of(merged(hits, misses, others)),
+        shape=shape_of(merged(*by_weight(hits).values(), *by_weight(misses).values(), others)),
         confusion=confusion,
     )
 
 
-def log_loss(hit_confidences: Scores, miss_confidences: Scores) -> float | None:
-    """The mean of −ln(the probability given to what happened); `None` with no confidences.
+def log_loss(hit_confidences: WeightedScores, miss_confidences: WeightedScores) -> float | None:
+    """The weighted mean of −ln(the probability given to what happened); `None` with no confidences.
 
     As in scikit-learn, that probability is clipped to [ε, 1 − ε] with ε = 2⁻⁵², so a certain miss costs 36.04.
     """
-    given = np.concatenate((hit_confidences, 1 - miss_confidences))
-    if not len(given):
+    hits, misses = owed(hit_confidences), owed(miss_confidences)
+    if not hits and not misses:
         return None
-    given.clip(LOG_LOSS_CLIP, 1 - LOG_LOSS_CLIP, out=given)
-    return -float(np.log(given, out=given).mean())
+    loss = sum(weight * _summed_loss(given) for weight, given in hits.items())
+    loss += sum(weight * _summed_loss(1 - given) for weight, given in misses.items())
+    return loss / (total_weight(hits) + total_weight(misses))
+
+
+def _summed_loss(given: Scores) -> float:
+    clipped = given.clip(LOG_LOSS_CLIP, 1 - LOG_LOSS_CLIP)
+    return -float(np.log(clipped, out=clipped).sum())

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from datetime import datetime, timedelta
 
-from hitrate.domain.intervals import wilson_interval
+from hitrate.domain.weights import weighted_rate
 from hitrate.reports.models.judge_page import HourCount, Period, Timeline, Unit
 
 # Each unit, the longest span in days that it is used for, and the start of the period that holds an hour.
@@ -29,15 +29,16 @@ def timeline_of(hours: Sequence[HourCount]) -> Timeline:
 
 
 def _period(start: datetime, hours: Sequence[HourCount]) -> Period:
-    n, hits, pending, claimed, confidence = map(sum, zip(*(hour[1:] for hour in hours), strict=True))
-    low, high = wilson_interval(hits, n)
+    rate = weighted_rate((hour.weight, hour.n, hour.hits) for hour in hours)
+    claimed = sum(hour.weight * hour.claimed for hour in hours)
     return Period(
         start=start,
-        n=n,
-        hits=hits,
-        pending=pending,
-        hit_rate=hits / n if n else None,
-        ci_low=low,
-        ci_high=high,
-        mean_confidence=confidence / claimed if claimed else None,
+        n=sum(hour.n for hour in hours),
+        hits=sum(hour.hits for hour in hours),
+        pending=sum(hour.pending for hour in hours),
+        unchecked=sum(hour.unchecked for hour in hours),
+        hit_rate=rate.value,
+        ci_low=rate.low,
+        ci_high=rate.high,
+        mean_confidence=sum(hour.weight * hour.confidence for hour in hours) / claimed if claimed else None,
     )

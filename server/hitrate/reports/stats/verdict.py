@@ -7,13 +7,14 @@ from typing import NamedTuple
 from pydantic import Field
 
 from hitrate.domain.bins import Table
-from hitrate.domain.intervals import wilson_interval
 from hitrate.domain.phrases import counted
-from hitrate.domain.tallies import Tally, total
+from hitrate.domain.tallies import Tally, WeightedTally, weighted_total
+from hitrate.domain.weights import Rate
 from hitrate.reports.models.calibration import AssessedTable, TableVerdict, VerdictKind
 from hitrate.reports.stats.calibration_error import (
     Claims,
     brier_parts,
+    claims_of,
     corrected_ece,
     ece_bounds,
     ece_interval,
@@ -49,16 +50,15 @@ class Assessment(AssessedTable):
     wording: Wording = Field(exclude=True)
 
 
-def assess(table: Table, tallies: Sequence[Tally]) -> Assessment:
+def assess(table: Table, tallies: Sequence[Tally | WeightedTally]) -> Assessment:
     """Add to a table its verdict, gap and intervals. `tallies` has one for each bin that holds a decision."""
-    bins = [Claims.of(tally) for tally in tallies if tally.claimed]
-    if not bins:
+    bins, summed = claims_of(tallies), weighted_total(tallies)
+    if (whole := Claims.of(summed)) is None:
         wording = _without_claims(table)
         return Assessment(**dict(table), verdict=wording.verdict(), wording=wording)
-    whole = Claims.of(total(tallies))
     gap_low, gap_high = gap_interval(whole)
     ece_low, ece_high = ece_interval(bins)
-    wording = _wording(table, bins, whole)
+    wording = _wording(table, bins, whole, summed.counts.claimed)
     return Assessment(
         **dict(table),
         verdict=wording.verdict(),
@@ -88,18 +88,24 @@ def ranking_clause(auroc: float, low: float, high: float) -> str:
 
 
 def _without_claims(table: Table) -> Wording:
-    if table.n:
-        return Wording("no_claim", f"No confidence to check: {_is_right(table.hits, table.n, 2)}", _caveat(table))
+    if table.hit_rate is not None:
+        rate = Rate(table.hit_rate, table.ci_low, table.ci_high)
+        return Wording("no_claim", f"No confidence to check: {_is_right(rate, 2)}", _caveat(table))
     rest = f" It would take at least {FEWEST_OUTCOMES} to say."
     if table.excluded:
         rest += f" The spec excludes {table.excluded:,} from before it was declared; an exploratory table counts them."
-    return Wording("too_few", "No outcomes yet", rest, FEWEST_OUTCOMES)
+    return Wording(
+        "too_few",
+        "No outcomes yet of the decisions that owe one" if table.n else "No outcomes yet",
+        rest,
+        FEWEST_OUTCOMES,
+    )
 
 
-def _wording(table: Table, bins: Sequence[Claims], whole: Claims) -> Wording:
+def _wording(table: Table, bins: Sequence[Claims], whole: Claims, claimed: int) -> Wording:
     # Two places would show a claim of 0.996 as certainty.
     places = 3 if any(0.995 <= rate < 1 for rate in (whole.confidence, whole.hit_rate)) else 2
-    facts = f"claims {whole.confidence:.{places}f}, {_is_right(round(whole.hit_rate * whole.n), whole.n, places)}"
+    facts = f"claims {whole.confidence:.{places}f}, {_is_right(whole.rate, places)}"
     kind, needed, rest = _verdict_kind(bins, whole), None, ""
     if kind == "too_few":
         needed = _outcomes_needed(bins, whole)
@@ -108,8 +114,8 @@ def _wording(table: Table, bins: Sequence[Claims], whole: Claims) -> Wording:
         opening = f"Uneven: {facts}, but its bins are off by {table.ece:.2f} on average"
     else:
         opening = f"{kind.capitalize()}: {facts}"
-    if whole.n < table.n:
-        rest += f" This covers the {whole.n:,} of {table.n:,} outcomes that have a confidence."
+    if claimed < table.n:
+        rest += f" This covers the {claimed:,} of {table.n:,} outcomes that have a confidence."
     return Wording(kind, opening, rest + _caveat(table), needed)
 
 
@@ -139,18 +145,20 @@ def _outcomes_needed(bins: Sequence[Claims], whole: Claims) -> int:
     return round(more, 2 - len(str(more)))
 
 
-def _is_right(hits: int, n: int, places: int) -> str:
-    low, high = wilson_interval(hits, n)
-    return f"is right {hits / n:.{places}f} of the time ({low:.{places}f} to {high:.{places}f})"
+def _is_right(rate: Rate, places: int) -> str:
+    return f"is right {rate.value:.{places}f} of the time ({rate.low:.{places}f} to {rate.high:.{places}f})"
 
 
 def _caveat(table: Table) -> str:
-    """Write the sentence on pending and void decisions, if there are many.
+    """Write the sentences on sampling, and on pending and void decisions if there are many.
 
     Misses often surface later than hits, or are voided, so a rate that leaves many out may flatter.
     """
+    sampled = ""
+    if table.effective_n is not None:
+        sampled = f" This is from a weighted sample, as sure as {counted(round(table.effective_n), 'outcome')}."
     unknown = table.pending + table.void
     if unknown < _NOTABLE_UNKNOWN_SHARE * (table.n + unknown):
-        return ""
+        return sampled
     counts = " and ".join(f"{n:,} {name}" for name, n in (("pending", table.pending), ("void", table.void)) if n)
-    return f" This leaves out {counts}, which may differ."
+    return f"{sampled} This leaves out {counts}, which may differ."
