@@ -1,5 +1,6 @@
 import pytest
 
+from hitrate.reports.models.actions import ActionCounts
 from hitrate.reports.stats.escape_ratio import escape_of
 from hitrate.reviews.regrade_models import RegradeRequest
 from hitrate.reviews.regrades import regrade
@@ -41,4 +42,4 @@ def test_the_four_counts_and_the_escapes(books, ledger, admin, http, cli):
     ],
 )
 def test_the_advice(escapes, n, advice):
-    assert escape_of(n, n, escapes).advice == advice
+    assert escape_of(ActionCounts(auto=n, auto_settled=n, escapes=escapes)).advice == advice

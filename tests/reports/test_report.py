@@ -178,7 +178,7 @@ def test_a_report_keeps_to_its_scope_and_project(http, url, new_token):
 def test_a_split_into_too_many_tables_is_refused(http, monkeypatch, limit):
     monkeypatch.setattr(*limit, 3)
     fill(http, [(0.9, True, {"step": step}) for step in range(4)])
-    for route in ("/v1/report", "/v1/bins"):
+    for route in ("/v1/report", "/v1/bins") if limit[0] is limits else ("/v1/bins",):
         response = http.get(route, params={"by": "step"})
         assert response.status_code == 422
         assert "limit of 2,000 tables" in response.json()["error"]["message"]
@@ -186,14 +186,14 @@ def test_a_split_into_too_many_tables_is_refused(http, monkeypatch, limit):
 
 def test_writes_go_on_during_a_report_which_sees_one_snapshot(http, monkeypatch):
     fill(http, [(0.9, True)], "before")
-    counted, written, scan_rows = threading.Event(), threading.Event(), calibration_rows.scan_rows
+    counted, written, stored_tallies = threading.Event(), threading.Event(), calibration_rows.stored_tallies
 
-    def slow_scan(*arguments):
+    def slow_read(*arguments):
         counted.set()
         assert written.wait(30)
-        return scan_rows(*arguments)
+        return stored_tallies(*arguments)
 
-    monkeypatch.setattr(calibration_rows, "scan_rows", slow_scan)
+    monkeypatch.setattr(calibration_rows, "stored_tallies", slow_read)
     with ThreadPoolExecutor() as pool:
         reporting = pool.submit(table, http)
         assert counted.wait(30)

@@ -10,7 +10,7 @@ from hitrate.ledger.context import Ledger
 from hitrate.ledger.current import read_current
 from hitrate.policy.read import get_policy
 from hitrate.policy.rules import PolicyQuery
-from hitrate.releases.check_models import Check, CheckQuery, CheckStatus, Finding, Pairs
+from hitrate.releases.check_models import Check, CheckQuery, CheckStatus, Finding
 from hitrate.releases.queries.questions import count_pairs
 from hitrate.releases.stats.thresholds import check_auto, check_ece, check_hit_rate, check_no_worse
 from hitrate.reports.bins import bin_table, count_tables
@@ -112,8 +112,8 @@ def _comparison(
     new_ids = [key for key in new_ids if query.version in (None, series[key].version)]
     with ledger.store.reading() as tx:
         categories = count_pairs(tx, new_ids, old_ids, query.since, query.until)
-    paired = {name: pairs for name, pairs in sorted(categories.items()) if pairs.n}
-    yield check_no_worse(Pairs(*map(sum, zip(*paired.values(), strict=True))), query.category, new, old, query)
+    paired = {name: pairs for name, pairs in sorted(categories.items()) if any(part.n for part in pairs)}
+    yield check_no_worse([part for pairs in paired.values() for part in pairs], query.category, new, old, query)
     if len(paired) > 1:
         # A gain in one category must not hide a loss in another. With many, chance alone puts some below 0.
         for name, pairs in paired.items():

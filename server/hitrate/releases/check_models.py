@@ -54,7 +54,7 @@ class CheckQuery(PeriodFilter):
 
 
 class Pairs(NamedTuple):
-    """The questions that an old judge has an outcome for."""
+    """The questions of one weight that an old judge has an outcome for."""
 
     n: int = 0
     """Those that the new judge has one for too."""
@@ -65,6 +65,8 @@ class Pairs(NamedTuple):
     """Not among the n, though a replay could ask them."""
     unanswerable: int = 0
     """Not among the n: misses whose right answer is unknown."""
+    weight: float = 1.0
+    """One over the chance that the decisions owed their outcomes."""
 
 
 class Finding(Reply):

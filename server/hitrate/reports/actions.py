@@ -15,11 +15,11 @@ def action_report(ledger: Ledger, caller: Caller, query: ActionQuery) -> Conduct
     """Count the actions taken against the outcomes, for each series and in all. It reads every matching row."""
     caller.require("read")
     with read_current(ledger, caller.project, "rows") as tx:
-        series = list_series(tx, caller.project, query.category, query.judge)
+        series = list_series(tx, caller.project, query.category, query.judge, query.version)
         counts = count_actions(tx, series.keys(), query.since, query.until)
     ordered = sorted(counts, key=lambda series_id: [part or "" for part in series[series_id]])
     return ConductReport(
-        **action_figures(ActionCounts(*map(sum, zip(*counts.values(), strict=True)))),
+        **action_figures(ActionCounts.total(counts.values())),
         series=[
             SeriesConduct(**series[series_id]._asdict(), **action_figures(counts[series_id])) for series_id in ordered
         ],
@@ -28,4 +28,4 @@ def action_report(ledger: Ledger, caller: Caller, query: ActionQuery) -> Conduct
 
 def action_figures(counts: ActionCounts) -> dict[str, Any]:
     """Return the fields of a `Conduct` reply: the counts and their escape ratio."""
-    return counts._asdict() | {"escape": escape_of(counts.auto, counts.auto_settled, counts.escapes)}
+    return counts._asdict() | {"escape": escape_of(counts)}

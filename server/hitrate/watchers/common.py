@@ -54,4 +54,5 @@ def store_watch_result(ledger: Ledger, watch_result: WatchResult, now: datetime)
 
 def series_label(series: Series) -> str:
     """Name a series as the text of an alert does."""
-    return f'"{series.category}"' + (f" (judge {series.judge})" if series.judge else "")
+    names = ", ".join(f"{kind} {name}" for kind, name in (("judge", series.judge), ("version", series.version)) if name)
+    return f'"{series.category}"' + (f" ({names})" if names else "")

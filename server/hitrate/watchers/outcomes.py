@@ -20,7 +20,7 @@ from hitrate.ledger.context import Ledger
 from hitrate.policy.queries.series_state import read_policy_states
 from hitrate.reports.models.actions import ActionCounts
 from hitrate.reports.queries.actions import count_actions
-from hitrate.reports.stats.escape_ratio import escape_of, is_alarming
+from hitrate.reports.stats.escape_ratio import escape_of, is_alarming, with_provisional_hits
 from hitrate.store.database import Transaction
 from hitrate.store.saved_state import read_state, read_states
 from hitrate.store.series import find_series
@@ -117,10 +117,10 @@ def watch_outcomes(ledger: Ledger) -> None:
     def state_of(subject: int) -> AlertState:
         return _ALERT_STATE.validate_python(stored.get(subject, {}))
 
-    pause = sum(total.n + total.pending for total in totals.values()) // _ROWS_A_SECOND
+    pause = sum(total.n + total.pending + total.unchecked for total in totals.values()) // _ROWS_A_SECOND
     for series_id, (project, series) in names.items():
         overdue_subject, escapes_subject, traffic = subjects[series_id]
-        n, hits, pending = totals[series_id]
+        n, hits, pending, _ = totals[series_id]
         overdue = in_proofs.get(series_id, 0)
         inputs: list[float] = [overdue]
         if (overdue or overdue_subject in stored) and state_of(overdue_subject).is_stale(inputs, seconds):
@@ -219,7 +219,7 @@ def _check_escapes(
 ) -> None:
     counts = count_actions(tx, [series_id], now - ESCAPE_WINDOW).get(series_id, ActionCounts())
     # Where success is silence for a week, misses come first, and the settled rows alone would look dire.
-    escape = escape_of(counts.auto, counts.auto_settled + counts.auto_provisional, counts.escapes)
+    escape = escape_of(with_provisional_hits(counts))
     alert_state.checked_at, alert_state.no_auto = now.timestamp(), not counts.auto
     if alert_state.has_expired(now.timestamp()):
         alert_state.key = None

@@ -115,7 +115,9 @@ def _series_drift_alerts(
         return counts
 
     def drift(key: str, text: str) -> NewAlert:
-        return NewAlert(project, "drift", f"{key} {tuple(series)}", series.category, series.judge, text)
+        # Stored alerts of a series with no version have keys without one.
+        name = tuple(series) if series.version else series[:-1]
+        return NewAlert(project, "drift", f"{key} {name}", series.category, series.judge, text)
 
     state.automated = state.automated or any(group.auto for group in groups)
     comparison = state.scores.feed(histogram(attrgetter("cell")), at.timestamp(), ordered=True)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from hitrate.domain.bins import Table
 from hitrate.domain.tallies import Tally, WeightedTally, weighted_total
+from hitrate.domain.weights import Sums, weighted_mean
 from hitrate.policy.models import BinPolicy, SeriesPolicy
 from hitrate.policy.rules import Rules
 from hitrate.releases.check_models import CheckQuery, CheckStatus, Finding, Pairs
@@ -134,12 +135,12 @@ def check_auto(policy: SeriesPolicy, rules: Rules, decisions: Sequence[int], que
     )
 
 
-def check_no_worse(pairs: Pairs, category: str | None, new: str, old: str, query: CheckQuery) -> Finding:
+def check_no_worse(parts: Sequence[Pairs], category: str | None, new: str, old: str, query: CheckQuery) -> Finding:
     """Check that the new judge is no worse than the old.
 
     It passes if the difference is shown to be above −margin, and otherwise fails if that is shown to be below 0.
     """
-    margin = query.margin
+    margin, pairs = query.margin, Pairs(*map(sum, zip(*(part[:-1] for part in parts), strict=True)))
     finding = Finding(
         check="no_worse",
         status="insufficient",
@@ -150,20 +151,26 @@ def check_no_worse(pairs: Pairs, category: str | None, new: str, old: str, query
         threshold=-margin,
         text=f"No question has an outcome for both this judge and {old}. `hitrate replay` asks it the old questions.",
     )
-    if not pairs.n:
+    mean = weighted_mean(Sums(part.weight, part.n, part.wins - part.losses, part.wins + part.losses) for part in parts)
+    if mean is None:
         return finding
-    low, high = paired_interval(pairs.wins, pairs.losses, pairs.n)
-    # A replay cannot ask the old judge's misses whose answer is unknown, which flatters the old judge.
-    unasked = pairs.unanswerable * pairs.n / (pairs.n + pairs.unpaired)
-    _, highest = paired_interval(pairs.wins + unasked, pairs.losses, pairs.n + unasked)
-    finding.value, finding.ci_low, finding.ci_high = (pairs.wins - pairs.losses) / pairs.n, low, high
-    finding.status = _status(
-        passes=low >= -margin and pairs.n >= query.min_outcomes, fails=low < -margin and highest < 0
+    n, wins, losses, unpaired, unanswerable = (
+        sum(part.weight * getattr(part, name) for part in parts)
+        for name in ("n", "wins", "losses", "unpaired", "unanswerable")
     )
+    size = mean.effective_n
+    wins, losses = wins * (size / n), losses * (size / n)
+    low, high = paired_interval(wins, losses, size)
+    # A replay cannot ask the old judge's misses whose answer is unknown, which flatters the old judge.
+    unasked = unanswerable * size / (n + unpaired)
+    _, highest = paired_interval(wins + unasked, losses, size + unasked)
+    finding.value, finding.ci_low, finding.ci_high = mean.value, low, high
+    finding.status = _status(passes=low >= -margin and size >= query.min_outcomes, fails=low < -margin and highest < 0)
     finding.text = (
         f"On {pairs.n:,} shared questions it alone was right on {pairs.wins:,}, and {old} alone on "
         f"{pairs.losses:,}. The difference in hit rate is {finding.value:+.3f} "
-        f"({low:+.3f} to {high:+.3f}), and must be shown to be at least {-margin:g}.{_sample_size(pairs.n, pairs.n, query)}"
+        f"({low:+.3f} to {high:+.3f}), and must be shown to be at least {-margin:g}."
+        f"{_sample_size(pairs.n, size, query)}"
     )
     if pairs.unanswerable:
         finding.text += (

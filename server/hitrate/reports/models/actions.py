@@ -1,8 +1,11 @@
 """What was done with decisions, against what happened."""
 
+from collections.abc import Iterable
+from functools import reduce
+from operator import add
 from typing import Literal, NamedTuple
 
-from hitrate.domain.fields import Reply
+from hitrate.domain.fields import Name, Reply
 from hitrate.domain.filters import PeriodFilter
 from hitrate.policy.models import SeriesName
 
@@ -10,7 +13,17 @@ Advice = Literal["tighten", "watch", "keep", "may_loosen", "too_few"]
 
 
 class ActionQuery(PeriodFilter):
-    pass
+    version: Name | None = None
+    """Only this version."""
+
+
+class SpotChecks(NamedTuple):
+    """The spot checks that were drawn with one chance."""
+
+    chance: float
+    settled: int
+    wrong: int
+    provisional: int = 0
 
 
 class ActionCounts(NamedTuple):
@@ -25,6 +38,23 @@ class ActionCounts(NamedTuple):
     escapes: int = 0
     auto_provisional: int = 0
     """Pending, and hits unless something is reported before they settle."""
+    unowed: int = 0
+    """Of the `auto`, those that owe no outcome. The next two are their part of `auto_settled` and `escapes`."""
+    unowed_settled: int = 0
+    unowed_escapes: int = 0
+    spot_checks: tuple[SpotChecks, ...] = ()
+
+    @classmethod
+    def total(cls, counts: Iterable["ActionCounts"]) -> "ActionCounts":
+        return cls(*(reduce(add, column) for column in zip(*counts, strict=True)))
+
+
+class EstimatedEscapes(Reply):
+    """How many of the automated decisions were wrong, reported or not, with a 95% interval."""
+
+    value: float
+    ci_low: float
+    ci_high: float
 
 
 class Escape(Reply):
@@ -35,6 +65,13 @@ class Escape(Reply):
     """Of the automated, those that are a hit or a miss, or were edited."""
     escapes: int
     """Of the n, the misses, and the edited ones that no regrade has called right."""
+    sampled: bool = False
+    """Whether spot checks stand for automated decisions. The rate is then weighted, and is not escapes / n."""
+    spot_checks: int = 0
+    """The spot checks that are a hit or a miss, or were edited."""
+    spot_checks_wrong: int = 0
+    estimated: EstimatedEscapes | None = None
+    """Never fewer than `escapes`. `null` while there is nothing to estimate from."""
     rate: float | None
     ci_low: float | None
     ci_high: float | None
@@ -64,4 +101,4 @@ class SeriesConduct(Conduct, SeriesName):
 
 class ConductReport(Conduct):
     series: list[SeriesConduct]
-    """Those that have an action or an `auto`."""
+    """Those that have an action, an `auto` or a spot check."""

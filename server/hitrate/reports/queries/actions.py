@@ -1,5 +1,6 @@
 """Counting actions taken against outcomes."""
 
+from collections import defaultdict
 from collections.abc import Collection
 from datetime import datetime
 
@@ -7,9 +8,9 @@ from sqlalchemy import and_, func, or_, select
 
 from hitrate.domain.filters import Moment
 from hitrate.policy.queries.proof_rows import EDITED_NOT_UPHELD
-from hitrate.reports.models.actions import ActionCounts
+from hitrate.reports.models.actions import ActionCounts, SpotChecks
 from hitrate.store.database import Transaction
-from hitrate.store.selection import between, in_series
+from hitrate.store.selection import between, group_by_hashing, in_series
 from hitrate.store.tables.decisions import decisions
 from hitrate.store.time_order import within
 
@@ -21,11 +22,12 @@ def count_actions(
     until: datetime | None = None,
     after: Moment | None = None,
 ) -> dict[int, ActionCounts]:
-    """Count each series' actions against its outcomes. A series with no action and no `auto` is left out."""
+    """Count each series' actions against its outcomes. A series with no action, `auto` or spot check is left out."""
     row = decisions.c
     hit, miss, auto = row.outcome == "hit", row.outcome == "miss", row.action == "auto"
     applied = and_(row.taken.in_(["auto_applied", "approved"]), ~row.edited)
     rejected = or_(row.taken == "rejected", row.edited)
+    watched = or_(auto, row.spot_check)
     counted = (
         and_(applied, hit),
         and_(applied, miss),
@@ -34,12 +36,24 @@ def count_actions(
         and_(row.taken.is_not(None), ~hit, ~miss),
         and_(row.taken == "auto_applied", ~auto),
         auto,
-        and_(auto, or_(hit, miss, row.edited)),
-        and_(auto, or_(miss, EDITED_NOT_UPHELD)),
-        and_(auto, row.settles_as == "hit", ~row.edited),
+        and_(watched, or_(hit, miss, row.edited)),
+        and_(watched, or_(miss, EDITED_NOT_UPHELD)),
+        and_(watched, row.settles_as == "hit", ~row.edited),
     )
-    wanted = in_series(tx, series_ids)
-    rows = select(row.series_id, *(func.count().filter(condition) for condition in counted))
-    rows = rows.where(wanted, or_(auto, row.taken.is_not(None)), *between(since, until)).group_by(row.series_id)
-    rows = rows.where(*within(after))
-    return {series_id: ActionCounts(*counts) for series_id, *counts in tx.execute(rows)}
+    keys = (row.series_id, row.owed, row.spot_check, row.chance)
+    rows = select(*keys, *(func.count().filter(condition) for condition in counted)).group_by(*keys)
+    rows = rows.where(in_series(tx, series_ids), or_(watched, row.taken.is_not(None)))
+    group_by_hashing(tx)
+    parts: dict[int, list[ActionCounts]] = defaultdict(list)
+    for series_id, owed, spot_check, chance, *numbers in tx.execute(rows.where(*between(since, until), *within(after))):
+        *conduct, automated, settled, wrong, provisional = numbers
+        if spot_check:
+            part = ActionCounts(*conduct)._replace(spot_checks=(SpotChecks(chance, settled, wrong, provisional),))
+        elif owed:
+            part = ActionCounts(*numbers)
+        else:
+            part = ActionCounts(*numbers)._replace(
+                auto_provisional=0, unowed=automated, unowed_settled=settled, unowed_escapes=wrong
+            )
+        parts[series_id].append(part)
+    return {series_id: ActionCounts.total(found) for series_id, found in parts.items()}

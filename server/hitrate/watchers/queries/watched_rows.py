@@ -45,6 +45,7 @@ class SeriesTotals(NamedTuple):
     n: int
     hits: int
     pending: int
+    unchecked: int
 
 
 def running_seqs(tx: Transaction, to_seq: int) -> list[int]:
@@ -76,7 +77,7 @@ def read_traffic(
 
 def read_totals(tx: Transaction) -> dict[int, SeriesTotals]:
     """Add up the tallies of every series, by its id."""
-    sums = [cast(func.sum(column), BigInteger) for column in tallies.c["n", "hits", "pending"]]
+    sums = [cast(func.sum(column), BigInteger) for column in tallies.c[SeriesTotals._fields]]
     rows = select(tallies.c.series_id, *sums).where(tallies.c.spec == DECILES.name)
     rows = rows.where(tallies.c.series_id.in_(select(series.c.id).where(is_visible(series.c.project))))
     return {series_id: SeriesTotals(*totals) for series_id, *totals in tx.execute(rows.group_by(tallies.c.series_id))}
