@@ -9,9 +9,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hitrate.domain.bins import BinQuery
+from hitrate.domain.rows import Outcome
 from hitrate.domain.specs import DECILES
-from hitrate.domain.tallies import UNIT, Cell, Tally
+from hitrate.domain.tallies import Cell, Tally
 from hitrate.reports.models.calibration import ReportTable
+from hitrate.reports.stats.array_tallies import tally_array
 from hitrate.reports.stats.bin_tables import TableKey, build_table, group_tallies
 from hitrate.reports.stats.report_table import report_table
 from hitrate.reports.stats.verdict import assess
@@ -69,24 +71,23 @@ def _deciles(scores: Floats) -> NDArray[np.intp]:
     return np.searchsorted(DECILES.edges[1:-1], scores, "right")
 
 
-def table_of(scores: Floats, correct: NDArray[np.bool_]) -> ReportTable:
+def table_of(scores: Floats, correct: NDArray[np.bool_], weights: Floats | None = None) -> ReportTable:
     """The report of confidences and their results, with no database."""
-    bins, tallies = _deciles(scores), {}
-    for index in np.unique(bins).tolist():
-        claims, right = scores[bins == index], correct[bins == index]
-        n, hits = len(claims), int(right.sum())
-        tallies[index] = Tally(
-            n=n,
-            hits=hits,
-            claimed=n,
-            claimed_hits=hits,
-            confidence_low=int(claims.sum() * UNIT),
-            squared_error_low=int(np.square(claims - right).sum() * UNIT),
-        )
-    counts = [(_KEY, Cell(0, DECILES.name, index, False), tally) for index, tally in tallies.items()]
+    weights = np.ones(len(scores)) if weights is None else weights
+    hit_scores, miss_scores = (
+        {weight: np.sort(scores[wanted & (weights == weight)]) for weight in np.unique(weights).tolist()}
+        for wanted in (correct, ~correct)
+    )
+    results: dict[Outcome, dict[float, Floats]] = {"hit": hit_scores, "miss": miss_scores}
+    counts = [
+        (_KEY, Cell(0, DECILES.name, index, False, weight), Tally(*sums))
+        for outcome, by_weight in results.items()
+        for weight, values in by_weight.items()
+        for index, sums in enumerate(tally_array(DECILES, outcome, values, values).tolist())
+        if any(sums)
+    ]
     grouped = group_tallies(counts, DECILES, BinQuery())[_KEY]
-    table = assess(build_table(_KEY, grouped, DECILES, BinQuery()), list(tallies.values()))
-    hit_scores, miss_scores = np.sort(scores[correct]), np.sort(scores[~correct])
+    table = assess(build_table(_KEY, grouped, DECILES, BinQuery()), [bin for bin in grouped.bins if bin.decisions])
     return report_table(
         table,
         hits=hit_scores,
