@@ -7,6 +7,7 @@ from sklearn.metrics import brier_score_loss, log_loss
 
 from hitrate.domain.specs import DECILES
 from hitrate.domain.weights import weighted_rate
+from hitrate.reports.queries import multiclass as queries
 from hitrate.reports.stats import multiclass
 from hitrate.reports.stats.multiclass import OUTSIDE, UNKNOWN, ClassSums
 
@@ -84,3 +85,32 @@ def test_classes_follow_their_labels_until_the_options_are_no_classes():
         sums.add(np.array([[0.6, 0.4]]), np.array([0]), [f"right {question}", f"wrong {question}"])
     assert [(curve.label, curve.answers) for curve in sums.result().classes] == [("A", 21), ("B", 1)]
     assert sums.result().classes_by == "position"
+
+
+def test_the_ledger_gives_each_table_its_figures(http, monkeypatch):
+    monkeypatch.setattr(queries, "NUMBERS_PER_QUERY", 200)
+    cases = {"three": sample(3, 60), "shared": sample(6, 60), "bare": sample(4, 60)}
+    for name, (probabilities, answers) in cases.items():
+        options = None if name == "bare" else [f"class {index}" for index in range(probabilities.shape[1])]
+        shared = {"options": options, "metadata": {"case": name}}
+        rows = [{"ref": f"{name}{i}", "probabilities": row, **shared} for i, row in enumerate(probabilities.tolist())]
+        http.post("/v1/decisions", json=[*rows, rows[0] | {"ref": f"pending {name}"}]).raise_for_status()
+        outcomes = [{"ref": f"{name}{i}", "best": "ABCDEF"[answer]} for i, answer in enumerate(answers)]
+        http.post("/v1/outcomes", json=outcomes).raise_for_status()
+    http.post("/v1/decisions", json={"confidence": 0.5, "metadata": {"case": "plain"}}).raise_for_status()
+
+    def report():
+        tables = http.get("/v1/report?by=metadata.case").raise_for_status().json()["tables"]
+        return {table["split"]["metadata.case"]: table["multiclass"] for table in tables}
+
+    found = report()
+    assert found["plain"] is None
+    for name, (probabilities, answers) in cases.items():
+        expected = (60, brier_score_loss(answers, probabilities), log_loss(answers, probabilities))
+        assert (found[name]["n"], found[name]["brier"], found[name]["log_loss"]) == pytest.approx(expected, abs=1e-12)
+        assert found[name]["classes"][1]["label"] == ("B" if name == "bare" else "class 1")
+    http.post("/v1/outcomes", json={"ref": "pending three", "correct": False}).raise_for_status()
+    http.post("/v1/outcomes", json={"ref": "pending shared", "best": "none of them"}).raise_for_status()
+    later = report()
+    assert (later["three"]["unknown"], later["three"]["brier"]) == (1, None)
+    assert later["shared"]["log_loss"] * 61 == pytest.approx(found["shared"]["log_loss"] * 60 + 52 * np.log(2))

@@ -29,11 +29,15 @@ def report(ledger: Ledger, caller: Caller, query: BinQuery) -> Report:
     caller.require("read")
     # Imported here so that a server that makes no report never loads NumPy.
     from hitrate.reports.calibration_rows import complete_tables, count_and_scan
+    from hitrate.reports.queries.multiclass import read_multiclass
 
     with report_slot():
         with read_current(ledger, caller.project) as tx:
             counted, scan = count_and_scan(tx, caller.project, query, ledger.clock())
+            multiclass = read_multiclass(tx, counted.series, counted.spec, query, counted.key_of, len(counted.tables))
         tables = list(complete_tables(assess_counted(counted), scan))
+    for key, table in zip(counted.tables, tables, strict=True):
+        table.multiclass = multiclass.get(key)
     return Report(spec=counted.spec.name, exploratory=query.exploratory, tables=tables)
 
 

@@ -86,10 +86,14 @@ def _lines(columns: list[_Printed], escape: Callable[[str], str], separator: str
 
 
 def _printed(columns: Columns) -> list[_Printed]:
+    left_out = set(_ONLY_IN_CSV)
+    if None not in columns.get("multiclass_brier", [None]):
+        # Papers mean the scores over all classes, and a page is too narrow for both kinds.
+        left_out |= {"brier", "log_loss"}
     printed = []
     for name, cells in columns.items():
         empty = all(cell is None for cell in cells) and name != "n"
-        if empty or name in _ONLY_IN_CSV or (name in _SHOWN_IF_THEY_DIFFER and len(set(cells)) == 1):
+        if empty or name in left_out or (name in _SHOWN_IF_THEY_DIFFER and len(set(cells)) == 1):
             continue
         if name == "ci_low":
             bounds = zip(cells, columns["ci_high"], strict=True)
