@@ -61,7 +61,7 @@ def _fill_choice_keys(connection: sa.Connection) -> None:
 def _name_of(choice: str, index: int | None, count: int | None, options: Any) -> str | None:
     """Return a choice's own id, or else its text. A letter names none."""
     if options and index is not None:
-        return options[index]["description"] if [choice] == _LETTERS[index : index + 1] else choice  # type: ignore[no-any-return]
+        return options[index]["description"] if [choice] == _LETTERS[index : index + 1] else choice
     return None if choice.strip().upper() in _LETTERS[: count or 0] else choice
 
 

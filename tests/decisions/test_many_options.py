@@ -46,6 +46,8 @@ def test_every_door_records_a_thousand_options_and_no_more(door):
     assert door.report_outcome(job_id=answer["job_id"], best="AB")["outcome"] == "hit"
     with pytest.raises(Refused, match="limit of 1,000 options"):
         door.record(options=[*THOUSAND, "one more"], choice="A", confidence=0.9)
+    with pytest.raises(Refused, match=r"options\.77\.description holds a NUL"):
+        door.record(options=[*QUEUES, "a\0"], choice="A", confidence=0.9)
 
 
 @sqlite_only

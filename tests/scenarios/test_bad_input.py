@@ -17,7 +17,7 @@ REFUSALS = [
     ("decide", {"task": "T", "optionA": "a"}, "optionA and optionB must be sent together"),
     ("decide", ASK | {"options": ["a", "b"]}, "not both"),
     ("decide", {"task": "T", "options": ["a"]}, "options needs at least 2"),
-    ("decide", {"task": "T", "options": list(map(str, range(27)))}, "limit of 26 options"),
+    ("decide", {"task": "T", "options": list(map(str, range(1001)))}, "limit of 1,000 options"),
     ("decide", {"task": "T", "options": [{"id": "b", "description": "x"}, "y"]}, "different ids"),
     ("decide", ASK | {"ref": "r" * 201}, "ref is past the limit of 200 characters"),
     ("decide", ASK | {"metadata": {"k": "x" * 16_400}}, "limit of 16 KiB"),

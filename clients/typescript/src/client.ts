@@ -15,7 +15,7 @@ export class Client {
     this.#maxWaitSeconds = options.maxWaitSeconds ?? 600;
   }
 
-  /** Ask the judge and wait for its answer. Act alone only if `action` is `auto`. */
+  /** Ask the judge and wait for its answer. Act alone only if `action` is `auto`. Report its outcome if `owed`. */
   decide(question: types.DecideRequest): Promise<types.Answer> {
     const deadline = performance.now() / 1000 + this.#maxWaitSeconds;
     const body = withRef(question);

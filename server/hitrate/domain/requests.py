@@ -3,8 +3,9 @@
 import math
 from collections.abc import Iterable
 from typing import Annotated, Literal, Self
+from weakref import WeakValueDictionary
 
-from pydantic import BaseModel, BeforeValidator, Field, model_validator
+from pydantic import BaseModel, BeforeValidator, Field, ValidationError, model_validator
 
 from hitrate.domain import limits
 from hitrate.domain.errors import TooLarge
@@ -18,6 +19,8 @@ DEFAULT_CATEGORY = "default"
 Taken = Literal["auto_applied", "approved", "edited", "rejected"]
 # Probabilities printed to two decimals seldom sum to exactly 1.
 _SUM_TOLERANCE = 0.03
+_OPTIONS_IN_USE: WeakValueDictionary[tuple[str, str], Option] = WeakValueDictionary()
+"""Lets the requests of an array share a long list's options. Being weak, it holds no text once they are gone."""
 
 
 def _letter_options(options: object) -> object:
@@ -25,7 +28,21 @@ def _letter_options(options: object) -> object:
         return options
     if len(options) > limits.OPTIONS:
         raise ValueError(f"is past the limit of {limits.OPTIONS:,} options")
-    return [_with_letter(letter, number_as_text(option)) for letter, option in zip(LETTERS, options, strict=False)]
+    make = _with_letter if len(options) <= limits.LANGUAGE_MODEL_OPTIONS else _shared_with_letter
+    return [make(letter, number_as_text(option)) for letter, option in zip(LETTERS, options, strict=False)]
+
+
+def _shared_with_letter(letter: str, option: object) -> object:
+    if not isinstance(option, str):
+        return option
+    if (shared := _OPTIONS_IN_USE.get((letter, option))) is None:
+        unchecked = _with_letter(letter, option)
+        try:
+            shared = _OPTIONS_IN_USE[letter, option] = Option.model_validate(unchecked)
+        except ValidationError:
+            # The list's own validation refuses it, and names its place.
+            return unchecked
+    return shared
 
 
 def _with_letter(letter: str, option: object) -> object:
@@ -54,7 +71,7 @@ _ListedScores = Annotated[list[Score], Field(min_length=2, max_length=limits.OPT
 # The request lists the named forms itself, since they may bring its options. This only puts them in its schema.
 _Probabilities = Annotated[
     _ListedScores,
-    BeforeValidator(lambda value: value, json_schema_input_type=_ListedScores | dict[str, Score] | list[LabelScore]),
+    BeforeValidator(lambda value: value, json_schema_input_type=list[Score | LabelScore] | dict[str, Score]),
 ]
 
 

@@ -63,6 +63,8 @@ def _conditions(tx: Transaction, search: Search) -> list[ColumnElement[bool]]:
     conditions = matching(search.project, query, status, outcome)
     if series_ids is not None:
         conditions.append(in_series(tx, series_ids))
+    if query.version is not None:
+        conditions.append(row.version == query.version)
     if search.after_seq:
         conditions.append(row.seq > search.after_seq)
     if query.find is not None:

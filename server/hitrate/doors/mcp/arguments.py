@@ -16,21 +16,15 @@ def read_arguments(given: dict[str, Any], schema: dict[str, Any]) -> dict[str, A
     properties = schema["properties"]
     optional = properties.keys() - set(schema.get("required", ()))
     return {
-        name: _parse(value, _containers(properties.get(name, {})))
+        name: _parse(value, properties.get(name, {}).get("type"))
         for name, value in given.items()
         if value is not None or name not in optional
     }
 
 
-def _containers(schema: dict[str, Any]) -> tuple[type, ...]:
-    """Return the kinds of array and object that an argument's schema allows."""
-    kinds = [choice.get("type") for choice in schema.get("anyOf", [schema])]
-    return tuple(_CONTAINERS[kind] for kind in kinds if kind in _CONTAINERS)
-
-
-def _parse(value: object, containers: tuple[type, ...]) -> object:
-    if isinstance(value, str) and containers:
+def _parse(value: object, kind: str | None) -> object:
+    if isinstance(value, str) and kind in _CONTAINERS:
         with suppress(ValueError, RecursionError):
-            if isinstance(parsed := json.loads(value), containers):
+            if isinstance(parsed := json.loads(value), _CONTAINERS[kind]):
                 return parsed
     return value

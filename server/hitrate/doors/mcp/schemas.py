@@ -8,7 +8,11 @@ from pydantic_core import core_schema
 
 
 def input_schema(model: type[BaseModel]) -> dict[str, Any]:
-    return model.model_json_schema(schema_generator=_Arguments)
+    schema = model.model_json_schema(schema_generator=_Arguments)
+    for argument in schema["properties"].values():
+        # Some hosts refuse an argument that has two types, so only the first is shown. The tool takes them all.
+        argument |= argument.pop("anyOf", [{}])[0]
+    return schema
 
 
 def output_schema(kind: type) -> dict[str, Any]:
