@@ -12,6 +12,7 @@ from hitrate.domain.answers import DecisionQuery
 from hitrate.domain.erasure import ErasureRequest
 from hitrate.files.archives import Archive
 from hitrate.files.export_models import ExportQuery
+from hitrate.judges.model_judge import ModelJudge
 from hitrate.settings import CategorySettings
 from hitrate.transfer.export import export_archive, export_csv
 from hitrate.transfer.restore import restore_archive
@@ -58,6 +59,15 @@ def test_letters_do_not_capture_answers_that_were_never_offered(books, category)
     assert all(receipt.outside_options for receipt in books.settle(refs, best=words.__getitem__))
     with_ids = [{"id": text, "description": text} for text in THOUSAND]
     assert books.settle(books.record(options=with_ids, category=category), best="DE")[0].outside_options
+
+
+@sqlite_only
+def test_a_language_model_names_its_limit_before_a_row_is_made(api, judge, ledger):
+    judge.check_options = lambda offered: ModelJudge.check_options(judge, offered)
+    for ref in (None, "r"):
+        with pytest.raises(Refused, match="26"):
+            api.decide(options=QUEUES, ref=ref)
+    assert count(ledger, "decisions") == 0
 
 
 def test_a_list_is_stored_once_and_goes_with_its_last_user(books, ledger, admin):

@@ -3,11 +3,13 @@
 from collections import defaultdict
 from datetime import datetime
 
+from hitrate.access.audit import audit_erasure
 from hitrate.decisions.queries import retention
 from hitrate.decisions.queries.erasure import find_erasable
 from hitrate.decisions.text_rules import show_text_rules
 from hitrate.domain.access import Caller
 from hitrate.domain.erasure import Erasure, ErasureRequest
+from hitrate.ledger.batch import Batch
 from hitrate.ledger.context import Ledger
 from hitrate.ledger.writer import Write
 from hitrate.store.scrub import scrub
@@ -20,13 +22,17 @@ def erase(ledger: Ledger, caller: Caller, request: ErasureRequest) -> Erasure:
     """Erase the text of every decision that matches, and leave no scrap of it in a SQLite file."""
     caller.require("admin")
     erased = after_seq = 0
+    entry_id = None
     while True:
         with ledger.store.reading() as tx:
             found = find_erasable(tx, caller.project, request, after_seq, _ERASED_AT_ONCE)
+        erased += len(found)
+        if found or entry_id is None:
+            job_ids = [job_id for _, job_id in found]
+            entry_id = ledger.writer.run(_audited_erasure(caller, request, job_ids, erased, entry_id))
         if not found:
             break
-        ledger.writer.run(_erasure(caller.project, [job_id for _, job_id in found]))
-        erased, after_seq = erased + len(found), found[-1][0]
+        after_seq = found[-1][0]
     # Even when nothing matches, since this may be the retry of an erasure that was cut short.
     scrub(ledger.store, ledger.clock(), urgent=True)
     return Erasure(erased=erased)
@@ -57,6 +63,19 @@ def _erase_some_expired(ledger: Ledger, project: str, category: str, before: dat
     if found:
         ledger.store.write(lambda tx: retention.unlist(tx, [seq for seq, _, _ in found]))
     return bool(found)
+
+
+def _audited_erasure(
+    caller: Caller, request: ErasureRequest, job_ids: list[str], erased: int, entry_id: int | None
+) -> Write[int]:
+    """Build the write that erases one batch and notes it in the audit log. It gives the id of the entry."""
+    erasure = _erasure(caller.project, job_ids)
+
+    def apply(batch: Batch) -> int:
+        erasure.apply(batch)
+        return audit_erasure(batch.tx, caller, request, batch.now, erased, entry_id)
+
+    return Write(caller.project, apply, job_ids)
 
 
 def _erasure(project: str, job_ids: list[str]) -> Write[None]:

@@ -22,7 +22,7 @@ _WINDOWS_A_PAGE = 3
 
 def list_names(ledger: Ledger, caller: Caller) -> Names:
     """Return the categories, judges and specs that the project's filters can be set to."""
-    caller.require("read")
+    caller.require("read", "figures", "review")
     with ledger.store.reading() as tx:
         specs, all_series = read_specs(tx, caller.project), list_series(tx, caller.project).values()
     return Names(

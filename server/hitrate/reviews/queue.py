@@ -51,7 +51,7 @@ def list_queue(ledger: Ledger, caller: Caller, query: QueueQuery, *, regrades: b
 
     The list is shorter than its limit where the texts are long.
     """
-    caller.require("read")
+    caller.require("read", "review")
     parts = [part for part in _parts(query) if regrades or part != "regrades"]
     with read_current(ledger, caller.project) as tx:
         series = list_series(tx, caller.project, query.category, query.judge, query.version)
@@ -65,8 +65,8 @@ def list_queue(ledger: Ledger, caller: Caller, query: QueueQuery, *, regrades: b
 
 def claim_review(ledger: Ledger, caller: Caller, query: QueueFilter, seat: str = "") -> QueueItem | None:
     """Claim the decision that this reviewer holds, or else the first that is free. Returns `None` when none waits."""
-    caller.require("outcomes")
-    caller.require("read")
+    caller.require("outcomes", "review")
+    caller.require("read", "review")
     project, reviewer = caller.project, _reviewer(caller, seat)
     bring_up_to_date(ledger, caller.project)
 
@@ -98,7 +98,7 @@ def claim_review(ledger: Ledger, caller: Caller, query: QueueFilter, seat: str =
 
 def answer_review(ledger: Ledger, caller: Caller, request: ReviewRequest, seat: str = "") -> Reviewed:
     """Store an outcome or, for a drawn decision, a regrade. Sending the same answer again changes nothing."""
-    caller.require("outcomes")
+    caller.require("outcomes", "review")
 
     def apply(batch: Batch) -> Reviewed:
         staged = _find_unless_claimed(batch, request.job_id, _reviewer(caller, seat))
@@ -121,7 +121,7 @@ def answer_review(ledger: Ledger, caller: Caller, request: ReviewRequest, seat: 
 
 def skip_review(ledger: Ledger, caller: Caller, job_id: str, seat: str = "") -> None:
     """Leave the decision to the other reviewers."""
-    caller.require("outcomes")
+    caller.require("outcomes", "review")
     reviewer = _reviewer(caller, seat)
 
     def apply(batch: Batch) -> None:
@@ -135,7 +135,7 @@ def skip_review(ledger: Ledger, caller: Caller, job_id: str, seat: str = "") -> 
 
 def undo_review(ledger: Ledger, caller: Caller, job_id: str, seat: str = "") -> None:
     """Take back a skip or an answer. The reviewer's next claim gives that decision again."""
-    caller.require("outcomes")
+    caller.require("outcomes", "review")
     reviewer = _reviewer(caller, seat)
 
     def apply(batch: Batch) -> None:

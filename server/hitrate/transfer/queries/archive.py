@@ -31,6 +31,8 @@ LEFT_OUT = {
     "changes": "A restore marks every series as changed.",
     "checkpoints": "The proofs are worked out again from the rows and the restarts.",
     "tokens": "An archive must not let anyone in.",
+    "audit_entries": "It is this ledger's own record, and an archive can be edited.",
+    "webhooks": "A webhook's URL is a secret.",
     "sign_ins": "They belong to tokens.",
     "allowances": "They last a minute.",
     "review_leases": "They lapse.",
