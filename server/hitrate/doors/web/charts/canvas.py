@@ -98,9 +98,9 @@ class Plot:
 
 
 def evidence_notes(tables: Sequence[Table], exploratory: bool) -> list[str]:
-    """List the words that a chart's heading adds for exploratory or historical evidence."""
+    """List the words that a chart's heading adds for exploratory, sampled or historical evidence."""
     historical, n = sum(table.historical for table in tables), sum(table.n for table in tables)
-    notes = ["exploratory"] if exploratory else []
+    notes = ["exploratory"] * exploratory + ["sampled"] * any(table.sampled for table in tables)
     return [*notes, "historical" if historical == n else "partly historical"] if historical else notes
 
 

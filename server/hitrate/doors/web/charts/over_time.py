@@ -34,7 +34,7 @@ def timeline_chart(timeline: Timeline, table: Table, *, exploratory: bool = Fals
     xs = [0.06 + 0.88 * ((period.start - periods[0].start) / span) if span else 0.5 for period in periods]
     reach = min([0.04, *((right - left) / 2 for left, right in pairwise(xs))])
     placed = list(zip(xs, periods, strict=True))
-    marks = [plot.line("chart-line", *((x, period.hit_rate or 0) for x, period in placed if period.n >= THIN_BELOW))]
+    marks = [plot.line("chart-line", *((x, p.hit_rate) for x, p in placed if p.hit_rate is not None and p.n >= THIN_BELOW))]
     for x, period in placed:
         if period.hit_rate is None:
             continue
@@ -49,7 +49,7 @@ def timeline_chart(timeline: Timeline, table: Table, *, exploratory: bool = Fals
         )
     middle = [pair for pair in placed if 0.35 < pair[0] < 0.65]
     named = [*placed[:1], *middle[len(middle) // 2 :][:1], *placed[-1:]]
-    known = [period for period in periods if period.n]
+    known = [period for period in periods if period.hit_rate is not None]
     return svg(
         "chart-timeline",
         *SIZE,

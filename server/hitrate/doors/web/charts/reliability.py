@@ -114,7 +114,7 @@ def _rates(plot: Plot, table: Table, name: str, radius: float, *, shaded: bool) 
 def _links(plot: Plot, strip: Plot, table: Table, links: Sequence[str]) -> list[Markup]:
     columns = []
     for bin, href in zip(table.bins, links, strict=False):
-        if bin.n + bin.pending:
+        if bin.n + bin.pending + bin.unchecked:
             box = {"x": plot.x(bin.lo), "y": plot.top, "width": plot.x(bin.hi) - plot.x(bin.lo)}
             text = f"{table.scale} {bin.lo:g}–{bin.hi:g} {summary(bin)}"
             column = element("rect", "chart-column", tip(text), **box, height=strip.y(0) - plot.top, rx=3)
@@ -128,7 +128,8 @@ def _counts(strip: Plot, table: Table, index: int, table_count: int, *, labelled
         if bin.n:
             width = (bin.hi - bin.lo) / table_count
             lo = bin.lo + index * width
-            counted = tip(f"{bin.n:,} with an outcome, {bin.pending:,} pending")
+            unchecked = f", {bin.unchecked:,} unchecked" if bin.unchecked else ""
+            counted = tip(f"{bin.n:,} with an outcome, {bin.pending:,} pending{unchecked}")
             parts.append(strip.bar(f"chart-bar{thin_class(bin.n)}", lo, lo + width, bin.n, counted))
             if labelled and width * strip.width >= _ROOM_FOR_A_COUNT:
                 parts.append(label(_short(bin.n), strip.x(lo + width / 2), strip.y(bin.n) - 5, classes="chart-count"))
