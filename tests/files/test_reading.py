@@ -122,7 +122,7 @@ def test_json_lines_may_nest_and_differ_and_one_bad_line_spares_the_rest():
         ('"confidence,correct\n0.5,1\n', "Lines 1 to 2 are not valid CSV"),
         ("a,b\n1,2\n", "columns are: a, b"),
         ("confidence,Confidence\n1,1\n", "could both be confidence"),
-        ('[{"confidence": 1}]', "jq -c"),
+        ('[{"confidence": 1}', "not JSON"),
         (workbook(Data=SHEET)[:-200], "not a whole xlsx"),
         ("confidence" + "," * 20_000, "limit of 16,384 columns"),
     ],

@@ -20,6 +20,7 @@ from hitrate.files.text import TextFile
 VERSION = 2
 """Of the file's layout. A change to the tables shows in the revision: see transfer/archive_upgrades.py."""
 _REVISION_OF_FORMAT_1 = "0006"
+_CHARACTERS_SEEN = 4_096
 _MARK = "hitrate_export"
 _ROW = '{"table":'
 
@@ -56,7 +57,7 @@ def checksum_of(rows: Iterable[ArchivedRow]) -> str:
 def is_archive(file: BinaryIO) -> bool:
     with closing(TextFile(file, None)) as text:
         try:
-            first = next((line for line in text.lines() if not line.isspace()), "")
+            first = text.read(_CHARACTERS_SEEN)
         except Invalid:
             return False
     return first.lstrip().startswith((f'{{"{_MARK}"', f'{_ROW}"series","row":', f'{_ROW}"decisions","row":'))

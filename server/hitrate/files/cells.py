@@ -1,15 +1,20 @@
 """How a cell becomes the value of a field. A reader raises `ValueError` with the rest of a sentence."""
 
+import ast
 import json
+import re
 import unicodedata
+import warnings
 from collections.abc import Callable
 from functools import lru_cache
 from typing import Any
 
+from hitrate.domain import limits
 from hitrate.domain.errors import OptionHint
+from hitrate.domain.named_probabilities import named_scores
 from hitrate.files.import_models import BadCell, FileOptions
 from hitrate.files.safe_csv import unguard
-from hitrate.files.scales import plain_number, read_score
+from hitrate.files.scales import plain_number, read_score, read_scores
 from hitrate.files.times import read_time
 
 Reader = Callable[[Any], Any]
@@ -18,10 +23,15 @@ SCORE_FIELDS = ("confidence", "separation", "probabilities")
 _FLAGS = {
     **dict.fromkeys(["1", "1.0", "1,0", "1.00", "1,00", "true", "t", "yes", "y", "hit", "correct"], True),
     **dict.fromkeys(["0", "0.0", "0,0", "0.00", "0,00", "false", "f", "no", "n", "miss", "incorrect"], False),
+    # Inspect grades an answer C or I.
+    "c": True,
+    "i": False,
     # Excel saves TRUE and FALSE in its own language.
     **dict.fromkeys(["wahr", "vrai", "verdadero", "verdadeiro", "vero", "waar", "sant", "prawda", "истина"], True),
     **dict.fromkeys(["falsch", "faux", "falso", "onwaar", "falskt", "fałsz", "ложь"], False),
 }
+_ITEM = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+"|[-+.0-9e]++"""
+_NUMPY_LIST = re.compile(rf"\[(?:\s*+(?:{_ITEM}))++\s*+\]")
 _SPREADSHEET_ERRORS = frozenset(["#N/A", "#REF!", "#VALUE!", "#DIV/0!", "#NAME?", "#NUM!", "#NULL!", "#SPILL!"])
 
 
@@ -76,13 +86,22 @@ def as_text(value: object) -> str:
     return json.dumps(value).removesuffix(".0")
 
 
-def _scores(values: object, options: FileOptions) -> list[float]:
-    if not isinstance(values, list):
-        raise ValueError("is not a list such as [0.8, 0.2]")
+def _scores(values: object, options: FileOptions) -> list[float] | dict[str, float]:
+    if isinstance(values, list) and len(values) == 1 and isinstance(values[0], list):
+        # A pipeline answers one text with a batch of one.
+        [values] = values
+    if isinstance(values, dict):
+        # Parquet gives every row the keys of all rows.
+        values = {name: score for name, score in values.items() if score is not None}
+    named = named_scores(values)
+    scores = values if named is None else [score for _, score in named]
+    if not isinstance(scores, list):
+        raise ValueError('is not a list such as [0.8, 0.2], or an object such as {"yes": 0.8, "no": 0.2}')
     try:
-        return [read_score(str(value), options) for value in values]
+        probabilities = read_scores([str(score) for score in scores], options)
     except ValueError as error:
         raise ValueError(f"holds a value that {error}") from None
+    return probabilities if named is None else {name: p for (name, _), p in zip(named, probabilities, strict=True)}
 
 
 def _flag(text: str) -> bool:
@@ -113,4 +132,19 @@ def _json(text: str) -> Any:
     try:
         return json.loads(text)
     except (ValueError, RecursionError):
+        pass
+    try:
+        return _python_value(text.strip())
+    except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
         raise ValueError('is not JSON, such as ["yes", "no"] or {"team": "web"}') from None
+
+
+def _python_value(text: str) -> Any:
+    """Read a list or dict as Python or NumPy prints it, which is how pandas saves one in CSV."""
+    if len(text) > limits.TEXT_BYTES or not text.startswith(("[", "{", "(")):
+        raise ValueError(text)
+    # NumPy prints no commas, and Python would join neighbouring strings into one.
+    if _NUMPY_LIST.fullmatch(text):
+        text = f"[{','.join(re.findall(_ITEM, text[1:-1]))}]"
+    with warnings.catch_warnings(action="ignore"):
+        return json.loads(json.dumps(ast.literal_eval(text)))

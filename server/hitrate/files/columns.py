@@ -1,8 +1,7 @@
 """Which column of a file holds which field."""
 
 import re
-import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from string import Formatter
 
 from hitrate.domain.bins import METADATA_PREFIX
@@ -10,6 +9,8 @@ from hitrate.domain.errors import Invalid, OptionHint
 from hitrate.domain.requests import OutcomeRequest, RecordRequest
 from hitrate.files.cells import SCORE_FIELDS
 from hitrate.files.import_models import FileOptions
+from hitrate.files.places import Place, find_class_columns, find_place, squeeze
+from hitrate.files.suggestions import suggest_flags
 
 KEY_FIELDS = ("job_id", "ref")
 RECORD_FIELDS = tuple(name for name in RecordRequest.model_fields if name not in KEY_FIELDS)
@@ -17,15 +18,9 @@ OUTCOME_ID = "outcome_id"
 """The name in files of an outcome's `id`, since a column called id is usually the item's."""
 OUTCOME_FIELDS = (*(name for name in OutcomeRequest.model_fields if name not in (*KEY_FIELDS, "id")), OUTCOME_ID)
 RESULT_FIELDS = ("correct", "best", "void")
-_SPACING = re.compile(r"[\s_\-\ufeff]+")
 # A comma divides pairs only where another pair follows, so that a value may hold one.
 _BETWEEN_PAIRS = re.compile(r",(?=[^,=]+=)")
 _NAMES_SHOWN = 30
-
-
-def squeeze(heading: str) -> str:
-    """Normalise a heading for comparison, so that `Decided At` is `decided_at`."""
-    return _SPACING.sub("", unicodedata.normalize("NFKC", heading)).casefold()
 
 
 _FIELDS = {squeeze(name): name for name in (*KEY_FIELDS, *RECORD_FIELDS, *OUTCOME_FIELDS)}
@@ -74,62 +69,86 @@ def wanted_columns(options: FileOptions) -> list[str]:
     return [name for name in (*options.columns.values(), *in_ref) if name]
 
 
-def count_known(headings: Iterable[str], options: FileOptions) -> int:
+def count_known(headings: Sequence[str], options: FileOptions) -> int:
     """Count the headings that are fields or are named by the options, to tell which row is the header."""
-    known = _FIELDS.keys() | map(squeeze, wanted_columns(options))
-    return len(known & {squeeze(heading) for heading in headings if len(heading) < 1000})
+    wanted = wanted_columns(options)
+    parts = [part for name in wanted for part in (name.partition(".")[0], *name.split(","))]
+    short = [heading for heading in headings if len(heading) < 1000]
+    count = len((_FIELDS.keys() | map(squeeze, [*wanted, *parts])) & set(map(squeeze, short)))
+    pattern = options.columns.get("probabilities", "")
+    # Split at the wrong separator, a whole header may look like one class's column.
+    classes = (
+        find_class_columns(list(set(map(str.strip, short))), pattern) if pattern.strip("*") and "*" in pattern else None
+    )
+    return count + (classes is not None and len(classes.columns) > 1)
 
 
-def find_column(headings: Sequence[str], name: str) -> int | None:
-    found = [index for index, heading in enumerate(headings) if heading.strip() == name] or [
-        index for index, heading in enumerate(headings) if squeeze(heading) == squeeze(name)
-    ]
-    if len(found) > 1:
-        raise Invalid(f"{len(found)} columns are named {name!r}. Rename all but one.")
-    return found[0] if found else None
-
-
-def match_columns(headings: Sequence[str], options: FileOptions) -> dict[str, int]:
-    """Return the index of the column for each field that the file has."""
-    places = {
-        field: place
-        for field, name in options.columns.items()
-        if name and field not in options.constants and (place := find_column(headings, name)) is not None
-    }
-    spoken_for = {*options.columns, *options.constants, *(["ref"] if options.ref else [])}
+def match_columns(headings: Sequence[str], options: FileOptions) -> dict[str, Place]:
+    """Return the place of each field that the file has."""
+    named = {field: name for field, name in options.columns.items() if name and field not in options.constants}
+    places = {field: place for field, name in named.items() if (place := find_place(headings, name))}
     # A column that is mapped to a metadata key still means what its name says.
-    taken = {place for field, place in places.items() if not field.startswith(METADATA_PREFIX)}
-    for place, heading in enumerate(headings):
+    taken = {place.columns[0] for field, place in places.items() if not field.startswith(METADATA_PREFIX)}
+    if "probabilities" in named.keys() - places.keys():
+        others = taken | {place.columns[0] for place in places.values()}
+        if classes := find_class_columns(headings, named["probabilities"], others):
+            places["probabilities"] = classes
+            taken.update(classes.columns)
+    spoken_for = {*options.columns, *options.constants, *(["ref"] if options.ref else [])}
+    # So does `metadata`, of which a path maps only a part.
+    taken -= {
+        place.columns[0]
+        for place in places.values()
+        if place.path and squeeze(headings[place.columns[0]]) == "metadata"
+    }
+    for column, heading in enumerate(headings):
         field = field_named(heading)
-        if field is None or field in spoken_for or place in taken:
+        if field is None or field in spoken_for or column in taken:
             continue
         if field in places:
-            raise Invalid(
-                f"The columns {headings[places[field]]!r} and {heading!r} could both be {field}. Rename one of them."
-            )
-        places[field] = place
+            first = headings[places[field].columns[0]]
+            raise Invalid(f"The columns {first!r} and {heading!r} could both be {field}. Rename one of them.")
+        places[field] = Place((column,))
     if options.outcomes_only or not any(field in places or field in options.constants for field in SCORE_FIELDS):
         return {field: place for field, place in places.items() if field in KEY_FIELDS or field in OUTCOME_FIELDS}
     return places
 
 
-def check_columns(headings: Sequence[str], fields: set[str], options: FileOptions) -> None:
+def suggestion(headings: Sequence[str], places: Mapping[str, Place], options: FileOptions) -> list[str | OptionHint]:
+    """Return the parts of a sentence with the flags that the columns suggest, if they suggest any."""
+    known = {field: name for field, name in options.columns.items() if _is_there(headings, field, name)}
+    by_name = {field: headings[place.columns[0]].strip() for field, place in places.items()}
+    return suggest_flags(headings, by_name | known)
+
+
+def check_columns(
+    headings: Sequence[str], places: Mapping[str, Place], fields: Collection[str], options: FileOptions
+) -> None:
     """Refuse a file that lacks the columns which every row would need."""
+    absent = [name for field, name in options.columns.items() if not _is_there(headings, field, name)]
     has = f"The file's columns are: {listed(headings)}."
-    for name in options.columns.values():
-        if name and find_column(headings, name) is None:
-            raise Invalid(OptionHint("map"), f" names the column {name!r}, which is not there. {has}")
-    is_outcomes = not fields.isdisjoint(RESULT_FIELDS) and (options.ref or not fields.isdisjoint(KEY_FIELDS))
+    if absent:
+        advice = suggestion(headings, places, options)
+        raise Invalid(OptionHint("map"), f" names the column {absent[0]!r}, which is not there. {has}", *advice)
+    is_outcomes = any(field in fields for field in RESULT_FIELDS) and (
+        options.ref or any(field in fields for field in KEY_FIELDS)
+    )
     if options.outcomes_only and not is_outcomes:
         raise Invalid(f"Outcomes need a column job_id or ref, and a column correct, best or void. {has}")
     meant_decisions = any(field in RECORD_FIELDS for field in (*options.columns, *options.constants))
-    if fields.isdisjoint(SCORE_FIELDS) and (meant_decisions or not is_outcomes):
+    if not any(field in fields for field in SCORE_FIELDS) and (meant_decisions or not is_outcomes):
+        example = OptionHint("map", "confidence=p,choice=pred,best=gold")
         raise Invalid(
             "Decisions need a column confidence, separation or probabilities; outcomes alone need job_id or ref, "
-            f"and correct, best or void. {has} Say which is which, as in ",
-            OptionHint("map", "confidence=p,choice=pred,best=gold"),
-            ".",
+            f"and correct, best or void. {has}",
+            *(suggestion(headings, places, options) or [" Say which is which, as in ", example, "."]),
         )
+
+
+def _is_there(headings: Sequence[str], field: str, name: str) -> bool:
+    return not name or bool(
+        find_place(headings, name) or (field == "probabilities" and find_class_columns(headings, name))
+    )
 
 
 def listed(names: Sequence[str]) -> str:

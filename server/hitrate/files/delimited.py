@@ -1,6 +1,7 @@
 """CSV, with any of the usual separators."""
 
 import csv
+from dataclasses import replace
 from functools import partial
 
 from hitrate.domain.errors import Invalid
@@ -19,7 +20,7 @@ def csv_grid(text: TextFile, options: FileOptions) -> Grid:
     # Elsewhere, a space at the start of a cell is part of its text.
     if any(heading.startswith(" ") for heading in grid.headings):
         return find_header(partial(_rows, text, separator, True), options)
-    return grid
+    return replace(grid, separator=separator) if text.is_utf8 else grid
 
 
 def _rows(text: TextFile, separator: str, spaced: bool) -> GridRows:

@@ -1,7 +1,8 @@
 """Tables of text, as CSV and xlsx both come to be, and where their headers are."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import islice
 
 from hitrate.domain import limits
@@ -10,11 +11,12 @@ from hitrate.files.columns import count_known
 from hitrate.files.import_models import FileOptions, FileRow
 from hitrate.files.mapping import RowReader
 
-GridRows = Iterator[tuple[int, list[str] | HitrateError]]
+GridRow = tuple[int, list[str] | HitrateError]
+GridRows = Iterator[GridRow]
 _HEADER_WITHIN_ROWS = 50
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Grid:
     rows: Callable[[], GridRows]
     """From the top, each time that it is called, with the line on which each begins."""
@@ -24,6 +26,12 @@ class Grid:
     """How many of the headings are fields, or named by the options."""
     ragged: bool = False
     """Whether a row may stop short of the last column."""
+    separator: str | None = None
+    """Set where the rows are CSV in UTF-8, with no space after a separator."""
+
+    @cached_property
+    def width(self) -> int:
+        return max(place for place, heading in enumerate(self.headings, 1) if heading.strip())
 
     @property
     def fit(self) -> tuple[int, int]:
@@ -41,12 +49,20 @@ def find_header(rows: Callable[[], GridRows], options: FileOptions, *, ragged: b
 
 
 def read_grid(grid: Grid, reader: RowReader) -> Iterator[FileRow]:
-    width = max(place for place, heading in enumerate(grid.headings, 1) if heading.strip())
-    for line, cells in grid.rows():
-        if line <= grid.header_line:
-            continue
-        if isinstance(cells, HitrateError):
-            yield FileRow(line, error=cells)
+    return read_cells(grid, reader, (row for row in grid.rows() if row[0] > grid.header_line))
+
+
+def read_cells(grid: Grid, reader: RowReader, rows: Iterable[GridRow]) -> Iterator[FileRow]:
+    for line, cells, size in fitted_rows(grid, rows):
+        yield reader.read(line, cells, size) if isinstance(cells, list) else FileRow(line, error=cells)
+
+
+def fitted_rows(grid: Grid, rows: Iterable[GridRow]) -> Iterator[tuple[int, list[str] | HitrateError, int]]:
+    """Yield the line, cells and size of each row that is not empty. One that does not fit the header is an error."""
+    width = grid.width
+    for line, cells in rows:
+        if not isinstance(cells, list):
+            yield line, cells, 0
             continue
         joined = "".join(cells)
         # Files that were joined end to end repeat their header.
@@ -57,15 +73,13 @@ def read_grid(grid: Grid, reader: RowReader) -> Iterator[FileRow]:
                 cells += [""] * (width - len(cells))
             elif len(cells) < width or "".join(cells[len(grid.headings) :]).strip():
                 advice = "Quote any value that holds the separator" if len(cells) > width else "It may be cut short"
-                error = Invalid(f"The header has {width} cells and this row has {len(cells)}. {advice}.")
-                yield FileRow(line, error=error)
+                yield line, Invalid(f"The header has {width} cells and this row has {len(cells)}. {advice}."), 0
                 continue
-        yield reader.read(line, cells, len(joined))
+        yield line, cells, len(joined)
 
 
 def grid_cells(grid: Grid, reader: RowReader, fields: Sequence[str]) -> Iterator[str]:
     """Yield the unparsed text of some fields from every row."""
-    places = reader.places_of(fields)
-    for line, cells in grid.rows() if places else ():
+    for line, cells in grid.rows() if reader.places.keys() & fields else ():
         if line > grid.header_line and isinstance(cells, list):
-            yield from (cells[place].strip() for place in places if place < len(cells))
+            yield from reader.texts(fields, cells + [""] * (grid.width - len(cells)))

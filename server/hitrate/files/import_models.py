@@ -28,6 +28,10 @@ class LinearScale:
     top: float
 
 
+LogScale = Literal["log", "logit"]
+"""Of one score, its logarithm or its log-odds. Either way, a score for each option goes through softmax."""
+
+
 @dataclass(frozen=True, slots=True)
 class FileOptions:
     columns: Mapping[str, str] = field(default_factory=dict)
@@ -44,7 +48,11 @@ class FileOptions:
     encoding: str | None = None
     outcomes_only: bool = False
     """Ignore the columns of a decision."""
-    scale: LinearScale | None = None
+    scale: LinearScale | LogScale | None = None
+    words: Mapping[str, float] = field(default_factory=dict)
+    """The score that a word such as `high` stands for."""
+    array: str | None = None
+    """Where the file is one JSON object: the key of the array that holds the rows."""
     positive: str | None = None
     """The class, of two, whose chance `confidence` is."""
     index_from: int | None = None
@@ -78,7 +86,14 @@ class FileRow:
     """Where the row has `correct` beside `best`: what `best` must come to."""
     error_if_new: HitrateError | None = None
     """Why the row is no decision, which is no fault if the ledger has its decision already."""
+    unscored: bool = False
+    """Whether its score is one that `missing` names, so that it is skipped where `error_if_new` would reject it."""
     error: HitrateError | None = None
+    chance: float | None = None
+    """With `positive`: the chance of that class, as the file gives it."""
+    chose_positive: bool = False
+    count: int = 1
+    """How many rows it stands for, which differ from it in no label."""
     ref_is_made: bool = False
     """Whether the row has no ref of its own, so that `ref` is made from the file's digest and the line."""
     index_from: int | None = None
@@ -112,6 +127,8 @@ class ImportSummary:
     """How many new outcomes the stored rows held."""
     blank: int = 0
     """Of the skipped rows, those whose outcome was not filled in."""
+    unscored: int = 0
+    """Of the skipped rows, those whose score is missing."""
     outside_options: int = 0
     """Of the new outcomes, those whose `best` was never offered, which are misses."""
     recognised: int = 0

@@ -9,7 +9,7 @@ from hitrate.domain.question import LETTERS, Option, comparable, find_option, fo
 
 AS_WRITTEN = "If the file is right as it stands, add --as-written."
 _WHOLE_NUMBER = re.compile(r"\s*(\d{1,9})(?:\.0+)?\s*")
-_TRUTH_WORDS = {"true": "1", "false": "0"}
+_OPPOSITES = {"1": "0", "0": "1", "true": "false", "false": "true", "yes": "no", "no": "yes"}
 _LABELS_KEPT = 10_000
 
 
@@ -24,30 +24,9 @@ def whole_number(text: str) -> int | None:
     return int(found[1]) if found else None
 
 
-def class_of(label: str) -> str:
-    """Normalise a label for comparison, so that True is 1 and False is 0."""
-    folded = comparable(label)
-    return _TRUTH_WORDS.get(folded, folded)
-
-
-def respelt(label: str, choice: str | None, options: Sequence[Option]) -> str:
-    """Rewrite a truth value, a word or a digit, as the options or else the choice spell it. Other labels are kept."""
-    if (truth := class_of(label)) not in ("0", "1"):
-        return label
-    if options:
-        if names_option(options, label):
-            return label
-        return next((o.id for o in options if truth in (class_of(o.id), class_of(o.description))), label)
-    if choice is None or class_of(choice) not in ("0", "1"):
-        return label
-    if (fold(choice) in _TRUTH_WORDS) == (fold(label) in _TRUTH_WORDS):
-        return label
-    return choice if class_of(choice) == truth else opposite(choice) or label
-
-
 def opposite(label: str) -> str | None:
     """The other value of a label that is a truth value, a 1 or 0, or a yes or no."""
-    other = {"1": "0", "0": "1", "true": "false", "false": "true", "yes": "no", "no": "yes"}.get(comparable(label))
+    other = _OPPOSITES.get(fold(label)) or _OPPOSITES.get(comparable(label))
     return other and (other.upper() if label.isupper() else other.title() if label.istitle() else other)
 
 
@@ -73,7 +52,7 @@ def check_not_indexes(field: str, values: Iterable[tuple[str, Sequence[Option]]]
         number = whole_number(text)
         if not options or number is None or number > len(options):
             return
-        unnamed = unnamed or not names_option(options, respelt(text, None, options))
+        unnamed = unnamed or not names_option(options, text)
     if unnamed:
         raise Invalid(
             f"{field} seems to hold each option's number, not its id or text. Say how they are counted, "
@@ -87,13 +66,13 @@ def check_answers_meet_choices(rows: Iterable[Answered]) -> None:
     answers: set[str] = set()
     count = 0
     for choice, options, best in rows:
-        answer = class_of(best)
+        answer = comparable(best)
         if options:
-            if names_option(options, respelt(best, choice, options)):
+            if names_option(options, best):
                 return
         elif choice is None:
             continue
-        elif (chosen := class_of(choice)) == answer or chosen in answers or answer in choices:
+        elif (chosen := comparable(choice)) == answer or chosen in answers or answer in choices:
             return
         elif len(choices) < _LABELS_KEPT:
             choices.add(chosen)

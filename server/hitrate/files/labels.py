@@ -1,6 +1,6 @@
 """What a file's choices and answers mean, which only the file as a whole or a flag can tell."""
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import partial
 
 from hitrate.domain.errors import Invalid
@@ -12,31 +12,36 @@ from hitrate.files.label_checks import (
     check_answers_meet_choices,
     check_not_indexes,
     option_at,
-    respelt,
     whole_number,
 )
 from hitrate.files.positive_class import check_scores_are_of_choices, find_negative, with_chance_of_choice
 
 ReadRows = Callable[[], Iterator[FileRow]]
 """Reads the file from its top, each time that it is called."""
+Relabel = Callable[[Iterable[FileRow]], Iterator[FileRow]]
 
 
-def labelled_rows(read: ReadRows, fields: Collection[str], options: FileOptions) -> Iterator[FileRow]:
-    """Apply --index-from and --positive to the rows. Refuses at once a file that seems to need one of them."""
+def fit_labels(
+    read: ReadRows, fields: Collection[str], options: FileOptions, distinct: ReadRows | None = None
+) -> Relabel:
+    """Return what applies --index-from and --positive to rows. Refuses a file that seems to need one of them.
+
+    `distinct` may give one row for all that have the same labels, which spares reading the whole file.
+    """
+    changes: list[Callable[[FileRow], None]] = []
+    relabel, distinct = partial(_changed, changes), distinct or read
     if options.positive is not None and "confidence" not in fields:
         raise Invalid("--positive needs the chance of that class, as in --map confidence=COLUMN.")
     if options.index_from is not None:
-        by_number = "choice" in fields and _choices_are_numbers(read(), options.index_from)
-        read = partial(_changed, read, partial(_read_indexes, first=options.index_from, choice_too=by_number))
-    if "choice" in fields:
-        read = partial(_changed, read, _respell_choice)
+        by_number = "choice" in fields and _choices_are_numbers(distinct(), options.index_from)
+        changes.append(partial(_read_indexes, first=options.index_from, choice_too=by_number))
     if options.positive is not None:
-        negative = find_negative(read(), options.positive)
-        read = partial(_changed, read, partial(_read_positive, positive=options.positive, negative=negative))
+        negative = find_negative(relabel(distinct()), options.positive)
+        changes.append(partial(_read_positive, positive=options.positive, negative=negative))
     # A file with job ids came from an export.
     if not options.as_written and "job_id" not in fields and any(field in fields for field in SCORE_FIELDS):
-        _check(read, fields, options)
-    return read()
+        _check(lambda: relabel(read()), fields, options)
+    return relabel
 
 
 def _check(read: ReadRows, fields: Collection[str], options: FileOptions) -> None:
@@ -60,10 +65,11 @@ def _answered(rows: Iterator[FileRow]) -> Iterator[Answered]:
             yield Answered(row.record.choice, row.record.offered, row.outcome.best)
 
 
-def _changed(read: ReadRows, change: Callable[[FileRow], None]) -> Iterator[FileRow]:
-    for row in read():
+def _changed(changes: Sequence[Callable[[FileRow], None]], rows: Iterable[FileRow]) -> Iterator[FileRow]:
+    for row in rows:
         try:
-            change(row)
+            for change in changes:
+                change(row)
         except Invalid as error:
             yield FileRow(row.line, error=error.with_traceback(None))
         else:
@@ -73,10 +79,10 @@ def _changed(read: ReadRows, change: Callable[[FileRow], None]) -> Iterator[File
 def _choices_are_numbers(rows: Iterator[FileRow], first: int) -> bool:
     """Whether most choices are options' numbers. A file may number its answers and still spell out its choices."""
     balance = 0
-    for record in _records(rows):
-        if record.choice is not None:
+    for row in rows:
+        if (record := row.record) is not None and record.choice is not None:
             number = whole_number(record.choice)
-            balance += 1 if number is not None and 0 <= number - first < _option_count(record) else -1
+            balance += row.count if number is not None and 0 <= number - first < _option_count(record) else -row.count
     return balance > 0
 
 
@@ -96,14 +102,6 @@ def _read_indexes(row: FileRow, *, first: int, choice_too: bool) -> None:
         row.record = record.model_copy(update={"choice": choice})
     if outcome is not None and outcome.best is not None:
         row.outcome = outcome.model_copy(update={"best": option_at("best", outcome.best, record.offered, count, first)})
-
-
-def _respell_choice(row: FileRow) -> None:
-    record = row.record
-    if record and record.choice and (options := record.offered):
-        choice = respelt(record.choice, None, options)
-        if choice != record.choice:
-            row.record = record.model_copy(update={"choice": choice})
 
 
 def _read_positive(row: FileRow, *, positive: str, negative: str | None) -> None:

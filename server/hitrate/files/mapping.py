@@ -1,10 +1,10 @@
 """Turns the cells of a row into the requests that they stand for."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 from hitrate.domain.bins import METADATA_PREFIX
-from hitrate.domain.errors import HitrateError, Invalid
+from hitrate.domain.errors import HitrateError, Invalid, OptionHint
 from hitrate.domain.fields import parse
 from hitrate.domain.question import ErasedOption
 from hitrate.domain.requests import Keyed, OutcomeRequest, RecordRequest
@@ -14,15 +14,15 @@ from hitrate.files.columns import (
     OUTCOME_FIELDS,
     OUTCOME_ID,
     check_columns,
-    find_column,
     listed,
     match_columns,
+    suggestion,
     template_parts,
 )
 from hitrate.files.import_models import BadCell, FileOptions, FileRow
+from hitrate.files.places import Cells, Place, find_place, is_blank
 
-Cells = Sequence[Any]
-_Plan = list[tuple[int, str, Reader]]
+_Plan = list[tuple[Place, str, Reader]]
 
 _KEY, _RECORD, _OUTCOME = range(3)
 _SHOWN_CHARACTERS = 60
@@ -34,35 +34,49 @@ class RowReader:
     def __init__(
         self, headings: Sequence[str], options: FileOptions, file_digest: Callable[[], str], *, typed: bool = False
     ) -> None:
-        self._headings, self._options, self._file_digest = headings, options, file_digest
-        self._reader = json_reader if typed else text_reader
-        places = match_columns(headings, options)
-        self.fields = {*places, *options.constants}
-        self._used = set(places.values())
+        self._headings, self.options, self._file_digest, self._typed = headings, options, file_digest, typed
+        self.places = match_columns(headings, options)
+        self.fields = {*self.places, *options.constants}
+        self.columns = {column for place in self.places.values() for column in place.columns}
+        """The indexes of the columns that are read."""
         self._has_score = not self.fields.isdisjoint(SCORE_FIELDS)
         self._metadata = sorted(field for field in self.fields if field.startswith(METADATA_PREFIX))
         self._template = [] if options.ref is None else [self._part(*part) for part in template_parts(options.ref)]
 
         self._plans: tuple[_Plan, _Plan, _Plan] = ([], [], [])
         self._constants: tuple[dict[str, Any], ...] = ({}, {}, {})
-        for field, place in places.items():
-            self._plans[_group(field)].append((place, field, self._reader(field, options)))
+        for field, place in self.places.items():
+            self._plans[_group(field)].append((place, field, self.cell_reader(field, place)))
         for field, text in options.constants.items():
             try:
                 self._constants[_group(field)][field] = text_reader(field, options)(text)
             except ValueError as error:
                 raise _bad_cell(field, f"--set {field}", text, error) from None
-        self._places = places
 
     @property
     def ignored(self) -> list[str]:
-        return [name.strip() for place, name in enumerate(self._headings) if place not in self._used and name.strip()]
+        return [
+            name.strip() for column, name in enumerate(self._headings) if column not in self.columns and name.strip()
+        ]
 
-    def places_of(self, fields: Iterable[str]) -> list[int]:
-        return [self._places[field] for field in fields if field in self._places]
+    @property
+    def suggestion(self) -> list[str | OptionHint]:
+        return suggestion(self._headings, self.places, self.options)
+
+    def place_of(self, name: str) -> Place | None:
+        return find_place(self._headings, name)
+
+    def cell_reader(self, field: str, place: Place) -> Reader:
+        return (json_reader if self._typed or place.path or place.classes else text_reader)(field, self.options)
+
+    def texts(self, fields: Iterable[str], cells: Cells) -> Iterator[str]:
+        """Yield the unparsed text of those of the fields that the row has."""
+        for field in fields:
+            if (place := self.places.get(field)) and (cell := place.cell(cells, ())) is not None:
+                yield str(cell).strip()
 
     def check(self) -> None:
-        check_columns(self._headings, self.fields, self._options)
+        check_columns(self._headings, self.places, self.fields, self.options)
 
     def read(self, line: int, cells: Cells, size: int) -> FileRow:
         try:
@@ -91,7 +105,10 @@ class RowReader:
                 key = {"ref": row.ref}
             elif row.error_if_new is None:
                 row.error_if_new = Invalid("The row has no confidence, separation or probabilities.")
+                row.unscored = self._score_is_named_missing(cells)
                 if row.job_id is None and not (key and has_outcome):
+                    if row.unscored:
+                        return FileRow(line, error_if_new=row.error_if_new, unscored=True)
                     raise row.error_if_new
 
         if has_outcome:
@@ -102,6 +119,9 @@ class RowReader:
             row.outcome = parse(OutcomeRequest, outcome | key)
         return row
 
+    def _score_is_named_missing(self, cells: Cells) -> bool:
+        return any(text in self.options.missing for text in [*self.texts(SCORE_FIELDS, cells)] or [""])
+
     def _record(self, row: FileRow, cells: Cells, outcome: dict[str, Any]) -> RecordRequest | None:
         record = self._values(_RECORD, cells)
         if record.keys().isdisjoint(SCORE_FIELDS):
@@ -111,7 +131,7 @@ class RowReader:
         record["ref"] = row.ref or row.job_id or f"{self._file_digest()}:{row.line}"
         if self._metadata:
             self._gather_metadata(record)
-        if "correct" in outcome and not ("choice" in record or "probabilities" in record or self._options.positive):
+        if "correct" in outcome and not ("choice" in record or "probabilities" in record or self.options.positive):
             outcome.pop("best", None)
         request = parse(RecordRequest, record)
         # An export of an erased decision has no best, so a row with both columns kept its text.
@@ -121,15 +141,15 @@ class RowReader:
 
     def _values(self, group: int, cells: Cells) -> dict[str, Any]:
         values = self._constants[group].copy()
-        missing = self._options.missing
+        missing = self.options.missing
         for place, field, read in self._plans[group]:
-            cell = cells[place]
-            if cell is None or (isinstance(cell, str) and (not (bare := cell.strip()) or bare in missing)):
+            if is_blank(cell := place.cell(cells, missing), missing):
                 continue
             try:
                 values[field] = read(cell)
             except ValueError as error:
-                heading = self._headings[place].strip()
+                heading = self.options.columns.get(field, "") if place.path or place.classes else ""
+                heading = heading or self._headings[place.columns[0]].strip()
                 where = field if heading == field else f"{field} (column {heading})"
                 raise _bad_cell(field, where, cell, error) from None
         return values
@@ -142,17 +162,17 @@ class RowReader:
     def _part(self, text: str, name: str | None) -> Callable[[int, Cells], str]:
         if name is None:
             return lambda _line, _cells: text
-        if (place := find_column(self._headings, name)) is None:
+        if (place := self.place_of(name)) is None:
             if name == "line":
                 return lambda line, _cells: f"{text}{line}"
             if name == "file":
                 return lambda _line, _cells: text + self._file_digest()
             raise Invalid(f"--ref names the column {name!r}, which is not among: {listed(self._headings)}.")
-        self._used.add(place)
-        read = self._reader("ref", self._options)
+        self.columns.update(place.columns)
+        read = self.cell_reader("ref", place)
 
         def fill(_line: int, cells: Cells) -> str:
-            cell = cells[place]
+            cell = place.cell(cells, ())
             if cell is None or not str(cell).strip():
                 raise Invalid(f"The column {name} is empty, and --ref needs it.")
             try:

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from decimal import Decimal
 
 from hitrate.domain.errors import Invalid
-from hitrate.domain.question import find_option
+from hitrate.domain.question import comparable, find_option
 from hitrate.domain.requests import RecordRequest
 from hitrate.files.import_models import FileRow
-from hitrate.files.label_checks import AS_WRITTEN, class_of, opposite, respelt
+from hitrate.files.label_checks import AS_WRITTEN, opposite
 
 _FEWEST_ROWS = 4
 _ENOUGH_OF_EACH = 500
@@ -46,11 +46,11 @@ def check_scores_are_of_choices(rows: Iterable[FileRow]) -> None:
             continue
         if record.confidence is None or record.probabilities or len(record.offered) > 2:
             return
-        classes.update(map(class_of, _labels(row, record)))
+        classes.update(map(comparable, _labels(row, record)))
         if len(classes) > _MOST_LABELS or len(chosen) > 2:
             return
         if record.choice is not None:
-            chosen.setdefault(class_of(_as_class(record, record.choice)), _Scores()).add(record.confidence)
+            chosen.setdefault(comparable(_as_class(record, record.choice)), _Scores()).add(record.confidence)
             if len(chosen) == 2 and all(scores.count >= _ENOUGH_OF_EACH for scores in chosen.values()):
                 break
     # A few stray labels, such as NA, make no third class.
@@ -80,8 +80,8 @@ def find_negative(rows: Iterable[FileRow], positive: str) -> str | None:
     for row in rows:
         if row.record is not None and not row.record.offered:
             for label in _labels(row, row.record):
-                if class_of(label) != class_of(positive):
-                    others.setdefault(class_of(label), label)
+                if comparable(label) != comparable(positive):
+                    others.setdefault(comparable(label), label)
             if len(others) > 1:
                 raise Invalid(
                     "--positive must name one class of two, but choice and best hold two others. "
@@ -89,7 +89,7 @@ def find_negative(rows: Iterable[FileRow], positive: str) -> str | None:
                 )
     # The choices must stay the same once the file has grown, whichever spelling its answers then have.
     usual = opposite(positive)
-    if usual and (not others or class_of(usual) in others):
+    if usual and (not others or comparable(usual) in others):
         return usual
     return next(iter(others.values()), None)
 
@@ -100,7 +100,7 @@ def with_chance_of_choice(row: FileRow, record: RecordRequest, positive: str, ne
     if chance is None or record.probabilities:
         raise Invalid("--positive needs a confidence, and no probabilities.")
     if options:
-        index = find_option(options, respelt(positive, None, options), "--positive")
+        index = find_option(options, positive, "--positive")
         if index is None or len(options) != 2:
             raise Invalid("--positive must name one of two options.")
         positive, negative = options[index].id, options[1 - index].id
@@ -110,10 +110,15 @@ def with_chance_of_choice(row: FileRow, record: RecordRequest, positive: str, ne
         choice = positive if chance >= 0.5 else negative
         if choice is None:
             raise Invalid("""The other class is never named. Name both, as in --set 'options=["spam","ham"]'.""")
-    if class_of(_as_class(record, choice)) != class_of(positive):
-        # In floats 1 - 0.9 is not 0.1, and a score on an edge would change bins.
-        chance = float(1 - Decimal(repr(chance)))
-    return record.model_copy(update={"choice": choice, "confidence": chance})
+    row.chance, row.chose_positive = chance, comparable(_as_class(record, choice)) == comparable(positive)
+    return record.model_copy(
+        update={"choice": choice, "confidence": chance if row.chose_positive else complement(chance)}
+    )
+
+
+def complement(chance: float) -> float:
+    """Return 1 − chance in decimals. In floats 1 − 0.9 is not 0.1, and a score on an edge would change bins."""
+    return float(1 - Decimal(repr(chance)))
 
 
 def _labels(row: FileRow, record: RecordRequest) -> list[str]:
@@ -124,7 +129,7 @@ def _labels(row: FileRow, record: RecordRequest) -> list[str]:
 def _as_class(record: RecordRequest, label: str) -> str:
     options = record.offered
     try:
-        index = find_option(options, respelt(label, None, options), "choice")
+        index = find_option(options, label, "choice")
     except Invalid:
         index = None
     return label if index is None else options[index].id

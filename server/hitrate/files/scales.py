@@ -1,25 +1,48 @@
 """Scores that are not written from 0 to 1."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from decimal import Decimal
 from itertools import islice
 
 from hitrate.domain.errors import Invalid
-from hitrate.files.import_models import FileOptions, LinearScale
+from hitrate.domain.question import fold
+from hitrate.files.import_models import FileOptions, LinearScale, LogScale
 
+ROUNDING_ERROR = 1e-4
+"""How far past 0 or 1 the arithmetic of a model may leave a probability."""
+_LOG_SCALES: dict[str, LogScale] = {"log": "log", "logit": "logit"}
+_FOR_WORDS = "Give a word its score with --words, or name it with --missing"
 _PERCENT = LinearScale(100)
 _RATING_TOP = 10
 _SAMPLED_SCORES = 1_000
 _NOT_A_SCORE = "is not a number from 0 to 1"
 
 
-def read_scale(text: str) -> LinearScale:
+def read_scale(text: str) -> LinearScale | LogScale:
     """The scale that `--scale` names."""
+    if (name := text.strip().lower()) in _LOG_SCALES:
+        return _LOG_SCALES[name]
     top = plain_number(text)
     if top is None or not 1 <= top < math.inf:
-        raise Invalid("--scale takes the score that stands for certainty, such as 10 for ratings out of ten.")
+        raise Invalid(
+            "--scale takes log, logit, or the score that stands for certainty, such as 10 for ratings out of ten."
+        )
     return LinearScale(top)
+
+
+def read_words(given: Iterable[str]) -> dict[str, float]:
+    """Parse texts such as `high=0.9,low=0.3` into the score that each word stands for."""
+    words = {}
+    for pair in (pair for text in given for pair in text.split(",")):
+        word, _, number = pair.rpartition("=")
+        score = plain_number(number)
+        if not word.strip() or score is None or not 0 <= score <= 1:
+            raise Invalid("--words takes words with their scores from 0 to 1, such as high=0.9,low=0.3.")
+        if fold(word) in words:
+            raise Invalid(f"--words names {word.strip()!r} twice.")
+        words[fold(word)] = score
+    return words
 
 
 def plain_number(text: str) -> float | None:
@@ -33,6 +56,11 @@ def plain_number(text: str) -> float | None:
 def read_score(text: str, options: FileOptions) -> float:
     """The probability that a cell stands for. Raises `ValueError` with the rest of a sentence."""
     scale, number = _scale_of(options), text.strip()
+    for word, meaning in options.words.items():
+        if fold(word) == fold(number):
+            return meaning
+    if isinstance(scale, str):
+        return _from_log(_logarithm(number), scale)
     if number.endswith("%"):
         scale, number = _PERCENT, number[:-1]
     score = plain_number(number)
@@ -42,19 +70,54 @@ def read_score(text: str, options: FileOptions) -> float:
         # 70.1 / 100 is not the float nearest to 0.701, and a score on an edge would change bins.
         return float(Decimal(number.replace(",", ".")) / Decimal(str(scale.top)))
     if score is None:
-        raise ValueError(f"{_NOT_A_SCORE}, such as 0.85 or 85%")
-    if not 0 <= score <= 1:
-        raise ValueError(f"{_NOT_A_SCORE}. {_advice(score)}" if 1 < score < math.inf else _NOT_A_SCORE)
-    return score
+        raise ValueError(f"{_NOT_A_SCORE}, such as 0.85 or 85%. {_FOR_WORDS}")
+    if not -ROUNDING_ERROR <= score <= 1 + ROUNDING_ERROR:
+        raise ValueError(f"{_NOT_A_SCORE}. {_advice(score)}" if math.isfinite(score) else _NOT_A_SCORE)
+    return min(max(score, 0.0), 1.0)
+
+
+def read_scores(texts: Sequence[str], options: FileOptions) -> list[float]:
+    """The probabilities that a score for each option stands for. Raises `ValueError` with the rest of a sentence."""
+    if not isinstance(options.scale, str):
+        return [read_score(text, options) for text in texts]
+    logarithms = [_logarithm(text) for text in texts]
+    highest = max(logarithms, default=0)
+    if math.isinf(highest):
+        raise ValueError("is infinite")
+    weights = [math.exp(logarithm - highest) for logarithm in logarithms]
+    total = math.fsum(weights)
+    return [weight / total for weight in weights]
+
+
+def _logarithm(text: str) -> float:
+    number = plain_number(text)
+    if number is None or math.isnan(number):
+        raise ValueError("is not a number")
+    return number
+
+
+def _from_log(number: float, scale: LogScale) -> float:
+    if scale == "logit":
+        odds = math.exp(-abs(number))
+        return (1 if number >= 0 else odds) / (1 + odds)
+    if number > ROUNDING_ERROR:
+        raise ValueError("is above 0, so it is not the logarithm of a probability. For log-odds, use --scale logit")
+    return math.exp(min(number, 0))
 
 
 def check_scale(scores: Iterator[float], options: FileOptions) -> None:
     """Refuse a file whose scores are on another scale. Row by row, 1 out of 10 would pass for certainty."""
     scale = _scale_of(options)
+    if isinstance(scale, str) or options.words:
+        return
     top = 1 if scale is None else scale.top
     # 0 and 1 are on every scale.
-    scores = (score for score in scores if 0 < score < math.inf and score != 1)
+    scores = (s for s in scores if math.isfinite(s) and not (-ROUNDING_ERROR <= s <= 0 or 1 <= s <= 1 + ROUNDING_ERROR))
     sample = list(islice(scores, _SAMPLED_SCORES))
+    # One number below 0, however often it comes, is more likely a mark for a score that is missing.
+    if len(negative := {score for score in sample if score < 0}) > max(1, len(sample) // 20):
+        raise Invalid(f"Scores run from 0 to {top:g}, but the file's are like {min(negative):g}. {_advice(-1)}.")
+    sample = [score for score in sample if score > 0]
     large = [score for score in sample if score > top]
     if large and len(large) > (max(1, len(sample) - len(large)) if scale is None else max(1, len(sample) // 20)):
         raise Invalid(f"Scores run from 0 to {top:g}, but the file's are like {max(large):g}. {_advice(max(large))}.")
@@ -74,11 +137,13 @@ def check_scale(scores: Iterator[float], options: FileOptions) -> None:
         )
 
 
-def _scale_of(options: FileOptions) -> LinearScale | None:
+def _scale_of(options: FileOptions) -> LinearScale | LogScale | None:
     return _PERCENT if options.percent else options.scale
 
 
 def _advice(score: float) -> str:
+    if score < 0:
+        return "For log-probabilities, add --scale log, and for logits --scale logit"
     if score <= _RATING_TOP:
         return "For ratings, name the top of their scale, as in --scale 10"
     if score <= _PERCENT.top:

@@ -1,49 +1,80 @@
-"""Opens a file of any format that can be imported, as a stream of rows."""
+"""Opens a file of any format that can be imported, or a data frame, as a stream of rows."""
 
+import gzip
 import hashlib
 import io
 import sys
+import zlib
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, replace
-from functools import cache, partial
+from functools import cache, cached_property, partial
+from itertools import islice
 from pathlib import Path
-from typing import BinaryIO, cast
+from typing import TYPE_CHECKING, BinaryIO, NamedTuple, cast
 
 from hitrate.domain import limits
-from hitrate.domain.errors import Invalid
+from hitrate.domain.errors import Invalid, OptionHint
 from hitrate.files.delimited import csv_grid
 from hitrate.files.encryption import encrypted_copy
 from hitrate.files.grids import Grid, grid_cells, read_grid
 from hitrate.files.import_models import FileOptions, FileRow
-from hitrate.files.json_lines import JsonLines
-from hitrate.files.labels import labelled_rows
+from hitrate.files.json_rows import JsonRows, arrays_in, document_objects, json_layout, line_objects
+from hitrate.files.labels import ReadRows, fit_labels
 from hitrate.files.mapping import RowReader
 from hitrate.files.scales import check_scale, plain_number
 from hitrate.files.text import TextFile
 from hitrate.files.times import TIME_FIELDS, order_of
 from hitrate.files.workbooks import workbook_grid
 
+if TYPE_CHECKING:
+    import polars as pl
+
+    from hitrate.files.blocks import Block
+    from hitrate.files.frames import Frame
+
 _DIGEST_DIGITS = 16
-_REMARKS = ("#", "//", "```")
-_ZIP = b"PK\x03\x04"
+_ZIP, _PARQUET, _GZIP = b"PK\x03\x04", b"PAR1", b"\x1f\x8b"
 
 
-@dataclass(frozen=True, slots=True)
+class Blocks(NamedTuple):
+    """A table's cells, many rows at a time."""
+
+    read: Callable[[], Iterator["Block"]]
+    rows_of: Callable[["pl.DataFrame"], Iterator[FileRow]]
+    """Reads some of a block's rows, one by one."""
+
+
+@dataclass(frozen=True)
 class OpenFile:
-    rows: Iterator[FileRow]
+    read: ReadRows
+    """Gives the rows before `fit_labels` has changed them."""
+    reader: RowReader
     ignored: Collection[str]
     """The columns that hold no field. It is whole once the rows have been read."""
+    blocks: Blocks | None = None
+    """`None` for JSON, whose rows need not share their columns."""
+
+    @cached_property
+    def rows(self) -> Iterator[FileRow]:
+        return fit_labels(self.read, self.reader.fields, self.reader.options)(self.read())
 
 
 @contextmanager
 def open_file(path: Path) -> Iterator[BinaryIO]:
-    """Open a path, or standard input for `-`. A pipe is copied, encrypted, since a file is read more than once."""
+    """Open a path, or standard input for `-`.
+
+    A pipe, or the content of a gzip file, is copied, encrypted, since a file is read more than once.
+    """
     with ExitStack() as stack:
         try:
             file = sys.stdin.buffer if str(path) == "-" else stack.enter_context(path.open("rb"))
             if not file.seekable():
                 file = stack.enter_context(encrypted_copy(file))
+            if _begins_with(file, _GZIP):
+                file = stack.enter_context(encrypted_copy(cast(BinaryIO, gzip.GzipFile(fileobj=file))))
+        except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+            raise Invalid(f"{path} is not a whole gzip file ({error}).") from error
         except OSError as error:
             raise Invalid(f"Cannot read {path}: {error.strerror}.") from error
         yield file
@@ -52,43 +83,96 @@ def open_file(path: Path) -> Iterator[BinaryIO]:
 @contextmanager
 def open_source(file: BinaryIO, options: FileOptions) -> Iterator[OpenFile]:
     """Read a file as rows, telling its format from its content. Unfit columns are refused before the first row."""
-    file.seek(0)
     file_digest = cache(partial(_digest, file))
-    if file.read(len(_ZIP)) == _ZIP:
+    if _begins_with(file, _PARQUET):
+        from hitrate.files.frames import parquet_frame
+
+        yield _frame_source(parquet_frame(file), options, file_digest)
+    elif _begins_with(file, _ZIP):
         with workbook_grid(file, options) as grid:
-            yield _grid_source(grid, options, file_digest)
-        return
-    with closing(TextFile(file, options.encoding)) as text:
-        first = next((line.strip() for line in text.lines() if line.strip() and not line.startswith(_REMARKS)), "")
-        if first.startswith(("{", "[{")) or first == "[":
-            lines = JsonLines(text, _fitted(options, JsonLines(text, options, file_digest).cells), file_digest)
-            yield OpenFile(labelled_rows(lines.rows, lines.fields, options), lines.ignored)
-        else:
-            yield _grid_source(csv_grid(text, options), options, file_digest)
+            yield _grid_source(grid, file, options, file_digest)
+    else:
+        with closing(TextFile(file, options.encoding)) as text:
+            yield _json_source(text, options, file_digest) or _grid_source(
+                csv_grid(text, options), file, options, file_digest
+            )
+
+
+def open_frame(data: object, options: FileOptions) -> OpenFile:
+    """Read a pandas, Polars or Arrow table as rows."""
+    from hitrate.files.frames import frame_of
+
+    return _frame_source(frame_of(data), options, lambda: "frame")
 
 
 @contextmanager
 def open_csv(file: BinaryIO, options: FileOptions) -> Iterator[OpenFile]:
     with closing(TextFile(file, options.encoding)) as text:
-        yield _grid_source(csv_grid(text, options), options, cache(partial(_digest, file)))
+        yield _grid_source(csv_grid(text, options), file, options, cache(partial(_digest, file)))
 
 
-def _grid_source(grid: Grid, options: FileOptions, file_digest: Callable[[], str]) -> OpenFile:
+def _json_source(text: TextFile, options: FileOptions, file_digest: Callable[[], str]) -> OpenFile | None:
+    if (layout := json_layout(text)) is None and options.array is None:
+        return None
+    is_lines = layout == "lines" and options.array is None
+    objects = partial(line_objects, text) if is_lines else document_objects(text, options.array)
+    try:
+        rows = JsonRows(objects, options, file_digest)
+    except Invalid as error:
+        first = [value for _, value, _ in islice(objects(), 2)]
+        if len(first) == 1 and (keys := arrays_in(first[0])):
+            raise Invalid(*error.args, " If an array holds the rows, add ", OptionHint("array", keys[0]), ".") from None
+        raise
+    rows = JsonRows(objects, _fitted(rows.reader, rows.cells), file_digest)
+    return OpenFile(rows.rows, rows.reader, rows.ignored)
+
+
+def _frame_source(frame: "Frame", options: FileOptions, file_digest: Callable[[], str]) -> OpenFile:
+    reader = RowReader(frame.headings, options, file_digest, typed=True)
+    reader.check()
+    reader = RowReader(frame.headings, _fitted(reader, partial(frame.cells, reader)), file_digest, typed=True)
+    blocks = Blocks(partial(frame.blocks, reader), partial(frame.rows_of, reader))
+    return OpenFile(partial(frame.rows, reader), reader, reader.ignored, blocks)
+
+
+def _grid_source(grid: Grid, file: BinaryIO, options: FileOptions, file_digest: Callable[[], str]) -> OpenFile:
     if len(grid.headings) > limits.FILE_COLUMNS:
         raise Invalid(f"The header is past the limit of {limits.FILE_COLUMNS:,} columns.")
     if not any(heading.strip() for heading in grid.headings):
         raise next((cells for _, cells in grid.rows() if isinstance(cells, Invalid)), Invalid("The file is empty."))
     reader = RowReader(grid.headings, options, file_digest)
     reader.check()
-    reader = RowReader(grid.headings, _fitted(options, partial(grid_cells, grid, reader)), file_digest)
-    return OpenFile(labelled_rows(partial(read_grid, grid, reader), reader.fields, options), reader.ignored)
+    reader = RowReader(grid.headings, _fitted(reader, partial(grid_cells, grid, reader)), file_digest)
+
+    def read_blocks() -> Iterator["Block"]:
+        from hitrate.files.blocks import grid_blocks
+
+        return grid_blocks(grid, file)
+
+    def rows_of(cells: "pl.DataFrame") -> Iterator[FileRow]:
+        from hitrate.files.blocks import grid_rows_of
+
+        return grid_rows_of(grid, reader, cells)
+
+    return OpenFile(partial(read_grid, grid, reader), reader, reader.ignored, Blocks(read_blocks, rows_of))
 
 
-def _fitted(options: FileOptions, cells_of: Callable[[Sequence[str]], Iterator[str]]) -> FileOptions:
-    """Check the scale of the file's scores, and return the options with its date order filled in."""
+def _fitted(reader: RowReader, cells_of: Callable[[Sequence[str]], Iterator[str]]) -> FileOptions:
+    """Check the file's paths and the scale of its scores, and return the options with its date order filled in."""
+    options = reader.options
+    for field, place in reader.places.items():
+        if place.path and not any(cells_of([field])):
+            raise Invalid(OptionHint("map"), f" names {options.columns[field]!r}, and no row has a value there.")
     numbers = map(plain_number, cells_of(("confidence", "separation")))
     check_scale((number for number in numbers if number is not None), options)
     return replace(options, dates=options.dates or order_of(cells_of(TIME_FIELDS)))
+
+
+def _begins_with(file: BinaryIO, mark: bytes) -> bool:
+    file.seek(0)
+    found = file.read(len(mark)) == mark
+    file.seek(0)
+    return found
 
 
 def _digest(file: BinaryIO) -> str:

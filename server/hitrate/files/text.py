@@ -1,5 +1,6 @@
 """The lines of a text file."""
 
+import codecs
 import io
 import json
 from collections.abc import Iterator
@@ -18,6 +19,7 @@ class TextFile:
         encoding = encoding or json.detect_encoding(file.read(4))
         try:
             self._text = io.TextIOWrapper(file, encoding, newline="")
+            self.is_utf8 = codecs.lookup(encoding).name in ("utf-8", "utf-8-sig")
         except (LookupError, ValueError):
             raise Invalid(f"{encoding[:60]!r} is not an encoding. Try utf-8, cp1252 or utf-16.") from None
 
@@ -30,12 +32,23 @@ class TextFile:
                     raise TooLarge(f"A line is past the limit of {LINE_CHARACTERS // limits.MIB} MiB.")
                 yield line
         except UnicodeError:
-            raise Invalid(
-                f"The file is not {self._text.encoding} text or an xlsx workbook. Save it as one of those, "
-                "or name its encoding, as in ",
-                OptionHint("encoding", "cp1252"),
-                ".",
-            ) from None
+            raise self._not_text() from None
+
+    def read(self, characters: int) -> str:
+        """Return the start of the file."""
+        self._text.seek(0)
+        try:
+            return self._text.read(characters)
+        except UnicodeError:
+            raise self._not_text() from None
+
+    def _not_text(self) -> Invalid:
+        return Invalid(
+            f"The file is not {self._text.encoding} text, Parquet or an xlsx workbook. Save it as one of those, "
+            "or name its encoding, as in ",
+            OptionHint("encoding", "cp1252"),
+            ".",
+        )
 
     def close(self) -> None:
         """Release the decoder, and leave the file itself open."""

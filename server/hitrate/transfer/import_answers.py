@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 
 from hitrate.domain.decisions import options_of
 from hitrate.domain.errors import Invalid
-from hitrate.domain.requests import OutcomeRequest, RecordRequest
+from hitrate.domain.requests import OutcomeRequest
 from hitrate.domain.rows import Details
 from hitrate.files.import_models import FileRow
-from hitrate.files.label_checks import Answered, check_answers_meet_choices, check_not_indexes, option_at, respelt
+from hitrate.files.label_checks import Answered, check_answers_meet_choices, check_not_indexes, option_at
 from hitrate.ledger.batch import Batch
 from hitrate.ledger.context import Ledger
 from hitrate.ledger.staged_decision import StagedDecision
@@ -19,32 +19,15 @@ _OPTION_CHARACTERS = 8_000
 def with_fitted_best(
     batch: Batch, staged: StagedDecision | None, row: FileRow, outcome: OutcomeRequest
 ) -> OutcomeRequest:
-    """Return the outcome with a `best` that is a number or a truth value spelt as its decision spells it."""
-    if outcome.best is None:
+    """Return the outcome with a `best` that is the number of a stored decision's option as that option's id."""
+    if outcome.best is None or row.index_from is None:
         return outcome
-    if row.record is not None:
-        return fitted_to_record(outcome, row.record)
-    if staged is not None and staged.row.status == "done":
-        options = batch.options(staged)
-        if row.index_from is None:
-            best = respelt(outcome.best, staged.row.choice, options)
-        elif staged.row.option_count:
-            best = option_at("best", outcome.best, options, staged.row.option_count, row.index_from)
-        else:
-            raise Invalid("--index-from needs options or probabilities to count in, and the decision has none.")
-    elif row.index_from is not None:
+    if staged is None or staged.row.status != "done":
         raise Invalid("--index-from needs the decision's options. Import the decisions first.")
-    else:
-        return outcome
-    return _with_best(outcome, best)
-
-
-def fitted_to_record(outcome: OutcomeRequest, record: RecordRequest) -> OutcomeRequest:
-    return _with_best(outcome, outcome.best and respelt(outcome.best, record.choice, record.offered))
-
-
-def _with_best(outcome: OutcomeRequest, best: str | None) -> OutcomeRequest:
-    return outcome if best == outcome.best else outcome.model_copy(update={"best": best})
+    if not staged.row.option_count:
+        raise Invalid("--index-from needs options or probabilities to count in, and the decision has none.")
+    best = option_at("best", outcome.best, batch.options(staged), staged.row.option_count, row.index_from)
+    return outcome.model_copy(update={"best": best})
 
 
 def check_answers(ledger: Ledger, project: str, rows: Sequence[FileRow]) -> None:

@@ -162,6 +162,7 @@ def _count(summary: ImportSummary, chunk: Sequence[FileRow], taken: ChunkResult)
     for status, count in statuses.items():
         setattr(summary, status, getattr(summary, status) + count)
     summary.blank += taken.blank
+    summary.unscored += taken.unscored
     summary.outside_options += taken.outside_options
     summary.recognised += sum(row.recognised for row in chunk)
     summary.rows += len(chunk)

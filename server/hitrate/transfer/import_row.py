@@ -32,6 +32,7 @@ class ChunkResult:
     decisions: int = 0
     outcomes: int = 0
     blank: int = 0
+    unscored: int = 0
     outside_options: int = 0
 
 
@@ -105,6 +106,9 @@ class Importer:
             staged = batch.find(None if record else row.job_id, row.ref)
 
         if row.error_if_new is not None and (staged is None or staged.row.status == "awaited"):
+            if row.unscored:
+                taken.unscored += 1
+                return Receipt("skipped", row.job_id, row.ref)
             raise row.error_if_new
         if record is None and outcome is None:
             if row.recognised:

@@ -14,7 +14,6 @@ from hitrate.domain.requests import RecordRequest
 from hitrate.files.import_models import FileRow, Overlap
 from hitrate.ledger.context import Ledger
 from hitrate.store.disk_sort import open_spool
-from hitrate.transfer.import_answers import fitted_to_record
 from hitrate.transfer.queries.imported_rows import has_rows_without_refs, list_rows_without_refs
 from hitrate.transfer.queries.row_pairing import RowPairing
 from hitrate.transfer.row_traits import (
@@ -97,7 +96,7 @@ def _add(pairing: RowPairing, caller: Caller, row: FileRow, now: datetime) -> No
     decision, details = recorded(caller, record, now, "import")
     result = text_digest = None
     if row.outcome is not None:
-        entry = new_entry(decision, fitted_to_record(row.outcome, record), caller.name, now)
+        entry = new_entry(decision, row.outcome, caller.name, now)
         with suppress(Invalid):
             resolve(entry, decision, options_of(details))
         result, text_digest = entry.result, entry.text_digest

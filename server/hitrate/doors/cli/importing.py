@@ -36,7 +36,7 @@ _TOKEN_NAME = "import"
 @with_file_options
 @with_query(OutcomeRules)
 def import_command(
-    path: Annotated[Path, typer.Argument(metavar="FILE", help="CSV, xlsx or JSON Lines; - for standard input.")],
+    path: Annotated[Path, typer.Argument(metavar="FILE", help="CSV, xlsx, Parquet or JSON; - for standard input.")],
     *,
     query: OutcomeRules,
     file_options: FileOptions,

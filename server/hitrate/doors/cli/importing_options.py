@@ -9,7 +9,7 @@ from hitrate.domain.errors import Invalid
 from hitrate.doors.cli.options import Command, with_flags
 from hitrate.files.columns import read_pairs
 from hitrate.files.import_models import DateOrder, FileOptions
-from hitrate.files.scales import read_scale
+from hitrate.files.scales import read_scale, read_words
 
 
 def _flag(name: str, metavar: str | None, text: str) -> Any:
@@ -28,7 +28,12 @@ def _file_options(
         list[str] | None, _flag("--set", "FIELD=VALUE", "One value for every row, such as category=triage.")
     ] = None,
     percent: Annotated[bool, _flag("--percent", None, "The scores run from 0 to 100.")] = False,
-    scale: Annotated[str | None, _flag("--scale", "N", "The scores run from 0 to N, such as 10.")] = None,
+    scale: Annotated[
+        str | None, _flag("--scale", "N|log|logit", "The scores run from 0 to N, or are log-probabilities or logits.")
+    ] = None,
+    words: Annotated[
+        list[str] | None, _flag("--words", "WORD=SCORE", "The scores that words stand for, such as high=0.9,low=0.3.")
+    ] = None,
     positive: Annotated[
         str | None, _flag("--positive", "CLASS", "confidence is the chance of this class of two, not of the choice.")
     ] = None,
@@ -43,6 +48,7 @@ def _file_options(
         list[str] | None, _flag("--missing", "TEXT", "Read this text, such as NA, as an empty cell.")
     ] = None,
     sheet: Annotated[str | None, _flag("--sheet", "NAME", "The sheet of a workbook.")] = None,
+    array: Annotated[str | None, _flag("--array", "KEY", "The array of rows, in a file that is one JSON object.")] = None,
     encoding: Annotated[str | None, _flag("--encoding", "NAME", "If not Unicode, such as cp1252.")] = None,
     outcomes_only: Annotated[
         bool, _flag("--outcomes-only", None, "Read only the outcomes, for decisions that are stored already.")
@@ -70,6 +76,8 @@ def _file_options(
         encoding=encoding,
         outcomes_only=outcomes_only,
         scale=None if scale is None else read_scale(scale),
+        words=read_words(words or ()),
+        array=array,
         positive=positive and positive.strip(),
         index_from=index_from,
         as_written=as_written,

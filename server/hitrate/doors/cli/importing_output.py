@@ -86,7 +86,10 @@ def describe(summary: ImportSummary) -> str:
         "duplicate (already there)": summary.duplicate,
         "held (no decision has the ref yet)": summary.held,
         "skipped (the outcome is blank)": summary.blank,
-        "skipped (unmatched, or older than the outcome that stands)": summary.skipped - summary.blank,
+        "skipped (the score is missing)": summary.unscored,
+        "skipped (unmatched, or older than the outcome that stands)": summary.skipped
+        - summary.blank
+        - summary.unscored,
         "rejected": summary.rejected,
     }
     lines = [f"  {count:,} {what}" for what, count in others.items() if count]

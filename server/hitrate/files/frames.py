@@ -1,0 +1,123 @@
+"""Parquet files and data frames, whose cells have types. Importing this loads Polars."""
+
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any, BinaryIO
+
+import polars as pl
+from pydantic_core import to_json, to_jsonable_python
+
+from hitrate.domain.errors import Invalid
+from hitrate.files.blocks import LINE, Block
+from hitrate.files.import_models import FileRow
+from hitrate.files.mapping import RowReader
+
+_BLOCK_ROWS = 250_000
+_FIRST_BLOCK_ROWS = 2_000
+
+
+class Frame:
+    """A table with typed columns. A row's line is its number, from 1."""
+
+    def __init__(self, table: pl.LazyFrame) -> None:
+        self._table = table
+        with _damage_named():
+            self._schema = table.collect_schema()
+            self._height: int = table.select(pl.len()).collect().item()
+        self.headings = self._schema.names()
+
+    def blocks(self, reader: RowReader) -> Iterator[Block]:
+        yield from (Block(cells, []) for cells in self._slices(reader.columns, _BLOCK_ROWS))
+
+    def rows(self, reader: RowReader) -> Iterator[FileRow]:
+        for cells in self._slices(reader.columns, _FIRST_BLOCK_ROWS):
+            yield from self.rows_of(reader, cells)
+
+    def rows_of(self, reader: RowReader, cells: pl.DataFrame) -> Iterator[FileRow]:
+        size = int(cells.estimated_size()) // max(1, cells.height)
+        return (reader.read(line, row, size) for line, row in self._lists(cells))
+
+    def cells(self, reader: RowReader, fields: Sequence[str]) -> Iterator[str]:
+        """Yield the unparsed text of some fields from every row."""
+        columns = {column for field in fields if field in reader.places for column in reader.places[field].columns}
+        for cells in self._slices(columns, _FIRST_BLOCK_ROWS) if columns else ():
+            for _, row in self._lists(cells):
+                yield from reader.texts(fields, row)
+
+    def _slices(self, columns: Collection[int], size: int) -> Iterator[pl.DataFrame]:
+        """Yield the columns in slices that grow from `size`, since the checks of a file need only its first rows."""
+        types, start = self._schema.dtypes(), 0
+        wanted = [_plain(pl.nth(column), types[column]).alias(str(column)) for column in sorted(columns)]
+        while start < self._height:
+            with _damage_named():
+                cells = self._table.slice(start, size).select(wanted).collect()
+            yield cells.with_row_index(LINE, start + 1)
+            start, size = start + size, min(8 * size, _BLOCK_ROWS)
+
+    def _lists(self, cells: pl.DataFrame) -> Iterator[tuple[int, list[Any]]]:
+        columns = [(int(name), kind.is_nested()) for name, kind in cells.schema.items() if name != LINE]
+        for line, *values in cells.iter_rows():
+            row: list[Any] = [None] * len(self.headings)
+            for (column, nested), value in zip(columns, values, strict=True):
+                row[column] = to_jsonable_python(value, bytes_mode="hex") if nested else value
+            yield line, row
+
+
+def parquet_frame(file: BinaryIO) -> Frame:
+    file.seek(0)
+    with _damage_named():
+        return Frame(pl.scan_parquet(file))
+
+
+def frame_of(data: Any) -> Frame:
+    """Take a pandas, Polars or Arrow table, or a dict of columns."""
+    if isinstance(data, pl.LazyFrame):
+        data = data.collect()
+    try:
+        if hasattr(data, "iloc") and hasattr(data, "columns"):
+            data = [_pandas_column(str(name), column) for name, column in data.items()]
+        return Frame(pl.DataFrame(data, strict=False, infer_schema_length=None).lazy())
+    except (TypeError, ValueError, pl.exceptions.PolarsError) as error:
+        raise Invalid(f"The data must be a pandas, Polars or Arrow table, or a dict of columns ({error}).") from error
+
+
+def _pandas_column(name: str, column: Any) -> pl.Series:
+    try:
+        return pl.Series(name, column)
+    except (TypeError, ValueError, ImportError, NotImplementedError):
+        # Arrow is not installed, or the column mixes types.
+        values = column.astype(object).where(column.notna(), None)
+        plain = [value.tolist() if hasattr(value, "tolist") else value for value in values]
+        nested = any(isinstance(value, list | dict) for value in plain)
+        return pl.Series(name, [_as_cell(value, nested) for value in plain], pl.String)
+
+
+def _as_cell(value: object, nested: bool) -> str | None:
+    if value is None or isinstance(value, str):
+        return value
+    return to_json(value, fallback=str).decode() if nested else str(value)
+
+
+def _plain(column: pl.Expr, kind: pl.DataType) -> pl.Expr:
+    """Convert a column to the values that JSON has."""
+    if kind.is_float():
+        # As a double, the single 0.9 is 0.89999998, which is in another bin.
+        return (column if kind == pl.Float64 else column.cast(pl.String).cast(pl.Float64)).fill_nan(None)
+    if isinstance(kind, pl.List | pl.Array) and kind.inner == pl.Float32:
+        return column.cast(pl.List(pl.String)).cast(pl.List(pl.Float64))
+    if kind == pl.Object:
+        return column.map_elements(str, pl.String)
+    if kind == pl.Duration:
+        return column.dt.to_string()
+    if kind.is_nested() or kind.is_integer() or kind in (pl.Boolean, pl.String):
+        return column
+    return column.cast(pl.String)
+
+
+@contextmanager
+def _damage_named() -> Iterator[None]:
+    try:
+        yield
+    except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
+        cause = str(error).partition("\n")[0][:200]
+        raise Invalid(f"The table cannot be read ({cause}). If it is a Parquet file, write it again.") from error
