@@ -52,7 +52,7 @@ def text_reader(field: str, options: FileOptions) -> Reader:
             return _whole_number
         case "signal":
             return lambda text: text.strip().lower()
-        case "category" | "judge":
+        case "category" | "judge" | "version":
             # An accent typed in two ways must not split a table in two.
             return lru_cache(256)(lambda text: unicodedata.normalize("NFC", _name(text)))
         case "task" | "rationale" | "note" | "optionA" | "optionB":
@@ -68,7 +68,7 @@ def json_reader(field: str, options: FileOptions) -> Reader:
             return lambda value: read(value) if isinstance(value, str) else _scores(value, options)
         case "options" | "metadata":
             return lambda value: read(value) if isinstance(value, str) else value
-        case "ref" | "job_id" | "category" | "judge" | "trace" | "choice" | "best" | "outcome_id":
+        case "ref" | "job_id" | "category" | "judge" | "version" | "trace" | "choice" | "best" | "outcome_id":
             return as_text
         case "task" | "rationale" | "note" | "optionA" | "optionB":
             return as_text

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from hitrate.domain.fields import Name
 from hitrate.domain.filters import PeriodFilter
 
 Values = dict[str, Any]
@@ -10,7 +11,8 @@ Values = dict[str, Any]
 
 
 class ExportQuery(PeriodFilter):
-    pass
+    version: Name | None = None
+    """Only this version of the caller's prompt or release."""
 
 
 class ArchivedRow(NamedTuple):

@@ -34,7 +34,7 @@ class RowReader:
     def __init__(
         self, headings: Sequence[str], options: FileOptions, file_digest: Callable[[], str], *, typed: bool = False
     ) -> None:
-        self._headings, self.options, self._file_digest, self._typed = headings, options, file_digest, typed
+        self._headings, self.options, self.file_digest, self._typed = headings, options, file_digest, typed
         self.places = match_columns(headings, options)
         self.fields = {*self.places, *options.constants}
         self.columns = {column for place in self.places.values() for column in place.columns}
@@ -128,7 +128,7 @@ class RowReader:
             return None
         # An exported decision that had no ref is known by its old job id.
         row.ref_is_made = not (row.ref or row.job_id)
-        record["ref"] = row.ref or row.job_id or f"{self._file_digest()}:{row.line}"
+        record["ref"] = row.ref or row.job_id or f"{self.file_digest()}:{row.line}"
         if self._metadata:
             self._gather_metadata(record)
         if "correct" in outcome and not ("choice" in record or "probabilities" in record or self.options.positive):
@@ -166,7 +166,7 @@ class RowReader:
             if name == "line":
                 return lambda line, _cells: f"{text}{line}"
             if name == "file":
-                return lambda _line, _cells: text + self._file_digest()
+                return lambda _line, _cells: text + self.file_digest()
             raise Invalid(f"--ref names the column {name!r}, which is not among: {listed(self._headings)}.")
         self.columns.update(place.columns)
         read = self.cell_reader("ref", place)

@@ -1,4 +1,4 @@
-"""Ledgers that are thrown away: for a dry run, and for the report on a file."""
+"""Ledgers that are thrown away: for a dry run, and for the report on a project's export."""
 
 from collections.abc import Sequence
 from dataclasses import replace

@@ -71,13 +71,13 @@ def import_rows(
         first = list(islice(chunks, 1))
         if first and not as_written:
             check_answers(ledger, caller.project, first[0])
-        return _write_chunks(importer, chain(first, chunks), watch, scratch)
+        return _write_chunks(ledger, importer, chain(first, chunks), watch, scratch)
 
 
 def _write_chunks(
-    importer: Importer, chunks: Iterable[list[FileRow]], watch: ImportListener, scratch: Ledger | None
+    ledger: Ledger, importer: Importer, chunks: Iterable[list[FileRow]], watch: ImportListener, scratch: Ledger | None
 ) -> ImportSummary:
-    ledger, summary = importer.ledger, ImportSummary(dry_run=scratch is not None)
+    summary = ImportSummary(dry_run=scratch is not None)
     # The writer's thread commits one chunk while this one reads the next.
     writing: tuple[list[FileRow], Future[ChunkResult]] | None = None
     try:

@@ -6,13 +6,13 @@ from copy import copy
 from dataclasses import dataclass, field, replace
 
 from hitrate.decisions.outcomes import take_outcome
-from hitrate.decisions.record import take_record
+from hitrate.decisions.record import find_repeat, take_record
 from hitrate.domain.access import Caller
-from hitrate.domain.answers import Receipt
+from hitrate.domain.answers import Receipt, receipt_for
 from hitrate.domain.decisions import options_of, recorded
 from hitrate.domain.errors import Conflict, HitrateError, Invalid, OptionHint
 from hitrate.domain.outcomes import active_entries, admit, new_entry, resolve, was_sent
-from hitrate.domain.requests import OutcomeRequest, OutcomeRules
+from hitrate.domain.requests import OutcomeRequest, OutcomeRules, RecordRequest
 from hitrate.files.import_models import FileRow
 from hitrate.ledger.batch import Batch
 from hitrate.ledger.context import Ledger
@@ -38,7 +38,8 @@ class ChunkResult:
 
 @dataclass(frozen=True, slots=True)
 class Importer:
-    ledger: Ledger
+    ledger: Ledger | None
+    """`None` where the rows are only reported on, so that no judge's name is reserved."""
     caller: Caller
     rules: OutcomeRules
     provable: bool = False
@@ -80,7 +81,7 @@ class Importer:
             if earlier and final and was_sent(new_entry(staged.row, final, "", batch.now), current):
                 for row in earlier:
                     if row.outcome and row.outcome.id is None:
-                        receipts[row.line] = Receipt("duplicate", job_id, staged.row.ref, staged.row.outcome)
+                        receipts[row.line] = receipt_for("duplicate", staged.row, outcome=staged.row.outcome)
         return receipts
 
     def _take(self, batch: Batch, row: FileRow, taken: ChunkResult) -> Receipt:
@@ -121,7 +122,7 @@ class Importer:
         ):
             self._rehearse(batch, staged, row, outcome)
         if record is not None:
-            staged, new = take_record(self.ledger, batch, self.caller, record, "import")
+            staged, new = self._take_record(batch, record)
             if new:
                 staged.row.provable = self.provable
                 taken.decisions += 1
@@ -134,6 +135,13 @@ class Importer:
         if new:
             receipt.status = "stored"
         return receipt
+
+    def _take_record(self, batch: Batch, record: RecordRequest) -> tuple[StagedDecision, bool]:
+        if self.ledger is not None:
+            return take_record(self.ledger, batch, self.caller, record, "import")
+        row, details = recorded(self.caller, record, batch.now, "import")
+        repeat = find_repeat(batch, row)
+        return (batch.add(row, details), True) if repeat is None else (repeat, False)
 
     def _rehearse(self, batch: Batch, staged: StagedDecision | None, row: FileRow, outcome: OutcomeRequest) -> None:
         """Try the outcome on copies, so that a bad one raises before its decision is added."""

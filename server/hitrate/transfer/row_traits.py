@@ -68,7 +68,7 @@ def key_of(row: Decision) -> int:
     """A digest of the parts of a decision that neither erasure nor saving the file again changes."""
     scores = ["" if score is None else f"{score:.{_SCORE_DECIMALS}f}" for score in (row.confidence, row.separation)]
     when = _given_time(row, "minutes")
-    return digest(row.category, row.judge, row.question_digest, scores, when, row.trace, row.step)
+    return digest(row.category, row.judge, row.question_digest, scores, when, row.trace, row.step, *_version(row))
 
 
 def identity_of(row: Decision) -> int:
@@ -76,11 +76,15 @@ def identity_of(row: Decision) -> int:
     when = None if row.decided_at.time() == time.min else _given_time(row, "microseconds")
     if row.question_digest is None and when is None and row.trace is None:
         return 0
-    return digest(row.category, row.judge, row.question_digest, when, row.trace, row.step)
+    return digest(row.category, row.judge, row.question_digest, when, row.trace, row.step, *_version(row))
 
 
 def with_line_ending(text: str, ending: str) -> str:
     return _LINE_BREAK.sub("\n", text).replace("\n", ending)
+
+
+def _version(row: Decision) -> list[str]:
+    return [] if row.version is None else [row.version]
 
 
 def _given_time(row: Decision, precision: str) -> str | None:

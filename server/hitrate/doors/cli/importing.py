@@ -1,7 +1,7 @@
-"""`hitrate import`, and the temporary ledger in which other commands read a file."""
+"""`hitrate import`, and the temporary ledger of a dry run."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -65,7 +65,7 @@ def import_command(
                 note_new_project(ledger, project)
             restored = restore_file(ledger, project, file, dry_run=dry_run)
             return print_json(restored) if as_json else say(describe_restore(restored))
-        scratch = stack.enter_context(_temporary_ledger()) if dry_run else None
+        scratch = stack.enter_context(temporary_ledger()) if dry_run else None
         caller = operator(DEFAULT_PROJECT if project is None else project, _TOKEN_NAME)
         note_new_project(ledger, caller.project)
         summary = _import_file(ledger, caller, file, file_options, rules, scratch)
@@ -84,28 +84,7 @@ def import_command(
 
 
 @contextmanager
-def scratch_ledger(
-    path: Path,
-    file_options: FileOptions,
-    project: str = DEFAULT_PROJECT,
-    prepare: Callable[[Ledger], object] | None = None,
-) -> Iterator[tuple[Ledger, ImportSummary]]:
-    """A temporary ledger that holds the file, whose bad rows have been printed.
-
-    `prepare` runs while it is empty, unless the file is the export of a whole project, which brings its own specs.
-    """
-    with open_file(Path(path)) as file, _temporary_ledger() as ledger:
-        if is_restore(file, file_options, ImportRules()):
-            count = restore_file(ledger, project, file).restored.get("decisions", 0)
-            yield ledger, ImportSummary(rows=count, stored=count, decisions=count)
-            return
-        if prepare:
-            prepare(ledger)
-        yield ledger, _import_file(ledger, operator(project, _TOKEN_NAME), file, file_options, ImportRules())
-
-
-@contextmanager
-def _temporary_ledger() -> Iterator[Ledger]:
+def temporary_ledger() -> Iterator[Ledger]:
     with TemporaryDirectory(prefix="hitrate-") as folder:
         settings = Settings(database_url=SecretStr(f"sqlite:///{Path(folder, 'scratch.db')}"))
         with open_ledger(settings, judges=NoJudges(settings.judges)) as ledger:

@@ -48,7 +48,9 @@ def _file_options(
         list[str] | None, _flag("--missing", "TEXT", "Read this text, such as NA, as an empty cell.")
     ] = None,
     sheet: Annotated[str | None, _flag("--sheet", "NAME", "The sheet of a workbook.")] = None,
-    array: Annotated[str | None, _flag("--array", "KEY", "The array of rows, in a file that is one JSON object.")] = None,
+    array: Annotated[
+        str | None, _flag("--array", "KEY", "The array of rows, in a file that is one JSON object.")
+    ] = None,
     encoding: Annotated[str | None, _flag("--encoding", "NAME", "If not Unicode, such as cp1252.")] = None,
     outcomes_only: Annotated[
         bool, _flag("--outcomes-only", None, "Read only the outcomes, for decisions that are stored already.")

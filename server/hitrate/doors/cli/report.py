@@ -1,7 +1,8 @@
 """`hitrate report`."""
 
+from contextlib import closing
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, BinaryIO
 
 import typer
 
@@ -9,20 +10,26 @@ from hitrate.domain.access import DEFAULT_PROJECT
 from hitrate.domain.bins import BinQuery
 from hitrate.domain.errors import Invalid, UnknownSpec
 from hitrate.domain.phrases import counted
-from hitrate.domain.specs import DECILES, SpecRequest, Specs
-from hitrate.doors.cli.importing import scratch_ledger
+from hitrate.domain.rows import Scale
+from hitrate.domain.specs import DECILES, Spec, Specs
+from hitrate.doors.cli.exporting import restore_file
+from hitrate.doors.cli.importing import temporary_ledger
 from hitrate.doors.cli.importing_options import with_file_options
+from hitrate.doors.cli.importing_output import ImportProgress
 from hitrate.doors.cli.options import AsJson, AskedProject, EachFlagOnce, ask, ask_with_place, operator, with_query
 from hitrate.doors.cli.output import note, print_json, say
 from hitrate.doors.cli.remote import Route
 from hitrate.doors.cli.report_output import print_report
-from hitrate.files.import_models import FileOptions
-from hitrate.ledger.context import Ledger
+from hitrate.files.columns import listed
+from hitrate.files.import_models import FileOptions, ImportRules, ImportSummary
+from hitrate.files.sources import open_file
 from hitrate.reports.calibration import report
 from hitrate.reports.models.calibration import Report
-from hitrate.reports.specs import declare_spec, list_specs
+from hitrate.reports.specs import list_specs
+from hitrate.transfer.import_source import is_restore
 
 app = typer.Typer()
+_SCORE_NEEDS_ROWS = "--score needs a FILE of rows. A ledger bins each decision by the score that it was stored with."
 
 
 @app.command("report", cls=EachFlagOnce)
@@ -36,6 +43,10 @@ def report_command(
     *,
     query: BinQuery,
     file_options: FileOptions,
+    score: Annotated[
+        Scale | None,
+        typer.Option("--score", help="What a FILE is binned by: confidence, unless it has a separation column."),
+    ] = None,
     html: Annotated[
         Path | None, typer.Option(metavar="PATH", help="Write one self-contained page with charts.")
     ] = None,
@@ -46,6 +57,8 @@ def report_command(
     """Say whether the scores mean anything, in the ledger or in a file. Exits 1 if a row of the file is rejected."""
     rejected = 0
     if path is None:
+        if score is not None:
+            raise Invalid(_SCORE_NEEDS_ROWS)
         if file_options != FileOptions():
             raise Invalid("The flags for reading a file need a FILE, as in: hitrate report scores.csv --percent.")
         result, place = ask_with_place(Route("GET", "/v1/report", Report, query), report, project)
@@ -53,7 +66,7 @@ def report_command(
     else:
         if html and html.exists() and path.exists() and html.samefile(path):
             raise Invalid("--html names the file that is being read, and would overwrite it. Choose another path.")
-        result, rejected = _report_on_file(path, file_options, project, query)
+        result, rejected = _report_on_file(path, file_options, project, query, score)
         source = place = "standard input" if str(path) == "-" else path.name
 
     if as_json:
@@ -69,22 +82,42 @@ def report_command(
         raise typer.Exit(1)
 
 
-def _report_on_file(path: Path, options: FileOptions, project: str | None, query: BinQuery) -> tuple[Report, int]:
+def _report_on_file(
+    path: Path, options: FileOptions, project: str | None, query: BinQuery, score: Scale | None
+) -> tuple[Report, int]:
+    # Imported here so that the ledger's report loads no Polars.
+    from hitrate.audit.read import read_columns
+    from hitrate.audit.report import report_of
+
+    with open_file(path) as file:
+        if is_restore(file, options, ImportRules()):
+            if score is not None:
+                raise Invalid(_SCORE_NEEDS_ROWS)
+            return _report_on_export(file, project, query), 0
+        spec = DECILES if query.spec == DECILES.name else _declared(query.spec, project)
+        columns = read_columns(file, options, query)
+    with closing(ImportProgress()) as progress:
+        progress(ImportSummary(dry_run=True), columns.bad_rows)
+    if columns.ignored_columns:
+        note(f"Ignored columns: {listed(columns.ignored_columns)}.{Invalid(*columns.suggestion)}")
+    if columns.unscored:
+        note(f"Skipped {counted(columns.unscored, 'row')} whose score is missing.")
+    return report_of(columns, spec, score), len(columns.bad_rows)
+
+
+def _report_on_export(file: BinaryIO, project: str | None, query: BinQuery) -> Report:
+    """Restore a project into a temporary ledger, since its report depends on its specs and policy."""
     caller = operator(DEFAULT_PROJECT if project is None else project)
-
-    def copy_spec(scratch: Ledger) -> None:
-        if query.spec != DECILES.name:
-            declare_spec(scratch, caller, _declared(query.spec, project))
-
-    with scratch_ledger(path, options, caller.project, copy_spec) as (ledger, summary):
-        return report(ledger, caller, query), summary.rejected
+    with temporary_ledger() as ledger:
+        restore_file(ledger, caller.project, file)
+        return report(ledger, caller, query)
 
 
-def _declared(name: str, project: str | None) -> SpecRequest:
+def _declared(name: str, project: str | None) -> Spec:
     specs = {spec.name: spec for spec in ask(Route("GET", "/v1/specs", Specs), list_specs, project).specs}
     if name not in specs:
         raise UnknownSpec(name, list(specs))
-    return SpecRequest(name=name, edges=specs[name].edges, closed=specs[name].closed)
+    return Spec(name, tuple(specs[name].edges), specs[name].closed)
 
 
 def _write_page(path: Path, result: Report, query: BinQuery, source: str, rejected: int) -> None:

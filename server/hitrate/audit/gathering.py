@@ -1,0 +1,101 @@
+"""Gathers decisions into arrays, whether they come in blocks or one at a time."""
+
+import math
+from array import array
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from hitrate.audit.kinds import Settler, microseconds
+from hitrate.audit.models import Arrays, Kind, class_counts
+from hitrate.domain.errors import HitrateError
+from hitrate.files.import_models import BadRow, FileRow
+
+_TYPE_CODES = "Iiddqd"
+_REFS_HASHED_AT_ONCE = 50_000
+
+
+class Gathered:
+    def __init__(self, settler: Settler) -> None:
+        self.settler = settler
+        self.bad_rows: list[BadRow] = []
+        self.unscored_lines: list[int] = []
+        self._kinds: dict[Kind, int] = {}
+        # An array grows in place, where joining pieces at the end would take twice the memory.
+        self._columns: list[array[Any]] = [array(code) for code in _TYPE_CODES]
+        self._ref_lines, self._ref_hashes = array("I"), array("Q")
+        self._unhashed: dict[int, str] = {}
+
+    @property
+    def kinds(self) -> list[Kind]:
+        return list(self._kinds)
+
+    @property
+    def arrays(self) -> Arrays:
+        return Arrays._make(np.frombuffer(column, column.typecode) for column in self._columns)
+
+    def code_of(self, kind: Kind) -> int:
+        return self._kinds.setdefault(kind, len(self._kinds))
+
+    def add_arrays(self, arrays: Arrays) -> None:
+        for column, values in zip(self._columns, arrays, strict=True):
+            column.frombytes(values.astype(column.typecode, copy=False).tobytes())
+
+    def add_refs(self, lines: NDArray[np.uint32], refs: pl.Series) -> None:
+        self._ref_lines.frombytes(lines.tobytes())
+        self._ref_hashes.frombytes(refs.hash().to_numpy().tobytes())
+
+    def add_row(self, row: FileRow) -> None:
+        """Take a row as if no other had its ref."""
+        if row.ref and not row.ref_is_made and (row.record or row.outcome or row.error_if_new):
+            self._unhashed[row.line] = row.ref.encode(errors="replace").decode()
+            if len(self._unhashed) >= _REFS_HASHED_AT_ONCE:
+                self._hash_refs()
+        self.add_together([row])
+
+    def add_together(self, rows: Sequence[FileRow]) -> None:
+        """Take all the rows of one ref."""
+        settled, taken = self.settler.settle(rows)
+        for row, result in zip(rows, taken.results, strict=True):
+            if isinstance(result, HitrateError):
+                self.bad_rows.append(BadRow(row.line, result.code, result.message))
+            elif row.unscored and result.status == "skipped":
+                self.unscored_lines.append(row.line)
+        if settled is not None:
+            decision = settled.decision
+            line, kind, confidence, separation, decided_at, probabilities = self._columns
+            line.append(settled.row.line)
+            kind.append(self.code_of(settled.kind))
+            confidence.append(math.nan if decision.confidence is None else decision.confidence + 0.0)
+            separation.append(math.nan if decision.separation is None else decision.separation + 0.0)
+            decided_at.append(microseconds(decision.decided_at))
+            probabilities.extend(settled.probabilities)
+
+    def take_back_shared_refs(self) -> dict[int, int]:
+        """Forget the rows whose ref another row may have too, and return the hash of that ref by their lines."""
+        self._hash_refs()
+        lines, hashes = np.frombuffer(self._ref_lines, np.uint32), np.frombuffer(self._ref_hashes, np.uint64)
+        self._ref_lines, self._ref_hashes = array("I"), array("Q")
+        ordered = np.sort(hashes)
+        repeated = ordered[1:][ordered[1:] == ordered[:-1]]
+        if not len(repeated):
+            return {}
+        shared = pl.Series(hashes).is_in(pl.Series(repeated).implode()).to_numpy()
+        found = dict(zip(lines[shared].tolist(), hashes[shared].tolist(), strict=True))
+        *columns, probabilities = old = self.arrays
+        kept = ~np.isin(old.line, lines[shared])
+        self._columns = [array(code) for code in _TYPE_CODES]
+        probabilities = probabilities[np.repeat(kept, class_counts(self.kinds, old.kind))]
+        self.add_arrays(Arrays._make([*(column[kept] for column in columns), probabilities]))
+        self.bad_rows = [bad for bad in self.bad_rows if bad.line not in found]
+        self.unscored_lines = [line for line in self.unscored_lines if line not in found]
+        return found
+
+    def _hash_refs(self) -> None:
+        self.add_refs(
+            np.array(list(self._unhashed), np.uint32), pl.Series(list(self._unhashed.values()), dtype=pl.String)
+        )
+        self._unhashed.clear()

@@ -1,0 +1,86 @@
+"""From a file or a data frame to validated columns."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator
+from functools import partial
+from io import IOBase
+from pathlib import Path
+from typing import BinaryIO, cast
+
+import polars as pl
+
+from hitrate.audit.alike_rows import distinct_rows, gather_block
+from hitrate.audit.cell_checks import can_check
+from hitrate.audit.gathering import Gathered
+from hitrate.audit.kinds import Settler
+from hitrate.audit.models import DecisionColumns
+from hitrate.domain.bins import BinQuery
+from hitrate.files.blocks import LINE
+from hitrate.files.columns import RESULT_FIELDS
+from hitrate.files.import_models import FileOptions, FileRow
+from hitrate.files.labels import Relabel, fit_labels
+from hitrate.files.sources import OpenFile, open_file, open_frame, open_source
+
+
+def read_columns(source: object, options: FileOptions, query: BinQuery) -> DecisionColumns:
+    """Read a path, a seekable binary file, or a pandas, Polars or Arrow table, as an import into an empty ledger would.
+
+    Raises `Invalid` for a file that is refused whole. `query` says which values of each row are worth keeping.
+    """
+    if isinstance(source, Path):
+        with open_file(source) as file:
+            return read_columns(file, options, query)
+    if isinstance(source, IOBase):
+        with open_source(cast(BinaryIO, source), options) as opened:
+            return _read(opened, query)
+    return _read(open_frame(source, options), query)
+
+
+def _read(source: OpenFile, query: BinQuery) -> DecisionColumns:
+    reader, options = source.reader, source.reader.options
+    blocks = source.blocks if can_check(reader) else None
+    relabel = fit_labels(
+        source.read, reader.fields, options, partial(distinct_rows, blocks, reader) if blocks else None
+    )
+    gathered = Gathered(Settler(query, options.positive))
+    if blocks:
+        for block in blocks.read():
+            gather_block(gathered, block, blocks, reader, relabel)
+    else:
+        for row in relabel(source.read()):
+            gathered.add_row(row)
+    _join_shared_refs(gathered, source, relabel)
+    return DecisionColumns(
+        query=query,
+        kinds=gathered.kinds,
+        arrays=gathered.arrays,
+        has_separation="separation" in reader.fields,
+        positive=options.positive,
+        bad_rows=sorted(gathered.bad_rows, key=lambda bad: bad.line),
+        unscored=len(gathered.unscored_lines),
+        ignored_columns=list(source.ignored),
+        suggestion=reader.suggestion if reader.fields.isdisjoint(RESULT_FIELDS) else [],
+    )
+
+
+def _join_shared_refs(gathered: Gathered, source: OpenFile, relabel: Relabel) -> None:
+    """Read again the rows that share a ref, such as a decision and its correction, and take them together."""
+    hashes = gathered.take_back_shared_refs()
+    to_come = Counter(hashes.values())
+    waiting: dict[int, dict[str | None, list[FileRow]]] = defaultdict(lambda: defaultdict(list))
+    for row in relabel(_rows_at(source, hashes)) if hashes else ():
+        key = hashes[row.line]
+        waiting[key][row.ref].append(row)
+        to_come[key] -= 1
+        if not to_come[key]:
+            for rows in waiting.pop(key).values():
+                gathered.add_together(rows)
+
+
+def _rows_at(source: OpenFile, lines: Collection[int]) -> Iterator[FileRow]:
+    if source.blocks is None:
+        yield from (row for row in source.read() if row.line in lines)
+        return
+    wanted = pl.Series(list(lines), dtype=pl.UInt32).implode()
+    for cells, _ in source.blocks.read():
+        yield from source.blocks.rows_of(cells.filter(pl.col(LINE).is_in(wanted)))
