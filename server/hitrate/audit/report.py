@@ -85,7 +85,7 @@ class _TableBuilder:
         return finished
 
     def _alike(self, key: TableKey, rows: Rows) -> Iterator[tuple[Outcome, bool, Floats, Floats | None]]:
-        """Yield the outcome, `outside_options`, scores and confidences of each group of rows that shares the first two."""
+        """Group the rows by outcome and `outside_options`, and yield those with their scores and confidences."""
         arrays = self._arrays
         for part, some in group_rows(rows, self._part_of_kind[arrays.kind[rows]]):
             outcome, has_confidence, outside_options = self._parts[part]
