@@ -89,7 +89,8 @@ _WEIGHTED = {
 
 
 def upgrade() -> None:
-    connection, views = op.get_bind(), {}
+    connection = op.get_bind()
+    views: dict[str, str] = {}
     dialect = connection.dialect.name
     # SQLite rebuilds the table, and refuses while a view names it.
     if dialect == "sqlite":

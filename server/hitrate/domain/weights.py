@@ -63,4 +63,5 @@ def weighted_rate(groups: Iterable[tuple[float, int, int]]) -> Rate:
     mean = weighted_mean(Sums(weight, n, part, part) for weight, n, part in groups)
     if mean is None:
         return Rate()
-    return Rate(mean.value, *wilson_interval(mean.value * mean.effective_n, mean.effective_n), mean.effective_n)
+    low, high = wilson_interval(mean.value * mean.effective_n, mean.effective_n)
+    return Rate(mean.value, low, high, mean.effective_n)

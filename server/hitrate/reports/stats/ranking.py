@@ -116,7 +116,7 @@ def _equal_steps(runs: list[tuple[float, Scores]]) -> NDArray[np.integer]:
         return steps * sum(len(values) for _, values in runs) // CURVE_POINTS
     weights = np.concatenate([np.full(len(values), weight) for weight, values in runs])
     reached = weights[np.concatenate([values for _, values in runs]).argsort(kind="stable")].cumsum()
-    return np.searchsorted(reached, steps * reached[-1] / CURVE_POINTS, "right")
+    return np.searchsorted(reached, steps * float(reached[-1]) / CURVE_POINTS, "right")
 
 
 def coverage_at(hits: WeightedScores, misses: WeightedScores, threshold: float) -> CoveragePoint | None:
