@@ -13,7 +13,7 @@ from hitrate.store.series import list_series
 
 def action_report(ledger: Ledger, caller: Caller, query: ActionQuery) -> ConductReport:
     """Count the actions taken against the outcomes, for each series and in all. It reads every matching row."""
-    caller.require("read")
+    caller.require("read", "figures")
     with read_current(ledger, caller.project, "rows") as tx:
         series = list_series(tx, caller.project, query.category, query.judge, query.version)
         counts = count_actions(tx, series.keys(), query.since, query.until)

@@ -17,6 +17,7 @@ from hitrate.ledger.context import Ledger
 from hitrate.ledger.current import read_current
 from hitrate.policy.route import read_routers
 from hitrate.policy.stats.router import Router
+from hitrate.reports.figures_scope import require_tables
 from hitrate.reports.queries.choices import name_choices
 from hitrate.reports.stats.bin_tables import TableKey, build_table, group_tallies, table_key
 from hitrate.store.database import Transaction
@@ -68,7 +69,7 @@ class Counted(Scope):
 
 def bin_table(ledger: Ledger, caller: Caller, query: BinQuery) -> BinTable:
     """Return the hit rate in each bin, in a table for each group that the query asks for."""
-    caller.require("read")
+    require_tables(caller, query)
     with read_current(ledger, caller.project) as tx:
         counted = count_tables(tx, caller.project, query, ledger.clock())
     return BinTable(spec=counted.spec.name, exploratory=query.exploratory, tables=list(counted.tables.values()))

@@ -19,6 +19,7 @@ from hitrate.policy.route import read_routers
 from hitrate.reports.actions import action_figures
 from hitrate.reports.bins import count_tables
 from hitrate.reports.calibration import report_slot
+from hitrate.reports.figures_scope import visible_part
 from hitrate.reports.models.actions import Conduct
 from hitrate.reports.models.judge_page import BinLine, JudgePage, JudgePageQuery, Measured, Outlook
 from hitrate.reports.queries.actions import count_actions
@@ -45,17 +46,17 @@ class _Measurement(NamedTuple):
 
 def judge_page(ledger: Ledger, caller: Caller, query: JudgePageQuery) -> JudgePage:
     """Gather the page's figures. The tallies give the judge's table, and the rows give the rest."""
-    caller.require("read")
+    caller.require("read", "figures")
     project = caller.project
     with report_slot() if _reads_all(query) else nullcontext(), read_current(ledger, project) as tx:
         now = ledger.clock()
         specs, in_category = read_specs(tx, project), list_series(tx, project, query.category)
         series_id, series = _find(in_category, query.judge, query.version, query.scale, query.signal)
-        measured = _measure(tx, project, series_id, series, query, now)
+        measured = _measure(tx, caller, series_id, series, query, now)
         beside = None
         if query.beside is not None:
             other_id, other = _find(in_category, query.beside, series.version, series.scale, series.signal)
-            beside = _measure(tx, project, other_id, other, query, now).figures
+            beside = _measure(tx, caller, other_id, other, query, now).figures
         routers = read_routers(tx, project, {series_id: series}, specs, now)
         hours = count_hours(tx, series_id, measured.after_seq, query.since, query.until, measured.latest_after)
         actions = count_actions(tx, [series_id], query.since, query.until, measured.latest_after).get(series_id)
@@ -94,7 +95,7 @@ def _find(
 
 
 def _measure(
-    tx: Transaction, project: str, series_id: int, series: Series, query: JudgePageQuery, now: datetime
+    tx: Transaction, caller: Caller, series_id: int, series: Series, query: JudgePageQuery, now: datetime
 ) -> _Measurement:
     """Work out one series' figures, and note which of its decisions they cover."""
     # Imported here so that a server whose judges nobody looks at never loads NumPy.
@@ -106,7 +107,7 @@ def _measure(
         **query.model_dump(include=set(BinQuery.model_fields)) | {"judge": series.judge, "version": series.version}
     )
     key = table_key(series, (), wanted)
-    counted = count_tables(tx, project, wanted, now)
+    counted = count_tables(tx, caller.project, wanted, now)
     # A span of time with no decisions has a table too: an empty one.
     nothing = Grouped([Tally()] * len(counted.spec.bins))
     whole = counted.tables.get(key) or build_table(key, nothing, counted.spec, wanted)
@@ -118,7 +119,7 @@ def _measure(
     latest_after = None if few or _reads_all(query) else moment_before_latest(tx, [series_id], LATEST)
     scan = Scan(tx, {series_id: series}, wanted, after_seq, lambda *_: key, latest_after)
     hits, misses = sorted_by_weight(scan.rows[key].scores, "hit"), sorted_by_weight(scan.rows[key].scores, "miss")
-    [rows] = complete_tables(tables, scan)
+    [rows] = (visible_part(caller, table) for table in complete_tables(tables, scan))
     measured = Measured(
         table=tables[key],
         rows=rows.model_copy(update={"n": sum(map(len, (*hits.values(), *misses.values())))}),

@@ -19,7 +19,7 @@ from hitrate.store.specs import read_specs
 
 def overview(ledger: Ledger, caller: Caller, query: OverviewQuery) -> Overview:
     """Return each series' table, verdict and workload, with the project's totals."""
-    caller.require("read")
+    caller.require("read", "figures")
     wanted = BinQuery(**query.model_dump(include=set(BinQuery.model_fields)))
     with read_current(ledger, caller.project) as tx:
         specs = read_specs(tx, caller.project)

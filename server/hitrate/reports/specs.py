@@ -2,6 +2,7 @@
 
 from dataclasses import asdict
 
+from hitrate.access.audit import audit
 from hitrate.domain import limits
 from hitrate.domain.access import Caller
 from hitrate.domain.errors import Conflict, Invalid
@@ -15,7 +16,7 @@ from hitrate.store.tallies import wait_for_writers
 
 
 def list_specs(ledger: Ledger, caller: Caller) -> Specs:
-    caller.require("read")
+    caller.require("read", "figures")
     with read_current(ledger, caller.project, "rows") as tx:
         return Specs(specs=[SpecView(**asdict(spec)) for spec in specs.read_specs(tx, caller.project).values()])
 
@@ -41,6 +42,7 @@ def declare_spec(ledger: Ledger, caller: Caller, request: SpecRequest) -> SpecVi
         if len(declared) >= limits.SPECS:
             raise Invalid(f"This project is at the limit of {limits.SPECS} specs.")
         specs.insert_spec(tx, caller.project, new)
+        audit(tx, caller, "spec_declared", ledger.clock(), name=new.name, edges=new.edges, closed=new.closed)
         return new
 
     spec = ledger.store.write(insert)

@@ -49,7 +49,7 @@ def dismiss(
 
 @alert_app.command()
 def test() -> None:
-    """Post a test alert to HITRATE_ALERT_URL."""
+    """Post a test alert to HITRATE_ALERT_URL. `hitrate webhook test` tries a project's own webhook."""
     post_test_alert(load_settings(), system_clock)
     say("The webhook took the test alert.")
 
