@@ -5,6 +5,9 @@ ARG EXTRAS=""
 RUN --mount=source=.,target=/source \
     pip install --no-cache-dir "/source${EXTRAS:+[$EXTRAS]}"
 
+# The learned judge's model. It is outside the volume, so that every container has it with no download.
+RUN HF_HUB_CACHE=/usr/local/share/hitrate/models hitrate judge pull learned && chmod -R a+rX /usr/local/share/hitrate
+
 RUN useradd --uid 10001 --create-home --home-dir /data hitrate
 USER 10001
 WORKDIR /data

@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 
 from hitrate.decisions.text_rules import adopt_text_rules
 from hitrate.judges.registry import Judges
+from hitrate.learning.ledger_learning import LedgerLearning
 from hitrate.ledger.context import Clock, Ledger
 from hitrate.ledger.judge_jobs import JobRunner
 from hitrate.ledger.judge_memory import JudgeMemory
@@ -29,6 +30,7 @@ def open_ledger(settings: Settings, *, judges: Judges | None = None, clock: Cloc
         store = stack.enter_context(closing(Store(settings.database_url.get_secret_value())))
         revision = migrate(store)
         judges.remember_in(JudgeMemory(store))
+        judges.learn_in(LedgerLearning(store))
         adopt_text_rules(store, settings.categories)
         writer = stack.enter_context(closing(Writer(store, route, clock)))
         jobs = stack.enter_context(closing(JobRunner(store, writer, judges, settings, clock)))

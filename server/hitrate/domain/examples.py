@@ -1,9 +1,9 @@
 """What the learned judge keeps of a decision, so that it can learn from the outcome."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Final
 
-SIMILARITY = "similarity"
+SIMILARITY: Final = "similarity"
 """The signal of the learned judge."""
 
 
@@ -31,5 +31,5 @@ class Example:
     """Rises with each change to a category's examples, in the order of commits. Replicas catch up by it."""
 
 
-ERASED = {"vector": None, "candidates": None, "answer_key": None, "ruled_out": False}
+ERASED: dict[str, Any] = {"vector": None, "candidates": None, "answer_key": None, "ruled_out": False}
 """The values that erasure gives an example. Its row stays, to tell every replica to forget it."""

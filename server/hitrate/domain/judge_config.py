@@ -84,7 +84,7 @@ class JudgeView(Reply):
     models: list[str]
     hosts: list[str]
     """Where the text of a decision is sent."""
-    signal: Signal | None
+    signal: Signal | Literal["similarity"] | None
     """`null` for the best that the provider supports."""
     problem: str | None
     """What must be installed or set before it can be asked."""

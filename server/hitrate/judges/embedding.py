@@ -3,6 +3,7 @@
 import hashlib
 import json
 import logging
+import sys
 import threading
 from collections import defaultdict
 from collections.abc import Sequence
@@ -29,6 +30,8 @@ _TOKENS_PER_PASS = 512
 _GRAPHS = ("onnx/model.onnx", "model.onnx")
 _POOLING = "1_Pooling/config.json"
 _WANTED = [*_GRAPHS, _POOLING, "tokenizer.json"]
+_BUNDLED = Path(sys.prefix, "share", "hitrate", "models")
+"""A second hub cache, which is only read. The Docker image has the default model there."""
 
 _embedders: dict[str, "Embedder"] = {}
 
@@ -56,6 +59,10 @@ class Embedder:
     def locate(self) -> Path:
         """Return the model's folder, downloading it only if it is missing, so that the hub cannot change a judge."""
         return self.find() or _download(self.source)
+
+    @property
+    def is_loaded(self) -> bool:
+        return self._loaded is not None
 
     @property
     def digest(self) -> str:
@@ -156,10 +163,11 @@ def _own_folder(source: str) -> Path | None:
 def _cached(name: str) -> Path | None:
     from huggingface_hub import try_to_load_from_cache
 
-    with suppress(ValueError):
-        tokenizer = try_to_load_from_cache(name, "tokenizer.json")
-        if isinstance(tokenizer, str) and _is_whole(Path(tokenizer).parent):
-            return Path(tokenizer).parent
+    for cache in (None, _BUNDLED):
+        with suppress(ValueError):
+            tokenizer = try_to_load_from_cache(name, "tokenizer.json", cache)
+            if isinstance(tokenizer, str) and _is_whole(Path(tokenizer).parent):
+                return Path(tokenizer).parent
     return None
 
 

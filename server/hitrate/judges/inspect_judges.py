@@ -5,7 +5,9 @@ from contextlib import closing
 from pathlib import Path
 
 from hitrate.domain.errors import JudgeUnavailable
+from hitrate.domain.examples import SIMILARITY
 from hitrate.domain.judge_config import JudgesConfig, JudgeView
+from hitrate.judges.learned_judge import LearnedJudge
 from hitrate.judges.local import files
 from hitrate.judges.probe import ProbeListener, probe
 from hitrate.judges.probe_models import Probe
@@ -25,8 +27,12 @@ def probe_judge(config: JudgesConfig, reference: str | None, progress: ProbeList
 
 def pull_models(config: JudgesConfig, reference: str | None) -> Iterator[tuple[str, Path]]:
     """Download the local models of one judge, or else of all. Yields each one's name and folder."""
+    references = [reference] if reference else config.references
     with closing(Judges(config)) as judges:
-        plans = [judges.plan(name) for name in ([reference] if reference else config.references)]
+        plans = [judges.plan(name) for name in references]
+        learned = [judge for judge in map(judges.get, references) if isinstance(judge, LearnedJudge)]
+    for embedder in dict.fromkeys(judge.embedder for judge in learned):
+        yield embedder.source, embedder.locate()
     for source in dict.fromkeys(
         model_plan.model for plan in plans for model_plan in plan.models if model_plan.provider == "local"
     ):
@@ -37,8 +43,9 @@ def pull_models(config: JudgesConfig, reference: str | None) -> Iterator[tuple[s
 def _view(judges: Judges, reference: str) -> JudgeView:
     plan, config = judges.plan(reference), judges.config
     problem, downloads = None, []
+    judge = judges.get(reference)
     try:
-        judges.get(reference).check()
+        judge.check()
     except JudgeUnavailable as error:
         problem = error.message
     else:
@@ -47,6 +54,8 @@ def _view(judges: Judges, reference: str) -> JudgeView:
             for model_plan in plan.models
             if model_plan.provider == "local" and not files.find(model_plan.model)
         ]
+        if isinstance(judge, LearnedJudge) and not judge.embedder.find():
+            downloads = [judge.embedder.source]
     return JudgeView(
         reference=reference,
         name=plan.name,
@@ -54,7 +63,7 @@ def _view(judges: Judges, reference: str) -> JudgeView:
         categories=[category for category, judge in config.by_category.items() if judge == reference],
         models=[model_plan.name for model_plan in plan.models],
         hosts=list(dict.fromkeys(model_plan.host for model_plan in plan.models if model_plan.host)),
-        signal=plan.signal,
+        signal=SIMILARITY if isinstance(judge, LearnedJudge) else plan.signal,
         problem=problem,
         downloads=downloads,
     )

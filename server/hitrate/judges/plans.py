@@ -8,14 +8,15 @@ from pydantic import SecretStr
 
 from hitrate.domain import limits
 from hitrate.domain.errors import BadSettings
-from hitrate.domain.judge_config import JudgeConfig, JudgesConfig
+from hitrate.domain.judge_config import DEFAULT_EMBEDDING_MODEL, JudgeConfig, JudgesConfig
 from hitrate.domain.verdict import Signal
 from hitrate.judges import fingerprint
 from hitrate.judges.headers import check_headers
 from hitrate.judges.signals import SIGNALS
 
 VENDOR_URLS = {"openai": "https://api.openai.com/v1", "anthropic": "https://api.anthropic.com/v1"}
-PROVIDERS = ("local", *VENDOR_URLS)
+LEARNED = "learned"
+PROVIDERS = ("local", LEARNED, *VENDOR_URLS)
 
 _LONGEST_NAME = limits.NAME_CHARACTERS - len("@") - fingerprint.DIGITS
 _LOCAL_ONLY = {"device", "dtype"}
@@ -35,7 +36,8 @@ class ModelPlan:
 
     @property
     def name(self) -> str:
-        return f"{self.provider}:{self.model}"
+        is_default = (self.provider, self.model) == (LEARNED, DEFAULT_EMBEDDING_MODEL)
+        return LEARNED if is_default else f"{self.provider}:{self.model}"
 
     @property
     def measurement(self) -> str:
@@ -82,7 +84,10 @@ def _plan_members(config: JudgesConfig, reference: str, table: JudgeConfig) -> t
     for member in table.members:
         if _table(config, member).members:
             raise BadSettings(f"The panel {reference!r} has the panel {member!r} as a member. List judges only.")
-    return tuple(_plan_model(config, member) for member in table.members)
+    models = tuple(_plan_model(config, member) for member in table.members)
+    if any(model.provider == LEARNED for model in models):
+        raise BadSettings(f"The panel {reference!r} has a learned judge, whose scores cannot be averaged with others.")
+    return models
 
 
 def _plan_model(config: JudgesConfig, reference: str) -> ModelPlan:
@@ -90,12 +95,17 @@ def _plan_model(config: JudgesConfig, reference: str) -> ModelPlan:
     if table.model is None:
         raise BadSettings(f'The judge {reference!r} needs model = "provider:model", or members for a panel.')
     provider, _, model = table.model.partition(":")
+    if table.model == LEARNED:
+        model = DEFAULT_EMBEDDING_MODEL
     if provider not in PROVIDERS or not model.strip():
         names = f", or one of: {', '.join(config.named)}" if config.named else ""
         raise BadSettings(
-            f"{table.model!r} is not a judge. Write local:<hub name or folder>, openai:<model> or "
+            f"{table.model!r} is not a judge. Write learned, local:<hub name or folder>, openai:<model> or "
             f"anthropic:<model>{names}."
         )
+    if provider == LEARNED:
+        _refuse_fields(reference, table, set(JudgeConfig.model_fields) - {"model"}, "a learned judge")
+        return ModelPlan(provider, model, "", None, table)
     if provider == "local":
         _refuse_fields(reference, table, _REMOTE_ONLY, "a local model")
         return ModelPlan(provider, model, "", None, table)

@@ -9,10 +9,13 @@ from typing import TYPE_CHECKING
 
 from hitrate.domain.digests import digest
 from hitrate.domain.judge_config import JudgesConfig
+from hitrate.domain.question import Question
+from hitrate.domain.verdict import Verdict
 from hitrate.judges import fingerprint
 from hitrate.judges.chat import ChatModel
 from hitrate.judges.headers import header_values, unset_variables
-from hitrate.judges.plans import PROVIDERS, VENDOR_URLS, ModelPlan, Plan, names_own_key, plan_judge
+from hitrate.judges.learned_judge import LearnedJudge, Learning
+from hitrate.judges.plans import LEARNED, PROVIDERS, VENDOR_URLS, ModelPlan, Plan, names_own_key, plan_judge
 from hitrate.judges.protocol import Judge, Memory
 from hitrate.judges.signals import best_signal
 
@@ -22,7 +25,7 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 DEFAULT_CONCURRENCY = 8
-_SERVER_MADE = re.compile(rf"({'|'.join(PROVIDERS)}|panel):.+@[0-9a-f]{{{fingerprint.DIGITS}}}")
+_SERVER_MADE = re.compile(rf"(({'|'.join(PROVIDERS)}|panel):.+|{LEARNED})@[0-9a-f]{{{fingerprint.DIGITS}}}")
 
 
 class Judges:
@@ -44,6 +47,7 @@ class Judges:
         self._sleep = sleep
         self._clock = clock
         self._memory: Memory | None = None
+        self.learning: Learning | None = None
         self._plans = {reference: plan_judge(config, reference) for reference in config.references}
         self._models = [model for plan in self._plans.values() for model in plan.models]
         self._names = {*self._plans, *(model.name for model in self._models)}
@@ -58,6 +62,16 @@ class Judges:
     def remember_in(self, memory: Memory) -> None:
         """Keep what judges find out about their providers in `memory`. Call it before the first judge is wanted."""
         self._memory = memory
+
+    def learn_in(self, learning: Learning) -> None:
+        """Have learned judges answer from `learning`."""
+        self.learning = learning
+
+    def ask(self, judge: Judge, project: str, category: str, question: Question, *, explain: bool) -> Verdict:
+        """Put a live question to a judge. A learned one answers from what it knows of the project's category."""
+        if isinstance(judge, LearnedJudge) and self.learning is not None:
+            return self.learning.judge(judge, project, category, question, explain=explain)
+        return judge.judge(question, explain=explain)
 
     def for_category(self, category: str) -> Judge:
         return self.get(self.config.by_category.get(category, self.config.default))
@@ -86,6 +100,14 @@ class Judges:
     # The imports below wait until a judge is wanted, since most commands never ask one.
 
     def _build(self, plan: Plan) -> Judge:
+        return self._build_learned(plan) if plan.models[0].provider == LEARNED else self._build_model_judge(plan)
+
+    def _build_learned(self, plan: Plan) -> Judge:
+        from hitrate.judges.embedding import shared_embedder
+
+        return LearnedJudge(plan.name, shared_embedder(plan.models[0].model))
+
+    def _build_model_judge(self, plan: Plan) -> Judge:
         from hitrate.judges.model_judge import ModelJudge
         from hitrate.judges.provider_memory import Approach, ProviderMemory
         from hitrate.judges.provider_quirks import ProviderQuirks

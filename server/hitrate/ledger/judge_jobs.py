@@ -152,7 +152,8 @@ class JobRunner:
         if job.attempts > _MOST_ATTEMPTS:
             return JudgeFailed(f"A server stopped while judging this question {_MOST_ATTEMPTS} times.")
         try:
-            verdict = self._judges.for_category(category).judge(question, explain=job.explain)
+            judge = self._judges.for_category(category)
+            verdict = self._judges.ask(judge, job.project, category, question, explain=job.explain)
             check_verdict(verdict, question)
         except HitrateError as error:
             return error
@@ -197,6 +198,8 @@ def _finish(
     else:
         assert question is not None
         take_verdict(staged.row, details, question.options, result)
+        staged.example = result.example
+        staged.row.provable &= not result.knew_answer
         batch.join_held(staged, question.options)
     jobs.delete_job(batch.tx, job.seq)
     return staged

@@ -18,7 +18,7 @@ def keep_examples(batch: Batch, staged_decisions: Sequence[StagedDecision], blan
         old = stored.get(staged.row.seq)
         if staged in blanked:
             if old is not None and old.vector is not None:
-                changed.append(replace(old, **ERASED))  # type: ignore[arg-type]
+                changed.append(replace(old, **ERASED))
         elif staged.example is not None:
             (new if old is None else changed).append(_placed(batch, staged, staged.example))
         elif old is not None and old.vector is not None and staged.row.entries:

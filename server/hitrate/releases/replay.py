@@ -7,8 +7,11 @@ from typing import Protocol
 from hitrate.domain.access import Caller
 from hitrate.domain.decisions import question_of
 from hitrate.domain.digests import digest
-from hitrate.domain.errors import HitrateError, JudgeFailed, NotFound, TooLarge
+from hitrate.domain.errors import HitrateError, Invalid, JudgeFailed, NotFound, TooLarge
 from hitrate.domain.rows import Decision
+from hitrate.domain.verdict import Verdict
+from hitrate.judges.learned_judge import LearnedJudge
+from hitrate.learning.rehearsal import Rehearsal
 from hitrate.ledger.context import Ledger
 from hitrate.ledger.current import read_current
 from hitrate.ledger.lease_lock import lease_lock
@@ -58,6 +61,9 @@ class _Run:
         self.summary = Replay(judge=plan.name)
         self._graded_live: set[tuple[str, int | None]] | None = None
         self._failures = 0
+        judge = None if query.dry_run else ledger.judges.get(reference)
+        self._rehearsal = Rehearsal(judge) if isinstance(judge, LearnedJudge) else None
+        self._passed_over: list[Decision] = []
 
     def ask_all(self, moved: Callable[[], None]) -> None:
         # On the way out, even by Ctrl-C, the pool waits for the answers that are being paid for.
@@ -73,8 +79,9 @@ class _Run:
 
             for original in self.unasked():
                 asking.add(pool.submit(self._ask, original))
-                # One at a time until the judge has shown that it works, and who it is.
-                collect(0 if self._graded_live is None else self._query.concurrency - 1)
+                # One at a time until the judge has shown that it works, and who it is. A learned one needs each
+                # answer before the next question.
+                collect(0 if self._graded_live is None or self._rehearsal else self._query.concurrency - 1)
                 if self._failures >= _FAILURES_IN_A_ROW:
                     break
             collect(0)
@@ -94,6 +101,7 @@ class _Run:
             for ref, row in refs.items():
                 if ref in done or (row.category, row.question_digest) in (self._graded_live or ()):
                     self.summary.already += 1
+                    self._passed_over += [row] if self._rehearsal else []
                     if ref in done and done[ref].best_index != row.best_index and not self._query.dry_run:
                         self._correct(row, done[ref])
                 elif (original := self._original(row)) is not None:
@@ -127,13 +135,25 @@ class _Run:
             self._ledger.writer.run(grade_again(self._caller, original))
             self.summary.corrected += 1
 
-    def _ask(self, original: Original) -> str | HitrateError:
-        question = question_of(original.details)
+    def _verdict(self, original: Original) -> Verdict:
+        question, row = question_of(original.details), original.row
         assert question is not None
+        if self._rehearsal is None:
+            return self._ledger.judges.get(self._reference).judge(question, explain=False)
+        # So that a replay which was stopped goes on with what it had learnt.
+        passed_over, self._passed_over = self._passed_over, []
+        for earlier in filter(None, map(self._original, passed_over)):
+            self._verdict(earlier)
+        assert row.best_index is not None
+        return self._rehearsal.answer(row.category, row.job_id, question, row.best_index)
+
+    def _ask(self, original: Original) -> str | HitrateError:
         try:
-            verdict = self._ledger.judges.get(self._reference).judge(question, explain=False)
+            verdict = self._verdict(original)
+            if verdict.knew_answer:
+                return Invalid("An earlier question had the same task, so the learned judge knew its answer.")
             write = store_answer(self._caller, original, verdict)
-        except (JudgeFailed, TooLarge) as error:
+        except (Invalid, JudgeFailed, TooLarge) as error:
             return error
         # The answer is paid for, so it waits out a database that is down.
         retry_during_outage(lambda: self._ledger.writer.run(write), give_up=lambda seconds: seconds >= _OUTAGE_SECONDS)

@@ -11,19 +11,12 @@ from hitrate.domain.examples import Example
 from hitrate.store.bulk import in_parameter, insert_objects, update_objects
 from hitrate.store.database import Transaction, is_postgres, lock
 from hitrate.store.engines import dump_json
-from hitrate.store.hidden_projects import is_visible
 from hitrate.store.tables.examples import examples
 
 _COLUMNS = [examples.c[field.name] for field in fields(Example)]
 _CHANGEABLE = tuple(field.name for field in fields(Example) if field.name not in ("seq", "project", "category"))
 _IN_CATEGORY = (examples.c.category == bindparam("category"), examples.c.project == bindparam("project"))
 _LAST_REVISION = select(func.max(examples.c.revision)).where(*_IN_CATEGORY)
-_CHANGED = (
-    select(*_COLUMNS)
-    .where(*_IN_CATEGORY, examples.c.revision > bindparam("after"), is_visible(examples.c.project))
-    .order_by(examples.c.revision)
-    .limit(bindparam("limit"))
-)
 
 
 @cache
@@ -35,12 +28,6 @@ def find_examples(tx: Transaction, seqs: Collection[int]) -> dict[int, Example]:
     if not seqs:
         return {}
     return {row.seq: Example(*row) for row in tx.execute(_by_seqs(is_postgres(tx)), {"seqs": dump_json(list(seqs))})}
-
-
-def list_changed(tx: Transaction, project: str, category: str, after: int, limit: int) -> list[Example]:
-    """Return a category's examples whose revision is past `after`, in the order in which they changed."""
-    values = {"project": project, "category": category, "after": after, "limit": limit}
-    return [Example(*row) for row in tx.execute(_CHANGED, values)]
 
 
 def save_examples(tx: Transaction, new: Sequence[Example], changed: Sequence[Example]) -> None:

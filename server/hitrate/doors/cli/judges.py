@@ -7,16 +7,18 @@ from rich.progress import Progress
 
 from hitrate.domain.judge_config import JudgeView
 from hitrate.doors.cli.output import console, figure, new_table, print_json, say
+from hitrate.doors.cli.teach import teach
 from hitrate.judges import inspect_judges
 from hitrate.judges.probe_models import Probe
 from hitrate.settings import load_settings
 
 app = typer.Typer()
-judge_app = typer.Typer(name="judge", help="List the judges, and download local ones.", no_args_is_help=True)
+judge_app = typer.Typer(name="judge", help="List the judges, download models, and teach one.", no_args_is_help=True)
 app.add_typer(judge_app)
+judge_app.command()(teach)
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
-_REFERENCE = "provider:model, or a name in hitrate.toml."
+_REFERENCE = "learned, provider:model, or a name in hitrate.toml."
 _CHANGES = {"reworded": "In other words", "reordered": "In another order", "planted": "With an example score"}
 
 
@@ -57,7 +59,7 @@ def pull(
         say(f"{name} is in {folder}")
         pulled = True
     if not pulled:
-        say("There is nothing to download: only a local: judge has files.")
+        say("There is nothing to download: only local: and learned judges have files.")
 
 
 def _print_judge(view: JudgeView) -> None:

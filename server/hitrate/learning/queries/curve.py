@@ -1,0 +1,34 @@
+"""Counting a series' decisions in runs, for a learning curve."""
+
+from collections.abc import Collection
+from typing import NamedTuple
+
+from sqlalchemy import func, select
+
+from hitrate.store.bulk import in_values
+from hitrate.store.database import Transaction
+from hitrate.store.tables.decisions import decisions
+
+
+class RunCounts(NamedTuple):
+    decisions: int
+    automated: int
+    outcomes: int
+    weighted_hits: float | None
+    weighted_graded: float | None
+
+
+def count_runs(tx: Transaction, series_ids: Collection[int], runs: int) -> list[RunCounts]:
+    """Split the series' live decisions, in order, into at most `runs` of equal length, and count each."""
+    row = decisions.c
+    numbered = select(func.ntile(runs).over(order_by=row.seq).label("run"), *row["action", "outcome", "owed", "chance"])
+    row = numbered.where(in_values(tx, row.series_id, series_ids), row.source == "decide").subquery().c
+    graded, weight = row.outcome.in_(["hit", "miss"]), func.sum(1 / row.chance)
+    counts = select(
+        func.count(),
+        func.count().filter(row.action == "auto"),
+        func.count().filter(graded),
+        weight.filter(row.owed, row.outcome == "hit"),
+        weight.filter(row.owed, graded),
+    )
+    return [RunCounts(*values) for values in tx.execute(counts.group_by(row.run).order_by(row.run))]

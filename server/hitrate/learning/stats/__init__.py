@@ -1,0 +1,1 @@
+"""The mathematics of the learned judge: arrays in, numbers out."""
