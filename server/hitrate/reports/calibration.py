@@ -10,6 +10,7 @@ from hitrate.domain.errors import Overloaded
 from hitrate.ledger.context import Ledger
 from hitrate.ledger.current import read_current
 from hitrate.reports.bins import Counted
+from hitrate.reports.figures_scope import require_tables, visible_part
 from hitrate.reports.models.calibration import Report
 from hitrate.reports.stats.bin_tables import TableKey
 from hitrate.reports.stats.verdict import Assessment, assess
@@ -26,7 +27,7 @@ def assess_counted(counted: Counted) -> dict[TableKey, Assessment]:
 
 def report(ledger: Ledger, caller: Caller, query: BinQuery) -> Report:
     """Make the calibration report. It reads every row that the query covers, from one snapshot."""
-    caller.require("read")
+    require_tables(caller, query)
     # Imported here so that a server that makes no report never loads NumPy.
     from hitrate.reports.calibration_rows import complete_tables, count_and_scan
     from hitrate.reports.queries.multiclass import read_multiclass
@@ -38,6 +39,7 @@ def report(ledger: Ledger, caller: Caller, query: BinQuery) -> Report:
         tables = list(complete_tables(assess_counted(counted), scan))
     for key, table in zip(counted.tables, tables, strict=True):
         table.multiclass = multiclass.get(key)
+    tables = [visible_part(caller, table) for table in tables]
     return Report(spec=counted.spec.name, exploratory=query.exploratory, tables=tables)
 
 
