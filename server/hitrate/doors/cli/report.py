@@ -19,6 +19,7 @@ from hitrate.doors.cli.importing_output import ImportProgress
 from hitrate.doors.cli.options import AsJson, AskedProject, EachFlagOnce, ask, ask_with_place, operator, with_query
 from hitrate.doors.cli.output import note, print_json, say
 from hitrate.doors.cli.remote import Route
+from hitrate.doors.cli.report_files import ReportFiles, with_report_files
 from hitrate.doors.cli.report_output import print_report
 from hitrate.files.columns import listed
 from hitrate.files.import_models import FileOptions, ImportRules, ImportSummary
@@ -33,6 +34,7 @@ _SCORE_NEEDS_ROWS = "--score needs a FILE of rows. A ledger bins each decision b
 
 
 @app.command("report", cls=EachFlagOnce)
+@with_report_files
 @with_file_options
 @with_query(BinQuery)
 def report_command(
@@ -47,9 +49,7 @@ def report_command(
         Scale | None,
         typer.Option("--score", help="What a FILE is binned by: confidence, unless it has a separation column."),
     ] = None,
-    html: Annotated[
-        Path | None, typer.Option(metavar="PATH", help="Write one self-contained page with charts.")
-    ] = None,
+    files: ReportFiles,
     full: Annotated[bool, typer.Option("--full", help="Print every table in full, however many there are.")] = False,
     project: AskedProject = None,
     as_json: AsJson = False,
@@ -64,8 +64,7 @@ def report_command(
         result, place = ask_with_place(Route("GET", "/v1/report", Report, query), report, project)
         source = f"project {project}" if project else "the ledger"
     else:
-        if html and html.exists() and path.exists() and html.samefile(path):
-            raise Invalid("--html names the file that is being read, and would overwrite it. Choose another path.")
+        files.check_apart_from(path)
         result, rejected = _report_on_file(path, file_options, project, query, score)
         source = place = "standard input" if str(path) == "-" else path.name
 
@@ -75,8 +74,7 @@ def report_command(
         print_report(result, full=full)
     else:
         say(f"No decisions match in {place}.")
-    if html:
-        _write_page(html, result, query, source, rejected)
+    files.write(result, query, source, rejected)
     if rejected:
         note(f"The report leaves out {counted(rejected, 'rejected row')}.")
         raise typer.Exit(1)
@@ -118,14 +116,3 @@ def _declared(name: str, project: str | None) -> Spec:
     if name not in specs:
         raise UnknownSpec(name, list(specs))
     return Spec(name, tuple(specs[name].edges), specs[name].closed)
-
-
-def _write_page(path: Path, result: Report, query: BinQuery, source: str, rejected: int) -> None:
-    # Imported here so that other commands don't load the templates.
-    from hitrate.doors.web.standalone import report_page
-
-    try:
-        path.write_text(report_page(result, query, source, rejected), "utf-8", errors="replace")
-    except OSError as error:
-        raise Invalid(f"Cannot write {path}: {error.strerror}.") from error
-    note(f"Wrote {path}.")

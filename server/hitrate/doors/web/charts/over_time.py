@@ -34,7 +34,8 @@ def timeline_chart(timeline: Timeline, table: Table, *, exploratory: bool = Fals
     xs = [0.06 + 0.88 * ((period.start - periods[0].start) / span) if span else 0.5 for period in periods]
     reach = min([0.04, *((right - left) / 2 for left, right in pairwise(xs))])
     placed = list(zip(xs, periods, strict=True))
-    marks = [plot.line("chart-line", *((x, p.hit_rate) for x, p in placed if p.hit_rate is not None and p.n >= THIN_BELOW))]
+    trend = [(x, period.hit_rate) for x, period in placed if period.hit_rate is not None and period.n >= THIN_BELOW]
+    marks = [plot.line("chart-line", *trend)]
     for x, period in placed:
         if period.hit_rate is None:
             continue
