@@ -1,7 +1,10 @@
-"""A report as one HTML page that loads nothing and runs nothing."""
+"""A report as HTML that loads nothing and runs nothing."""
 
 import base64
 import hashlib
+import re
+import secrets
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
@@ -11,6 +14,9 @@ from hitrate.domain.bins import BinQuery
 from hitrate.doors.web import charts
 from hitrate.doors.web.templating import static_text, templates
 from hitrate.reports.models.calibration import Report, ReportTable, names_within_category
+
+# A notebook's file keeps every output, and each table adds about 100 kB.
+_MOST_IN_A_NOTEBOOK = 24
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,7 +38,8 @@ class Group:
 
 def report_page(report: Report, query: BinQuery, source: str, rejected: int = 0) -> str:
     """Render a report as HTML. `source` names its file or project, and `rejected` counts the file's bad rows."""
-    css = "".join(map(static_text, ("charts.css", "base.css", "standalone.css")))
+    css = _css()
+    filters = {"category", "judge", "version", "since", "until"}
     return (
         templates()
         .get_template("standalone.html")
@@ -40,14 +47,36 @@ def report_page(report: Report, query: BinQuery, source: str, rejected: int = 0)
             report=report,
             source=source,
             rejected=rejected,
-            filters=query.model_dump(mode="json", include={"category", "judge", "since", "until"}, exclude_none=True),
-            groups=[
-                _group(category, list(tables)) for category, tables in groupby(report.tables, lambda t: t.category)
-            ],
+            filters=query.model_dump(mode="json", include=filters, exclude_none=True),
+            groups=_groups(report),
+            anchor="group",
             css=Markup(css),
             css_digest=base64.b64encode(hashlib.sha256(css.encode()).digest()).decode(),
         )
     )
+
+
+def report_fragment(report: Report, notices: Sequence[str]) -> str:
+    """Render a report as one element for a notebook's page, whose own style it leaves alone."""
+    shown = report.model_copy(update={"tables": report.tables[:_MOST_IN_A_NOTEBOOK]})
+    if len(report.tables) > _MOST_IN_A_NOTEBOOK:
+        notices = [
+            *notices,
+            f"These are {len(shown.tables)} of {len(report.tables):,} tables. to_pandas() has them all.",
+        ]
+    # The rules are nested in the element's, where & is the element.
+    css = re.sub(r"^(:root|body) ", "& ", _css(), flags=re.MULTILINE) + static_text("notebook.css")
+    template = templates().get_template("notebook.html")
+    anchor = f"hitrate-{secrets.token_hex(4)}"
+    return template.render(report=shown, notices=notices, groups=_groups(shown), anchor=anchor, css=Markup(css))
+
+
+def _css() -> str:
+    return "".join(map(static_text, ("charts.css", "base.css", "standalone.css")))
+
+
+def _groups(report: Report) -> list[Group]:
+    return [_group(category, list(tables)) for category, tables in groupby(report.tables, lambda t: t.category)]
 
 
 def _group(category: str | None, tables: list[ReportTable]) -> Group:

@@ -1,0 +1,1 @@
+"""`hitrate.report`, for a data frame in a notebook or a script."""

@@ -1,0 +1,144 @@
+"""`hitrate.report`."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any, Literal
+
+from hitrate.audit.read import read_columns
+from hitrate.audit.report import report_of
+from hitrate.domain.bins import METADATA_PREFIX, BinQuery
+from hitrate.domain.errors import Invalid
+from hitrate.domain.fields import parse
+from hitrate.domain.phrases import counted
+from hitrate.domain.question import number_as_text
+from hitrate.domain.specs import DECILES, Spec, SpecRequest
+from hitrate.doors.notebook.frame_report import FrameReport
+from hitrate.doors.notebook.keywords import in_keywords, naming_keywords
+from hitrate.files.columns import field_named
+from hitrate.files.import_models import BadRow, DateOrder, FileOptions
+from hitrate.files.scales import read_scale, read_words
+
+_BAD_ROWS_SHOWN = 5
+_FIELD_SPLITS = ("category", "judge", "version", "choice", "step")
+_PERIODS = ("week", "month")
+
+
+def report(
+    frame: Any,
+    *,
+    confidence: str | None = None,
+    correct: str | None = None,
+    choice: str | None = None,
+    best: str | None = None,
+    probabilities: str | Sequence[str] | None = None,
+    by: str | Sequence[str] | None = None,
+    positive: str | int | bool | None = None,
+    scale: float | Literal["log", "logit"] | None = None,
+    percent: bool = False,
+    words: Mapping[str, float] | None = None,
+    index_from: Literal[0, 1] | None = None,
+    missing: str | Sequence[str] = (),
+    dates: DateOrder | None = None,
+    as_written: bool = False,
+    score: Literal["confidence", "separation"] | None = None,
+    edges: Sequence[float] | None = None,
+    skip_bad_rows: bool = False,
+    **fields: str,
+) -> FrameReport:
+    """Say whether the scores in a pandas, Polars or Arrow frame mean anything. Nothing is stored or sent.
+
+    Args:
+        frame: A row for each decision. A column that has a field's name needs no keyword.
+        confidence: The column with the probability claimed for the choice, or with `positive` for that class.
+        correct: The column that says whether the choice was right.
+        choice: The column with what was chosen.
+        best: The column with the right answer.
+        probabilities: A column of lists, or a column for each class: their names, or a pattern such as "p_*".
+        by: The columns whose values each get a table. Unless they are columns, "week" and "month" split by time.
+        positive: The class, of two, whose chance `confidence` is.
+        scale: The top of the scores' scale, such as 10, or "log" or "logit".
+        percent: The scores run from 0 to 100.
+        words: The score that each word stands for, such as {"high": 0.9, "low": 0.3}.
+        index_from: `best` is an option's number, counted from this.
+        missing: Text, such as "NA", to read as an empty cell.
+        dates: The order of day, month and year in text such as 01/02/26.
+        as_written: Take choices and answers that look like a mistake.
+        score: What to bin by. By default the confidence, unless there is a `separation` column.
+        edges: The bins' edges, rising from 0 to 1. By default, tenths.
+        skip_bad_rows: Leave out the rows that cannot be read, and list them in `bad_rows`, rather than raise.
+        fields: The column of any other field, such as options, judge or decided_at.
+
+    Raises:
+        Invalid: The frame or an argument cannot be read. The message names the cause.
+    """
+    with naming_keywords():
+        if isinstance(frame, str):
+            raise Invalid("report takes a data frame. Read the file first, as with pandas.read_csv.")
+        if isinstance(probabilities, list | tuple):
+            probabilities = ",".join(map(str, probabilities))
+        named = {"confidence": confidence, "correct": correct, "choice": choice, "best": best}
+        columns = _column_names(named | {"probabilities": probabilities, **fields})
+        query = _query(by, frame)
+        for split in query.splits:
+            if split.startswith(METADATA_PREFIX):
+                columns.setdefault(split, split.removeprefix(METADATA_PREFIX))
+        if score not in (None, "confidence", "separation"):
+            raise Invalid('score takes "confidence" or "separation".')
+        if percent and scale is not None:
+            raise Invalid("Give percent=True or scale=, but not both.")
+        if index_from not in (None, 0, 1):
+            raise Invalid("index_from= takes 0 or 1: the number of the first option.")
+        options = FileOptions(
+            columns=columns,
+            percent=percent,
+            scale=None if scale is None else read_scale(str(scale)),
+            words=read_words(f"{word}={meaning}" for word, meaning in (words or {}).items()),
+            positive=None if positive is None else str(number_as_text(positive)),
+            index_from=index_from,
+            missing=frozenset([missing] if isinstance(missing, str) else missing),
+            dates=dates,
+            as_written=as_written,
+        )
+        spec = _spec(edges)
+        read = read_columns(frame, options, query)
+        if read.bad_rows and not skip_bad_rows:
+            raise _bad_rows_error(read.bad_rows)
+        bad_rows = [replace(row, message=in_keywords(row.message)) for row in read.bad_rows]
+        if read.suggestion:
+            raise Invalid("No column holds an outcome. Name one with correct= or best=.", *read.suggestion)
+        return FrameReport(report_of(read, spec, score), query, bad_rows, read.unscored)
+
+
+def _column_names(given: Mapping[str, object]) -> dict[str, str]:
+    for field, column in given.items():
+        if field_named(field) != field:
+            raise Invalid(f"{field} is not a keyword of report, nor a field. help(hitrate.report) lists the keywords.")
+        if not isinstance(column, str | None):
+            raise Invalid(f"{field} takes the name of a column, and not a value of type {type(column).__name__}.")
+    return {field: column for field, column in given.items() if isinstance(column, str)}
+
+
+def _query(by: str | Sequence[str] | None, frame: Any) -> BinQuery:
+    if by is None:
+        return BinQuery()
+    headings = list(getattr(frame, "column_names", getattr(frame, "columns", ())))
+    splits = []
+    for name in [by] if isinstance(by, str) else map(str, by):
+        is_split = name in _FIELD_SPLITS or (name in _PERIODS and name not in headings)
+        splits.append(name if is_split or name.startswith(METADATA_PREFIX) else METADATA_PREFIX + name)
+    return parse(BinQuery, {"by": ",".join(splits) or "none"})
+
+
+def _spec(edges: Sequence[float] | None) -> Spec:
+    if edges is None:
+        return DECILES
+    request = parse(SpecRequest, {"name": "custom", "edges": [float(edge) for edge in edges]})
+    return Spec(request.name, tuple(request.edges))
+
+
+def _bad_rows_error(bad_rows: Sequence[BadRow]) -> Invalid:
+    listed = "".join(f"\n  Row {row.line}: {row.message}" for row in bad_rows[:_BAD_ROWS_SHOWN])
+    return Invalid(
+        f"{counted(len(bad_rows), 'row')} cannot be read. Mend the frame, or pass skip_bad_rows=True. "
+        f"Counting from 1:{listed}"
+    )
