@@ -14,11 +14,13 @@ from pydantic import BeforeValidator, Field, SecretStr
 from hitrate.domain.errors import BadSettings, Invalid
 from hitrate.domain.fields import Flag, Name, Request, parse
 from hitrate.domain.judge_config import JudgeConfig, JudgesConfig
+from hitrate.domain.sign_in import Grant, OidcSettings
 
 log = logging.getLogger(__name__)
 
 METRICS_FOLDER_VARIABLE = "PROMETHEUS_MULTIPROC_DIR"
 _PREFIX = "HITRATE_"
+_OIDC_VARIABLES = OidcSettings.model_fields.keys() - {"grants"}
 _Count = Annotated[int, Field(ge=1)]
 _Names = Annotated[
     tuple[str, ...],
@@ -37,16 +39,20 @@ class CategorySettings(Request):
 class _File(Request):
     judges: dict[str, JudgeConfig] = {}
     categories: dict[str, CategorySettings] = {}
+    grants: tuple[Grant, ...] = ()
 
 
 class Settings(Request):
-    """Each field but the last three is the variable HITRATE_ and its name in capitals."""
+    """Each field but the last four is the variable HITRATE_ and its name in capitals."""
 
     database_url: SecretStr
     admin_token: SecretStr | None = None
     allowed_hosts: _Names = ()
     """The dotted host names by which the server is reached."""
     alert_url: SecretStr | None = None
+    """The default project's webhook, until it has one of its own."""
+    webhook_internal_hosts: _Names = ()
+    """The hosts that a project's webhook may name though they are internal, or have no TLS."""
     url: str | None = None
     """The server that commands talk to where they do not open the database."""
     token: SecretStr | None = None
@@ -62,6 +68,7 @@ class Settings(Request):
     """At `info` each request has a line."""
     metrics_folder: str | None = None
     """Where workers pool their metrics: PROMETHEUS_MULTIPROC_DIR, which `hitrate serve` sets for them."""
+    oidc: OidcSettings | None = None
     judges: JudgesConfig = JudgesConfig()
     categories: dict[str, CategorySettings] = {}
 
@@ -83,11 +90,13 @@ def load_settings(environment: Mapping[str, str] = os.environ) -> Settings:
         "named": file.judges,
         "by_category": {name: category.judge for name, category in file.categories.items() if category.judge},
     }
+    oidc = {name: variables[f"oidc_{name}"] for name in _OIDC_VARIABLES if f"oidc_{name}" in variables}
     values = {
         "database_url": f"sqlite:///{user_data_path('hitrate', appauthor=False) / 'hitrate.db'}",
         **{name: value for name, value in variables.items() if name in Settings.model_fields},
         "judges": {name: value for name, value in judges.items() if value is not None},
         "categories": file.categories,
+        "oidc": oidc | {"grants": file.grants} if oidc else None,
         "metrics_folder": environment.get(METRICS_FOLDER_VARIABLE),
     }
     try:
@@ -99,6 +108,7 @@ def load_settings(environment: Mapping[str, str] = os.environ) -> Settings:
 def ledger_variables(environment: Mapping[str, str] = os.environ) -> list[str]:
     """Return the names of the set variables that another process needs to use the same ledger and judge."""
     for_http = {f"{_PREFIX}{name}" for name in ("URL", "TOKEN", "ADMIN_TOKEN")}
+    for_http |= {f"{_PREFIX}OIDC_{name.upper()}" for name in _OIDC_VARIABLES}
     given = {name for name, value in environment.items() if name.startswith(_PREFIX) and value.strip()}
     return sorted(given - for_http)
 
@@ -109,6 +119,7 @@ def _warn_of_typos(variables: Mapping[str, str]) -> None:
     An unknown name is not refused, since Kubernetes sets HITRATE_PORT and the like for a service of that name.
     """
     known = {*Settings.model_fields, "config", "judge", "judge_url", "judge_api_key"}
+    known |= {f"oidc_{name}" for name in _OIDC_VARIABLES}
     for name in variables.keys() - known:
         for meant in get_close_matches(name, known - variables.keys(), 1, 0.8):
             log.warning("%s is not a setting. Did you mean %s?", _PREFIX + name.upper(), _PREFIX + meant.upper())

@@ -22,7 +22,7 @@ NAME = "@everyone <@&1> **bold** [a](http://x.invalid) ``` {{DATE(2026-01-01T00:
 def post(url, text=NAME):
     blank = {"category": None, "judge": None, "delivered_at": None}
     alert = Alert(id=7, kind="drift", text=text, project="default", raised_at=datetime.now(UTC), open=True, **blank)
-    webhook._post(SecretStr(url), alert)
+    webhook._post(webhook.Destination(SecretStr(url)), alert)
 
 
 @pytest.fixture

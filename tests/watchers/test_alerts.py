@@ -8,9 +8,11 @@ import pytest
 from pydantic import SecretStr
 from sqlalchemy import Engine, event
 
-from hitrate.alerts.models import NewAlert
+from hitrate.alerts.models import NewAlert, WebhookRequest
+from hitrate.alerts.project_webhook import set_webhook
 from hitrate.alerts.queries.alerts import add_alert
 from hitrate.alerts.webhook import deliver_alerts
+from hitrate.domain.access import Caller
 from hitrate.policy.updater.worker import update_policy_state
 from tests.support.common import eventually
 from tests.support.doors import http_client, serving
@@ -245,7 +247,10 @@ def test_a_server_raises_and_posts_by_itself(books, open_replica, clock, receive
 
 def test_delivery_is_retried_escapes_text_and_never_logs_the_url(books, open_replica, clock, receiver, caplog):
     caplog.set_level(logging.DEBUG)
-    ledger = open_replica(alert_url=SecretStr(receiver.url + SECRET_PATH))
+    ledger = open_replica(webhook_internal_hosts=("127.0.0.1",))
+    set_webhook(
+        ledger, Caller("staging", "admin", frozenset(["admin"])), WebhookRequest(url=receiver.url + SECRET_PATH)
+    )
     raise_alert(ledger, "<!channel> & <http://x|y>", project="staging")
     replies = iter([(500, {}, ""), (429, {"retry-after": "60"}, ""), (200, {}, "")])
     receiver.reply = lambda _body: next(replies)

@@ -87,7 +87,7 @@ def list_tokens(ledger: Ledger, project: str | None) -> list[Token]:
 
 def revoke_token(ledger: Ledger, project: str | None, name_or_id: str) -> Token:
     """Revoke the live token with this name or id, and return once no replica accepts it."""
-    live = [token for token in list_tokens(ledger, project) if token.revoked_at is None]
+    live = [token for token in list_tokens(ledger, project) if token.state(ledger.clock()) == "live"]
     found = [t for t in live if str(t.id) == name_or_id] or [t for t in live if t.name == name_or_id]
     if not found:
         raise NotFound(f"No live token is called {name_or_id!r}. `hitrate token list` shows them.")

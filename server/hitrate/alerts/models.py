@@ -6,11 +6,18 @@ from typing import Annotated, Literal, NamedTuple
 from pydantic import Field
 
 from hitrate.domain import limits
-from hitrate.domain.fields import Reply
+from hitrate.domain.fields import Reply, Request, Text
 from hitrate.domain.filters import JudgeFilter
 
 AlertKind = Literal[
-    "auto_earned", "auto_lost", "new_judge", "outcomes_overdue", "outcomes_unmatched", "escape_ratio", "drift"
+    "auto_earned",
+    "auto_lost",
+    "auto_pinned",
+    "new_judge",
+    "outcomes_overdue",
+    "outcomes_unmatched",
+    "escape_ratio",
+    "drift",
 ]
 AlertId = Annotated[int, Field(ge=0, le=2**63 - 1)]
 
@@ -62,3 +69,18 @@ class Alerts(Reply):
     alerts: list[Alert]
     more: bool
     """Whether the limit left some out."""
+
+
+class WebhookRequest(Request):
+    url: Annotated[Text, Field(max_length=4_000, repr=False)]
+    """An https:// URL on a public address. It is a secret, and is never given back."""
+
+
+class Webhook(Reply):
+    """Where a project's alerts are posted, without the URL."""
+
+    project: str
+    source: Literal["project", "server", "none"]
+    """`server` is HITRATE_ALERT_URL, which the default project uses until it has a webhook of its own."""
+    set_by: str | None = None
+    set_at: datetime | None = None

@@ -13,6 +13,7 @@ from mcp.server.streamable_http_manager import StreamableHTTPASGIApp, Streamable
 from mcp.server.transport_security import TransportSecuritySettings
 from starlette.routing import Route
 
+from hitrate.doors import oauth
 from hitrate.doors.api import add_api
 from hitrate.doors.gate import Gate
 from hitrate.doors.mcp.server import build_server
@@ -71,6 +72,7 @@ def create_app(ledger: Ledger, resources: ExitStack | None = None) -> FastAPI:
     # A mount would answer POST /mcp with a redirect.
     app.router.routes.append(Route("/mcp", StreamableHTTPASGIApp(sessions)))
     add_api(app)
+    app.include_router(oauth.router)
     add_pages(app)
     app.add_middleware(Gate, ledger=ledger, error_page=error_page)
     app.add_middleware(Monitoring)

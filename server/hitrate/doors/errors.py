@@ -3,6 +3,7 @@
 from pydantic_core import to_json
 from starlette.responses import Response
 
+from hitrate.alerts.webhook import NotDelivered
 from hitrate.domain import errors, limits
 from hitrate.domain.answers import Problem, problem_of
 from hitrate.domain.fields import Reply
@@ -29,6 +30,7 @@ _STATUSES: dict[type[errors.HitrateError], int] = {
     errors.Invalid: 422,
     errors.RateLimited: 429,
     errors.JudgeFailed: 502,
+    NotDelivered: 502,
     errors.TryLater: 503,
     errors.JudgeUnavailable: 503,
 }

@@ -23,10 +23,11 @@ log = logging.getLogger(__name__)
 # Everything else is a page, which may be signed in to with a cookie instead, and checks that itself.
 _BEARER_ONLY = ("/mcp", "/v1", "/metrics", "/openapi.json")
 _FORM_BYTES = limits.MIB
+RESOURCE_METADATA = "/.well-known/oauth-protected-resource"
 
 
 def is_page(path: str) -> bool:
-    return not path.startswith((*_BEARER_ONLY, "/healthz"))
+    return not path.startswith((*_BEARER_ONLY, "/healthz", "/.well-known"))
 
 
 def ledger_of(request: HTTPConnection) -> Ledger:
@@ -92,6 +93,10 @@ class Gate:
                 log.exception("A request failed")
                 error = Internal()
             response = self._error_page(scope, error) if is_page(path) else error_response(error)
+            if path == "/mcp" and isinstance(error, Unauthorized) and (oidc := self._ledger.settings.oidc):
+                challenge = f', resource_metadata="{oidc.public_url}{RESOURCE_METADATA}/mcp"'
+                refused = ', error="invalid_token"' if b"authorization" in dict(scope["headers"]) else ""
+                response.headers["www-authenticate"] += challenge + refused
             await response(scope, receive, watched_send)
         finally:
             self._admission.release(request)
@@ -106,7 +111,8 @@ class Gate:
         )
         kind, _, secret = headers.get(b"authorization", b"").decode("latin-1").partition(" ")
         if kind.lower() == "bearer":
-            scope["hitrate.caller"] = await self._identifier.identify(secret.strip())
+            identify = self._identifier.identify_for_mcp if scope["path"] == "/mcp" else self._identifier.identify
+            scope["hitrate.caller"] = await identify(secret.strip())
         elif scope["path"].startswith(_BEARER_ONLY):
             raise Unauthorized
         if b"&" in scope["query_string"] and scope["path"].startswith("/v1/"):

@@ -2,6 +2,7 @@
 
 import asyncio
 
+from hitrate.access.people import agent_caller
 from hitrate.access.tokens import authenticate, hash_secret, remembered_caller
 from hitrate.domain.access import Caller
 from hitrate.domain.errors import Overloaded, Unauthorized
@@ -9,6 +10,7 @@ from hitrate.ledger.context import Ledger
 
 _NEW_AT_ONCE = 4
 _NEW_WAITING = 1_000
+_TOO_MANY = "The server has as many tokens to check as it can take."
 
 
 class Identifier:
@@ -16,6 +18,23 @@ class Identifier:
         self._ledger = ledger
         self._lookups: dict[str, asyncio.Task[Caller]] = {}
         self._new_tokens = asyncio.Semaphore(_NEW_AT_ONCE)
+        # Apart from the others, so that a slow provider holds up none of our own tokens.
+        self._access_tokens = asyncio.Semaphore(_NEW_AT_ONCE)
+        self._access_tokens_waiting = 0
+
+    async def identify_for_mcp(self, secret: str) -> Caller:
+        """Find the caller of a token, which here alone may be one of the provider's access tokens."""
+        is_jwt = secret.startswith("eyJ") and secret.count(".") == 2
+        if self._ledger.settings.oidc is None or not is_jwt:
+            return await self.identify(secret)
+        if self._access_tokens_waiting > _NEW_WAITING:
+            raise Overloaded(_TOO_MANY)
+        self._access_tokens_waiting += 1
+        try:
+            async with self._access_tokens:
+                return await asyncio.to_thread(agent_caller, self._ledger, secret)
+        finally:
+            self._access_tokens_waiting -= 1
 
     async def identify(self, secret: str) -> Caller:
         """Find a token's caller. Concurrent requests share one look-up, for as long as its result is fresh."""
@@ -37,6 +56,6 @@ class Identifier:
                 self._ledger.callers.pop(secret_hash, None)
                 raise
         if len(self._lookups) > _NEW_WAITING:
-            raise Overloaded("The server has as many tokens to check as it can take.")
+            raise Overloaded(_TOO_MANY)
         async with self._new_tokens:
             return await asyncio.to_thread(authenticate, self._ledger, secret)

@@ -2,7 +2,7 @@ import pytest
 from pydantic import SecretStr
 
 from hitrate.access.tokens import revoke_token
-from hitrate.doors.web.pages import decisions, docs, judge, overview, review, settings
+from hitrate.doors.web.pages import decisions, docs, judge, overview, review, settings, team
 from hitrate.doors.web.visits import COOKIE
 from hitrate.store.tables.tokens import sign_ins
 from tests.support.common import ADMIN_TOKEN
@@ -12,7 +12,7 @@ from tests.support.doors import serving
 one_database = pytest.mark.parametrize("database", ["sqlite"])
 ROUTES = [
     (method, route.path)
-    for module in (overview, judge, decisions, review, settings, docs)
+    for module in (overview, judge, decisions, review, settings, team, docs)
     for route in module.router.routes
     for method in route.methods
 ]

@@ -1,5 +1,6 @@
 """Storing alerts, and the state of their delivery."""
 
+from collections.abc import Collection
 from datetime import datetime
 from typing import Any, NamedTuple
 
@@ -82,9 +83,9 @@ def dismiss_alert(tx: Transaction, project: str, alert_id: int, now: datetime) -
     return None if row is None else Alert(**row)
 
 
-def next_undelivered(tx: Transaction, now: datetime) -> Undelivered | None:
-    """Find the alert that the webhook should be sent next, if one is due."""
-    due = _shown(now).add_columns(alerts.c.attempts).where(alerts.c.post_at <= now)
+def next_undelivered(tx: Transaction, projects: Collection[str], now: datetime) -> Undelivered | None:
+    """Find the alert of these projects that should be posted next, if one is due."""
+    due = _shown(now).add_columns(alerts.c.attempts).where(alerts.c.post_at <= now, alerts.c.project.in_(projects))
     row = tx.execute(due.order_by(alerts.c.post_at, alerts.c.id).limit(1)).mappings().first()
     return None if row is None else Undelivered(Alert(**row), row["attempts"])
 

@@ -25,6 +25,8 @@ _COMMANDS = {
     "replay": ["replay"],
     "judges": ["probe", "judge"],
     "tokens": ["token"],
+    "webhook": ["webhook"],
+    "audit": ["audit"],
     "text_rules": ["text"],
     "maintenance": ["migrate", "verify", "erase"],
 }

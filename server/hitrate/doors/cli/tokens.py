@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from hitrate.access import tokens
-from hitrate.domain.access import DEFAULT_PROJECT, NewToken
+from hitrate.domain.access import DEFAULT_PROJECT, SCOPES, NewToken
 from hitrate.domain.fields import parse
 from hitrate.doors.cli.options import AnyProject, AsJson, Project, note_new_project, opened_existing, opened_to_store
 from hitrate.doors.cli.output import console, new_table, note, plain, print_json, say
@@ -16,11 +16,13 @@ app = typer.Typer(name="token", help="Create, list and revoke tokens.", no_args_
 @app.command()
 def create(
     name: str,
-    scopes: Annotated[list[str], typer.Option("--scope", help="decide, outcomes, read or admin. Repeat it for more.")],
+    scopes: Annotated[list[str], typer.Option("--scope", help=f"One of {', '.join(SCOPES)}. Repeat it for more.")],
     project: Project = DEFAULT_PROJECT,
+    expires_at: Annotated[str | None, typer.Option(help="A date or time, in UTC, from which it is refused.")] = None,
 ) -> None:
     """Make a token and print it, this once."""
-    token = parse(NewToken, {"name": name, "project": project, "scopes": list(dict.fromkeys(scopes))})
+    fields = {"name": name, "project": project, "scopes": list(dict.fromkeys(scopes)), "expires_at": expires_at}
+    token = parse(NewToken, fields)
     with opened_to_store() as ledger:
         note_new_project(ledger, project)
         say(tokens.create_token(ledger, token))
@@ -35,9 +37,10 @@ def list_command(project: AnyProject = None, as_json: AsJson = False) -> None:
         found = tokens.list_tokens(ledger, project)
     if as_json:
         return print_json({"tokens": found})
-    rows = new_table(">id", "name", "project", "scopes", "created", "revoked")
+    rows = new_table(">id", "name", "project", "scopes", "created", "expires", "revoked")
     for token in found:
-        dates = (f"{time:%Y-%m-%d}" if time else "" for time in (token.created_at, token.revoked_at))
+        times = (token.created_at, token.expires_at, token.revoked_at)
+        dates = (f"{time:%Y-%m-%d}" if time else "" for time in times)
         rows.add_row(str(token.id), plain(token.name), plain(token.project), ", ".join(token.scopes), *dates)
     console().print(rows)
 

@@ -1,6 +1,6 @@
 """Pages, downloads, redirects and errors, each with the headers that keep it private."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from http import HTTPStatus
 from urllib.parse import quote
 
@@ -50,8 +50,12 @@ def csv_of(name: str, model: type[BaseModel], rows: Sequence[BaseModel], *left_o
     return csv_file(name, csv_text(headings, ([getattr(row, field) for field in headings] for row in rows)))
 
 
-def sign_in_page(then: str, problem: str | None = None, status: int = 401) -> Response:
-    response = page(None, "sign_in", status, then=then, problem=problem)
+def sign_in_page(
+    scope: Scope, then: str, problem: str | None = None, status: int = 401, problems: Mapping[str, str] | None = None
+) -> Response:
+    """Return the sign-in form. `problem` is about the provider, and `problems` are about the form's fields."""
+    oidc = scope["hitrate.ledger"].settings.oidc
+    response = page(None, "sign_in", status, then=then, problem=problem, problems=problems or {}, oidc=oidc)
     response.headers.update(error_headers(Unauthorized()) if status == 401 else {})
     return response
 
@@ -64,7 +68,7 @@ def error_page(scope: Scope, error: HitrateError) -> Response:
     """Return the page for an error, which is the sign-in form if the caller is not signed in."""
     if isinstance(error, Unauthorized):
         asked = f"{quote(scope['path'])}?{scope['query_string'].decode('latin-1')}".removesuffix("?")
-        return sign_in_page(asked if scope["method"] == "GET" else "/")
+        return sign_in_page(scope, asked if scope["method"] == "GET" else "/")
     response = problem_page(scope, status_of(error), error.message)
     response.headers.update(error_headers(error))
     return response

@@ -13,6 +13,7 @@ from hitrate.domain.errors import Forbidden
 from hitrate.domain.fields import Model, parse
 from hitrate.doors.gate import caller_of, ledger_of
 from hitrate.doors.host_check import is_local_neighbour
+from hitrate.doors.web.navigation import Section, open_sections
 from hitrate.ledger.context import Ledger
 
 COOKIE = "hitrate_session"
@@ -34,6 +35,10 @@ class Visit:
     def form_key(self) -> str:
         """What each form must send back. Only a page shown to this browser holds it."""
         return hmac.new(self.ticket.encode(), b"form", "sha256").hexdigest() if self.ticket else ""
+
+    @property
+    def sections(self) -> list[Section]:
+        return open_sections(self.caller)
 
     @property
     def origin(self) -> str:

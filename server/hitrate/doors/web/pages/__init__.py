@@ -5,13 +5,13 @@ from starlette.exceptions import HTTPException
 from starlette.staticfiles import StaticFiles
 
 from hitrate.doors.gate import is_page
-from hitrate.doors.web.pages import decisions, docs, judge, overview, review, settings, sign_in
+from hitrate.doors.web.pages import decisions, docs, judge, overview, review, settings, sign_in, team
 from hitrate.doors.web.responses import problem_page
 
 
 def add_pages(app: FastAPI) -> None:
     """Add the dashboard to the app. Call it after adding the API, which keeps its own answer for unknown routes."""
-    for module in (overview, judge, decisions, review, settings, docs, sign_in):
+    for module in (overview, judge, decisions, review, settings, team, docs, sign_in):
         app.include_router(module.router, include_in_schema=False)
     app.mount("/static", StaticFiles(packages=[("hitrate.doors.web", "static")]))
     in_the_api = app.exception_handlers[HTTPException]

@@ -22,7 +22,8 @@ def show_judge(visit: Visitor) -> Response:
     found = judge_page(visit.ledger, visit.caller, query)
     filters = query.model_dump(mode="json", include={"spec", "exploratory", "since", "until"}, exclude_defaults=True)
     rows = parameters(found.series._asdict(), filters, order="misses")
-    bin_links = [link("/decisions", rows, bin=index) for index in range(len(found.lines))]
+    linked = found.lines if visit.caller.may("read") else []
+    bin_links = [link("/decisions", rows, bin=index) for index in range(len(linked))]
     return page(visit, "judge", query=query, judge_page=found, rows_link=link("/decisions", rows), bin_links=bin_links)
 
 
@@ -52,6 +53,7 @@ def download_periods(visit: Visitor) -> Response:
 
 @router.get("/confusion.csv")
 def download_confusion(visit: Visitor) -> Response:
+    visit.caller.require("read")
     matrix = _of_every_row(visit).rows.confusion
     names = matrix.row_names() if matrix else []
     rows = zip(names, matrix.counts, matrix.unknown, strict=True) if matrix else ()

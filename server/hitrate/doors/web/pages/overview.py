@@ -27,6 +27,8 @@ class Dismissal(Request):
 
 @router.get("/")
 def show_overview(visit: Visitor) -> Response:
+    if (home := visit.sections[0].path) != "/":
+        return see_other(home)
     query = visit.query(OverviewQuery)
     found, names = overview(visit.ledger, visit.caller, query), list_names(visit.ledger, visit.caller)
     wanted = AlertQuery(open=True, order="newest", category=query.category, judge=query.judge, limit=_OPEN_ALERTS_READ)
@@ -39,7 +41,7 @@ def show_overview(visit: Visitor) -> Response:
         overview=found,
         shown=found.tables[end - TABLES_A_PAGE : end],
         more=len(found.tables) > end,
-        alerts=list_alerts(visit.ledger, visit.caller, wanted),
+        alerts=list_alerts(visit.ledger, visit.caller, wanted) if visit.caller.may("read") else None,
     )
 
 
