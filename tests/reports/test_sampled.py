@@ -7,6 +7,7 @@ from sklearn import metrics
 from sqlalchemy import bindparam, event, update
 
 from hitrate.domain.bins import BinQuery
+from hitrate.policy import draw
 from hitrate.releases.check import check
 from hitrate.releases.check_models import CheckQuery
 from hitrate.reports.actions import action_report
@@ -16,9 +17,11 @@ from hitrate.reports.judge_page import judge_page
 from hitrate.reports.models.actions import ActionQuery
 from hitrate.reports.models.judge_page import JudgePageQuery
 from hitrate.reports.verify_tallies import verify
+from hitrate.store.saved_state import WHOLE_LEDGER, save_state
 from hitrate.store.tables.decisions import decisions
 from tests.store.test_views import rows_of
 from tests.support.common import code_blocks
+from tests.support.dashboard import visiting
 
 
 def set_draws(ledger, refs, **fields):
@@ -104,6 +107,24 @@ def test_every_way_to_a_sampled_rate_gives_the_same(books, ledger, admin, cli):
         assert {name: row[name] for name in figures} == pytest.approx(figures, abs=1e-12)
     assert [bool(row["sampled"]) for row in rows] == [False] * 7 + [True] * 3
     assert "unchecked; sampled" in cli("bins").out
+
+
+def test_the_servers_own_draws_give_a_rate_that_complaints_do_not_lower(books, ledger, admin, url, new_token):
+    with ledger.store.writing() as tx:
+        save_state(tx, WHOLE_LEDGER, draw.SECRET_SUBJECT, "seed")
+    books.set_policy(sample=0.2)
+    refs = books.record(500, version="v1")
+    owed = {row["ref"] for row in rows_of(ledger, "SELECT ref FROM joined_decisions WHERE owed")}
+    missed = set(refs[::10])
+    told = sorted(owed | missed)
+    books.settle(told, correct=lambda place: told[place] not in missed)
+
+    [table] = bin_table(ledger, admin, BinQuery()).tables
+    assert (table.sampled, table.n, table.unchecked) == (True, len(told), 500 - len(told))
+    assert table.hits / table.n < table.ci_low < 0.9 < table.ci_high
+    with visiting(url, new_token("read")) as dashboard:
+        page = dashboard.open("/judge", category="default", judge="old", version="v1")
+        assert "This is from a weighted sample" in " ".join(page.texts("main"))
 
 
 def test_complaints_alone_give_no_rate(books, ledger, admin, cli, tmp_path):
