@@ -138,7 +138,9 @@ def _draw_points(ax: "Axes", curve: Curve, colour: str, marker: str) -> "Line2D"
         ax.vlines([p.x for p in points], [p.low for p in points], [p.high for p in points], colour, lw=0.7, alpha=alpha)
     if thin:
         ax.plot([p.x for p in thin], [p.y for p in thin], linestyle="", markerfacecolor="white", mew=0.7, **style)
-    return ax.plot([p.x for p in solid], [p.y for p in solid], **style | {"clip_on": not solid})[0]
+    # The layout would make room for an empty line that is not clipped.
+    style["clip_on"] = not solid
+    return ax.plot([p.x for p in solid], [p.y for p in solid], **style)[0]
 
 
 def _draw_band(ax: "Axes", curve: Curve, colour: str, marker: str) -> "Line2D":
