@@ -92,7 +92,9 @@ def promoted(streams: list[Stream]) -> int:
         def look(after: timedelta) -> None:
             bench.wait(after)
             for series in get_policy(bench.ledger, ADMIN, PolicyQuery()).series:
-                if series.bins[streams[int(series.category)].bin].state != "unproven":
+                index = streams[int(series.category)].bin
+                bands = [series.bins[index], *(series.bands if index == TOP_BIN else ())]
+                if any(band.state != "unproven" for band in bands):
                     ever.add(series.category)
 
         late: list[Item] = []

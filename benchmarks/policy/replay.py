@@ -35,8 +35,11 @@ def run(arguments: argparse.Namespace) -> None:
         put_policy(bench.ledger, ADMIN, PolicyRequest(max_error=arguments.max_error))
         for start in range(0, len(rows), arguments.lag):
             places = range(start, min(start + arguments.lag, len(rows)))
-            bench.send(record_decisions, [{**records[at], "confidence": float(confidence[at])} for at in places])
-            bench.send(record_outcomes, [{"ref": rows[at]["ref"], "correct": bool(hits[at])} for at in places])
+            receipts = bench.send(
+                record_decisions, [{**records[at], "confidence": float(confidence[at])} for at in places]
+            )
+            owed = [at for at, receipt in zip(places, receipts, strict=True) if receipt.owed]
+            bench.send(record_outcomes, [{"ref": rows[at]["ref"], "correct": bool(hits[at])} for at in owed])
             bench.wait(timedelta(minutes=1))
         with bench.ledger.store.reading() as tx:
             found = {

@@ -23,35 +23,52 @@ class Expected(NamedTuple):
     repeats: int
 
 
-def expected_proof(sent, index, start, rules, now):
-    """The proof of the decile `index`, which begins at the place `start` in `sent`."""
-    asked, results, overdue, repeats = set(), [], 0, 0
-    for row in sent[start:]:
-        if row.bin == index and row.task in asked:
-            repeats += 1
-        elif row.bin == index:
-            late = row.correct is None and row.at + rules.outcome_due <= now
-            overdue += late
-            results.append(False if late else row.correct)
-        asked.add(row.task)
-    return Expected(*_prove(results, rules.max_error), overdue, repeats)
+SHARES = {8: 0.1, 9: 0.35}
 
 
-def _prove(results, limit):
-    def odds(rate, hits, misses):
-        return (rate / limit) ** misses * ((1 - rate) / (1 - limit)) ** hits
+def expected_proofs(sent, starts, rules, now):
+    """The proofs of the top two deciles, each of which begins at its place in `starts`. No score reaches 0.95."""
+    bins = {index: _Bin(rules.max_error) for index in SHARES}
+    for place, row in enumerate(sent):
+        proof = bins[row.bin]
+        if place < starts[row.bin]:
+            continue
+        if row.task in {earlier.task for earlier in sent[starts[row.bin] : place]}:
+            proof.repeats += 1
+            continue
+        late = row.correct is None and row.at + rules.outcome_due <= now
+        proof.overdue += late
+        proof.take(False if late else row.correct, SHARES[row.bin] + SHARES[9] * (row.bin == 8 and bins[9].proven))
+    return {index: proof.expected() for index, proof in bins.items()}
 
-    worse = min(3 * limit, (1 + limit) / 2)
-    hits, misses, proven, lost, suspicion = 0, 0, False, False, 1.0
-    for result in results:
-        if proven:
-            suspicion = max(1.0, suspicion * odds(worse, result is not False, result is False))
-            if suspicion >= math.exp(7):
-                hits, misses, proven, lost, suspicion = 0, 0, False, True, 1.0
-        elif result is None:
-            return hits, misses, False, lost, True
-        else:
-            hits, misses = hits + result, misses + (not result)
-            if mean(odds(limit * share, hits, misses) for share in (0.8, 0.6, 0.4, 0.2, 0.1)) >= 200:
-                proven, lost = True, False
-    return hits, misses, proven, lost, False
+
+class _Bin:
+    def __init__(self, limit):
+        self.limit, self.results, self.suspicion = limit, [], 1.0
+        self.proven = self.lost = False
+        self.overdue = self.repeats = 0
+
+    def odds(self, rate, results):
+        hits = results.count(True)
+        return (rate / self.limit) ** (len(results) - hits) * ((1 - rate) / (1 - self.limit)) ** hits
+
+    def take(self, result, share):
+        if self.proven:
+            worse = min(3 * self.limit, (1 + self.limit) / 2)
+            self.suspicion = max(1.0, self.suspicion * self.odds(worse, [result is not False]))
+            if self.suspicion >= math.exp(7):
+                self.results, self.proven, self.lost, self.suspicion = [], False, True, 1.0
+            return
+        self.results.append(result)
+        weights = {0: 0.7, 100: 0.15, 200: 0.075, 400: 0.0375}
+        e_value = sum(
+            weight * mean(self.odds(self.limit * part, self.results[start:]) for part in (0.8, 0.6, 0.4, 0.2, 0.1))
+            for start, weight in weights.items()
+            if start <= len(self.results)
+        )
+        if result and e_value >= 20 / share:
+            self.proven, self.lost = True, False
+
+    def expected(self):
+        hits, misses, waiting = self.results.count(True), self.results.count(False), None in self.results
+        return Expected(hits, misses, self.proven, self.lost, waiting and not self.proven, self.overdue, self.repeats)

@@ -178,7 +178,7 @@ def test_a_miss_stops_auto_only_until_the_sweep_that_reads_it_ends(traffic, ledg
 def test_short_series_are_read_together_and_come_to_the_same_proofs_as_alone(traffic, monkeypatch):
     def send(category):
         refs = traffic.settle([True] * 20 + [False, None, True], category=category, task=lambda place: str(place or 1))
-        traffic.settle([True] * TO_PROVE, category=category, confidence=0.85)
+        traffic.settle([True] * 200, category=category, confidence=0.85)
         return refs
 
     def proofs(category):
@@ -188,11 +188,11 @@ def test_short_series_are_read_together_and_come_to_the_same_proofs_as_alone(tra
         ]
 
     send("alone")
-    assert proofs("alone") == [("proven", TO_PROVE, 0), ("unproven", 20, 1)]
+    assert proofs("alone") == [("proven", 147, 0), ("unproven", 21, 1)]
     for name in ("checkpoints_from", "read_proof_rows"):
         monkeypatch.delattr(f"hitrate.policy.updater.proof_sweep.{name}")
     monkeypatch.setattr(worker, "_STEP_SECONDS", 60)
     waiting = [send(category)[21] for category in "ab"]
     assert proofs("a") == proofs("b") == proofs("alone")
     traffic.report(waiting, correct=False)
-    assert proofs("a") == proofs("b") == [("proven", TO_PROVE, 0), ("unproven", 22, 2)]
+    assert proofs("a") == proofs("b") == [("proven", 147, 0), ("unproven", 22, 2)]

@@ -18,8 +18,10 @@ sqlite_only = pytest.mark.parametrize("database", ["sqlite"])
 
 @sqlite_only
 def test_a_server_updates_proofs_by_itself_from_outcomes_that_another_replica_took(door, open_replica, admin):
-    Traffic(open_replica(), admin).settle([True] * TO_PROVE, probabilities=[0.96, 0.03, 0.01], confidence=None)
     options = [{"id": name, "description": name} for name in ("low", "top", "mid")]
+    replica = Traffic(open_replica(), admin)
+    replica.put(spot_check=0)
+    replica.settle([True] * TO_PROVE, probabilities=[0.03, 0.96, 0.01], options=options, confidence=None)
 
     def automated():
         answer = door.record(judge="v1", probabilities=[0.01, 0.96, 0.03], options=options)
@@ -87,7 +89,7 @@ def test_a_dry_run_shows_what_would_have_been_automated_and_changes_nothing(traf
     traffic.settle([True] * TO_PROVE + every(50, 100) + [None])
     before = traffic.policy()
     result = traffic.put(dry_run=True).dry_run
-    assert (result.decisions, result.automated, result.errors, result.unknown) == (240, 101, 2, 1)
+    assert (result.decisions, result.automated, result.errors, result.unknown) == (TO_PROVE + 101, 101, 2, 1)
     assert (result.error_rate, result.complete, result.really_automated) == (0.02, True, 0)
     strict = traffic.put(dry_run=True, max_error=0.001)
     assert (strict.max_error, strict.dry_run.automated, strict.dry_run.error_rate) == (0.001, 0, None)

@@ -16,7 +16,7 @@ from hitrate.reports.specs import declare_spec
 from hitrate.reviews.regrade_models import RegradeRequest
 from hitrate.reviews.regrades import regrade
 from tests.support.common import eventually
-from tests.support.traffic import TO_PROVE, Traffic, every
+from tests.support.traffic import TO_PROVE, TO_PROVE_ANY, Traffic, every
 
 sqlite_only = pytest.mark.parametrize("database", ["sqlite"])
 
@@ -36,7 +36,7 @@ def test_auto_is_earned_by_outcomes_and_by_nothing_else(traffic):
     bin_policy = traffic.bin()
     assert (bin_policy.state, bin_policy.counted, bin_policy.outcomes_to_go, bin_policy.waiting_on) == (
         "unproven",
-        138,
+        TO_PROVE - 1,
         1,
         almost.job_id,
     )
@@ -54,7 +54,7 @@ def test_auto_is_earned_by_outcomes_and_by_nothing_else(traffic):
         1,
         None,
     )
-    assert bin_policy.e_value >= bin_policy.threshold == 200
+    assert bin_policy.e_value >= bin_policy.threshold == pytest.approx(20 / 0.35)
     assert traffic.turns() == ["auto_earned"]
 
 
@@ -132,7 +132,7 @@ def test_a_spec_declared_on_live_traffic_is_not_proven_by_the_hits_that_were_slo
     declare_spec(traffic.ledger, admin, SpecRequest(name="halves", edges=[0, 0.5, 1]))
     traffic.put(spec="halves")
     traffic.report([ref for place, ref in enumerate(refs) if place % 10 != 9], correct=True)
-    assert (traffic.bin(1).counted, traffic.bin(1).threshold) == (0, 40)
+    assert (traffic.bin(1).counted, traffic.bin(1).threshold) == (0, pytest.approx(20 / 0.45))
     traffic.prove()
     assert traffic.bin(1).proven
 
@@ -141,7 +141,7 @@ def test_a_missing_outcome_is_a_miss_from_when_it_is_due_until_it_comes(traffic,
     results = [hit or None for hit in every(10, 400)]
     silent = [ref for ref, hit in zip(traffic.settle(results), results, strict=True) if not hit]
     clock.advance(days=13, hours=23)
-    assert (traffic.bin().counted, traffic.bin().overdue) == (9, 0)
+    assert (traffic.bin().counted, traffic.bin().pending, traffic.bin().overdue) == (360, 40, 0)
 
     clock.advance(hours=1)
     bin_policy = traffic.bin()
@@ -213,12 +213,12 @@ def test_erasure_leaves_proofs_as_they_were(traffic, admin):
     traffic.settle([True] * 300, task=lambda place: f"Question {place % 100}", options=["a", "b"])
     traffic.prove(confidence=0.85, task=lambda place: f"Other {place}", options=["a", "b"])
     before = traffic.policy()
-    assert erase(traffic.ledger, admin, ErasureRequest(category="default")).erased == 300 + TO_PROVE
+    assert erase(traffic.ledger, admin, ErasureRequest(category="default")).erased == 300 + TO_PROVE_ANY
     assert traffic.policy() == before
     assert (traffic.bin(9).counted, traffic.bin(8).proven) == (100, True)
 
 
-def test_a_proof_waits_for_a_decision_that_the_judge_is_still_making(traffic, ledger, admin, judge):
+def test_a_decision_that_the_judge_is_still_making_is_a_miss_for_now(traffic, ledger, admin, judge):
     release = threading.Event()
     judge.answers(lambda question: [0.98, 0.02] if question.task != "Slow" or release.wait(30) else None)
 
@@ -229,19 +229,19 @@ def test_a_proof_waits_for_a_decision_that_the_judge_is_still_making(traffic, le
         ledger.wait_seconds = 0
         slow = await request("Slow")
         ledger.wait_seconds = 30
-        for start in range(0, 40, 10):
+        for start in range(0, 20, 10):
             await asyncio.gather(*(request(f"q{number}") for number in range(start, start + 10)))
         return slow
 
     traffic.put(max_error=0.3)
     try:
         slow = asyncio.run(ask_all())
-        traffic.report([f"q{number}" for number in range(40)], correct=True)
+        traffic.report([f"q{number}" for number in range(20)], correct=True)
         assert (traffic.bin().proven, traffic.bin().waiting_on) == (False, slow.job_id)
     finally:
         release.set()
     eventually(lambda: asyncio.run(get_result(ledger, admin, slow.job_id)).status == "done")
-    assert (traffic.bin().counted, traffic.bin().waiting_on) == (0, slow.job_id)
+    assert (traffic.bin().counted, traffic.bin().waiting_on) == (20, slow.job_id)
     traffic.report(["Slow"], correct=True)
     assert traffic.bin().proven
     assert traffic.turns() == ["auto_earned"]
@@ -250,24 +250,34 @@ def test_a_proof_waits_for_a_decision_that_the_judge_is_still_making(traffic, le
 @sqlite_only
 def test_why_claims_no_record_for_scores_that_have_none(traffic):
     traffic.prove()
-    assert traffic.ask().why.startswith("Scores like this are right about 99.3% of the time.")
+    assert traffic.ask().why.startswith("Scores like this are right about 99.2% of the time.")
     assert traffic.ask(confidence=0.05).why.startswith("This bin has no recent outcome, and the other bins suggest")
 
 
 @sqlite_only
-def test_why_says_that_one_missing_outcome_holds_up_the_rest(traffic):
-    traffic.settle([None] + [True] * 300)
-    why = traffic.ask().why
-    assert f"waiting for the outcome of {traffic.bin().waiting_on}" in why
-    assert "already reported count only once" in why
+def test_a_pending_outcome_is_a_miss_for_now_and_does_not_hold_up_the_rest(traffic):
+    traffic.settle([None] + [True] * TO_PROVE)
+    assert f"it has 1, and the first is that of {traffic.bin().waiting_on}" in traffic.bin().why
+    traffic.settle([True] * 50)
+    assert traffic.ask().action == "auto"
 
 
 @sqlite_only
-def test_the_alert_of_a_proof_says_when_too_few_outcomes_still_withhold_auto(traffic):
-    traffic.put(min_outcomes=500)
+@pytest.mark.parametrize(
+    "rule",
+    [
+        {"min_outcomes": 500},
+        {"allow_auto": False},
+        {"thresholds": {"auto": 0.9999}},
+        {"pins": [{"lo": 0.9, "action": "review"}]},
+    ],
+)
+def test_auto_earned_is_raised_only_when_decisions_get_auto(traffic, rule):
+    traffic.put(**rule)
     traffic.prove()
-    assert traffic.ask().action == "review"
-    assert "Nothing is automated until the 500 outcomes" in traffic.alerts()[0][1]
+    assert (traffic.bin().proven, traffic.bin().action, traffic.turns()) == (True, "review", [])
+    traffic.put(**dict.fromkeys(rule))
+    assert (traffic.bin().action, traffic.turns()) == ("auto", ["auto_earned"])
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 import math
 import random
+from datetime import timedelta
 from statistics import median
 
 import numpy as np
@@ -8,10 +9,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from benchmarks.policy import failures, proofs
-from hitrate.domain.specs import Spec
+from hitrate.domain.specs import DECILES, Spec
+from hitrate.policy.bands import bands_for
 from hitrate.policy.calibrator import Answered, Curve, Sampled
 from hitrate.policy.rules import Costs, Rules
-from hitrate.policy.state import BinCheckpoint, Proof
+from hitrate.policy.state import BinProofState, Proof
+from hitrate.policy.stats.checkpoint_results import advance_by_counts, evaluate_checkpoint
 from hitrate.policy.stats.conformal import conformal_floor, conformal_set
 from hitrate.policy.stats.fit_curve import (
     Sample,
@@ -128,22 +131,39 @@ def test_no_conformal_set_is_promised_without_the_means():
 
 
 def test_the_e_value_is_the_stated_mixture_and_fair_at_the_limit():
-    prover = Prover(0.05, 10)
-    by_hand = np.mean([(rate / 0.95) ** 97 * ((1 - rate) / 0.05) ** 3 for rate in (0.96, 0.97, 0.98, 0.99, 0.995)])
+    prover = Prover(0.05)
+    by_hand = 0.7 * np.mean(
+        [(rate / 0.95) ** 97 * ((1 - rate) / 0.05) ** 3 for rate in (0.96, 0.97, 0.98, 0.99, 0.995)]
+    )
     assert math.exp(prover.log_e_value(97, 3)) == pytest.approx(by_hand)
     after = 0.95 * math.exp(prover.log_e_value(98, 3)) + 0.05 * math.exp(prover.log_e_value(97, 4))
     assert after == pytest.approx(by_hand)
-    assert [outcomes_to_go(prover, *counts) for counts in ((0, 0), (200, 0), (90, 10))] == [139, 0, None]
+    assert [outcomes_to_go(prover, 20 / 0.35, *counts) for counts in ((0, 0), (90, 10))] == [118, None]
 
 
-@given(*[st.lists(st.sampled_from([True] * 6 + [False, "pending"]), max_size=30)] * 2)
-def test_a_leap_by_counts_lands_where_reading_the_rows_would(before, rows):
-    prover = Prover(0.5, 1)
-    proof, hits, misses = prover.advance(Proof(), before), rows.count(True), rows.count(False)
-    assert prover.advance_by_counts(proof, BinCheckpoint(1, Proof(), hits, misses, len(rows) - hits - misses)) in (
-        None,
-        prover.advance(proof, rows),
-    )
+def test_a_bad_start_is_outlived():
+    assert proofs.until_it_turns(Proof(), [False] * 100 + [True] * 1_000) < 300
+
+
+@given(
+    *[st.lists(st.sampled_from([True, True, False, None]), min_size=90, max_size=100)] * 2,
+    st.lists(st.sampled_from([True, True, False, None]), max_size=12),
+    st.sampled_from([0.3, 0.7]),
+)
+def test_a_leap_by_counts_lands_where_reading_the_rows_would(old_rows, new_rows, rows, max_error):
+    bands, now = bands_for(Rules(max_error=max_error), DECILES), proofs.ROW.made_at
+
+    def read(results, proof):
+        outcomes = {True: "hit", False: "miss", None: "pending"}
+        read_rows = [
+            proofs.ROW._replace(job_id=str(at), score=0.9, outcome=outcomes[hit]) for at, hit in enumerate(results)
+        ]
+        states = [BinProofState(epoch=1, after_seq=0) for _ in bands.all]
+        return evaluate_checkpoint(read_rows, {9: proof}, states, bands, timedelta(days=1), now)[0][9]
+
+    entered, entering = read(old_rows, Proof()).proof, read(new_rows, Proof()).proof
+    leap = advance_by_counts(Prover(max_error), entered, entering, read(rows, entered))
+    assert leap in (None, read(rows, entering).proof)
 
 
 def test_a_short_simulation_meets_the_guarantee():
@@ -156,5 +176,5 @@ def test_a_short_simulation_meets_the_guarantee():
 
 def test_a_sorted_file_imported_as_evidence_is_not_promoted_but_a_good_one_is():
     bad, good = failures.sorted_file(random.Random(1), 300), failures.Stream([True] * 150, [], imported=True)
-    assert proofs.until_it_turns(Proof(), bad.naive) == 139
+    assert proofs.until_it_turns(Proof(), bad.naive) == 118
     assert (failures.promoted([bad]), failures.promoted([good])) == (0, 1)

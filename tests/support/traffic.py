@@ -14,8 +14,10 @@ from hitrate.policy.rules import PolicyQuery, PolicyRequest, RestartRequest
 from hitrate.policy.updater.worker import update_policy_state
 from hitrate.store.tables.alerts import alerts
 
-TO_PROVE = 139
-"""Straight hits that prove a decile under the default rules."""
+TO_PROVE = 118
+"""Straight hits that prove the top decile under the default rules."""
+TO_PROVE_ANY = 200
+"""Enough straight hits to prove any decile."""
 _numbers = itertools.count()
 
 
@@ -54,7 +56,10 @@ class Traffic:
         return refs
 
     def prove(self, **fields):
-        refs = self.settle([True] * TO_PROVE, **fields)
+        refs = self.settle(
+            [True] * (TO_PROVE if fields.get("separation", fields.get("confidence", 1)) >= 0.9 else TO_PROVE_ANY),
+            **fields,
+        )
         update_policy_state(self.ledger)
         return refs
 

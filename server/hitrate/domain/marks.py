@@ -41,7 +41,7 @@ def risk_of(row: Decision, now: datetime) -> Risk | None:
     if row.outcome == "hit":
         return None
     replaces_an_outcome = row.entries > (row.settles_as is not None)
-    may_be_overdue = row.received_at - row.decided_at >= SHORTEST_DUE
+    may_be_overdue = row.owed and row.received_at - row.decided_at >= SHORTEST_DUE
     if replaces_an_outcome or may_be_overdue or row.settles_as in ("miss", "void"):
         return Risk(score=row.score, since=now, misses=0)
     return None

@@ -10,6 +10,8 @@ class Evidence(Reply):
     lo: float
     hi: float
     n: int
+    sampled: bool = False
+    """Whether only some of the bin's decisions owed an outcome, so that the rate is weighted."""
     hit_rate: float | None
     ci_low: float | None
     ci_high: float | None

@@ -68,6 +68,12 @@ class Fit(Reply):
     """The least probability that puts an option in the conformal set. `null` where no set can be given."""
     basis: str
     """The rules that it was fitted under."""
+    cleared_curve: Curve | None = None
+    """Where some choices are held back from `auto` or have rules of their own, the curve of the others."""
+    choice_curves: dict[str, Curve] = {}
+    """The curves of the choices that have a `max_error` of their own and `min_outcomes` outcomes."""
+    typical_upper_scores: list[tuple[float, float]] = []
+    """The lower edge of each upper part of the top bin, with the sample's median score there."""
 
     @property
     def outcomes(self) -> int:
@@ -85,6 +91,8 @@ class Sampled(NamedTuple):
     confidence: float | None = None
     seq: int = 0
     option_count: int | None = None
+    chance: float = 1.0
+    choice_key: int | None = None
 
 
 class Answered(NamedTuple):

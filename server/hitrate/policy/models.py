@@ -35,19 +35,29 @@ class BinPolicy(Reply):
     """Outcomes that the proof has read since it last started. It stops counting once proven."""
     misses: int
     """Of those, the ones that count against it: wrong, void, edited or overdue."""
+    pending: int
+    """Decisions that the proof reads as misses until their outcomes come. They are not in `counted`."""
     e_value: float
     threshold: float
     """The e-value that proves the bin."""
     progress: float
     """From 0 to 1: the logarithm of the e-value over that of the threshold."""
     outcomes_to_go: int | None
-    """About how many more outcomes the proof needs. `null` if it would never finish at the rate so far."""
+    """About how many more outcomes the proof needs. `null` if it would never finish, or would not bring `auto`."""
     overdue: int
     """Decisions whose outcome is past due. Each counts as a miss until it comes."""
     waiting_on: str | None
-    """The job_id of the first decision with no outcome, where the proof has stopped."""
+    """The job_id of the first decision whose outcome an unproven bin still needs."""
     lapses_at: datetime | None
     """When a proven bin lapses unless another outcome comes."""
+
+
+class BandPolicy(BinPolicy):
+    """An upper part of the top bin, or a band of a choice that has its own `max_error`."""
+
+    choice: str | None
+    """The choice's name in the rule `choices`."""
+    max_error: float
 
 
 class SeriesPolicy(SeriesName):
@@ -57,6 +67,14 @@ class SeriesPolicy(SeriesName):
     calibrator: Fit | None
     """`null` below min_outcomes."""
     bins: list[BinPolicy]
+    bands: list[BandPolicy]
+    """The further proofs, of those that have read a decision. A decision needs only one proof that covers it."""
+    guarded: bool
+    """False while most of the latest choices were new, so that a choice needs no record of its own."""
+    choices_held_back: int
+    """How many choices are kept from `auto` by their own misses."""
+    hint: str | None = None
+    """A suggestion for the rule `spot_check`."""
 
 
 class RestartView(SeriesName):
@@ -64,6 +82,8 @@ class RestartView(SeriesName):
     spec: str | None
     bin: int | None
     """The bin's place in that spec, from 0. `null` for every bin."""
+    lo: float | None
+    """Where only an upper part of that bin lapsed, its lower edge."""
     token_name: str | None
     restarted_at: datetime
 

@@ -8,13 +8,15 @@ from hitrate.domain.errors import NotFound
 from hitrate.domain.rows import Series
 from hitrate.ledger.context import Ledger
 from hitrate.ledger.current import read_current
-from hitrate.policy.models import BinPolicy, PolicyVersion, PolicyView, RestartView, SeriesPolicy
+from hitrate.policy.hints import HINT_ROWS, spot_check_hint
+from hitrate.policy.models import BandPolicy, BinPolicy, PolicyVersion, PolicyView, RestartView, SeriesPolicy
+from hitrate.policy.queries.proof_rows import latest_reported
 from hitrate.policy.queries.versions import find_policy, read_policy, read_restarts
 from hitrate.policy.route import read_routers
 from hitrate.policy.rules import Policy, PolicyQuery
 from hitrate.policy.state import Proof
 from hitrate.policy.stats.router import Router
-from hitrate.policy.stats.sequential_test import outcomes_to_go
+from hitrate.policy.stats.sequential_test import prover_for
 from hitrate.store.database import Transaction
 from hitrate.store.series import list_series
 from hitrate.store.specs import read_specs
@@ -29,10 +31,14 @@ def get_policy(ledger: Ledger, caller: Caller, query: PolicyQuery) -> PolicyView
         series = sorted_series(tx, caller.project, query)
         policy, routers, _ = read_routers(tx, caller.project, series, read_specs(tx, caller.project), ledger.clock())
         restarts = read_restarts(tx, series.keys(), _RESTARTS_SHOWN)
+        views = {key: series_view(series[key], routers[key]) for key in series}
+        for key, router in routers.items():
+            if router.policy_state.announced or router.policy_state.open_losses:
+                views[key].hint = spot_check_hint(latest_reported(tx, key, HINT_ROWS), router.rules, ledger.clock())
     return PolicyView(
         **dict(version_view(policy, query.category)),
         category=query.category,
-        series=[series_view(series[key], routers[key]) for key in series],
+        series=list(views.values()),
         restarts=[
             RestartView.model_validate(series[restart.series_id]._asdict() | asdict(restart)) for restart in restarts
         ],
@@ -74,28 +80,41 @@ def series_view(series: Series, router: Router) -> SeriesPolicy:
         outcomes=router.outcomes,
         calibrator=router.fit,
         bins=[_bin_view(router, index) for index in range(router.bins)],
+        bands=[
+            BandPolicy(
+                **dict(_bin_view(router, place)),
+                choice=None if band.choice_key is None else router.rules.choice_names[band.choice_key],
+                max_error=band.max_error,
+            )
+            for place, band in enumerate(router.bands.all)
+            if place >= router.bins and router.bin(place).proof != Proof()
+        ],
+        guarded=router.policy_state.guarded,
+        choices_held_back=len(router.policy_state.held_choices),
     )
 
 
-def _bin_view(router: Router, index: int) -> BinPolicy:
-    bin_state, state, prover = router.bin(index), router.state(index), router.prover
-    proven = state == "proven"
-    proof = bin_state.proof if proven == bin_state.proof.proven else Proof()
-    lo, hi = router.spec.edges[index : index + 2]
+def _bin_view(router: Router, place: int) -> BinPolicy:
+    band, bin_state, proof = router.bands.all[place], router.bin(place), router.proof(place)
+    route, threshold = router.route_bin(place), router.threshold(place)
+    log_e_value = prover_for(band.max_error).log_e_value(proof.hits, proof.misses + proof.pending, proof.starts)
     return BinPolicy(
-        **router.route_bin(index)._asdict(),
-        lo=lo,
-        hi=hi,
-        state=state,
-        proven=proven,
-        pinned=router.rules.pinned(lo, router.judge),
+        lo=band.lo,
+        hi=band.hi,
+        action=route.action,
+        why=route.why,
+        calibrated=route.calibrated,
+        state=router.state(place),
+        proven=proof.proven,
+        pinned=router.rules.pinned(router.spec.edges[band.bin], router.judge),
         counted=proof.hits + proof.misses,
         misses=proof.misses,
-        e_value=math.exp(prover.log_e_value(proof.hits, proof.misses)),
-        threshold=prover.threshold,
-        progress=prover.progress(proof),
-        outcomes_to_go=None if router.judge is None else outcomes_to_go(prover, proof.hits, proof.misses),
+        pending=proof.pending,
+        e_value=math.exp(log_e_value),
+        threshold=threshold,
+        progress=1.0 if proof.proven else min(max(log_e_value / math.log(threshold), 0.0), 1.0),
+        outcomes_to_go=router.outcomes_to_go(place) if proof.proven or router.could_automate(place) else None,
         overdue=bin_state.overdue,
         waiting_on=proof.waiting_on,
-        lapses_at=bin_state.lapses_at if proven else None,
+        lapses_at=bin_state.lapses_at if proof.proven else None,
     )

@@ -5,12 +5,11 @@ from collections.abc import Mapping, Sequence
 from datetime import datetime
 from typing import Any, NamedTuple
 
-from hitrate.domain.intervals import wilson_interval
 from hitrate.domain.marks import READ_WITHIN
 from hitrate.domain.question import LETTERS
 from hitrate.domain.rows import HISTORICAL_SOURCES, Details, Series
 from hitrate.domain.specs import Spec
-from hitrate.domain.tallies import Cell, Tally
+from hitrate.domain.tallies import Cell, Tally, WeightedTally, by_bin
 from hitrate.ledger.batch import Batch
 from hitrate.ledger.staged_decision import StagedDecision
 from hitrate.policy.draw import draw_for, read_secret
@@ -61,7 +60,7 @@ def read_routers(
         tallies |= read_tallies(tx, series_ids, name, only_hits=only_hits)
     outcomes: Counter[int] = Counter()
     for cell, tally in tallies.items():
-        outcomes[cell.series_id] += tally.n
+        outcomes[cell.series_id] += tally.n if cell.weight else 0
 
     routers = {}
     for key, series in series_by_id.items():
@@ -89,7 +88,8 @@ def route(batch: Batch, staged_decisions: Sequence[StagedDecision], specs: Mappi
     series = {staged.row.series_id or 0: staged.row.series for staged in live}
     policy, routers, tallies = read_routers(batch.tx, batch.project, series, specs, batch.now, only_hits=True)
     fits = {series_id: router.fit for series_id, router in routers.items()}
-    routes: dict[tuple[int, float | None, int, bool], Route] = {}
+    bins = by_bin(tallies)
+    routes: dict[tuple[int, float | None, int, int, int | None, bool], Route] = {}
     evidence: dict[tuple[int, int], dict[str, Any]] = {}
     secret = read_secret(batch.tx)
     for staged in live:
@@ -105,20 +105,16 @@ def route(batch: Batch, staged_decisions: Sequence[StagedDecision], specs: Mappi
         assert series_id is not None
         assert score is not None
         router, fit = routers[series_id], fits[series_id]
-        index, calibrated = router.spec.bin_of(score), fit.curve.at(score) if fit else None
-        if (key := (series_id, calibrated, index, tie)) not in routes:
-            routes[key] = router.route_calibrated(calibrated, index, tie)
+        index, choice_key = router.spec.bin_of(score), row.choice_key
+        bands = len(router.bands.holding(score, choice_key))
+        if (key := (series_id, router.calibrate(score, choice_key), index, bands, choice_key, tie)) not in routes:
+            routes[key] = router.route(score, choice_key, tie=tie)
         if (series_id, index) not in evidence:
-            tally = tallies.get(Cell(series_id, router.spec.name, index, False), Tally())
+            tally = bins.get(Cell(series_id, router.spec.name, index, False), WeightedTally())
             evidence[series_id, index] = _evidence(router.spec, index, tally)
-        row.action, why, row.calibrated = routes[key]
-        row.would_auto = row.action == "auto" and not router.rules.pinned(router.spec.edges[index], row.judge)
-        checked = row.would_auto and router.rules.spot_check > 0
-        row.chance, row.draw = router.rules.spot_check if checked else router.rules.sample, draw_for(secret, row)
-        row.owed = row.draw < row.chance
-        if checked and row.owed:
-            row.action, row.spot_check = "review", True
-            why = "This would get auto, but was drawn as a spot check. Have a person review it, and report the outcome."
+        row.calibrated, row.draw = routes[key].calibrated, draw_for(secret, row)
+        drawn = router.draw(routes[key], choice_key, row.draw)
+        row.action, why, row.chance, row.owed, row.would_auto, row.spot_check = drawn
         row.policy_version = policy.version
         details.routing = {"why": why, "evidence": evidence[series_id, index]}
         if fit:
@@ -129,14 +125,15 @@ def route(batch: Batch, staged_decisions: Sequence[StagedDecision], specs: Mappi
                 details.routing["conformal_set"] = {"coverage": router.rules.coverage, "options": options}
 
 
-def _evidence(spec: Spec, index: int, tally: Tally) -> dict[str, Any]:
-    low, high = wilson_interval(tally.hits, tally.n)
+def _evidence(spec: Spec, index: int, tally: WeightedTally) -> dict[str, Any]:
+    hit_rate, low, high, _ = tally.hit_rate
     return {
         "spec": spec.name,
         "lo": spec.edges[index],
         "hi": spec.edges[index + 1],
-        "n": tally.n,
-        "hit_rate": tally.hits / tally.n if tally.n else None,
+        "n": tally.counts.n,
+        "sampled": any(weight != 1 for weight in tally.by_weight),
+        "hit_rate": hit_rate,
         "ci_low": low,
         "ci_high": high,
     }

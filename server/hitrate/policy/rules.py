@@ -18,6 +18,7 @@ from pydantic import (
 
 from hitrate.domain import limits
 from hitrate.domain.choices import key_of_choice
+from hitrate.domain.digests import digest
 from hitrate.domain.fields import Flag, Name, Reply, Request, Score
 from hitrate.domain.filters import JudgeFilter
 from hitrate.domain.marks import SHORTEST_DUE
@@ -228,15 +229,26 @@ class Rules(Reply):
         own = {key_of_choice(name): rules.max_error for name, rules in self.choices.items() if rules.allow_auto}
         return {key: max_error for key, max_error in sorted(own.items()) if max_error is not None}
 
+    @cached_property
+    def choice_names(self) -> dict[int, str]:
+        """The name of each choice that is barred or has a proof of its own, by its key."""
+        keys = {key_of_choice(name): name for name in self.choices}
+        return {key: name for key, name in keys.items() if key in self.barred_choices or key in self.own_max_errors}
+
+    @cached_property
+    def _choices_key(self) -> str:
+        return f" {digest(repr((sorted(self.barred_choices), self.own_max_errors)))}" if self.choice_names else ""
+
     @property
     def proof_rules_key(self) -> str:
         """Names the rules that a proof depends on. When they change, it is worked out again."""
-        return f"{self.max_error!r} {self.outcome_due.total_seconds()!r} {self.spec}"
+        return f"{PROOF_METHOD} {self.max_error!r} {self.outcome_due.total_seconds()!r} {self.spec}{self._choices_key}"
 
     @property
     def fit_rules_key(self) -> str:
         """Names the rules that a calibrator depends on. When they change, it is fitted again."""
-        return f"{self.calibrator} {self.base_rate!r} {self.training_rate!r} {self.coverage!r} {self.spec}"
+        rates = f"{self.base_rate!r} {self.training_rate!r} {self.coverage!r}"
+        return f"{self.calibrator} {rates} {self.spec}{self._choices_key}"
 
     def pinned(self, lo: float, judge: str | None) -> Action | None:
         """Returns the action pinned on the bin that begins at `lo`. A judge's own pin comes before one for all."""

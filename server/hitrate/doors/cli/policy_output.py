@@ -64,18 +64,27 @@ def _print_series(series: SeriesPolicy) -> None:
         if score is not None or _has_news(bin_policy)
     ]
     rows = new_table(series.scale, ">calibrated", "action", "state", ">counted", ">misses", ">to go", ">overdue")
-    for bin_policy in used:
+    named = [("", bin_policy) for bin_policy in used] + [(band.choice or "", band) for band in series.bands]
+    for choice, bin_policy in named:
         to_go = "–" if bin_policy.outcomes_to_go is None else f"{bin_policy.outcomes_to_go:,}"
         state = f"{bin_policy.state}, pinned" if bin_policy.pinned else bin_policy.state
         counts = (f"{bin_policy.counted:,}", f"{bin_policy.misses:,}", to_go, f"{bin_policy.overdue:,}")
         rows.add_row(
-            f"{bin_policy.lo:g}–{bin_policy.hi:g}", figure(bin_policy.calibrated), bin_policy.action, state, *counts
+            plain(f"{bin_policy.lo:g}–{bin_policy.hi:g} {choice}".strip()),
+            figure(bin_policy.calibrated),
+            bin_policy.action,
+            state,
+            *counts,
         )
-    if used:
+    if named:
         console().print(rows)
     # The highest bin is the one nearest to auto.
     top = (used or series.bins)[-1]
     say(f"{top.lo:g}–{top.hi:g}: {top.why}" if used else top.why)
+    if series.choices_held_back:
+        say(f"Choices that get review for their own misses: {series.choices_held_back:,}.")
+    if series.hint:
+        say(series.hint)
 
 
 def _has_news(bin_policy: BinPolicy) -> bool:
@@ -84,7 +93,8 @@ def _has_news(bin_policy: BinPolicy) -> bool:
 
 def _title(series: SeriesName) -> str:
     measure = f"{series.scale}, {series.signal}" if series.signal else series.scale
-    return f"{series.category} · {series.judge or 'no judge'} ({measure})"
+    version = f", version {series.version}" if series.version else ""
+    return f"{series.category} · {series.judge or 'no judge'}{version} ({measure})"
 
 
 def print_dry_run(result: DryRun) -> None:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection
+from datetime import datetime
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -34,7 +35,7 @@ from hitrate.store.time_order import MADE_AT
 _row = decisions.c
 _other = decisions.alias("other").c
 _IN_SPAN = and_(_row.series_id == bindparam("series_id"), _row.seq.between(bindparam("first"), bindparam("last")))
-_SETTLED = (_row.outcome == "hit") | (_row.outcome == "miss")
+_SETTLED = and_(_row.owed, (_row.outcome == "hit") | (_row.outcome == "miss"))
 _LIVE = and_(*(_row.source != source for source in HISTORICAL_SOURCES))
 _SAME_QUESTION = and_(
     _other.question_digest == _row.question_digest, _other.series_id == _row.series_id, _other.provable
@@ -56,11 +57,12 @@ _PROOF_COLUMNS: list[ColumnElement[Any]] = [
     _row.settles_as,
     _row.settles_at,
     EDITED_NOT_UPHELD,
+    *_row["choice_key", "owed", "chance", "draw", "would_auto", "spot_check"],
 ]
 _PROOF_ROW = select(
     *_PROOF_COLUMNS,
     case((_row.question_digest.is_not(None), _ASKED_BEFORE.scalar_subquery())),
-).where(_row.provable, _row.owed)
+).where(_row.provable)
 _PROOF_ROWS = _PROOF_ROW.where(_IN_SPAN).order_by(_row.seq)
 _SURVEYED = select(_row.seq, _SETTLED.label("settled"), _LIVE.label("live"), (_row.source == "decide").label("asked"))
 
@@ -130,6 +132,31 @@ def read_whole_series(tx: Transaction, series_ids: Collection[int]) -> dict[int,
     return found
 
 
+def _latest(series_id: int, limit: int, *columns: ColumnElement[Any]) -> Select[*tuple[Any, ...]]:
+    # A range, since for `series_id = x` Postgres may walk the primary key past every other series' rows.
+    in_series = _row.series_id.between(series_id, series_id)
+    order = (_row.series_id.desc(), _row.seq.desc())
+    return select(*columns).where(in_series).order_by(*order).limit(limit)
+
+
+def latest_choice_keys(tx: Transaction, series_id: int, limit: int) -> list[int | None]:
+    """Reads the choices of a series' latest decisions, newest first."""
+    return list(tx.scalars(_latest(series_id, limit, _row.choice_key)))
+
+
+class Reported(NamedTuple):
+    made_at: datetime
+    automated: bool
+    owed: bool
+    answered: bool
+
+
+def latest_reported(tx: Transaction, series_id: int, limit: int) -> list[Reported]:
+    """Reads whether each of a series' latest decisions has had an outcome, newest first."""
+    query = _latest(series_id, limit, MADE_AT, _row.action == "auto", _row.owed, _row.entries > 0)
+    return list(map(Reported._make, tx.execute(query).all()))
+
+
 def later_askings(tx: Transaction, series_id: int, span: Span) -> list[int]:
     """Returns the seqs after the span at which its questions are next asked."""
     query = select(_ASKED_NEXT.scalar_subquery()).where(_IN_SPAN, _row.question_digest.is_not(None))
@@ -156,7 +183,7 @@ def _sampled(postgres: bool, live: bool) -> Executable:
     seconds = cast(extract("epoch", MADE_AT), Double) if postgres else func.julianday(MADE_AT, type_=Double) * 86_400
     # In the order of the fields of Sampled, which is built by position since each refit reads thousands.
     columns = (_row.score, _row.outcome == "hit", _LIVE, seconds, _row.confidence, _row.seq, _row.option_count)
-    return select(*columns).where(*_thinned(live))
+    return select(*columns, _row.chance, _row.choice_key).where(*_thinned(live))
 
 
 def sampled_rows(tx: Transaction, series_id: int, span: Span, *, live: bool, stride: int = 1) -> list[Sampled]:

@@ -63,7 +63,11 @@ def read_progress(tx: Transaction, series_ids: Collection[int]) -> dict[int, Ser
         backlog = Backlog.model_validate_json(row.backlog) if row.backlog else None
         policy_state = SeriesPolicyState.model_validate_json(row.standing)
         progress[row.series_id] = SeriesProgress(
-            series_id=row.series_id, policy_state=policy_state, backlog=backlog, due_at=row.due_at
+            series_id=row.series_id,
+            policy_state=policy_state,
+            backlog=backlog,
+            due_at=row.due_at,
+            proven_from=row.proven_from,
         )
     return progress
 
@@ -76,9 +80,9 @@ def save_progress(tx: Transaction, rows: Sequence[SeriesProgress]) -> None:
         (
             row.series_id,
             row.wake_at,
-            row.policy_state.model_dump_json(),
+            row.policy_state.model_dump_json(exclude_defaults=True),
             row.backlog and row.backlog.model_dump_json(),
-            min((lo for lo, _ in row.policy_state.announced), default=None),
+            row.proven_from,
         )
         for row in rows
     ]

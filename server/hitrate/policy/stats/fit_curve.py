@@ -1,13 +1,14 @@
 """Fitting a curve from scores to the chance of being right, with NumPy alone since a server refits all day."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Collection, Sequence
+from typing import NamedTuple, TypedDict
 
 import numpy as np
 from numpy.typing import NDArray
 
 from hitrate.domain.rows import Scale
 from hitrate.domain.specs import DECILES, Spec
+from hitrate.policy.bands import bands_for
 from hitrate.policy.calibrator import CLAIM_MARGIN, Curve, Sampled, logit
 from hitrate.policy.models import Quality
 from hitrate.policy.rules import Rules
@@ -21,6 +22,7 @@ HALF_LIFE_DAYS = 30
 # Age alone must not reduce a slow series to its last handful of outcomes.
 _LEAST_AGE_WEIGHT = 0.1
 _FOLDS = 5
+_NEIGHBOURS = 25
 
 
 class Sample(NamedTuple):
@@ -39,7 +41,52 @@ def weigh(rows: Sequence[Sampled]) -> Sample:
     """
     scores, hits, live, seconds = (np.array(column, np.float64) for column in list(zip(*rows, strict=True))[:4])
     by_age = np.maximum(0.5 ** ((seconds.max() - seconds) / (HALF_LIFE_DAYS * 86_400)), _LEAST_AGE_WEIGHT)
-    return Sample(scores, hits, by_age * 0.5 ** ((np.cumsum(live) - live) / HALF_LIFE_OUTCOMES))
+    by_order = 0.5 ** ((np.cumsum(live) - live) / HALF_LIFE_OUTCOMES)
+    return Sample(scores, hits, by_age * by_order * _by_chance(scores, np.array([row.chance for row in rows])))
+
+
+def _by_chance(scores: Floats, chances: Floats) -> Floats:
+    """Weighs each row by one over its chance, relative to its neighbours in time and score.
+
+    That undoes the draw where some choices are checked more than others. A plain one over the chance would also let
+    a single spot check outweigh ten rows from just before the proof, and one miss could then withhold `auto`.
+    """
+    weights = 1 / chances
+    deciles = np.searchsorted(DECILES.edges[1:-1], scores, side="right")
+    for decile in np.unique(deciles):
+        places = np.flatnonzero(deciles == decile)
+        runs = np.arange(len(places)) // _NEIGHBOURS
+        weights[places] /= (np.bincount(runs, weights[places]) / np.bincount(runs))[runs]
+    return weights
+
+
+class Curves(TypedDict):
+    """The parts of a `Fit` that come from its sample's scores."""
+
+    curve: Curve
+    cleared_curve: Curve | None
+    choice_curves: dict[str, Curve]
+    typical_scores: list[float | None]
+    typical_upper_scores: list[tuple[float, float]]
+
+
+def fit_curves(rows: Sequence[Sampled], scale: Scale, rules: Rules, spec: Spec, held: Collection[int]) -> Curves:
+    """Fits a series' curves to `rows`, which are newest first. `held` has the choices that err too often."""
+
+    def curve_of(some: Sequence[Sampled]) -> Curve | None:
+        return fit_curve(weigh(some), scale, rules) if rules.min_outcomes <= len(some) else None
+
+    sample, apart = weigh(rows), {*held, *rules.choice_names}
+    cleared = [row for row in rows if row.choice_key not in apart]
+    own = {key: curve_of([row for row in rows if row.choice_key == key]) for key in rules.own_max_errors}
+    upper = {lo: np.sort(sample.scores[sample.scores >= lo]) for lo in bands_for(rules, spec).upper_edges}
+    return Curves(
+        curve=fit_curve(sample, scale, rules),
+        cleared_curve=curve_of(cleared) if len(cleared) < len(rows) else None,
+        choice_curves={rules.choice_names[key]: curve for key, curve in own.items() if curve},
+        typical_scores=typical_scores(sample, spec),
+        typical_upper_scores=[(lo, float(some[(len(some) - 1) // 2])) for lo, some in upper.items() if len(some)],
+    )
 
 
 def fit_curve(sample: Sample, scale: Scale, rules: Rules) -> Curve:

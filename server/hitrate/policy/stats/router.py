@@ -1,39 +1,48 @@
-"""From a score to an action, and the reason for it."""
+"""From a score and a choice to an action, the reason for it, and the chance of owing an outcome."""
 
 from bisect import bisect_left, bisect_right
-from dataclasses import dataclass
-from datetime import datetime
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from hitrate.domain.rows import Action
 from hitrate.domain.specs import Spec
+from hitrate.policy.bands import Bands, bands_for
 from hitrate.policy.calibrator import Fit
 from hitrate.policy.models import BinState
-from hitrate.policy.rules import LAPSE, Rules
-from hitrate.policy.state import BinProofState, SeriesPolicyState
-from hitrate.policy.stats.sequential_test import Prover, outcomes_to_go, prover_for
+from hitrate.policy.rules import Rules
+from hitrate.policy.state import BinProofState, Proof, SeriesPolicyState
+from hitrate.policy.stats import reasons
+from hitrate.policy.stats.choice_guard import NO_RECORD, Record, errs_too_often, is_cleared, is_narrowly_cleared, unpack
+from hitrate.policy.stats.open_proof import WHOLE_BAND, OpenProofs
+from hitrate.policy.stats.sequential_test import outcomes_to_go, prover_for
 
+RAISED_SPOT_CHECK = 0.5
+QUIET = timedelta(days=7)
+"""A proven band that has had no outcome and asked for none in this long asks for the next, so as not to lapse."""
 _UNREAD = BinProofState(epoch=0, after_seq=0)
-_NO_JUDGE = "A decision that names no judge never gets auto. Send judge, with the model and prompt version."
-_TIE = "The top options tie, and a tie never gets auto. Have a person choose."
-_WITHHELD = "The policy has allow_auto off, so have a person review it."
-_BEHIND = "The proof has yet to read outcomes that could count against it. Until then, have a person review it."
-_ADVICE: dict[Action, str] = {
-    "review": "Have a person review it.",
-    "review_elevated": "That is near a coin toss, so have a person review it, and flag it as doubtful.",
-    "refuse": "Do not act on it: decide it another way.",
-}
+_ANY_CHOICE = 0
+"""Stands for the best of a band's choices, to say what the band as a whole gets."""
 
 
 class Route(NamedTuple):
     action: Action
     why: str
     calibrated: float | None
+    earned_in: int | None = None
+    """The place of the band whose proof gave `auto`."""
 
 
-def percent(share: float) -> str:
-    """Writes a share as a percentage, with enough figures that nothing short of certainty shows as 100%."""
-    return f"{share * 100:.3g}%" if share < 0.9995 else f"{share * 100:.6g}%"
+class Drawn(NamedTuple):
+    """A decision's route after the draw."""
+
+    action: Action
+    why: str
+    chance: float
+    owed: bool
+    would_auto: bool
+    spot_check: bool
 
 
 @dataclass(slots=True)
@@ -49,39 +58,88 @@ class Router:
     """A proof that has lapsed by this time gives no `auto`. A simulation, where none lapses, gives `None`."""
     unread_score: float | None = None
     """The highest score at which the proofs are late in reading something that could count against them."""
+    simulated: OpenProofs | None = None
+    """A simulation's proofs, which stand in for the stored ones. Its routes do not say what a proof lacks."""
+    bands: Bands = field(init=False)
+    _states: list[BinProofState] = field(init=False)
+    _fit_rules_key: str = field(init=False)
+    _asked: set[int] = field(init=False, default_factory=set)
+
+    def __post_init__(self) -> None:
+        self.bands, self._fit_rules_key = bands_for(self.rules, self.spec), self.rules.fit_rules_key
+        current = self.policy_state.rules_key == self.rules.proof_rules_key
+        self._states = self.policy_state.all_bands if current else []
 
     @property
     def bins(self) -> int:
         return len(self.spec.edges) - 1
 
     @property
-    def prover(self) -> Prover:
-        return prover_for(self.rules.max_error, self.bins)
-
-    @property
     def fit(self) -> Fit | None:
         """Returns the calibrator, unless it was fitted under other rules or to too few outcomes."""
         fit = self.policy_state.fit
-        return (
-            fit if fit and fit.basis == self.rules.fit_rules_key and fit.outcomes >= self.rules.min_outcomes else None
-        )
+        return fit if fit and fit.basis == self._fit_rules_key and fit.outcomes >= self.rules.min_outcomes else None
 
-    def bin(self, index: int) -> BinProofState:
-        """Returns the bin's proof state, which is empty if it was worked out under other rules."""
-        bins = self.policy_state.bins
-        return bins[index] if bins and self.policy_state.rules_key == self.rules.proof_rules_key else _UNREAD
+    def bin(self, place: int) -> BinProofState:
+        """Returns a band's proof state, which is empty if it was worked out under other rules."""
+        return self._states[place] if self._states else _UNREAD
 
-    def state(self, index: int) -> BinState:
-        bin_state = self.bin(index)
-        if bin_state.proof.proven:
+    def state(self, place: int) -> BinState:
+        bin_state = self.bin(place)
+        proof = bin_state.proof if self.simulated is None else self.simulated[place]
+        if proof.proven:
             return "lapsed" if self.now and bin_state.lapses_at and bin_state.lapses_at <= self.now else "proven"
-        return "lost" if bin_state.proof.lost else "lapsed" if bin_state.after_lapse else "unproven"
+        return "lost" if proof.alarm else "lapsed" if bin_state.after_lapse else "unproven"
 
-    def route_bin(self, index: int) -> Route:
-        """Routes a decision with the bin's typical score."""
-        fit, edges = self.fit, self.spec.edges
-        typical = fit.typical_scores[index] if fit else None
-        return self.route((edges[index] + edges[index + 1]) / 2 if typical is None else typical, index)
+    def is_proven(self, place: int) -> bool:
+        return self.state(place) == "proven"
+
+    def proof(self, place: int) -> Proof:
+        """Returns a band's stored proof, or an empty one if that has lapsed."""
+        proof = self.bin(place).proof
+        return proof if proof.proven == self.is_proven(place) else Proof()
+
+    def threshold(self, place: int) -> float:
+        return self.bands.threshold(place, self.is_proven)
+
+    def outcomes_to_go(self, place: int) -> int | None:
+        """Returns about how many more outcomes would prove a band, or `None` if none would at its rate so far."""
+        proof, prover = self.proof(place), prover_for(self.bands.all[place].max_error)
+        counts = proof.hits, proof.misses, proof.pending, proof.starts
+        return 0 if proof.proven else outcomes_to_go(prover, self.threshold(place), *counts)
+
+    def records(self, place: int) -> Mapping[int, Record]:
+        return unpack(self.bin(place).proof.records) if self.simulated is None else self.simulated[place].records
+
+    def held_choices(self) -> list[int]:
+        """Returns the keys of the choices that err too often in a proven band, and are cleared in none."""
+        erring, cleared = set[int](), set[int]()
+        for place, band in enumerate(self.bands.all):
+            for key, record in self.records(place).items() if self.is_proven(place) else ():
+                if errs_too_often(record, band.max_error):
+                    erring.add(key)
+                elif is_cleared(record, band.max_error):
+                    cleared.add(key)
+        return sorted(erring - cleared)
+
+    def typical_score(self, place: int) -> float:
+        band, fit = self.bands.all[place], self.fit
+        typical = fit.typical_scores[band.bin] if fit else None
+        if fit and band.upper_part:
+            typical = dict(fit.typical_upper_scores).get(band.lo)
+        return (band.lo + band.hi) / 2 if typical is None else typical
+
+    def route_bin(self, place: int) -> Route:
+        """Routes a decision with the band's typical score and its best choice."""
+        return self.route(self.typical_score(place), self.bands.all[place].choice_key or _ANY_CHOICE)
+
+    def could_automate(self, place: int) -> bool:
+        """Whether a proof of the band would bring its typical decision `auto`, as far as is known."""
+        band, rules = self.bands.all[place], self.rules
+        calibrated = self.calibrate(self.typical_score(place), band.choice_key)
+        high_enough = calibrated is None or (calibrated > rules.thresholds.auto and calibrated >= 1 - band.max_error)
+        pinned = rules.pinned(self.spec.edges[band.bin], self.judge)
+        return high_enough and pinned in (None, "auto") and not self._barred(band.choice_key, tie=False)
 
     def actions_in(self, spec: Spec) -> list[set[Action]]:
         """Returns, for each bin of `spec`, the actions of the policy's bins that overlap it."""
@@ -91,89 +149,117 @@ class Router:
         edges = self.spec.edges
         return [set(actions[bisect_right(edges, lo) - 1 : bisect_left(edges, hi)]) for lo, hi in spec.bins]
 
-    def route(self, score: float, index: int, *, tie: bool = False) -> Route:
-        fit = self.fit
-        return self.route_calibrated(fit.curve.at(score) if fit else None, index, tie)
+    def calibrate(self, score: float, choice_key: int | None) -> float | None:
+        """Returns the chance that a decision is right, by the curve that was fitted to choices like its own."""
+        if (fit := self.fit) is None:
+            return None
+        if choice_key is not None and choice_key in self.rules.choice_names:
+            return fit.choice_curves.get(self.rules.choice_names[choice_key], fit.curve).at(score)
+        held = fit.cleared_curve is not None and choice_key in self.policy_state.held_choices
+        return (fit.curve if held else fit.cleared_curve or fit.curve).at(score)
 
-    def route_calibrated(self, calibrated: float | None, index: int, tie: bool) -> Route:
-        """Routes a decision in the bin `index` whose score is already calibrated."""
-        fit, rules = self.fit, self.rules
+    def route(self, score: float, choice_key: int | None = None, *, tie: bool = False) -> Route:
+        """Routes a decision as if there were no spot checks."""
+        fit, rules, index = self.fit, self.rules, self.spec.bin_of(score)
+        calibrated, places = self.calibrate(score, choice_key), self.bands.holding(score, choice_key)
+        barred = self._barred(choice_key, tie=tie)
         if rules.pins and (pinned := rules.pinned(self.spec.edges[index], self.judge)):
-            return Route(*self._pinned(pinned, index, tie), calibrated)
+            return Route(*self._pinned(pinned, places, barred), calibrated)
         if calibrated is None:
             if self.outcomes >= rules.min_outcomes:
                 return Route("review", "The calibrator is being fitted. Until then, have a person review it.", None)
             why = f"{self.outcomes:,} of the {rules.min_outcomes:,} outcomes needed to calibrate"
             return Route("review", why, None)
 
-        cuts = rules.thresholds
+        cuts, earned_in = rules.thresholds, None
         if calibrated > cuts.auto:
-            action, reason = self._candidate(calibrated, index, tie)
+            earned_in, reason = (None, barred) if barred else self._candidate(calibrated, places, choice_key)
+            action: Action = "review" if earned_in is None else "auto"
         else:
             doubtful: Action = "review_elevated" if calibrated >= cuts.review_elevated else "refuse"
             action = "review" if calibrated >= cuts.review else doubtful
-            reason = _ADVICE[action]
+            reason = " ".join([reasons.ADVICE[action], *reasons.overdue(self.bin(index))])
         rate = "over 99.9%" if calibrated > 0.999 else f"about {calibrated:.1%}"
-        if fit and fit.typical_scores and fit.typical_scores[index] is None:
+        if fit and fit.typical_scores[index] is None:
             record = f"This bin has no recent outcome, and the other bins suggest that it is right {rate} of the time."
         else:
             record = f"Scores like this are right {rate} of the time."
-        return Route(action, f"{record} {reason}", calibrated)
+        return Route(action, f"{record} {reason}", calibrated, earned_in)
 
-    def _barred(self, tie: bool) -> str | None:
+    def draw(self, route: Route, choice_key: int | None, number: float) -> Drawn:
+        """Decides by a decision's random number whether it owes an outcome, and so whether it is a spot check."""
+        place, rules = route.earned_in, self.rules
+        checked = place is not None and rules.spot_check > 0
+        chance = rules.spot_check if checked else rules.sample
+        if place is not None:
+            if checked and self._is_in_doubt(place, choice_key):
+                chance = max(chance, RAISED_SPOT_CHECK)
+            if place not in self._asked and self._is_quiet(place):
+                chance = 1.0
+            self._asked.add(place)
+        owed = number < chance
+        if checked and owed:
+            return Drawn("review", reasons.SPOT_CHECK, chance, owed=True, would_auto=True, spot_check=True)
+        return Drawn(route.action, route.why, chance, owed=owed, would_auto=place is not None, spot_check=False)
+
+    def _is_in_doubt(self, place: int, choice_key: int | None) -> bool:
+        rising = dict(self.bin(place).proof.rising) if self.simulated is None else self.simulated[place].rising
+        record = self.records(place).get(choice_key or _ANY_CHOICE, NO_RECORD)
+        narrow = is_narrowly_cleared(record, self.bands.all[place].max_error)
+        return WHOLE_BAND in rising or choice_key in rising or narrow
+
+    def _is_quiet(self, place: int) -> bool:
+        state = self.bin(place)
+        latest = max(filter(None, (state.last_owed_at, state.last_outcome_at)), default=None)
+        return self.now is not None and latest is not None and latest + QUIET <= self.now
+
+    def _barred(self, choice_key: int | None, *, tie: bool) -> str | None:
         """Returns the reason why no proof or pin can give this decision `auto`, if there is one."""
-        return _NO_JUDGE if self.judge is None else _TIE if tie else None if self.rules.allow_auto else _WITHHELD
+        if self.judge is None or tie:
+            return reasons.NO_JUDGE if self.judge is None else reasons.TIE
+        if not self.rules.allow_auto:
+            return reasons.WITHHELD
+        return reasons.CHOICE_WITHHELD if choice_key in self.rules.barred_choices else None
 
-    def _pinned(self, action: Action, index: int, tie: bool) -> tuple[Action, str]:
+    def _pinned(self, action: Action, places: range, barred: str | None) -> tuple[Action, str]:
         if action != "auto":
             return action, f"An admin pinned this bin to {action}."
-        if barred := self._barred(tie):
+        if barred:
             return "review", f"An admin pinned this bin to auto. {barred}"
-        proven = "it is also proven" if self.state(index) == "proven" else "it is unproven"
+        proven = "it is also proven" if self.is_proven(places[0]) else "it is unproven"
         return "auto", f"An admin pinned this bin to auto, and {proven}."
 
-    def _candidate(self, calibrated: float, index: int, tie: bool) -> tuple[Action, str]:
-        """Chooses between `auto` and `review` for a decision above the `auto` threshold."""
-        max_error = self.rules.max_error
-        if barred := self._barred(tie):
-            return "review", barred
-        if calibrated < 1 - max_error:
-            return "review", f"Auto needs {percent(1 - max_error)} and this falls short, so have a person review it."
-        if self.state(index) != "proven":
-            return "review", self._unproven(index)
-        if self.unread_score is not None and index <= self.spec.bin_of(self.unread_score):
-            return "review", _BEHIND
-        return "auto", f"Outcomes have proven that this bin errs at most {percent(max_error)}."
+    def _candidate(self, calibrated: float, places: range, choice_key: int | None) -> tuple[int | None, str]:
+        """Returns the band, if any, that gives `auto` to a decision above the `auto` threshold, and the reason."""
+        widest = self.bands.all[places[0]]
+        if calibrated < 1 - widest.max_error:
+            needs = reasons.percent(1 - widest.max_error)
+            return None, f"Auto needs {needs} and this falls short, so have a person review it."
+        if not (proven := [place for place in places if self.is_proven(place)]):
+            return None, self._unproven(places) if self.simulated is None else ""
+        if self.unread_score is not None and widest.bin <= self.spec.bin_of(self.unread_score):
+            return None, reasons.BEHIND
+        for place in proven:
+            if self._passes_guard(place, choice_key):
+                named, guarded = choice_key not in (None, _ANY_CHOICE), self.policy_state.guarded
+                return place, reasons.proven(self.bands.all[place], named=named, guarded=guarded)
+        record = self.records(proven[0]).get(choice_key, NO_RECORD) if choice_key else None
+        return None, reasons.held_back(self.bin(proven[0]), record)
 
-    def _unproven(self, index: int) -> str:
-        """Explains why the bin is not proven, and what would prove it."""
-        bin_state, claim = self.bin(index), f"this bin errs at most {percent(self.rules.max_error)}"
-        hits, misses = (0, 0) if bin_state.proof.proven else (bin_state.proof.hits, bin_state.proof.misses)
-        sentences = {
-            "lost": ["This bin lost auto when its misses rose, and its proof began again."],
-            "lapsed": [f"This bin's proof lapsed after {LAPSE.days} days with no outcome, and began again."],
-        }.get(self.state(index), [])
-        so_far = f"{misses:,} of {hits + misses:,} against it so far"
-        if (to_go := outcomes_to_go(self.prover, hits, misses)) is None:
-            sentences.append(
-                f"Outcomes cannot prove that {claim} unless misses become rarer: it has {so_far}. "
-                "Void and edited ones count as misses. If a cause has been mended, an admin can restart the proof."
-            )
-        elif hits + misses:
-            sentences.append(f"Outcomes still needed to prove that {claim}: about {to_go:,}, with {so_far}.")
-        else:
-            sentences.append(
-                f"About {to_go:,} outcomes would prove that {claim}. Imported ones count only with --as-evidence."
-            )
-        if bin_state.overdue:
-            sentences.append(
-                f"Overdue outcomes count as misses until they come: report the {bin_state.overdue:,} missing."
-            )
-        if bin_state.repeats:
-            sentences.append(f"A question counts once, which leaves out {bin_state.repeats:,} repeated.")
-        if bin_state.proof.waiting_on:
-            sentences.append(
-                f"The proof reads in order, and is waiting for the outcome of {bin_state.proof.waiting_on}. "
-                "Later ones that are already reported count only once that has settled or is overdue."
-            )
-        return " ".join(sentences)
+    def _passes_guard(self, place: int, choice_key: int | None) -> bool:
+        if choice_key is None:
+            return True
+        records, max_error, guarded = self.records(place), self.bands.all[place].max_error, self.policy_state.guarded
+        if choice_key == _ANY_CHOICE:
+            cleared = (is_cleared(record, max_error) for record in records.values())
+            return not guarded or self.bin(place).proof.unnamed or any(cleared)
+        record = records.get(choice_key, NO_RECORD)
+        return is_cleared(record, max_error) if guarded else not errs_too_often(record, max_error)
+
+    def _unproven(self, places: range) -> str:
+        """Explains the proof that is nearest to giving the decision `auto`."""
+        to_go = {place: self.outcomes_to_go(place) for place in places}
+        lost = [place for place in places if self.state(place) == "lost"]
+        place = min(lost or places, key=lambda place: (to_go[place] is None, to_go[place]))
+        band = self.bands.all[place]
+        return reasons.unproven(band, self.bin(place), self.proof(place), self.state(place), to_go[place])

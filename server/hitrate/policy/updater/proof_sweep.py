@@ -17,9 +17,10 @@ from typing import NamedTuple
 from hitrate.domain.rows import Series
 from hitrate.domain.spans import ENDLESS, Span, joined
 from hitrate.domain.specs import Spec
+from hitrate.policy.bands import Band, Bands, bands_for
 from hitrate.policy.queries.checkpoints import checkpoints_from, first_checkpoints
 from hitrate.policy.queries.proof_rows import Survey, later_askings, read_proof_rows, read_whole_series, survey_span
-from hitrate.policy.rules import Rules
+from hitrate.policy.rules import PROOF_METHOD, Rules
 from hitrate.policy.state import (
     Backlog,
     BinCheckpoint,
@@ -31,8 +32,8 @@ from hitrate.policy.state import (
     Running,
     SeriesProgress,
 )
-from hitrate.policy.stats.checkpoint_results import evaluate_checkpoint
-from hitrate.policy.stats.sequential_test import BLOCKED, prover_for
+from hitrate.policy.stats.checkpoint_results import advance_by_counts, evaluate_checkpoint
+from hitrate.policy.stats.sequential_test import prover_for
 from hitrate.store.database import Transaction
 
 CHECKPOINT_ROWS = 500
@@ -101,7 +102,7 @@ class Sweep:
         if resume is not None:
             later += [(resume, resume), *((max(first, resume), last) for first, last in spans if last >= resume)]
         elif not later:
-            later = self._reset_lapsed_proofs()
+            later = self._reset_lapsed_proofs(restarts)
         self.progress.backlog = Backlog(cursor=resume or 1, spans=joined(later)) if later else None
 
     @property
@@ -109,53 +110,65 @@ class Sweep:
         return self.specs[self.rules.spec]
 
     @property
+    def bands(self) -> Bands:
+        return bands_for(self.rules, self.spec)
+
+    @property
     def _bin_states(self) -> list[BinProofState]:
-        return self.progress.policy_state.bins
+        return self.progress.policy_state.all_bands
 
     def _reset_changed_proofs(self, restarts: Sequence[Restart]) -> list[Span]:
         """Resets the proofs whose rules or starting place have changed, and returns the spans to read for them."""
-        policy_state = self.progress.policy_state
-        epoch = max((bin_state.epoch for bin_state in policy_state.bins), default=0) + 1
+        policy_state, old = self.progress.policy_state, self._bin_states
+        epoch = max((bin_state.epoch for bin_state in old), default=0) + 1
         same_rules = policy_state.rules_key == self.rules.proof_rules_key
-        bins, spans = [], [] if same_rules else [(1, ENDLESS)]
-        ranges = [
-            (0, 1) if restart.bin is None else self.specs[restart.spec or ""].bins[restart.bin] for restart in restarts
-        ]
-        for index, (lo, hi) in enumerate(self.spec.bins):
-            # By overlap, so that changing the spec does not bring back rows that a restart or a lapse put aside.
-            overlapping = [
-                restart for restart, (start, end) in zip(restarts, ranges, strict=True) if start < hi and lo < end
-            ]
-            last = max(overlapping, key=lambda restart: restart.after_seq, default=None)
+        if not same_rules and (old or policy_state.announced):
+            policy_state.reworked = "rules" if policy_state.rules_key.startswith(PROOF_METHOD) else "upgrade"
+        states, spans = [], [] if same_rules else [(1, ENDLESS)]
+        for place, band in enumerate(self.bands.all):
+            ended = (restart for restart in restarts if self._ends(restart, band))
+            last = max(ended, key=lambda restart: restart.after_seq, default=None)
             after_seq = max(self.spec.after_seq, last.after_seq if last else 0)
-            if same_rules and policy_state.bins[index].after_seq == after_seq:
-                bins.append(policy_state.bins[index])
+            if same_rules and old[place].after_seq == after_seq:
+                states.append(old[place])
             else:
                 lapsed = last is not None and last.reason == "lapse"
-                bins.append(BinProofState(epoch=epoch, after_seq=after_seq, after_lapse=lapsed))
+                states.append(BinProofState(epoch=epoch, after_seq=after_seq, after_lapse=lapsed))
                 spans.append((after_seq + 1, ENDLESS))
-        policy_state.rules_key, policy_state.bins = self.rules.proof_rules_key, bins
+        policy_state.rules_key, bins = self.rules.proof_rules_key, len(self.spec.bins)
+        policy_state.bins, policy_state.further_bands = states[:bins], states[bins:]
         return spans
 
-    def _reset_lapsed_proofs(self) -> list[Span]:
+    def _ends(self, restart: Restart, band: Band) -> bool:
+        """Whether a restart or a lapse puts aside a band's earlier rows."""
+        if restart.reason == "lapse" and restart.choice_key != band.choice_key:
+            return False
+        lo, hi = (0, 1) if restart.bin is None else self.specs[restart.spec or ""].bins[restart.bin]
+        if restart.lo is not None and restart.lo > lo:
+            return band.lo >= restart.lo
+        # By overlap, so that changing the spec does not bring back rows that a restart or a lapse put aside.
+        return lo < band.hi and band.lo < hi
+
+    def _reset_lapsed_proofs(self, restarts: Sequence[Restart]) -> list[Span]:
         """Resets the proofs that have lapsed, and returns the spans to read for them."""
-        self.lapses = [
-            Restart(
-                series_id=self.progress.series_id,
-                spec=self.spec.name,
-                bin=index,
-                after_seq=bin_state.last_outcome_seq,
-                reason="lapse",
-                token_name=None,
-                restarted_at=bin_state.lapses_at,
-            )
-            for index, bin_state in enumerate(self._bin_states)
-            if bin_state.lapses_at is not None and bin_state.lapses_at <= self.now
-        ]
-        epoch = max(bin_state.epoch for bin_state in self._bin_states) + 1
-        for lapse in self.lapses:
-            self._bin_states[lapse.bin or 0] = BinProofState(epoch=epoch, after_seq=lapse.after_seq, after_lapse=True)
-        return [(lapse.after_seq + 1, ENDLESS) for lapse in self.lapses]
+        for band, bin_state in zip(self.bands.all, self._bin_states, strict=True):
+            if bin_state.lapses_at is None or bin_state.lapses_at > self.now:
+                continue
+            if not any(self._ends(lapse, band) for lapse in self.lapses):
+                self.lapses.append(
+                    Restart(
+                        series_id=self.progress.series_id,
+                        spec=self.spec.name,
+                        bin=band.bin,
+                        after_seq=bin_state.last_outcome_seq,
+                        reason="lapse",
+                        token_name=None,
+                        restarted_at=bin_state.lapses_at,
+                        lo=band.lo if band.upper_part else None,
+                        choice_key=band.choice_key,
+                    )
+                )
+        return self._reset_changed_proofs([*restarts, *self.lapses]) if self.lapses else []
 
     def _sweep(self, spans: list[Span], later: list[Span], deadline: float) -> int | None:
         """Updates the checkpoints that `spans` touch, and the later ones whose proofs change with them.
@@ -210,15 +223,19 @@ class Sweep:
         self, old: Checkpoint, old_before: BinCheckpoints, new_before: BinCheckpoints
     ) -> Checkpoint | None:
         """Carries changed proofs through `old` by its counts, or returns `None` if its rows must be read."""
-        prover = prover_for(self.rules.max_error, len(self._bin_states))
         entered, entering = _carried_proofs(old_before), _carried_proofs(new_before)
         by_bin = dict(old.bins)
-        for index in entered.keys() | entering.keys():
-            if entered.get(index) != entering.get(index):
-                bin_checkpoint = by_bin.get(index) or BinCheckpoint(epoch=self._bin_states[index].epoch, proof=_FRESH)
-                if (proof := prover.advance_by_counts(entering.get(index, _FRESH), bin_checkpoint)) is None:
+        for place in entered.keys() | entering.keys():
+            before, after = entered.get(place, _FRESH), entering.get(place, _FRESH)
+            if before.proven != after.proven:
+                # That changes the thresholds of the bands below it.
+                return None
+            if before != after:
+                bin_checkpoint = by_bin.get(place) or BinCheckpoint(epoch=self._bin_states[place].epoch, proof=_FRESH)
+                prover = prover_for(self.bands.all[place].max_error)
+                if (proof := advance_by_counts(prover, before, after, bin_checkpoint)) is None:
                     return None
-                by_bin[index] = bin_checkpoint._replace(proof=proof)
+                by_bin[place] = bin_checkpoint._replace(proof=proof)
         return replace(old, bins=by_bin)
 
     def _read(self, old: Checkpoint, before: BinCheckpoints, later: list[Span]) -> Checkpoint:
@@ -243,7 +260,7 @@ class Sweep:
         rows += [row for row in self._running_not_overdue() if found.judged_here and span[0] <= row.seq <= span[1]]
         rows.sort(key=attrgetter("seq"))
         new.bins, new.due_at = evaluate_checkpoint(
-            rows, _carried_proofs(before), self._bin_states, self.rules, self.spec, self.now
+            rows, _carried_proofs(before), self._bin_states, self.bands, self.rules.outcome_due, self.now
         )
         if self.series.judge is None:
             # Nothing is proven without a judge, but its overdue outcomes still raise an alert.
@@ -262,14 +279,12 @@ class Sweep:
             if new_bin is not old_bin:
                 bin_state.overdue += new_bin.overdue - old_bin.overdue
                 bin_state.repeats += new_bin.repeats - old_bin.repeats
-            # Only where it stops, or at the end: midway, a proof may be proven and about to be lost.
-            if new_bin.proof.waiting_on or (new.last_seq == ENDLESS and new_bin.proof != BLOCKED):
+                bin_state.overdue_spot_checks += new_bin.overdue_spot_checks - old_bin.overdue_spot_checks
+            # Only at the end: midway, a proof may be proven and about to be lost.
+            if new.last_seq == ENDLESS:
                 bin_state.proof = new_bin.proof
 
 
 def _carried_proofs(by_bin: BinCheckpoints) -> dict[int, Proof]:
     """Returns the proofs that enter the next checkpoint, which depends on nothing else in this one."""
-    proofs = (
-        (index, bin_checkpoint.proof) for index, bin_checkpoint in by_bin.items() if bin_checkpoint.proof != _FRESH
-    )
-    return {index: proof if proof.waiting_on is None else BLOCKED for index, proof in proofs}
+    return {place: bin_checkpoint.proof for place, bin_checkpoint in by_bin.items() if bin_checkpoint.proof != _FRESH}

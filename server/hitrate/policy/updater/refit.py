@@ -74,9 +74,8 @@ def refit(sweep: Sweep, tally: Tally) -> Fit | None:
     if not (rows := read_sample(tx, series_id, sweep.checkpoints.values())):
         return None
     # Imported here so that a server with nothing to calibrate never loads NumPy.
-    from hitrate.policy.stats.fit_curve import fit_curve, typical_scores, weigh
+    from hitrate.policy.stats.fit_curve import fit_curves
 
-    sample = weigh(rows)
     seqs = [row.seq for row in rows if row.option_count and row.live][:_CONFORMAL_OUTCOMES]
     imported = [row.seq for row in rows if row.option_count and not row.live]
     if wanted := _CONFORMAL_OUTCOMES - len(seqs):
@@ -87,8 +86,7 @@ def refit(sweep: Sweep, tally: Tally) -> Fit | None:
         hits=tally.hits,
         misses=tally.n - tally.hits,
         sample=len(rows),
-        curve=fit_curve(sample, sweep.series.scale, rules),
-        typical_scores=typical_scores(sample, sweep.spec),
+        **fit_curves(rows, sweep.series.scale, rules, sweep.spec, sweep.progress.policy_state.held_choices),
         conformal_floor=conformal_floor(answered_rows(tx, seqs), rules.coverage) if seqs else None,
         basis=rules.fit_rules_key,
     )

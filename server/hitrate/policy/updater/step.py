@@ -6,21 +6,21 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from hitrate.alerts.models import AlertKind, NewAlert
-from hitrate.alerts.queries.alerts import add_alert
+from hitrate.alerts.models import NewAlert
+from hitrate.alerts.queries.alerts import add_alert, close_alert
 from hitrate.domain.marks import Mark, Risk, combined
-from hitrate.domain.rows import Series
 from hitrate.domain.spans import Span
 from hitrate.domain.specs import DECILES
 from hitrate.domain.tallies import Tally, total
 from hitrate.policy.calibrator import Fit
 from hitrate.policy.queries.checkpoints import due_spans, save_checkpoints
-from hitrate.policy.queries.proof_rows import running_decisions
+from hitrate.policy.queries.proof_rows import latest_choice_keys, running_decisions
 from hitrate.policy.queries.series_state import insert_fit, read_progress, save_progress
 from hitrate.policy.queries.versions import insert_restarts, read_policy, read_restarts
-from hitrate.policy.rules import LAPSE
 from hitrate.policy.state import Checkpoint, Restart, SeriesProgress
-from hitrate.policy.stats.router import percent
+from hitrate.policy.stats.choice_guard import KNOWN_CHOICES, LATEST_CHOICES, mostly_new
+from hitrate.policy.stats.router import Router
+from hitrate.policy.updater.announce import automating, covers, turns
 from hitrate.policy.updater.proof_sweep import Sweep, read_short_series
 from hitrate.policy.updater.refit import next_refit, refit
 from hitrate.store.database import Transaction
@@ -49,7 +49,8 @@ class UpdateStep:
     _checkpoints: list[Checkpoint] = field(default_factory=list)
     _lapses: list[Restart] = field(default_factory=list)
     _fits: list[tuple[int, Fit]] = field(default_factory=list)
-    _alerts: list[tuple[Series, AlertKind, str]] = field(default_factory=list)
+    _alerts: list[NewAlert] = field(default_factory=list)
+    _alerts_to_close: list[str] = field(default_factory=list)
 
     def compute(self, tx: Transaction, series_ids: Sequence[int], deadline: float) -> None:
         """Works out the series' updates in the order given, until the deadline, and writes nothing.
@@ -76,10 +77,12 @@ class UpdateStep:
         restarts: dict[int, list[Restart]] = defaultdict(list)
         for restart in read_restarts(tx, by_series.keys()):
             restarts[restart.series_id].append(restart)
-        tallies = dict.fromkeys(by_series, Tally())
+        tallies, sizes = dict.fromkeys(by_series, Tally()), dict.fromkeys(by_series, 0)
         for cell, tally in read_tallies(tx, by_series.keys(), DECILES.name).items():
-            tallies[cell.series_id] = total([tallies[cell.series_id], tally])
-        short = read_short_series(tx, {key: tally.decisions for key, tally in tallies.items()})
+            sizes[cell.series_id] += tally.decisions
+            if cell.weight:
+                tallies[cell.series_id] = total([tallies[cell.series_id], tally])
+        short = read_short_series(tx, sizes)
 
         for series_id, marks in by_series.items():
             if self._progress and time.monotonic() > deadline:
@@ -112,17 +115,32 @@ class UpdateStep:
 
     def _refit_and_announce(self, sweep: Sweep, tally: Tally) -> None:
         progress, policy_state = sweep.progress, sweep.progress.policy_state
-        proven = [
-            edges for edges, bin_state in zip(sweep.spec.bins, policy_state.bins, strict=True) if bin_state.proof.proven
-        ]
-        flipped = sorted(set(proven) ^ set(policy_state.announced))
-        policy_state.announced = proven
-        times = [
-            self._calibrate(sweep, tally, urgent=bool(flipped)),
-            *(bin_state.lapses_at for bin_state in policy_state.bins),
-        ]
+        router = Router(sweep.rules, sweep.spec, sweep.series.judge, policy_state, outcomes=tally.n)
+        proven = [place for place in range(len(sweep.bands.all)) if router.is_proven(place)]
+        proven_from = min((sweep.spec.edges[sweep.bands.all[place].bin] for place in proven), default=None)
+        policy_state.guarded = not (any(map(router.records, proven)) and _choices_are_mostly_new(sweep))
+        held = router.held_choices()
+        urgent = held != policy_state.held_choices or proven_from != progress.proven_from
+        if held != policy_state.held_choices and policy_state.fit:
+            # Its curves are for other choices, so it is fitted again even with no new outcome.
+            policy_state.fit = None
+        policy_state.held_choices, progress.proven_from = held, proven_from
+        times = [self._calibrate(sweep, tally, urgent=urgent), *(state.lapses_at for state in policy_state.all_bands)]
         progress.wake_at = min(filter(None, times), default=None)
-        self._alerts += [(sweep.series, *_announcement(sweep, edges, edges in proven)) for edges in flipped]
+        self._announce(sweep, router)
+
+    def _announce(self, sweep: Sweep, router: Router) -> None:
+        series, policy_state, now_automating = sweep.series, router.policy_state, automating(router)
+        for kind, band, text in turns(series, router, now_automating):
+            key = f"{kind} {self.now.isoformat()} {self._marks[0]} {len(self._alerts)}"
+            self._alerts.append(NewAlert(self.project, kind, key, series.category, series.judge, text))
+            if kind == "auto_lost":
+                policy_state.open_losses.append((band, key))
+        for loss in list(policy_state.open_losses):
+            if any(covers(band, loss[0]) for band in now_automating):
+                policy_state.open_losses.remove(loss)
+                self._alerts_to_close.append(loss[1])
+        policy_state.announced, policy_state.reworked = list(now_automating), None
 
     def _calibrate(self, sweep: Sweep, tally: Tally, *, urgent: bool) -> datetime | None:
         """Refits the calibrator if that is due. Returns when to come back, if a refit is put off."""
@@ -151,12 +169,10 @@ class UpdateStep:
         for series_id, fit in self._fits:
             insert_fit(tx, series_id, fit)
         insert_marks(tx, self._new_marks)
-        for place, (series, kind, text) in enumerate(self._alerts):
-            key = f"{kind} {self.now.isoformat()} {self._marks[0]} {place}"
-            alert = NewAlert(
-                project=self.project, kind=kind, key=key, category=series.category, judge=series.judge, text=text
-            )
+        for alert in self._alerts:
             add_alert(tx, alert, self.now)
+        for key in self._alerts_to_close:
+            close_alert(tx, self.project, key, self.now)
         return True
 
 
@@ -172,29 +188,7 @@ def _backlog_marks(marks: Sequence[Mark], began_at: int, *, ended: bool) -> Iter
         yield (seq, seq), combined(mark.risk for mark in passed)
 
 
-def _announcement(sweep: Sweep, edges: tuple[float, float], earned: bool) -> tuple[AlertKind, str]:
-    """Returns the kind and text of the alert for a bin that has earned or lost `auto`."""
-    series, rules, spec = sweep.series, sweep.rules, sweep.spec
-    name = f"{series.category} / {series.judge}, {series.scale} {edges[0]:g} to {edges[1]:g}"
-    bin_state = sweep.progress.policy_state.bins[spec.bins.index(edges)] if edges in spec.bins else None
-    pinned = bin_state and rules.pinned(edges[0], series.judge)
-    pin = f" It is still pinned to {pinned}." if pinned else ""
-    if bin_state is not None and earned:
-        outcomes = bin_state.proof.hits + bin_state.proof.misses
-        withheld = "" if rules.allow_auto else " allow_auto is off, so nothing is automated yet."
-        if sweep.progress.policy_state.fit is None and rules.allow_auto and not pinned:
-            withheld = f" Nothing is automated until the {rules.min_outcomes:,} outcomes that calibration needs."
-        proof = f"{outcomes:,} outcomes prove that it errs at most {percent(rules.max_error)}"
-        return "auto_earned", f"{name} has earned auto: {proof}.{withheld}{pin}"
-    if bin_state is None:
-        cause = "the policy now uses another spec"
-    elif bin_state.proof.lost:
-        cause = "its misses rose, so its proof starts again"
-    elif bin_state.after_lapse and bin_state.last_outcome_at is None:
-        cause = f"its proof lapsed after {LAPSE.days} days with no outcome"
-    else:
-        cause = "its proof no longer stands, after a correction, a restart or a change of policy"
-    overdue = ""
-    if bin_state and bin_state.overdue:
-        overdue = f" Overdue outcomes count as misses, and it has {bin_state.overdue:,}."
-    return "auto_lost", f"{name} has lost auto: {cause}.{overdue}{pin}"
+def _choices_are_mostly_new(sweep: Sweep) -> bool:
+    # Most series have few choices, which their latest rows alone show.
+    limits = (LATEST_CHOICES, KNOWN_CHOICES)
+    return all(mostly_new(latest_choice_keys(sweep.tx, sweep.progress.series_id, limit)) for limit in limits)

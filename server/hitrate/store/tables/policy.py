@@ -27,6 +27,8 @@ restarts = Table(
     Column("reason", Key, nullable=False),
     Column("token_name", Key),
     Column("restarted_at", UtcTime, nullable=False),
+    Column("lo", Double),
+    Column("choice_key", BigInteger),
 )
 
 # In these three, JSON is held as text, which Pydantic reads faster than it does Python's objects.
