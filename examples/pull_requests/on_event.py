@@ -1,8 +1,11 @@
 """Turns GitHub's `pull_request` events into decisions and outcomes.
 
+    hitrate policy set --category pull-requests --choice hold=review
     python on_event.py < made_up_opened.json
 
 A merge sends no word that it went well, so it counts as right once a week has passed with no revert.
+Nobody learns whether a hold was right, and a void counts against a proof. So the first command bars `hold` from
+auto, which leaves holds out of the proof that merges earn it by.
 Opening needs a token with the scope `decide`, and closing one with `outcomes`.
 """
 
