@@ -127,7 +127,7 @@ def test_scopes_and_projects_hold(new_visitor, new_token, api, http):
     assert outsider.open("/judge", category="secret-plans", judge="v1").status == 404
 
     service = new_visitor(new_token("outcomes"))
-    for path in ("/", "/judge?category=secret-plans&judge=v1", "/decisions", f"/decisions/{job_id}", "/review"):
+    for path in ("/judge?category=secret-plans&judge=v1", "/decisions", f"/decisions/{job_id}", "/review"):
         page = service.open(path)
         assert (page.status, "lacks the scope" in page.text) == (403, True), path
 

@@ -8,11 +8,13 @@ from hitrate.doors.gate import is_page
 from hitrate.doors.web.pages import decisions, docs, judge, overview, review, settings, sign_in, team
 from hitrate.doors.web.responses import problem_page
 
+ROUTERS = [module.router for module in (overview, judge, decisions, review, settings, team, docs, sign_in)]
+
 
 def add_pages(app: FastAPI) -> None:
     """Add the dashboard to the app. Call it after adding the API, which keeps its own answer for unknown routes."""
-    for module in (overview, judge, decisions, review, settings, team, docs, sign_in):
-        app.include_router(module.router, include_in_schema=False)
+    for router in ROUTERS:
+        app.include_router(router, include_in_schema=False)
     app.mount("/static", StaticFiles(packages=[("hitrate.doors.web", "static")]))
     in_the_api = app.exception_handlers[HTTPException]
 

@@ -18,6 +18,7 @@ _OPEN_ALERTS_READ = 100
 _COLUMNS = (
     *("category", "judge", "scale", "signal", "n", "hits", "void", "excluded", "historical"),
     *("hit_rate", "ci_low", "ci_high", "mean_confidence", "gap", "ece", "brier"),
+    *("version", "unchecked", "sampled"),
 )
 
 
