@@ -10,7 +10,7 @@ from tests.support.dashboard import visiting
 
 CHANGES = [
     ("PUT", "/v1/policy", {"max_error": 0.1}),
-    ("POST", "/v1/policy/restart", {"category": "default"}),
+    ("POST", "/v1/policy/restarts", {"category": "default"}),
     ("POST", "/v1/specs", {"name": "halves", "edges": [0, 0.5, 1]}),
     ("POST", "/v1/tokens", {"name": "new", "scopes": ["read"]}),
     ("POST", "/v1/erasures", {"metadata": {"private-key": "private-value"}}),
@@ -61,7 +61,7 @@ def test_a_change_whose_entry_fails_is_not_made(decisions, http, monkeypatch):
 @pytest.mark.parametrize("database", ["sqlite"])
 def test_commands_are_in_the_log(cli):
     cli("token", "create", "agent", "--scope", "decide")
-    cli("erase", "--ref", "private", "--yes")
+    cli("erase", "--ref", "private")
     entries = json.loads(cli("audit", "--json").out)["entries"]
     assert [(entry["actor"], entry["action"]) for entry in entries] == [
         ("cli", "text_erased"),

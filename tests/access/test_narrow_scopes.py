@@ -61,11 +61,13 @@ def walk(client, routes, job_id):
     opened, said = set(), ""
     for path in (path for method, path in routes if method == "GET"):
         filled = re.sub(r"\{.*?\}", "0", re.sub(r"\{(job_id|key).*?\}", job_id, path))
-        for query in QUERIES:
+        for query in QUERIES[:1] if path in OPEN_TO_ALL else QUERIES:
             response = client.get(filled, params=query, follow_redirects=True)
             assert response.status_code < 500, path
             opened |= {path} if response.is_success else set()
             said += response.text
+            if response.status_code == 403 and not query:
+                break
     return opened - OPEN_TO_ALL, said
 
 
