@@ -5,9 +5,11 @@ import re
 import pytest
 
 from hitrate.access.tokens import create_token
-from hitrate.domain.access import SCOPES, NewToken
+from hitrate.domain.access import SCOPES, Caller, NewToken
 from hitrate.doors.app import create_app
 from hitrate.doors.web import pages
+from hitrate.reports.judge_page import judge_page
+from hitrate.reports.models.judge_page import JudgePageQuery
 from tests.support.dashboard import visiting
 from tests.support.doors import http_client, mcp_door
 from tests.support.traffic import Traffic
@@ -96,6 +98,14 @@ def test_the_walk_finds_the_planted_text_with_read(planted, ledger, url, new_tok
     with http_client(url, new_token("read")) as client:
         _, said = walk(client, all_routes(ledger), planted)
     assert kinds_in(said) == QUESTION | {"rationale", "metadata", "choice", "trace", "answer", "note", "held"}
+
+
+def test_the_judges_page_is_not_given_a_choices_name(http, ledger, admin):
+    http.put("/v1/policy", json={"choices": {"planted-choice": {"max_error": 0.01}}}).raise_for_status()
+    Traffic(ledger, admin).prove(**SERIES, choice="planted-choice")
+    manager = Caller("default", "manager", frozenset(["figures"]))
+    full, narrow = (judge_page(ledger, caller, JudgePageQuery(**SERIES)) for caller in (admin, manager))
+    assert (kinds_in(full.policy.model_dump_json()), kinds_in(narrow.model_dump_json())) == ({"choice"}, set())
 
 
 def test_a_reviewer_answers_skips_and_undoes(planted, url, new_token, api):

@@ -19,7 +19,7 @@ from hitrate.policy.route import read_routers
 from hitrate.reports.actions import action_figures
 from hitrate.reports.bins import count_tables
 from hitrate.reports.calibration import report_slot
-from hitrate.reports.figures_scope import visible_part
+from hitrate.reports.figures_scope import visible_part, visible_policy
 from hitrate.reports.models.actions import Conduct
 from hitrate.reports.models.judge_page import BinLine, JudgePage, JudgePageQuery, Measured, Outlook
 from hitrate.reports.queries.actions import count_actions
@@ -60,7 +60,7 @@ def judge_page(ledger: Ledger, caller: Caller, query: JudgePageQuery) -> JudgePa
         routers = read_routers(tx, project, {series_id: series}, specs, now)
         hours = count_hours(tx, series_id, measured.after_seq, query.since, query.until, measured.latest_after)
         actions = count_actions(tx, [series_id], query.since, query.until, measured.latest_after).get(series_id)
-    policy = series_view(series, routers.by_series[series_id])
+    policy = visible_policy(caller, series_view(series, routers.by_series[series_id]))
     return JudgePage(
         **dict(measured.figures),
         series=series,
