@@ -22,8 +22,8 @@ from hitrate.store.text_rules import list_text_rules, read_text_rules
 from hitrate.transfer.queries.csv_rows import stream
 
 ARCHIVED = (
-    *("series", "decisions", "details", "outcomes", "examples", "actions", "jobs", "specs", "regrades", "alerts"),
-    *("policies", "restarts", "calibrators", "standings", "text_rules"),
+    *("series", "decisions", "details", "outcomes", "examples", "grades", "actions", "jobs", "specs", "regrades"),
+    *("alerts", "policies", "restarts", "calibrators", "standings", "text_rules"),
 )
 LEFT_OUT = {
     "option_lists": "Each decision's details carry its options, and a restore shares them again.",

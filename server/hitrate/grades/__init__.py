@@ -1,0 +1,1 @@
+"""Grades: taking them, turning them into outcomes, and setting graders against the outcomes."""

@@ -1,0 +1,1 @@
+"""The SQL of `grades`, as functions of a transaction."""
