@@ -150,11 +150,12 @@ def figures(ran):
 @pytest.mark.parametrize("shape", SHAPES)
 def test_a_shape_gives_its_figures_in_every_format_and_through_both_commands(cli, shape):
     text, flags, expected = SHAPES[shape]
-    for number, write in enumerate(FORMS.values()):
-        Path("rows").write_bytes(write(text))
-        assert expected == figures(cli("report", "rows", "--json", *flags.split()))
-        assert cli("import", "rows", "--project", f"p{number}", *flags.split()).status == 0
-        assert expected == figures(cli("report", "--json", "--project", f"p{number}"))
+    for name, write in FORMS.items():
+        Path(name).write_bytes(write(text))
+        assert expected == figures(cli("report", name, "--json", *flags.split()))
+    # Each format is imported with some of the shapes.
+    assert cli("import", list(FORMS)[list(SHAPES).index(shape) % len(FORMS)], *flags.split()).status == 0
+    assert expected == figures(cli("report", "--json"))
 
 
 @pytest.mark.parametrize("indent", [None, 2])

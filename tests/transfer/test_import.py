@@ -65,6 +65,7 @@ def test_the_same_items_give_the_same_rows_singly_as_an_array_and_as_a_file(load
 
     # An imported decision is history: it was never routed, and is no evidence unless asked.
     own = {"job_id", "received_at", "outcome_at", "source", "provable", "routing", "policy_version", "series_id"}
+    own.add("draw")
 
     def facts(project):
         rows = [row for table in ("decisions", "details", "outcomes") for row in stored(ledger, project, table)]

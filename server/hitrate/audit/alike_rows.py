@@ -10,17 +10,18 @@ from hitrate.audit.cell_checks import CheckedCells, check_cells, each_distinct, 
 from hitrate.audit.gathering import Gathered
 from hitrate.audit.kinds import microseconds
 from hitrate.audit.models import Arrays, Floats
+from hitrate.files.block_sources import Blocks
 from hitrate.files.blocks import LINE, Block
 from hitrate.files.import_models import FileRow
 from hitrate.files.labels import Relabel
 from hitrate.files.mapping import RowReader
 from hitrate.files.positive_class import complement
-from hitrate.files.sources import Blocks
 
 
 def distinct_rows(blocks: Blocks, reader: RowReader) -> Iterator[FileRow]:
     """Yield one row for each group of rows that are alike, and every row that is in no group."""
-    for cells, _ in blocks.read():
+    for cells, others in blocks.read():
+        yield from others
         if cells.height:
             checked = check_cells(cells, reader, 0)
             firsts = _first_alike(checked)
@@ -32,7 +33,7 @@ def distinct_rows(blocks: Blocks, reader: RowReader) -> Iterator[FileRow]:
 
 
 def gather_block(gathered: Gathered, block: Block, blocks: Blocks, reader: RowReader, relabel: Relabel) -> None:
-    for row in block.broken:
+    for row in relabel(block.others):
         gathered.add_row(row)
     if not (cells := block.cells).height:
         return

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator
 from functools import partial
+from heapq import merge
 from io import IOBase
 from pathlib import Path
 from typing import BinaryIO, cast
@@ -15,6 +16,7 @@ from hitrate.audit.gathering import Gathered
 from hitrate.audit.kinds import Settler
 from hitrate.audit.models import DecisionColumns
 from hitrate.domain.bins import BinQuery
+from hitrate.files.block_sources import Blocks, blocks_of
 from hitrate.files.blocks import LINE
 from hitrate.files.columns import RESULT_FIELDS
 from hitrate.files.import_models import FileOptions, FileRow
@@ -38,7 +40,7 @@ def read_columns(source: object, options: FileOptions, query: BinQuery) -> Decis
 
 def _read(source: OpenFile, query: BinQuery) -> DecisionColumns:
     reader, options = source.reader, source.reader.options
-    blocks = source.blocks if can_check(reader) else None
+    blocks = blocks_of(source) if can_check(reader) else None
     relabel = fit_labels(
         source.read, reader.fields, options, partial(distinct_rows, blocks, reader) if blocks else None
     )
@@ -49,7 +51,7 @@ def _read(source: OpenFile, query: BinQuery) -> DecisionColumns:
     else:
         for row in relabel(source.read()):
             gathered.add_row(row)
-    _join_shared_refs(gathered, source, relabel)
+    _join_shared_refs(gathered, source, blocks, relabel)
     return DecisionColumns(
         query=query,
         kinds=gathered.kinds,
@@ -63,12 +65,12 @@ def _read(source: OpenFile, query: BinQuery) -> DecisionColumns:
     )
 
 
-def _join_shared_refs(gathered: Gathered, source: OpenFile, relabel: Relabel) -> None:
+def _join_shared_refs(gathered: Gathered, source: OpenFile, blocks: Blocks | None, relabel: Relabel) -> None:
     """Read again the rows that share a ref, such as a decision and its correction, and take them together."""
     hashes = gathered.take_back_shared_refs()
     to_come = Counter(hashes.values())
     waiting: dict[int, dict[str | None, list[FileRow]]] = defaultdict(lambda: defaultdict(list))
-    for row in relabel(_rows_at(source, hashes)) if hashes else ():
+    for row in relabel(_rows_at(source, blocks, hashes)) if hashes else ():
         key = hashes[row.line]
         waiting[key][row.ref].append(row)
         to_come[key] -= 1
@@ -77,10 +79,11 @@ def _join_shared_refs(gathered: Gathered, source: OpenFile, relabel: Relabel) ->
                 gathered.add_together(rows)
 
 
-def _rows_at(source: OpenFile, lines: Collection[int]) -> Iterator[FileRow]:
-    if source.blocks is None:
+def _rows_at(source: OpenFile, blocks: Blocks | None, lines: Collection[int]) -> Iterator[FileRow]:
+    if blocks is None:
         yield from (row for row in source.read() if row.line in lines)
         return
     wanted = pl.Series(list(lines), dtype=pl.UInt32).implode()
-    for cells, _ in source.blocks.read():
-        yield from source.blocks.rows_of(cells.filter(pl.col(LINE).is_in(wanted)))
+    for cells, others in blocks.read():
+        rows = blocks.rows_of(cells.filter(pl.col(LINE).is_in(wanted)))
+        yield from merge(rows, (row for row in others if row.line in lines), key=lambda row: row.line)

@@ -1,21 +1,26 @@
 """A table's cells in blocks of many rows, for work on whole columns. Importing this loads Polars."""
 
 import re
-from collections.abc import Generator, Iterator
-from itertools import islice
-from typing import BinaryIO, NamedTuple
+from collections.abc import Generator, Iterable, Iterator
+from itertools import islice, starmap
+from typing import Any, BinaryIO, NamedTuple, TypeVar
 
 import polars as pl
+from pydantic_core import to_jsonable_python
 
 from hitrate.domain.limits import MIB
+from hitrate.files.cells import SCORE_FIELDS
 from hitrate.files.grids import Grid, fitted_rows, read_cells
 from hitrate.files.import_models import FileRow
+from hitrate.files.json_rows import JsonRows
 from hitrate.files.mapping import RowReader
+
+T = TypeVar("T")
 
 LINE = "line"
 BLOCK_BYTES = 8 * MIB
 _BLOCK_CELLS = 500_000
-_ROWS_AT_ONCE = 100
+_JSON_TYPES: dict[type, type[pl.DataType]] = {str: pl.String, int: pl.Int64, float: pl.Float64, bool: pl.Boolean}
 # The pattern that checks a block grows with the number of columns.
 _MOST_PLAIN_COLUMNS = 1_100
 
@@ -23,8 +28,60 @@ _MOST_PLAIN_COLUMNS = 1_100
 class Block(NamedTuple):
     cells: pl.DataFrame
     """`LINE`, and then columns that are named by their index in the header."""
-    broken: list[FileRow]
-    """The rows that could not be split into cells."""
+    others: Iterable[FileRow]
+    """The rows that do not fit those columns, read one by one."""
+
+
+def typed_cells(cells: pl.DataFrame, width: int) -> Iterator[tuple[int, list[Any]]]:
+    """Yield each row's line and JSON values, with `None` in the columns that the block lacks."""
+    columns = [(int(name), kind.is_nested()) for name, kind in cells.schema.items() if name != LINE]
+    for line, *values in cells.iter_rows():
+        row: list[Any] = [None] * width
+        for (column, nested), value in zip(columns, values, strict=True):
+            row[column] = to_jsonable_python(value, bytes_mode="hex") if nested else value
+        yield line, row
+
+
+def typed_rows_of(reader: RowReader, cells: pl.DataFrame) -> Iterator[FileRow]:
+    size = int(cells.estimated_size()) // max(1, cells.height)
+    return (reader.read(line, row, size) for line, row in typed_cells(cells, len(reader.headings)))
+
+
+def json_blocks(rows: JsonRows) -> Iterator[Block]:
+    """Yield JSON rows. Those that have all of the file's keys, and one plain type in each column, become columns."""
+    reader, objects = rows.reader, rows.objects()
+    keys, scores = set(reader.headings), reader.columns_of(SCORE_FIELDS)
+    while some := list(_first_of(objects, len(keys))):
+        whole = [(line, value) for line, value, _ in some if isinstance(value, dict) and value.keys() == keys]
+        columns = [
+            _json_column(column, [value[reader.headings[column]] for _, value in whole], is_score=column in scores)
+            for column in reader.columns
+        ]
+        plain = [column for column in columns if column is not None]
+        if len(plain) < len(columns):
+            whole, plain = [], [pl.Series(str(column), dtype=pl.String) for column in reader.columns]
+        lines = [line for line, _ in whole]
+        taken = set(lines)
+        others = starmap(rows.read, [row for row in some if row[0] not in taken])
+        yield Block(pl.DataFrame([pl.Series(LINE, lines, pl.UInt32), *plain]), others)
+
+
+def _json_column(column: int, values: list[Any], *, is_score: bool) -> pl.Series | None:
+    types = set(map(type, values)) - {type(None)} or {str}
+    kind = _JSON_TYPES.get(float if is_score and types == {int, float} else types.pop() if len(types) == 1 else object)
+    try:
+        return None if kind is None else pl.Series(str(column), values, kind)
+    except (TypeError, ValueError, OverflowError):
+        return None
+
+
+def _first_of(rows: Iterator[tuple[int, T, int]], width: int) -> Iterator[tuple[int, T, int]]:
+    """Yield as many rows as a block should hold. Each is its line, its content and its size."""
+    size = 0
+    for row in islice(rows, max(1, _BLOCK_CELLS // width)):
+        yield row
+        if (size := size + row[2]) >= BLOCK_BYTES:
+            return
 
 
 def grid_blocks(grid: Grid, file: BinaryIO) -> Iterator[Block]:
@@ -40,28 +97,12 @@ def grid_blocks(grid: Grid, file: BinaryIO) -> Iterator[Block]:
         last_line = stopped_after
     rows = fitted_rows(grid, (row for row in grid.rows() if row[0] > last_line))
     names = [str(column) for column in range(grid.width)]
-    while True:
-        lines: list[int] = []
-        whole: list[list[str]] = []
-        broken: list[FileRow] = []
-        size = 0
-        while (
-            size < BLOCK_BYTES
-            and len(whole) * grid.width < _BLOCK_CELLS
-            and (some := list(islice(rows, _ROWS_AT_ONCE)))
-        ):
-            for line, cells, characters in some:
-                size += characters
-                if isinstance(cells, list):
-                    lines.append(line)
-                    whole.append(cells)
-                else:
-                    broken.append(FileRow(line, error=cells))
-        if not whole and not broken:
-            return
-        columns = zip(names, zip(*whole, strict=False) if whole else [()] * grid.width, strict=False)
-        series = [pl.Series(name, column, pl.String) for name, column in columns]
-        yield Block(pl.DataFrame([pl.Series(LINE, lines, pl.UInt32), *series]), broken)
+    while some := list(_first_of(rows, grid.width)):
+        whole = [(line, cells) for line, cells, _ in some if isinstance(cells, list)]
+        series = [pl.Series(name, [cells[at] for _, cells in whole], pl.String) for at, name in enumerate(names)]
+        lines = pl.Series(LINE, [line for line, _ in whole], pl.UInt32)
+        broken = [FileRow(line, error=error) for line, error, _ in some if not isinstance(error, list)]
+        yield Block(pl.DataFrame([lines, *series]), broken)
 
 
 def grid_rows_of(grid: Grid, reader: RowReader, cells: pl.DataFrame) -> Iterator[FileRow]:

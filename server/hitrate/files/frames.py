@@ -5,10 +5,10 @@ from contextlib import contextmanager
 from typing import Any, BinaryIO
 
 import polars as pl
-from pydantic_core import to_json, to_jsonable_python
+from pydantic_core import to_json
 
 from hitrate.domain.errors import Invalid
-from hitrate.files.blocks import LINE, Block
+from hitrate.files.blocks import LINE, Block, typed_cells, typed_rows_of
 from hitrate.files.import_models import FileRow
 from hitrate.files.mapping import RowReader
 
@@ -31,17 +31,13 @@ class Frame:
 
     def rows(self, reader: RowReader) -> Iterator[FileRow]:
         for cells in self._slices(reader.columns, _FIRST_BLOCK_ROWS):
-            yield from self.rows_of(reader, cells)
-
-    def rows_of(self, reader: RowReader, cells: pl.DataFrame) -> Iterator[FileRow]:
-        size = int(cells.estimated_size()) // max(1, cells.height)
-        return (reader.read(line, row, size) for line, row in self._lists(cells))
+            yield from typed_rows_of(reader, cells)
 
     def cells(self, reader: RowReader, fields: Sequence[str]) -> Iterator[str]:
         """Yield the unparsed text of some fields from every row."""
-        columns = {column for field in fields if field in reader.places for column in reader.places[field].columns}
+        columns = reader.columns_of(fields)
         for cells in self._slices(columns, _FIRST_BLOCK_ROWS) if columns else ():
-            for _, row in self._lists(cells):
+            for _, row in typed_cells(cells, len(self.headings)):
                 yield from reader.texts(fields, row)
 
     def _slices(self, columns: Collection[int], size: int) -> Iterator[pl.DataFrame]:
@@ -53,14 +49,6 @@ class Frame:
                 cells = self._table.slice(start, size).select(wanted).collect()
             yield cells.with_row_index(LINE, start + 1)
             start, size = start + size, min(8 * size, _BLOCK_ROWS)
-
-    def _lists(self, cells: pl.DataFrame) -> Iterator[tuple[int, list[Any]]]:
-        columns = [(int(name), kind.is_nested()) for name, kind in cells.schema.items() if name != LINE]
-        for line, *values in cells.iter_rows():
-            row: list[Any] = [None] * len(self.headings)
-            for (column, nested), value in zip(columns, values, strict=True):
-                row[column] = to_jsonable_python(value, bytes_mode="hex") if nested else value
-            yield line, row
 
 
 def parquet_frame(file: BinaryIO) -> Frame:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import lru_cache
-from itertools import islice
+from itertools import islice, starmap
 from typing import Any, Literal
 
 from hitrate.domain import limits
@@ -20,13 +20,14 @@ Objects = Iterator[tuple[int, dict[str, Any] | HitrateError, int]]
 DOCUMENT_CHARACTERS = 256 * limits.MIB
 _CHECKED_LINES = 1_000
 _IGNORED_KEPT = 1_000
+_CHARACTERS_SEEN = 16_384
 _REMARKS = ("#", "//", "```")
 _ARRAY = re.compile(r"\[\s*(\{|\]$|$)")
 
 
 class JsonRows:
     def __init__(self, objects: Callable[[], Objects], options: FileOptions, file_digest: Callable[[], str]) -> None:
-        self._objects = objects
+        self.objects = objects
         self.ignored: dict[str, None] = {}
 
         @lru_cache(256)
@@ -44,23 +45,26 @@ class JsonRows:
         self.reader = RowReader(list(keys), options, file_digest, typed=True)
         """For all the keys of the first rows."""
         self.reader.check()
+        self.ignored |= dict.fromkeys(self.reader.ignored)
 
     def rows(self) -> Iterator[FileRow]:
-        for line, value, size in self._objects():
-            try:
-                if isinstance(value, HitrateError):
-                    raise value
-                reader = self._reader_for(tuple(value))
-                row = reader.read(line, list(value.values()), size)
-                if not (row.record or row.outcome or row.error or row.unscored):
-                    reader.check()
-            except HitrateError as error:
-                row = FileRow(line, error=error.with_traceback(None))
-            yield row
+        return starmap(self.read, self.objects())
+
+    def read(self, line: int, value: dict[str, Any] | HitrateError, size: int) -> FileRow:
+        try:
+            if isinstance(value, HitrateError):
+                raise value
+            reader = self._reader_for(tuple(value))
+            row = reader.read(line, list(value.values()), size)
+            if not (row.record or row.outcome or row.error or row.unscored):
+                reader.check()
+        except HitrateError as error:
+            return FileRow(line, error=error.with_traceback(None))
+        return row
 
     def cells(self, fields: Sequence[str]) -> Iterator[str]:
         """Yield the unparsed text of some fields from every row."""
-        for _, value, _ in self._objects() if self.reader.places.keys() & fields else ():
+        for _, value, _ in self.objects() if self.reader.places.keys() & fields else ():
             if isinstance(value, dict):
                 with suppress(HitrateError):
                     yield from self._reader_for(tuple(value)).texts(fields, list(value.values()))
@@ -69,7 +73,9 @@ class JsonRows:
 def json_layout(text: TextFile) -> Literal["lines", "document"] | None:
     """Tell from its start whether the file is JSON Lines, one JSON value, or neither."""
     lines = (
-        line.strip() for line in text.read(limits.MIB).splitlines() if line.strip() and not line.startswith(_REMARKS)
+        line.strip()
+        for line in text.read(_CHARACTERS_SEEN).splitlines()
+        if line.strip() and not line.startswith(_REMARKS)
     )
     first = next(lines, "")
     if first == "{" or _ARRAY.match(first):

@@ -40,15 +40,15 @@ def fit_labels(
         changes.append(partial(_read_positive, positive=options.positive, negative=negative))
     # A file with job ids came from an export.
     if not options.as_written and "job_id" not in fields and any(field in fields for field in SCORE_FIELDS):
-        _check(lambda: relabel(read()), fields, options)
+        _check(lambda: relabel(read()), lambda: relabel(distinct()), fields, options)
     return relabel
 
 
-def _check(read: ReadRows, fields: Collection[str], options: FileOptions) -> None:
+def _check(read: ReadRows, distinct: ReadRows, fields: Collection[str], options: FileOptions) -> None:
     if options.index_from is None and "choice" in fields:
-        check_not_indexes("choice", ((r.choice, r.offered) for r in _records(read()) if r.choice is not None))
+        check_not_indexes("choice", ((r.choice, r.offered) for r in _records(distinct()) if r.choice is not None))
     if options.index_from is None and "best" in fields:
-        check_not_indexes("best", ((row.best, row.options) for row in _answered(read())))
+        check_not_indexes("best", ((row.best, row.options) for row in _answered(distinct())))
     if "best" in fields:
         check_answers_meet_choices(_answered(read()))
     if options.positive is None and "confidence" in fields and ("choice" in fields or "best" in fields):

@@ -34,7 +34,7 @@ class RowReader:
     def __init__(
         self, headings: Sequence[str], options: FileOptions, file_digest: Callable[[], str], *, typed: bool = False
     ) -> None:
-        self._headings, self.options, self.file_digest, self._typed = headings, options, file_digest, typed
+        self.headings, self.options, self.file_digest, self._typed = headings, options, file_digest, typed
         self.places = match_columns(headings, options)
         self.fields = {*self.places, *options.constants}
         self.columns = {column for place in self.places.values() for column in place.columns}
@@ -56,15 +56,18 @@ class RowReader:
     @property
     def ignored(self) -> list[str]:
         return [
-            name.strip() for column, name in enumerate(self._headings) if column not in self.columns and name.strip()
+            name.strip() for column, name in enumerate(self.headings) if column not in self.columns and name.strip()
         ]
 
     @property
     def suggestion(self) -> list[str | OptionHint]:
-        return suggestion(self._headings, self.places, self.options)
+        return suggestion(self.headings, self.places, self.options)
+
+    def columns_of(self, fields: Iterable[str]) -> set[int]:
+        return {column for field in fields if field in self.places for column in self.places[field].columns}
 
     def place_of(self, name: str) -> Place | None:
-        return find_place(self._headings, name)
+        return find_place(self.headings, name)
 
     def cell_reader(self, field: str, place: Place) -> Reader:
         return (json_reader if self._typed or place.path or place.classes else text_reader)(field, self.options)
@@ -76,7 +79,7 @@ class RowReader:
                 yield str(cell).strip()
 
     def check(self) -> None:
-        check_columns(self._headings, self.places, self.fields, self.options)
+        check_columns(self.headings, self.places, self.fields, self.options)
 
     def read(self, line: int, cells: Cells, size: int) -> FileRow:
         try:
@@ -149,7 +152,7 @@ class RowReader:
                 values[field] = read(cell)
             except ValueError as error:
                 heading = self.options.columns.get(field, "") if place.path or place.classes else ""
-                heading = heading or self._headings[place.columns[0]].strip()
+                heading = heading or self.headings[place.columns[0]].strip()
                 where = field if heading == field else f"{field} (column {heading})"
                 raise _bad_cell(field, where, cell, error) from None
         return values
@@ -167,7 +170,7 @@ class RowReader:
                 return lambda line, _cells: f"{text}{line}"
             if name == "file":
                 return lambda _line, _cells: text + self.file_digest()
-            raise Invalid(f"--ref names the column {name!r}, which is not among: {listed(self._headings)}.")
+            raise Invalid(f"--ref names the column {name!r}, which is not among: {listed(self.headings)}.")
         self.columns.update(place.columns)
         read = self.cell_reader("ref", place)
 

@@ -13,6 +13,7 @@ from hitrate.files.label_checks import AS_WRITTEN, opposite
 
 _FEWEST_ROWS = 4
 _ENOUGH_OF_EACH = 500
+_ENOUGH_WITHOUT_CHOICES = 20_000
 _MOST_LABELS = 10
 _NEARLY_ALL = 0.9
 
@@ -53,6 +54,8 @@ def check_scores_are_of_choices(rows: Iterable[FileRow]) -> None:
             chosen.setdefault(comparable(_as_class(record, record.choice)), _Scores()).add(record.confidence)
             if len(chosen) == 2 and all(scores.count >= _ENOUGH_OF_EACH for scores in chosen.values()):
                 break
+        elif not chosen and len(classes) > 1 and classes.total() >= _ENOUGH_WITHOUT_CHOICES:
+            break
     # A few stray labels, such as NA, make no third class.
     two_classes = len(classes) > 1 and sum(n for _, n in classes.most_common(2)) >= _NEARLY_ALL * classes.total()
     if two_classes and len(chosen) <= 2 and (not chosen or _follows_the_score(list(chosen.values()))):

@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 from functools import cache, cached_property, partial
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING, BinaryIO, NamedTuple, cast
+from typing import TYPE_CHECKING, BinaryIO, cast
 
 from hitrate.domain import limits
 from hitrate.domain.errors import Invalid, OptionHint
@@ -28,21 +28,10 @@ from hitrate.files.times import TIME_FIELDS, order_of
 from hitrate.files.workbooks import workbook_grid
 
 if TYPE_CHECKING:
-    import polars as pl
-
-    from hitrate.files.blocks import Block
     from hitrate.files.frames import Frame
 
 _DIGEST_DIGITS = 16
 _ZIP, _PARQUET, _GZIP = b"PK\x03\x04", b"PAR1", b"\x1f\x8b"
-
-
-class Blocks(NamedTuple):
-    """A table's cells, many rows at a time."""
-
-    read: Callable[[], Iterator["Block"]]
-    rows_of: Callable[["pl.DataFrame"], Iterator[FileRow]]
-    """Reads some of a block's rows, one by one."""
 
 
 @dataclass(frozen=True)
@@ -52,8 +41,8 @@ class OpenFile:
     reader: RowReader
     ignored: Collection[str]
     """The columns that hold no field. It is whole once the rows have been read."""
-    blocks: Blocks | None = None
-    """`None` for JSON, whose rows need not share their columns."""
+    table: "tuple[Grid, BinaryIO] | JsonRows | Frame"
+    """What `blocks_of` reads, many rows at a time."""
 
     @cached_property
     def rows(self) -> Iterator[FileRow]:
@@ -124,15 +113,14 @@ def _json_source(text: TextFile, options: FileOptions, file_digest: Callable[[],
             raise Invalid(*error.args, " If an array holds the rows, add ", OptionHint("array", keys[0]), ".") from None
         raise
     rows = JsonRows(objects, _fitted(rows.reader, rows.cells), file_digest)
-    return OpenFile(rows.rows, rows.reader, rows.ignored)
+    return OpenFile(rows.rows, rows.reader, rows.ignored, rows)
 
 
 def _frame_source(frame: "Frame", options: FileOptions, file_digest: Callable[[], str]) -> OpenFile:
     reader = RowReader(frame.headings, options, file_digest, typed=True)
     reader.check()
     reader = RowReader(frame.headings, _fitted(reader, partial(frame.cells, reader)), file_digest, typed=True)
-    blocks = Blocks(partial(frame.blocks, reader), partial(frame.rows_of, reader))
-    return OpenFile(partial(frame.rows, reader), reader, reader.ignored, blocks)
+    return OpenFile(partial(frame.rows, reader), reader, reader.ignored, frame)
 
 
 def _grid_source(grid: Grid, file: BinaryIO, options: FileOptions, file_digest: Callable[[], str]) -> OpenFile:
@@ -144,17 +132,7 @@ def _grid_source(grid: Grid, file: BinaryIO, options: FileOptions, file_digest: 
     reader.check()
     reader = RowReader(grid.headings, _fitted(reader, partial(grid_cells, grid, reader)), file_digest)
 
-    def read_blocks() -> Iterator["Block"]:
-        from hitrate.files.blocks import grid_blocks
-
-        return grid_blocks(grid, file)
-
-    def rows_of(cells: "pl.DataFrame") -> Iterator[FileRow]:
-        from hitrate.files.blocks import grid_rows_of
-
-        return grid_rows_of(grid, reader, cells)
-
-    return OpenFile(partial(read_grid, grid, reader), reader, reader.ignored, Blocks(read_blocks, rows_of))
+    return OpenFile(partial(read_grid, grid, reader), reader, reader.ignored, (grid, file))
 
 
 def _fitted(reader: RowReader, cells_of: Callable[[Sequence[str]], Iterator[str]]) -> FileOptions:
