@@ -22,7 +22,10 @@ def test_a_run_of_misses_loses_auto_and_the_proof_starts_again(traffic):
     traffic.settle([True])
     assert traffic.ask().action == "auto"
     assert traffic.turns() == ["auto_earned", "auto_lost", "auto_earned"]
-    assert "default / v1, confidence 0.9 to 1 has lost auto: its misses rose to 7 of 7" in traffic.alerts()[1][1]
+    assert (
+        "default / v1, confidence 0.9 to 1 has lost auto, though its proof stands. Lately 6 of 6"
+        in traffic.alerts()[1][1]
+    )
 
 
 @sqlite_only

@@ -15,7 +15,7 @@ from hitrate.ledger.staged_decision import StagedDecision
 from hitrate.policy.draw import draw_for, read_secret
 from hitrate.policy.queries.series_state import read_policy_states
 from hitrate.policy.queries.versions import find_policy
-from hitrate.policy.rules import Policy
+from hitrate.policy.rules import Policy, Rules
 from hitrate.policy.state import SeriesPolicyState
 from hitrate.policy.stats.conformal import conformal_set
 from hitrate.policy.stats.router import Route, Router
@@ -50,7 +50,7 @@ def read_routers(
     version, policy_states, unread_risks = read_policy_states(tx, project, series_by_id.keys(), stale_by)
     policy = find_policy(tx, project, version)
     assert policy is not None
-    rules = {category: policy.rules(category) for category in {series.category for series in series_by_id.values()}}
+    rules = {series.category: _rules_of(tx, project, policy, series.category) for series in series_by_id.values()}
     used = {category_rules.spec for category_rules in rules.values()}
     if not used <= specs.keys():
         specs = read_specs(tx, project)
@@ -78,6 +78,17 @@ def read_routers(
             unread_score=unread_score,
         )
     return Routers(policy=policy, by_series=routers, tallies=tallies)
+
+
+def _rules_of(tx: Transaction, project: str, policy: Policy, category: str) -> Rules:
+    """Returns a category's rules. Each connection remembers them, since a thousand choices take a while to read."""
+    known = tx.info.get(("rules", project))
+    if known is None or known[0] is not policy:
+        known = tx.info["rules", project] = policy, {}
+    by_category: dict[str | None, Rules] = known[1]
+    if (name := category if category in policy.category_rules else None) not in by_category:
+        by_category[name] = policy.rules(name)
+    return by_category[name]
 
 
 def route(batch: Batch, staged_decisions: Sequence[StagedDecision], specs: Mapping[str, Spec]) -> None:

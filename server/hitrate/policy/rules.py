@@ -21,6 +21,7 @@ from hitrate.domain.choices import key_of_choice
 from hitrate.domain.digests import digest
 from hitrate.domain.fields import Flag, Name, Reply, Request, Score
 from hitrate.domain.filters import JudgeFilter
+from hitrate.domain.grades import GradeRule, GradeRules
 from hitrate.domain.marks import SHORTEST_DUE
 from hitrate.domain.rows import Action
 from hitrate.domain.specs import DECILES
@@ -177,6 +178,8 @@ class RuleChanges(Request):
     """Rules for single choices, by the option's id or else its text. Replaces them all."""
     review_minutes: Amount | None = None
     """How long a person takes to review one decision."""
+    grades: GradeRules | None = None
+    """The graders whose grades become the outcome, the first present winning. Replaces the whole list."""
 
 
 class PolicyRequest(RuleChanges):
@@ -217,6 +220,7 @@ class Rules(Reply):
     sample: float = 1.0
     choices: dict[str, ChoiceRules] = {}
     review_minutes: float | None = None
+    grades: list[GradeRule] = []
 
     @cached_property
     def barred_choices(self) -> frozenset[int]:

@@ -194,6 +194,8 @@ class SeriesPolicyState(_Stored):
     """The bands whose last alert was `auto_earned`."""
     open_losses: list[tuple[Announced, str]] = []
     """The bands whose last alert was `auto_lost`, with the key of that alert."""
+    lost_choices: dict[int, str] = {}
+    """The key of the open `auto_lost` alert of each choice that lost `auto` alone."""
     fit: Fit | None = None
 
     @property

@@ -1,5 +1,6 @@
 """`hitrate policy`: show it, change it, restart proofs, and look at the calibrators."""
 
+import json
 from typing import Annotated, Any
 
 import typer
@@ -62,6 +63,7 @@ def set_rules(
         _text("NAME=review bars it from auto, and NAME=0.01 is its max_error. Repeat it; it replaces all."),
     ] = None,
     review_minutes: Annotated[float | None, _text("How long a person takes to review one decision.")] = None,
+    grades: Annotated[str | None, _text("A JSON list of the graders whose grades become the outcome.")] = None,
     reset: Annotated[list[str] | None, _text("A rule, such as pins, to put back to its inherited value.")] = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Show what the rules would have automated.")] = False,
     project: AskedProject = None,
@@ -85,6 +87,7 @@ def set_rules(
         sample=sample,
         choices=_choices(choice) if choice else None,
         review_minutes=review_minutes,
+        grades=None if grades is None else _grades(grades),
     )
     for name in (name.replace("-", "_") for name in reset or ()):
         if name not in RuleChanges.model_fields:
@@ -118,6 +121,13 @@ def _choices(texts: list[str]) -> dict[str, dict[str, object]]:
         except ValueError:
             raise Invalid("--choice takes a name and review or a max_error: legal=review, merge=0.01.") from None
     return choices
+
+
+def _grades(text: str) -> object:
+    try:
+        return json.loads(text)
+    except ValueError as error:
+        raise Invalid(f"--grades takes a JSON list, and this is not JSON: {error}.") from None
 
 
 def _pin(text: str) -> dict[str, object]:

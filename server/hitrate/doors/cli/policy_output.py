@@ -37,6 +37,7 @@ def _described(rules: Rules) -> list[str]:
         f"pins: {', '.join(pins) or 'none'}",
         f"choices: {', '.join(choices) or 'no rules of their own'}",
         f"spot_check {rules.spot_check:g}, sample {rules.sample:g}",
+        *(f"outcome from the grades of {rule.model_dump_json(exclude_defaults=True)}" for rule in rules.grades),
         *([f"a review takes {rules.review_minutes:g} minutes"] if rules.review_minutes else []),
     ]
 

@@ -63,7 +63,9 @@ class OpenProof:
         # Not `would_auto` alone: rows that were routed before the proof was known, or by a pin, can show a fall too.
         watched = row.score >= self.auto_from
         if key is not None and (watched if cleared else row.owed):
-            after = self.records[key] = record_after(record, hit, self._prover, owed=row.owed)
+            after = record_after(record, hit, self._prover, owed=row.owed)
+            # In a band that is not proven, a choice has no auto to lose.
+            self.records[key] = after._replace(lost=False) if after.lost and cleared and not self.proven else after
             self._cleared += is_cleared(after, max_error) - cleared
             if cleared and self.proven and row.owed and hit is not None:
                 self._rise(key, miss=not hit)

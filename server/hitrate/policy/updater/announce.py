@@ -47,6 +47,18 @@ def turns(series: Series, router: Router, now_automating: dict[Announced, int]) 
             yield Turn("auto_earned", name, f"{_title(series, name)} has earned auto: {evidence}.")
 
 
+def lost_choices(series: Series, router: Router, now_automating: dict[Announced, int]) -> dict[int, str]:
+    """Returns an alert's text for each choice whose own detector took its `auto`, in a band that keeps it."""
+    held = set(router.policy_state.held_choices)
+    return {
+        key: f"{_title(series, name)} has lost auto for one choice: its own misses rose well past "
+        f"{percent(router.bands.all[place].max_error)}. The others keep it. The bin table by choice shows which."
+        for name, place in now_automating.items()
+        for key, record in router.records(place).items()
+        if record.lost and key in held
+    }
+
+
 def _named(band: Band) -> Announced:
     return (band.lo, band.hi) if band.choice_key is None else (band.lo, band.hi, band.choice_key)
 
@@ -65,16 +77,18 @@ def _loss(router: Router, place: int | None) -> str:
         return "has auto by an admin's pin, and no longer by its proof."
     counts = f"{proof.misses:,} of its {proof.hits + proof.misses:,} outcomes count against it"
     if proof.proven:
-        return f"has lost auto, though its proof stands. {router.route_bin(place).why}"
-    if router.policy_state.reworked == "upgrade":
+        run = max(proof.owed_detector, proof.reported_detector)
+        lately = f" Lately {run.misses:,} of {run.rows:,} counted against it." if run.rows else ""
+        return f"has lost auto, though its proof stands.{lately} {router.route_bin(place).why}"
+    if state.after_lapse and state.last_outcome_at is None:
+        cause = f"its proof lapsed after {LAPSE.days} days with no outcome"
+    elif router.policy_state.reworked == "upgrade":
         cause = f"this release works proofs out by new rules, which it does not pass yet: {counts}"
     elif router.policy_state.reworked == "rules":
         cause = f"the policy changed, and it is not proven under the new rules: {counts}"
     elif alarm := proof.alarm:
         rows = "decisions that owed an outcome" if alarm.owed else "automated decisions, by outcomes sent unasked"
         cause = f"its misses rose to {alarm.misses:,} of {alarm.rows:,} {rows}, so its proof starts again"
-    elif state.after_lapse:
-        cause = f"its proof lapsed after {LAPSE.days} days with no outcome"
     elif state.after_seq > router.spec.after_seq and not proof.hits + proof.misses:
         cause = "an admin restarted its proof"
     else:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from hitrate.alerts.models import NewAlert
+from hitrate.alerts.models import AlertKind, NewAlert
 from hitrate.alerts.queries.alerts import add_alert, close_alert
 from hitrate.domain.marks import Mark, Risk, combined
 from hitrate.domain.spans import Span
@@ -20,7 +20,7 @@ from hitrate.policy.queries.versions import insert_restarts, read_policy, read_r
 from hitrate.policy.state import Checkpoint, Restart, SeriesProgress
 from hitrate.policy.stats.choice_guard import KNOWN_CHOICES, LATEST_CHOICES, mostly_new
 from hitrate.policy.stats.router import Router
-from hitrate.policy.updater.announce import automating, covers, turns
+from hitrate.policy.updater.announce import automating, covers, lost_choices, turns
 from hitrate.policy.updater.proof_sweep import Sweep, read_short_series
 from hitrate.policy.updater.refit import next_refit, refit
 from hitrate.store.database import Transaction
@@ -120,7 +120,7 @@ class UpdateStep:
         proven_from = min((sweep.spec.edges[sweep.bands.all[place].bin] for place in proven), default=None)
         policy_state.guarded = not (any(map(router.records, proven)) and _choices_are_mostly_new(sweep))
         held = router.held_choices()
-        urgent = held != policy_state.held_choices or proven_from != progress.proven_from
+        urgent = set(automating(router)) != set(policy_state.announced)
         if held != policy_state.held_choices and policy_state.fit:
             # Its curves are for other choices, so it is fitted again even with no new outcome.
             policy_state.fit = None
@@ -131,11 +131,21 @@ class UpdateStep:
 
     def _announce(self, sweep: Sweep, router: Router) -> None:
         series, policy_state, now_automating = sweep.series, router.policy_state, automating(router)
-        for kind, band, text in turns(series, router, now_automating):
+
+        def add(kind: AlertKind, text: str) -> str:
             key = f"{kind} {self.now.isoformat()} {self._marks[0]} {len(self._alerts)}"
             self._alerts.append(NewAlert(self.project, kind, key, series.category, series.judge, text))
+            return key
+
+        for kind, band, text in turns(series, router, now_automating):
+            key = add(kind, text)
             if kind == "auto_lost":
                 policy_state.open_losses.append((band, key))
+        for choice_key, text in lost_choices(series, router, now_automating).items():
+            if choice_key not in policy_state.lost_choices:
+                policy_state.lost_choices[choice_key] = add("auto_lost", text)
+        for choice_key in policy_state.lost_choices.keys() - policy_state.held_choices if now_automating else ():
+            self._alerts_to_close.append(policy_state.lost_choices.pop(choice_key))
         for loss in list(policy_state.open_losses):
             if any(covers(band, loss[0]) for band in now_automating):
                 policy_state.open_losses.remove(loss)
