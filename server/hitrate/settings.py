@@ -32,6 +32,8 @@ class CategorySettings(Request):
     """One `[categories.NAME]` table."""
 
     judge: Name | None = None
+    agreement_judge: Name | None = None
+    """The judge that compares free-text answers, in place of the small model."""
     store_text: Flag = True
     retain_text_days: Annotated[float, Field(strict=True, ge=0, le=36_500)] | None = None
 

@@ -4,14 +4,14 @@ import asyncio
 import time
 from concurrent.futures import Future
 
-from hitrate.access.queries.tokens import count_call
+from hitrate.decisions.allowance import charge
 from hitrate.decisions.read import get_decision, read_answer
 from hitrate.decisions.record import find_repeat
 from hitrate.decisions.trace_id import current_trace_id
 from hitrate.domain.access import Caller
 from hitrate.domain.answers import Answer, DecisionView
 from hitrate.domain.decisions import running
-from hitrate.domain.errors import HitrateError, RateLimited
+from hitrate.domain.errors import HitrateError
 from hitrate.domain.requests import DecideRequest
 from hitrate.domain.rows import Job
 from hitrate.ledger.batch import Batch
@@ -61,7 +61,7 @@ async def _start(ledger: Ledger, caller: Caller, request: DecideRequest) -> str:
             return staged.row.job_id, None
         if refusal is not None:
             raise refusal
-        _charge(ledger, batch, caller)
+        charge(ledger, batch.tx, caller, batch.now)
         if staged is None:
             staged = batch.add(row, details)
         else:
@@ -87,17 +87,6 @@ async def _start(ledger: Ledger, caller: Caller, request: DecideRequest) -> str:
     future.add_done_callback(launch)
     job_id, _ = await committed(future)
     return job_id
-
-
-def _charge(ledger: Ledger, batch: Batch, caller: Caller) -> None:
-    """Count a new decision against the token's limit for this minute, and raise if it is past it."""
-    minute, second = divmod(int(batch.now.timestamp()), 60)
-    allowed = ledger.settings.decide_per_minute
-    if count_call(batch.tx, caller.project, caller.name, minute) > allowed:
-        raise RateLimited(
-            f"This token is past its limit of {allowed} new decisions a minute (HITRATE_DECIDE_PER_MINUTE).",
-            60 - second,
-        )
 
 
 async def _wait(ledger: Ledger, project: str, job_id: str, deadline: float) -> Answer:

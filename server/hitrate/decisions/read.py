@@ -109,6 +109,7 @@ def views_of(tx: Transaction, rows: Sequence[Decision]) -> list[DecisionView]:
 
 
 def _characters(view: DecisionView) -> int:
-    texts = [view.task, view.rationale, *(option.description for option in view.options or ())]
+    texts = [view.task, view.rationale, view.answer, *(view.samples or ())]
+    texts += [option.description for option in view.options or ()]
     texts += [text for entry in view.history for text in (entry.best, entry.note)]
     return sum(len(text) for text in texts if text)

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Sequence
 
+from hitrate.decisions.compare_answers import assess_records
 from hitrate.decisions.read import read_answer
 from hitrate.decisions.trace_id import current_trace_id
 from hitrate.domain.access import Caller
@@ -10,6 +11,7 @@ from hitrate.domain.answers import Answer, Receipt, answer_fields, receipt_for
 from hitrate.domain.decisions import recorded
 from hitrate.domain.errors import Conflict, HitrateError, Invalid
 from hitrate.domain.fields import parse
+from hitrate.domain.free_text import AssessedRecord
 from hitrate.domain.requests import RecordRequest
 from hitrate.domain.rows import Decision, Source
 from hitrate.ledger.batch import Batch
@@ -50,6 +52,8 @@ async def _record(
     ledger: Ledger, caller: Caller, items: Sequence[RecordRequest | HitrateError]
 ) -> list[tuple[StagedDecision, bool] | HitrateError]:
     trace_id = current_trace_id()
+    if any(isinstance(item, RecordRequest) and item.answer is not None for item in items):
+        items = await asyncio.to_thread(assess_records, ledger, caller, items)
 
     def apply(batch: Batch) -> list[tuple[StagedDecision, bool] | HitrateError]:
         return map_items(lambda item: take_record(ledger, batch, caller, item, trace_id=trace_id), items)
@@ -73,9 +77,12 @@ def take_record(
             "decisions may add to its record. Use another name."
         )
     row, details = recorded(caller, request, batch.now, source, trace_id)
-    if (staged := find_repeat(batch, row)) is None:
-        return batch.add(row, details), True
-    return staged, False
+    if (staged := find_repeat(batch, row)) is not None:
+        return staged, False
+    if isinstance(request, AssessedRecord):
+        return batch.add(row, details, request.assessment.matches), True
+    assert request.answer is None, "an answer goes through assess_records first"
+    return batch.add(row, details), True
 
 
 def find_repeat(batch: Batch, row: Decision) -> StagedDecision | None:

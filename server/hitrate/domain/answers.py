@@ -13,7 +13,7 @@ from hitrate.domain.filters import DecisionFilter
 from hitrate.domain.question import Option
 from hitrate.domain.requests import Taken
 from hitrate.domain.routing import Routing
-from hitrate.domain.rows import Action, Decision, Details, Outcome, Result, Source
+from hitrate.domain.rows import Action, Decision, Details, Outcome, Result, Source, Stance
 from hitrate.domain.verdict import Judging
 
 
@@ -37,6 +37,16 @@ class Answer(Routing):
     """The probability claimed for the choice."""
     probabilities: list[float] | None
     rationale: str | None
+    answer: str | None = None
+    """The free-text answer."""
+    stance: Stance | None = None
+    """Whether that is direct, hedged or abstained. `unknown` where its language is not understood."""
+    hedged: bool | None = None
+    abstained: bool | None = None
+    groups: list[int] | None = None
+    """The group, by meaning, of the answer, which is 0, and then of each sample."""
+    entropy: float | None = None
+    """Of the groups' shares, in nats."""
     category: str
     judge: str | None
     version: str | None
@@ -73,7 +83,7 @@ class OutcomeEntry(Reply):
     received_at: datetime
     retracted_at: datetime | None
     problem: str | None
-    """Why a held entry could not join its decision."""
+    """Why a held entry could not join its decision, or why a person must compare `best` with the answer."""
 
 
 class HeldOutcome(OutcomeEntry):
@@ -94,6 +104,9 @@ class DecisionView(Answer):
     step: int | None
     trace_id: str | None
     latency_ms: int | None
+    input_tokens: int | None
+    output_tokens: int | None
+    samples: list[str] | None
     erased_at: datetime | None
     taken: Taken | None
     chance: float
@@ -107,6 +120,7 @@ def answer_fields(row: Decision, details: Details | None) -> dict[str, Any]:
     """Return the fields of the `Answer` for a decision."""
     details = details or Details()
     chosen = details.options[row.choice_index] if details.options and row.choice_index is not None else None
+    understood = row.stance not in (None, "unknown")
     return {
         "job_id": row.job_id,
         "status": row.status,
@@ -117,6 +131,12 @@ def answer_fields(row: Decision, details: Details | None) -> dict[str, Any]:
         "confidence": row.confidence,
         "probabilities": details.probabilities,
         "rationale": details.rationale,
+        "answer": details.answer,
+        "stance": row.stance,
+        "hedged": row.stance == "hedged" if understood else None,
+        "abstained": row.stance == "abstained" if understood else None,
+        "groups": details.groups,
+        "entropy": details.entropy,
         "category": row.category,
         "judge": row.judge,
         "signal": row.signal,

@@ -57,6 +57,7 @@ class Rates(Reply):
     hits: int
     pending: int
     unchecked: int = 0
+    abstained: int = 0
     hit_rate: float | None
     ci_low: float | None
     """With ci_high, the 95% Wilson interval of the hit rate."""
@@ -87,6 +88,8 @@ class Table(Reply):
     pending: int
     unchecked: int = 0
     """Decisions that owe no outcome and have none."""
+    abstained: int = 0
+    """Answers that abstain, which are neither hits nor misses."""
     void: int
     excluded: int
     """Decisions left out because the spec was declared after their time."""

@@ -11,11 +11,12 @@ from hitrate.domain.access import Caller
 from hitrate.domain.choices import key_of_chosen, key_of_option
 from hitrate.domain.digests import digest
 from hitrate.domain.errors import Invalid, JudgeFailed
+from hitrate.domain.free_text import AssessedRecord, take_answer
 from hitrate.domain.letters import letter_index
 from hitrate.domain.matching import digests_to_keep
 from hitrate.domain.question import LETTERS, ErasedOption, Option, Question, choose, find_option
-from hitrate.domain.requests import DEFAULT_CATEGORY, DecideRequest, RecordRequest
-from hitrate.domain.rows import Decision, Details, Source
+from hitrate.domain.requests import DEFAULT_CATEGORY, AnswerRequest, DecideRequest, RecordRequest
+from hitrate.domain.rows import UNSCORED, Decision, Details, Source
 from hitrate.domain.verdict import Verdict
 
 _RANDOM_PARTS: list[str] = []
@@ -83,10 +84,12 @@ def placeholder(caller: Caller, ref: str, now: datetime) -> Decision:
     )
 
 
-def running(caller: Caller, request: DecideRequest, now: datetime, trace_id: str | None) -> tuple[Decision, Details]:
+def running(
+    caller: Caller, request: DecideRequest | AnswerRequest, now: datetime, trace_id: str | None
+) -> tuple[Decision, Details]:
     """Build the row and details of a decision that the judge has yet to answer."""
-    options = request.offered
-    row = _new_row(caller, request, options, "decide", now, None)
+    options, claim = (request.offered, None) if isinstance(request, DecideRequest) else ((), [str(request.samples)])
+    row = _new_row(caller, request, options, "decide", now, claim)
     details = Details(task=request.task, options=_stored(options), metadata=request.metadata, trace_id=trace_id)
     return row, details
 
@@ -107,7 +110,7 @@ def take_verdict(row: Decision, details: Details, options: Sequence[Option], ver
     choice = choose(verdict.probabilities)
     row.judge, row.signal = verdict.judge, verdict.signal
     _set_choice(row, options, choice.index)
-    _set_scores(row, choice.confidence, choice.separation)
+    set_scores(row, choice.confidence, choice.separation)
     details.probabilities = verdict.probabilities
     details.rationale = verdict.rationale and storable(verdict.rationale)
     details.judging = verdict.judging.model_dump()
@@ -141,10 +144,13 @@ def recorded(
         (request.choice or "") if index is None else str(index),
         *("" if score is None else score.hex() for score in scores),
     ]
+    if request.answer is not None:
+        stated = (request.hedged, request.abstained)
+        claim.append(str(digest(request.answer, request.samples, repr(request.logprobs), repr(stated))))
     row = _new_row(caller, request, options, source, now, claim)
     row.judge, row.signal, row.trace, row.step = request.judge, request.signal, request.trace, request.step
     row.decided_at = request.decided_at or now
-    _set_scores(row, confidence, separation)
+    set_scores(row, confidence, separation)
     if options and index is not None:
         _set_choice(row, options, index)
     elif index is not None:
@@ -167,13 +173,18 @@ def recorded(
         metadata=request.metadata,
         probabilities=probabilities,
         trace_id=trace_id,
+        latency_ms=request.latency_ms,
+        input_tokens=request.input_tokens,
+        output_tokens=request.output_tokens,
     )
+    if isinstance(request, AssessedRecord) and request.answer is not None:
+        take_answer(row, details, request.answer, request.samples, request.assessment)
     return row, None if details == _NO_DETAILS else details
 
 
 def _new_row(
     caller: Caller,
-    request: DecideRequest | RecordRequest,
+    request: DecideRequest | AnswerRequest | RecordRequest,
     options: Sequence[Option],
     source: Source,
     now: datetime,
@@ -208,9 +219,12 @@ def _set_choice(row: Decision, options: Sequence[Option], index: int) -> None:
     row.choice_key = key_of_option(options, index)
 
 
-def _set_scores(row: Decision, confidence: float | None, separation: float | None) -> None:
+def set_scores(row: Decision, confidence: float | None, separation: float | None) -> None:
+    """Mark the row as done, with the scale that its scores give it."""
     row.status, row.confidence, row.separation = "done", confidence, separation
     row.scale, row.score = ("confidence", confidence) if separation is None else ("separation", separation)
+    if row.score is None:
+        row.scale, row.score = "none", UNSCORED
 
 
 def _stored(options: Sequence[Option]) -> list[dict[str, str]] | None:

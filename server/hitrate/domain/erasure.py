@@ -62,6 +62,8 @@ def erase_text(
         task=None,
         options=[{"id": option.id, "description": ""} for option in options] or None,
         rationale=None,
+        answer=None,
+        samples=None,
         # Metadata that outlived an erasure is the ledger's own, such as a replay's link to its original.
         metadata=details.metadata if details.erased_at else None,
         erased_at=details.erased_at or now,

@@ -22,6 +22,10 @@ NOTE_CHARACTERS = 16_384
 METADATA_BYTES = 16 * 1024
 METADATA_LEVELS = 8
 OPTIONS = 1_000
+SAMPLES = 20
+# Of an answer, a sample or a reference that is compared by meaning.
+COMPARED_CHARACTERS = 20_000
+LOGPROBS = 200_000
 # A language model answers with one letter.
 LANGUAGE_MODEL_OPTIONS = 26
 # Each outcome is compared with all that came before it, while other writes wait.

@@ -8,6 +8,7 @@ from typing import Literal
 from hitrate.domain.decisions import as_label, label_of
 from hitrate.domain.digests import digest
 from hitrate.domain.errors import Conflict, Invalid
+from hitrate.domain.free_text import Matches, resolve_reference
 from hitrate.domain.letters import letter_index
 from hitrate.domain.matching import answer_digest, best_is_choice, best_letter_index, find_best, same_best
 from hitrate.domain.question import Option, fold
@@ -39,7 +40,7 @@ def new_entry(row: Decision, request: OutcomeRequest, token_name: str, now: date
     )
 
 
-def resolve(entry: OutcomeRecord, row: Decision, options: Sequence[Option]) -> None:
+def resolve(entry: OutcomeRecord, row: Decision, options: Sequence[Option], matches: Matches | None = None) -> None:
     """Work out what the entry says of the decision: a hit or a miss and, if it can be told, the answer."""
     if entry.void:
         entry.result = "void"
@@ -50,6 +51,8 @@ def resolve(entry: OutcomeRecord, row: Decision, options: Sequence[Option]) -> N
         elif row.option_count == 2 and row.choice_index is not None:
             entry.best_index = 1 - row.choice_index
             entry.best_label = label_of(options, entry.best_index) if options else None
+    elif row.stance is not None:
+        resolve_reference(entry, row, matches or {})
     elif entry.best_digest is None:
         # 0.1.0 erased this one while it was held, and kept at most which option it named.
         if entry.best_index is None and not entry.outside_options:
@@ -91,6 +94,11 @@ def current_entry(history: Sequence[OutcomeRecord]) -> OutcomeRecord | None:
 def was_sent(entry: OutcomeRecord, history: Sequence[OutcomeRecord]) -> bool:
     """Tell whether an active entry has the same content as `entry`, even if its text has been erased."""
     return any(_content(old) == _content(entry) for old in active_entries(history))
+
+
+def awaits_person(entry: OutcomeRecord, history: Sequence[OutcomeRecord]) -> bool:
+    """Tell whether the history already has the entry's `best` as one that could not be matched."""
+    return any(old.problem is not None and same_best(entry, old) for old in history)
 
 
 def admit(
@@ -185,6 +193,9 @@ def show_current(row: Decision, history: Sequence[OutcomeRecord], now: datetime)
         row.outcome, row.outside_options = _waiting(row), False
         row.settles_as = row.settles_at = row.outcome_at = row.best_index = row.best_label = None
         return
+    if row.stance == "abstained":
+        row.outcome_at = entry.received_at
+        return
     row.outcome, row.settles_as = _waiting(row), entry.result
     row.settles_at, row.outcome_at = entry.settles_at, entry.received_at
     row.best_index, row.best_label, row.outside_options = (
@@ -202,6 +213,8 @@ def show_owed(row: Decision) -> None:
 
 
 def _waiting(row: Decision) -> Outcome:
+    if row.stance == "abstained":
+        return "abstained"
     return "pending" if row.owed else "unchecked"
 
 

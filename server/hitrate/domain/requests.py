@@ -19,6 +19,8 @@ DEFAULT_CATEGORY = "default"
 Taken = Literal["auto_applied", "approved", "edited", "rejected"]
 # Probabilities printed to two decimals seldom sum to exactly 1.
 _SUM_TOLERANCE = 0.03
+_Count = Annotated[int, Field(strict=True, ge=0, le=2**31 - 1)]
+_Logprob = Annotated[float, Field(strict=True, allow_inf_nan=False)]
 _OPTIONS_IN_USE: WeakValueDictionary[tuple[str, str], Option] = WeakValueDictionary()
 """Lets the requests of an array share a long list's options. Being weak, it holds no text once they are gone."""
 
@@ -79,20 +81,14 @@ def _check_size(texts: Iterable[str | None]) -> None:
     size = sum(len(text.encode()) for text in texts if text)
     if size > limits.TEXT_BYTES:
         raise TooLarge(
-            f"The task, options and rationale hold {size:,} bytes, past the limit of "
+            f"The task, options, rationale, answer and samples hold {size:,} bytes, past the limit of "
             f"{limits.TEXT_BYTES // limits.MIB} MiB of text a decision."
         )
 
 
-class _QuestionFields(Request):
-    """The fields that `decide` and `record` share."""
+class _FilingFields(Request):
+    """The fields by which any decision is filed."""
 
-    optionA: Label | None = None
-    """The first of two options. Send it with optionB, or send `options` instead."""
-    optionB: Label | None = None
-    """The second of two options."""
-    options: Options | None = None
-    """2 to 1,000 options, each a string or {id, description}. A language model judge takes up to 26."""
     category: Name = DEFAULT_CATEGORY
     """The kind of decision, such as `ticket-routing`. Each has its own record, so reuse the same name."""
     ref: Name | None = None
@@ -101,6 +97,17 @@ class _QuestionFields(Request):
     """Your own name for your prompt or release. Change it when they change: each has its own record."""
     metadata: Metadata | None = None
     """Any JSON object. Hit rates can be split by its keys."""
+
+
+class _QuestionFields(_FilingFields):
+    """The fields that `decide` and `record` share."""
+
+    optionA: Label | None = None
+    """The first of two options. Send it with optionB, or send `options` instead."""
+    optionB: Label | None = None
+    """The second of two options."""
+    options: Options | None = None
+    """2 to 1,000 options, each a string or {id, description}. A language model judge takes up to 26."""
 
     @property
     def offered(self) -> tuple[Option, ...]:
@@ -144,8 +151,24 @@ class DecideRequest(_QuestionFields):
         return self
 
 
+class AnswerRequest(_FilingFields):
+    """A task for the language model to answer in its own words."""
+
+    task: Text
+    """The question, with all the context needed to answer it. The model sees only this."""
+    samples: Annotated[int, Field(strict=True, ge=1, le=limits.SAMPLES)] = 4
+    """How many other answers to draw. Each is one more call to the model."""
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if not self.task.strip():
+            raise ValueError("task must not be empty")
+        _check_size([self.task])
+        return self
+
+
 class RecordRequest(_QuestionFields):
-    """A decision made elsewhere, with at least one of confidence, separation and probabilities."""
+    """A decision made elsewhere: a choice or a free-text answer, with or without a score."""
 
     confidence: Score | None = None
     """The probability claimed for the choice, from 0 to 1."""
@@ -155,7 +178,7 @@ class RecordRequest(_QuestionFields):
     """One for each option, in order, summing to 1. Or by name, {"joy": 0.7, "fear": 0.3}, or as {label, score}."""
     judge: Name | None = None
     """The model and prompt version that chose. Without it the decision can never earn `auto`."""
-    signal: Signal | None = None
+    signal: Literal[Signal, "agreement", "sequence"] | None = None
     """Where the score came from."""
     task: Text | None = None
     """The question that was answered."""
@@ -166,8 +189,21 @@ class RecordRequest(_QuestionFields):
     """When it was decided, if not now."""
     trace: Name | None = None
     """An id shared by the steps of one run of an agent."""
-    step: Annotated[int, Field(strict=True, ge=0, le=2**31 - 1)] | None = None
+    step: _Count | None = None
     """This decision's place in its trace."""
+    answer: Text | None = None
+    """A free-text answer, in place of options and a choice."""
+    samples: Annotated[list[Text], Field(min_length=1, max_length=limits.SAMPLES)] | None = None
+    """Other answers to the same task. How far they agree with the answer is its score, unless you send one."""
+    logprobs: Annotated[list[_Logprob], Field(min_length=1, max_length=limits.LOGPROBS)] | None = None
+    """The natural logarithm of the probability of each token of the answer. They give a score, and are not stored."""
+    hedged: Flag | None = None
+    """Whether the answer voices doubt. By default its words decide."""
+    abstained: Flag | None = None
+    """Whether the answer declines the task. By default its words decide."""
+    input_tokens: _Count | None = None
+    output_tokens: _Count | None = None
+    latency_ms: _Count | None = None
 
     @model_validator(mode="before")
     @classmethod
@@ -193,13 +229,29 @@ class RecordRequest(_QuestionFields):
             total = math.fsum(self.probabilities)
             if abs(total - 1) > _SUM_TOLERANCE:
                 raise ValueError(f"probabilities must sum to 1, but they sum to {total:.4g}")
-        elif self.confidence is None and self.separation is None:
-            raise ValueError("Send confidence, separation or probabilities")
+        self._check_answer()
         if self.choice is not None and not offered and len(self.choice) > limits.NAME_CHARACTERS:
             raise ValueError(f"choice is past the limit of {limits.NAME_CHARACTERS} characters for a label")
-        if offered or self.task or self.rationale:
-            _check_size([self.task, self.rationale, *(option.description for option in offered)])
+        if offered or self.task or self.rationale or self.answer is not None:
+            texts = [self.task, self.rationale, self.answer, *(self.samples or ())]
+            _check_size([*texts, *(option.description for option in offered)])
         return self
+
+    def _check_answer(self) -> None:
+        scored = self.confidence is not None or self.separation is not None or self.probabilities is not None
+        if self.answer is None:
+            for name in ("samples", "logprobs", "hedged", "abstained"):
+                if getattr(self, name) is not None:
+                    raise ValueError(f"{name} needs an answer")
+            if not scored and self.choice is None and self.task is None and self.judge is None:
+                raise ValueError(
+                    "Send confidence, separation or probabilities, or else an answer, choice, task or judge"
+                )
+        elif self.offered or self.choice is not None or self.probabilities is not None:
+            raise ValueError("answer is free text, so send it without options, choice and probabilities")
+        source = {"agreement": self.samples, "sequence": self.logprobs}.get(self.signal or "")
+        if self.signal is not None and not scored and source is None:
+            raise ValueError("signal needs a score: confidence, samples for agreement, or logprobs for sequence")
 
 
 class Keyed(Request):

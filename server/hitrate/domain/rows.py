@@ -15,10 +15,15 @@ Status = Literal["awaited", "running", "done", "failed", "taught"]
 `taught` is an example for the learned judge, which no judge answered.
 """
 Source = Literal["decide", "record", "import", "replay"]
-Scale = Literal["separation", "confidence"]
+Scale = Literal["separation", "confidence", "none"]
+UNSCORED = 1.0
+"""The `score` of every decision whose scale is `none`, which puts them all in one bin. Users never see it."""
+Stance = Literal["direct", "hedged", "abstained", "unknown"]
+"""`unknown` is for a language that is not understood: the answer may be any of the other three."""
 Action = Literal["auto", "review", "review_elevated", "refuse"]
 Result = Literal["hit", "miss", "void"]
-Outcome = Literal["pending", "unchecked", "hit", "miss", "void"]
+Outcome = Literal["pending", "unchecked", "hit", "miss", "void", "abstained"]
+"""An abstention is `abstained` whatever is reported of it. Its history holds the reports."""
 NO_OUTCOME: tuple[Outcome, ...] = ("pending", "unchecked")
 """What a decision has until a final outcome comes: `pending` if it owes one, and `unchecked` if not."""
 HISTORICAL_SOURCES: tuple[Source, ...] = ("import", "replay")
@@ -90,7 +95,10 @@ class Decision:
     edited: bool = False
     """Whether `edited` was ever reported. A later action does not clear it."""
     answer_digests: str | None = None
-    """Where their text is gone, the `answer_digest` of each option's text, or else of the choice, spaced."""
+    """Where their text is gone, the `answer_digest` of each option's text, or else of the choice, spaced.
+
+    A free-text answer always has its own here.
+    """
 
     version: str | None = None
     """The caller's own name for its prompt or release."""
@@ -106,6 +114,8 @@ class Decision:
     """Whether it got `review` in place of `auto` because it was drawn."""
     would_auto: bool = False
     """Whether its record earned it `auto`, whether it got that or a spot check."""
+    stance: Stance | None = None
+    """Set if and only if the decision has a free-text answer, whether or not its text is kept."""
 
     @property
     def series(self) -> Series:
@@ -134,6 +144,13 @@ class Details:
     erased_at: datetime | None = None
     option_list: str | None = None
     """The key under which `options` are stored, if they are many enough to be shared. Only the store sets it."""
+    answer: str | None = None
+    samples: list[str] | None = None
+    groups: list[int] | None = None
+    """The group, by meaning, of the answer and then of each sample."""
+    entropy: float | None = None
+    input_tokens: int | None = None
+    output_tokens: int | None = None
 
 
 @dataclass(slots=True)
@@ -186,3 +203,5 @@ class Job:
     leased_until: datetime
     attempts: int
     explain: bool
+    samples: int | None = None
+    """For a job that writes a free-text answer: how many samples it draws."""

@@ -36,6 +36,8 @@ class Tally(NamedTuple):
     squared_error_low: int = 0
     unchecked: int = 0
     """Those that owe no outcome and have none."""
+    abstained: int = 0
+    """Answers that abstain. They are not among the `decisions`."""
 
     @property
     def decisions(self) -> int:
@@ -100,7 +102,12 @@ class WeightedTally(NamedTuple):
         return weighted_rate((weight, tally.n, tally.hits) for weight, tally in self.by_weight.items())
 
 
-_WITHOUT_RESULT = {"pending": Tally(pending=1), "void": Tally(void=1), "unchecked": Tally(unchecked=1)}
+_WITHOUT_RESULT = {
+    "pending": Tally(pending=1),
+    "void": Tally(void=1),
+    "unchecked": Tally(unchecked=1),
+    "abstained": Tally(abstained=1),
+}
 
 
 def total(tallies: Iterable[Tally]) -> Tally:

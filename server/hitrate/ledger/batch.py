@@ -11,6 +11,7 @@ from functools import cache, cached_property, lru_cache, partial
 
 from hitrate.domain.decisions import options_of
 from hitrate.domain.errors import Invalid
+from hitrate.domain.free_text import Matches
 from hitrate.domain.outcomes import resolve, settle, show_current
 from hitrate.domain.question import Option
 from hitrate.domain.requests import Taken
@@ -73,7 +74,7 @@ class Batch:
             raise Invalid("job_id and ref name different decisions. Send just one.")
         return staged
 
-    def add(self, row: Decision, details: Details | None = None) -> StagedDecision:
+    def add(self, row: Decision, details: Details | None = None, matches: Matches | None = None) -> StagedDecision:
         """Stage a new decision. If outcomes were held for its ref, it takes over their placeholder."""
         staged = self.by_ref.get(row.ref or "")
         if staged is None:
@@ -84,15 +85,15 @@ class Batch:
             row.entries = staged.row.entries
             staged.row, staged.details, staged.rewritten = row, details, True
             if row.status == "done":
-                self.join_held(staged, options_of(details))
+                self.join_held(staged, options_of(details), matches)
         self._index(staged)
         return staged
 
-    def join_held(self, staged: StagedDecision, options: Sequence[Option]) -> None:
+    def join_held(self, staged: StagedDecision, options: Sequence[Option], matches: Matches | None = None) -> None:
         """Resolve the outcome entries that came before the decision was done, and make the last one current."""
         for entry in staged.history:
             try:
-                resolve(entry, staged.row, options)
+                resolve(entry, staged.row, options, matches)
             except Invalid as error:
                 entry.problem = error.message
         show_current(staged.row, staged.history, self.now)

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 
+from hitrate.domain.free_text import withhold_auto
 from hitrate.domain.outcomes import show_owed
 from hitrate.domain.rows import Decision, Details, OutcomeRecord
 from hitrate.domain.specs import Spec
@@ -40,6 +41,7 @@ def flush(batch: Batch, slot: int, route: Route) -> None:
             staged.row.series_id = ids[key]
         route(batch, decided, specs)
         for staged in decided:
+            withhold_auto(staged.row, staged.details)
             show_owed(staged.row)
 
     blanked = withhold_text(batch, staged_decisions)

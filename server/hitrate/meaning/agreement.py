@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from hitrate.domain import limits
 from hitrate.domain.errors import Invalid, TooLarge
 from hitrate.domain.question import DECIMALS
 from hitrate.judges.embedding import shared_embedder
@@ -13,7 +14,7 @@ from hitrate.meaning.reading import Reader, Reading
 from hitrate.meaning.similarity import SAME_FROM
 from hitrate.meaning.stance import Stance
 
-MOST_SAMPLES = 20
+MOST_SAMPLES = limits.SAMPLES
 _SCORE_DECIMALS = 4  # The model's last digits differ between processors.
 
 

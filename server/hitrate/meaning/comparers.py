@@ -4,17 +4,18 @@ import json
 from collections.abc import Sequence
 from typing import Protocol
 
+from hitrate.domain import limits
 from hitrate.domain.errors import TooLarge
 from hitrate.domain.question import Question, lettered
+from hitrate.domain.rows import Stance
 from hitrate.judges.concurrently import map_concurrently
 from hitrate.judges.embedding import Vectors
 from hitrate.judges.protocol import Judge
 from hitrate.meaning.conflicts import find_conflict, replaced_word
 from hitrate.meaning.reading import Reading
 from hitrate.meaning.similarity import similarity
-from hitrate.meaning.stance import Stance
 
-MOST_CHARACTERS = 20_000
+MOST_CHARACTERS = limits.COMPARED_CHARACTERS
 """The longest answer, sample or reference that is compared."""
 
 

@@ -1,12 +1,9 @@
 """Whether an English answer is direct, hedges or abstains."""
 
 import re
-from typing import Literal
 
+from hitrate.domain.rows import Stance as Stance
 from hitrate.meaning.language import is_english
-
-Stance = Literal["direct", "hedged", "abstained", "unknown"]
-"""`unknown` is for a language that is not understood: the answer may be any of the other three."""
 
 _ADVERB = r"(?:(?:really|honestly|simply|just|currently|actually|still|unfortunately|entirely|quite|completely) )?"
 _CANNOT = r"(?:cannot|can not|could not|will not be able to|(?:am|are|was|were) (?:unable|not able) to)"

@@ -102,7 +102,9 @@ def _automation(ledger: Ledger, caller: Caller, query: CheckQuery, judge: str | 
             table = tables.get((policy.category, policy.judge, policy.version, policy.scale, policy.signal))
             if policy.spec == spec and table is not None:
                 rules = view.categories.get(policy.category, view)
-                yield check_auto(policy, rules, [bin.n + bin.pending + bin.unchecked for bin in table.bins], query)
+                counts = [bin.n + bin.pending + bin.unchecked for bin in table.bins]
+                # The one bin of a table with no score is the policy's top one.
+                yield check_auto(policy, rules, [0] * (len(policy.bins) - len(counts)) + counts, query)
 
 
 def _comparison(

@@ -153,8 +153,8 @@ def _set_actions(
         members[key].add(cell.series_id)
     actions = {key: router.actions_in(counted.spec) for key, router in routers.items()}
     for key, table in counted.tables.items():
-        for bin, series_actions in zip(
-            table.bins, zip(*map(actions.__getitem__, members[key]), strict=True), strict=True
-        ):
+        by_bin = list(zip(*map(actions.__getitem__, members[key]), strict=True))
+        # The one bin of a table with no score is the policy's top one.
+        for bin, series_actions in zip(table.bins, by_bin[-len(table.bins) :], strict=True):
             found = set().union(*series_actions)
             bin.action = found.pop() if len(found) == 1 else "review"

@@ -36,7 +36,11 @@ def complete_tables(tables: Mapping[TableKey, Assessment], scan: Scan[TableKey])
     for key, table in tables.items():
         rows = scan.rows.pop(key, Rows())
         hits, misses = sorted_by_weight(rows.scores, "hit"), sorted_by_weight(rows.scores, "miss")
-        others = [column.sorted() for (outcome, _), column in rows.scores.items() if outcome not in ("hit", "miss")]
+        others = [
+            column.sorted()
+            for (outcome, _), column in rows.scores.items()
+            if outcome not in ("hit", "miss", "abstained")
+        ]
         apart = table.scale == "separation"
         yield report_table(
             table,

@@ -93,6 +93,8 @@ def _held(project: str) -> Select[*tuple[Any, ...]]:
         .join_from(outcomes, decisions, decisions.c.seq == outcomes.c.seq)
         # One that could not join needs no more attention once the decision has another outcome.
         .where(outcomes.c.result.is_(None), decisions.c.project == project, decisions.c.outcome_at.is_(None))
+        # A reference that could not be matched with an answer is for the review queue.
+        .where(decisions.c.stance.is_(None))
     )
 
 

@@ -11,6 +11,7 @@ from hitrate.domain.access import Caller
 from hitrate.domain.answers import Receipt, receipt_for
 from hitrate.domain.decisions import options_of, recorded
 from hitrate.domain.errors import Conflict, HitrateError, Invalid, OptionHint
+from hitrate.domain.free_text import Matches
 from hitrate.domain.outcomes import active_entries, admit, new_entry, resolve, was_sent
 from hitrate.domain.requests import OutcomeRequest, OutcomeRules, RecordRequest
 from hitrate.files.import_models import FileRow
@@ -19,6 +20,7 @@ from hitrate.ledger.context import Ledger
 from hitrate.ledger.staged_decision import StagedDecision
 from hitrate.ledger.writer import Write
 from hitrate.transfer.import_answers import with_fitted_best
+from hitrate.transfer.import_free_text import with_answers_read
 
 # A spreadsheet saves a number as it shows it, which may be to two decimals.
 _ROUNDING = 0.0051
@@ -45,6 +47,9 @@ class Importer:
     provable: bool = False
 
     def write(self, rows: Sequence[FileRow]) -> Write[ChunkResult]:
+        """Build the write that takes the rows. It blocks while their free-text answers are compared."""
+        rows, matches = with_answers_read(self.ledger, self.caller, rows)
+
         def apply(batch: Batch) -> ChunkResult:
             taken = ChunkResult()
             repeated = self._corrections_made_before(batch, rows)
@@ -53,7 +58,7 @@ class Importer:
                     taken.results.append(repeated[row.line])
                     continue
                 try:
-                    taken.results.append(row.error or self._take(batch, row, taken))
+                    taken.results.append(row.error or self._take(batch, row, taken, matches))
                 except HitrateError as error:
                     taken.results.append(error.with_traceback(None))
             return taken
@@ -84,7 +89,7 @@ class Importer:
                         receipts[row.line] = receipt_for("duplicate", staged.row, outcome=staged.row.outcome)
         return receipts
 
-    def _take(self, batch: Batch, row: FileRow, taken: ChunkResult) -> Receipt:
+    def _take(self, batch: Batch, row: FileRow, taken: ChunkResult, matches: Matches) -> Receipt:
         record, outcome, new = row.record, row.outcome, False
         staged = batch.by_job_id.get(row.job_id) if row.job_id else None
         if (
@@ -128,7 +133,7 @@ class Importer:
                 taken.decisions += 1
         if outcome is None:
             return Receipt("stored" if new else "duplicate")
-        receipt = take_outcome(batch, self.caller, outcome, self.rules)
+        receipt = take_outcome(batch, self.caller, outcome, self.rules, matches)
         if receipt.status == "stored":
             taken.outcomes += 1
             taken.outside_options += bool(receipt.outside_options)
@@ -156,6 +161,9 @@ class Importer:
                     resolve(waiting, decision, options)
                     held.append(waiting)
         else:
+            return
+        if decision.stance is not None and outcome.best is not None:
+            # A reference is never bad: one that cannot be matched awaits a person.
             return
         entry = new_entry(decision, outcome, self.caller.name, batch.now)
         resolve(entry, decision, options)

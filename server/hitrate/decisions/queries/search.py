@@ -46,9 +46,10 @@ def read_window(
         wanted = wanted.where(tuple_(*keys) < after[-len(keys) :])
     sort_keys = [SortKey(*key) for key in tx.execute(wanted.order_by(*(key.desc() for key in keys)).limit(limit))]
 
-    texts = {"choice": func.coalesce(row.choice_label, row.choice), "task": details.c.task}
+    texts = {"choice": func.coalesce(row.choice_label, row.choice, details.c.answer), "task": details.c.task}
+    plain = {**row, "score": case((row.scale != "none", row.score)).label("score")}
     columns = [
-        func.substr(texts[name], 1, EXCERPT_CHARACTERS + 1).label(name) if name in texts else row[name]
+        func.substr(texts[name], 1, EXCERPT_CHARACTERS + 1).label(name) if name in texts else plain[name]
         for name in DecisionSummary.model_fields
     ]
     found = select(row.seq, *columns).outerjoin_from(decisions, details, details.c.seq == row.seq)
@@ -72,6 +73,6 @@ def _conditions(tx: Transaction, search: Search) -> list[ColumnElement[bool]]:
             select(row.seq).where(key == query.find, row.project == search.project) for key in (row.ref, row.job_id)
         )
         conditions.append(row.seq.in_(tx.execute(union(*keyed)).scalars().all()))
-    if query.bin is not None:
+    if query.bin is not None and query.scale != "none":
         conditions += [row.score.is_not(None), bin_index(search.spec) == query.bin]
     return conditions

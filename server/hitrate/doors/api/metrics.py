@@ -49,7 +49,7 @@ class _Snapshot:
             labels = [self._project, table.category or "", table.judge or "", table.scale, table.signal or ""]
             labels.append(table.version or "")
             outcomes = {"hit": table.hits, "miss": table.n - table.hits, "pending": table.pending, "void": table.void}
-            for outcome, count in (outcomes | {"unchecked": table.unchecked}).items():
+            for outcome, count in (outcomes | {"unchecked": table.unchecked, "abstained": table.abstained}).items():
                 counts.add_metric([*labels, outcome], count)
             for name, gauge in figures.items():
                 if (value := getattr(table, name)) is not None:

@@ -74,6 +74,7 @@ def counts_of(table: Table) -> str:
     others = {
         "pending": table.pending,
         "unchecked": table.unchecked,
+        "abstained": table.abstained,
         "void": table.void,
         "excluded (from before the spec)": table.excluded,
         "historical": table.historical,

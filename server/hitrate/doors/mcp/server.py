@@ -87,7 +87,7 @@ def build_server(ledger: Ledger, local_caller: Caller | None = None) -> Server[A
         )
 
     async def list_resources(context: Context, _params: object) -> types.ListResourcesResult:
-        return types.ListResourcesResult(resources=[_BINS] if caller(context).may("read") else [])
+        return types.ListResourcesResult(resources=[_BINS] if caller(context).may("read", "figures") else [])
 
     async def list_templates(_context: Context, _params: object) -> types.ListResourceTemplatesResult:
         return types.ListResourceTemplatesResult(resource_templates=[])

@@ -107,6 +107,6 @@ TOOLS = {
         Tool(get_result, "Fetch a decision", ("decide", "read"), ResultRequest, DecisionView, read_only=True),
         Tool(report_action, "Report what was done", ("decide", "outcomes"), ActionRequest, Receipt),
         Tool(report_outcome, "Report what happened", ("outcomes",), OutcomeRequest, Receipt),
-        Tool(bin_table, "Read hit rates", ("read",), BinQuery, ShortBinTable, read_only=True),
+        Tool(bin_table, "Read hit rates", ("read", "figures"), BinQuery, ShortBinTable, read_only=True),
     )
 }

@@ -69,6 +69,7 @@ def _position(key: TableKey) -> list[tuple[int, str]]:
 def build_table(key: TableKey, grouped: Grouped, spec: Spec, query: BinQuery) -> Table:
     bins = list(map(weighted, grouped.bins))
     whole = weighted_total(bins)
+    ranges = [((0.0, 1.0), whole)] if key.scale == "none" else zip(spec.bins, bins, strict=True)
     fields = {
         **key._asdict(),
         **_figures(whole),
@@ -80,7 +81,7 @@ def build_table(key: TableKey, grouped: Grouped, spec: Spec, query: BinQuery) ->
         "brier": _mean(whole, lambda tally: tally.squared_error_units),
         "bins": [
             Bin.model_validate({"lo": lo, "hi": hi, **(_figures(tally) if tally.by_weight else _EMPTY)})
-            for (lo, hi), tally in zip(spec.bins, bins, strict=True)
+            for (lo, hi), tally in ranges
         ],
     }
     return Table.model_validate(fields)

@@ -34,6 +34,8 @@ def report_table(
     Every array is sorted. `others` has the scores of pending, unchecked and void decisions.
     """
     fields = dict(table)
+    if table.scale == "none":
+        return ReportTable(**fields, confusion=confusion)
     if ranking := rank_scores(hits, misses):
         fields |= ranking._asdict()
         if (table.effective_n or table.n) >= FEWEST_OUTCOMES:

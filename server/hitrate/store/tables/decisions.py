@@ -72,6 +72,7 @@ decisions = Table(
     Column("draw", Double),
     Column("spot_check", Boolean, nullable=False, server_default=false()),
     Column("would_auto", Boolean, nullable=False, server_default=false()),
+    Column("stance", Key),
     UniqueConstraint("job_id", "project"),
     UniqueConstraint("ref", "project"),
     Index(None, "series_id", "seq"),
@@ -94,6 +95,12 @@ details = Table(
     Column("trace_id", Key),
     Column("erased_at", UtcTime),
     Column("option_list", Key),
+    Column("answer", Text),
+    Column("samples", Json),
+    Column("groups", Json),
+    Column("entropy", Double),
+    Column("input_tokens", Integer),
+    Column("output_tokens", Integer),
     partial_index("ix_details_option_list", "option_list", where="option_list IS NOT NULL"),
 )
 
@@ -151,4 +158,5 @@ jobs = Table(
     Column("leased_until", UtcTime, nullable=False),
     Column("attempts", Integer, nullable=False),
     Column("explain", Boolean, nullable=False),
+    Column("samples", Integer),
 )

@@ -41,8 +41,9 @@ tallies = Table(
     Column("weight", Double, primary_key=True, server_default="1"),
     # Transactions that overlap write different slots, so no row is hot. A cell is the sum of its slots.
     Column("slot", Integer, primary_key=True),
-    *(Column(name, BigInteger, nullable=False) for name in Tally._fields if name != "unchecked"),
+    *(Column(name, BigInteger, nullable=False) for name in Tally._fields if name not in ("unchecked", "abstained")),
     Column("unchecked", BigInteger, nullable=False, server_default="0"),
+    Column("abstained", BigInteger, nullable=False, server_default="0"),
 )
 
 # Each write leaves the runs of decisions that it touched in each series, for the policy to read again.

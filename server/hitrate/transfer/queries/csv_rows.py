@@ -14,8 +14,11 @@ from hitrate.store.tables.decisions import decisions, details, outcomes
 
 # A row may hold a MiB of text.
 _ROWS_AT_ONCE = 200
+_STANCE_IS_KNOWN = (decisions.c.stance != "unknown") & details.c.answer.is_not(None)
 _COLUMNS = (
-    *decisions.c["job_id", "ref", "status", "category", "judge", "signal", "decided_at"],
+    *decisions.c["job_id", "ref", "status", "category", "judge"],
+    case((decisions.c.signal.startswith("agreement:"), "agreement"), else_=decisions.c.signal).label("signal"),
+    decisions.c.decided_at,
     details.c.task,
     OPTIONS,
     *decisions.c["choice", "confidence", "separation"],
@@ -26,6 +29,12 @@ _COLUMNS = (
     type_coerce(case((outcomes.c.void, outcomes.c.void)), Boolean).label("void"),
     *outcomes.c["occurred_at", "settles_at", "note"],
     *decisions.c["version", "owed", "spot_check", "chance"],
+    *details.c["answer", "samples"],
+    *(
+        type_coerce(case((_STANCE_IS_KNOWN, decisions.c.stance == name)), Boolean).label(name)
+        for name in ("hedged", "abstained")
+    ),
+    *details.c["input_tokens", "output_tokens", "latency_ms"],
 )
 HEADINGS = tuple(column.name for column in _COLUMNS)
 
