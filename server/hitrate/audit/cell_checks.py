@@ -48,7 +48,7 @@ def can_check(reader: RowReader) -> bool:
     """Whether the file's scores and refs are whole columns, so that `check_cells` can read them."""
     places, fields = reader.places, reader.fields
     scores = [field for field in SCORE_FIELDS if field in fields]
-    if not scores or "job_id" in fields or not reader.options.constants.keys().isdisjoint([*scores, "ref"]):
+    if not scores or fields & {"job_id", "answer"} or not reader.options.constants.keys().isdisjoint([*scores, "ref"]):
         return False
     # Options put the classes in an order of their own.
     if "probabilities" in fields and (not places["probabilities"].classes or fields & {"options", "optionA"}):

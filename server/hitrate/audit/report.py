@@ -67,7 +67,7 @@ class _TableBuilder:
         scores: dict[str, list[Floats]] = defaultdict(list)
         confidences: dict[str, list[Floats]] = defaultdict(list)
         for outcome, _, some_scores, some_confidences in self._alike(key, rows):
-            scores[outcome if outcome in _RESULTS else "other"].append(some_scores)
+            scores["other" if outcome in ("pending", "unchecked", "void") else outcome].append(some_scores)
             if some_confidences is not None and key.scale == "separation":
                 confidences[outcome].append(some_confidences)
         hits, misses, others = (_sorted(scores.pop(name, [])) for name in (*_RESULTS, "other"))

@@ -19,6 +19,8 @@ from hitrate.files.times import read_time
 
 Reader = Callable[[Any], Any]
 SCORE_FIELDS = ("confidence", "separation", "probabilities")
+DECISION_MARKS = (*SCORE_FIELDS, "answer")
+"""A row with any of these is a decision."""
 
 _FLAGS = {
     **dict.fromkeys(["1", "1.0", "1,0", "1.00", "1,00", "true", "t", "yes", "y", "hit", "correct"], True),
@@ -42,20 +44,20 @@ def text_reader(field: str, options: FileOptions) -> Reader:
             return lambda text: read_score(text, options)
         case "probabilities":
             return lambda text: _scores(_json(text), options)
-        case "options" | "metadata":
+        case "options" | "metadata" | "samples" | "logprobs":
             return _json
-        case "correct" | "void" | "correction":
+        case "correct" | "void" | "correction" | "hedged" | "abstained":
             return lru_cache(16)(_flag)
         case "decided_at" | "occurred_at" | "settles_at":
             return lru_cache(256)(lambda text: read_time(text.strip(), options.dates))
-        case "step":
+        case "step" | "input_tokens" | "output_tokens" | "latency_ms":
             return _whole_number
         case "signal":
             return lambda text: text.strip().lower()
         case "category" | "judge" | "version":
             # An accent typed in two ways must not split a table in two.
             return lru_cache(256)(lambda text: unicodedata.normalize("NFC", _name(text)))
-        case "task" | "rationale" | "note" | "optionA" | "optionB":
+        case "task" | "rationale" | "note" | "optionA" | "optionB" | "answer":
             return unguard
     return _name
 
@@ -66,11 +68,11 @@ def json_reader(field: str, options: FileOptions) -> Reader:
     match field:
         case "probabilities":
             return lambda value: read(value) if isinstance(value, str) else _scores(value, options)
-        case "options" | "metadata":
+        case "options" | "metadata" | "samples" | "logprobs":
             return lambda value: read(value) if isinstance(value, str) else value
         case "ref" | "job_id" | "category" | "judge" | "version" | "trace" | "choice" | "best" | "outcome_id":
             return as_text
-        case "task" | "rationale" | "note" | "optionA" | "optionB":
+        case "task" | "rationale" | "note" | "optionA" | "optionB" | "answer":
             return as_text
     return (lambda value: value) if field.startswith("metadata.") else (lambda value: read(as_text(value)))
 

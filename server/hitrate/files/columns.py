@@ -7,7 +7,7 @@ from string import Formatter
 from hitrate.domain.bins import METADATA_PREFIX
 from hitrate.domain.errors import Invalid, OptionHint
 from hitrate.domain.requests import OutcomeRequest, RecordRequest
-from hitrate.files.cells import SCORE_FIELDS
+from hitrate.files.cells import DECISION_MARKS, SCORE_FIELDS
 from hitrate.files.import_models import FileOptions
 from hitrate.files.places import Place, find_class_columns, find_place, squeeze
 from hitrate.files.suggestions import suggest_flags
@@ -20,6 +20,7 @@ OUTCOME_FIELDS = (*(name for name in OutcomeRequest.model_fields if name not in 
 RESULT_FIELDS = ("correct", "best", "void")
 # A comma divides pairs only where another pair follows, so that a value may hold one.
 _BETWEEN_PAIRS = re.compile(r",(?=[^,=]+=)")
+_ANSWER_FIELDS = ("answer", "samples", "logprobs", "hedged", "abstained", "input_tokens", "output_tokens", "latency_ms")
 _NAMES_SHOWN = 30
 
 
@@ -101,6 +102,8 @@ def match_columns(headings: Sequence[str], options: FileOptions) -> dict[str, Pl
         for place in places.values()
         if place.path and squeeze(headings[place.columns[0]]) == "metadata"
     }
+    if not _holds_answers({*map(field_named, headings), *named, *options.constants}, options):
+        spoken_for.update(_ANSWER_FIELDS)
     for column, heading in enumerate(headings):
         field = field_named(heading)
         if field is None or field in spoken_for or column in taken:
@@ -109,9 +112,18 @@ def match_columns(headings: Sequence[str], options: FileOptions) -> dict[str, Pl
             first = headings[places[field].columns[0]]
             raise Invalid(f"The columns {first!r} and {heading!r} could both be {field}. Rename one of them.")
         places[field] = Place((column,))
-    if options.outcomes_only or not any(field in places or field in options.constants for field in SCORE_FIELDS):
+    if options.outcomes_only or not any(field in places or field in options.constants for field in DECISION_MARKS):
         return {field: place for field, place in places.items() if field in KEY_FIELDS or field in OUTCOME_FIELDS}
     return places
+
+
+def _holds_answers(fields: set[str | None], options: FileOptions) -> bool:
+    """Whether the file is of free-text answers. Elsewhere a column called answer is usually the right answer."""
+    if "job_id" in fields or options.columns.get("answer"):
+        return True
+    if not fields.isdisjoint([*SCORE_FIELDS, "choice", "options", "optionA"]):
+        return False
+    return "samples" in fields or "logprobs" in fields
 
 
 def suggestion(headings: Sequence[str], places: Mapping[str, Place], options: FileOptions) -> list[str | OptionHint]:
@@ -136,7 +148,7 @@ def check_columns(
     if options.outcomes_only and not is_outcomes:
         raise Invalid(f"Outcomes need a column job_id or ref, and a column correct, best or void. {has}")
     meant_decisions = any(field in RECORD_FIELDS for field in (*options.columns, *options.constants))
-    if not any(field in fields for field in SCORE_FIELDS) and (meant_decisions or not is_outcomes):
+    if not any(field in fields for field in DECISION_MARKS) and (meant_decisions or not is_outcomes):
         example = OptionHint("map", "confidence=p,choice=pred,best=gold")
         raise Invalid(
             "Decisions need a column confidence, separation or probabilities; outcomes alone need job_id or ref, "

@@ -8,7 +8,7 @@ from hitrate.domain.errors import HitrateError, Invalid, OptionHint
 from hitrate.domain.fields import parse
 from hitrate.domain.question import ErasedOption
 from hitrate.domain.requests import Keyed, OutcomeRequest, RecordRequest
-from hitrate.files.cells import SCORE_FIELDS, Reader, json_reader, text_reader
+from hitrate.files.cells import DECISION_MARKS, SCORE_FIELDS, Reader, json_reader, text_reader
 from hitrate.files.columns import (
     KEY_FIELDS,
     OUTCOME_FIELDS,
@@ -39,7 +39,7 @@ class RowReader:
         self.fields = {*self.places, *options.constants}
         self.columns = {column for place in self.places.values() for column in place.columns}
         """The indexes of the columns that are read."""
-        self._has_score = not self.fields.isdisjoint(SCORE_FIELDS)
+        self._has_score = not self.fields.isdisjoint(DECISION_MARKS)
         self._metadata = sorted(field for field in self.fields if field.startswith(METADATA_PREFIX))
         self._template = [] if options.ref is None else [self._part(*part) for part in template_parts(options.ref)]
 
@@ -127,14 +127,15 @@ class RowReader:
 
     def _record(self, row: FileRow, cells: Cells, outcome: dict[str, Any]) -> RecordRequest | None:
         record = self._values(_RECORD, cells)
-        if record.keys().isdisjoint(SCORE_FIELDS):
+        if record.keys().isdisjoint(DECISION_MARKS):
             return None
         # An exported decision that had no ref is known by its old job id.
         row.ref_is_made = not (row.ref or row.job_id)
         record["ref"] = row.ref or row.job_id or f"{self.file_digest()}:{row.line}"
         if self._metadata:
             self._gather_metadata(record)
-        if "correct" in outcome and not ("choice" in record or "probabilities" in record or self.options.positive):
+        names_a_choice = self.options.positive or not record.keys().isdisjoint(("choice", "probabilities", "answer"))
+        if "correct" in outcome and not names_a_choice:
             outcome.pop("best", None)
         request = parse(RecordRequest, record)
         # An export of an erased decision has no best, so a row with both columns kept its text.

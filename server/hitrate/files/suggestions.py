@@ -19,7 +19,9 @@ _USUAL_HEADINGS = {
     "judge": "judge|model(name|id)?",
     "category": "category|dataset|benchmark|subject|taskname",
 }
-_CLASS_PREFIX = re.compile(r"(p|prob|proba|probability|score|logit|logprob)(?:[_ .-](?=.)|(?=\d))", re.IGNORECASE)
+_CLASS_PREFIX = re.compile(
+    r"(p|prob|proba|probability|score|logit|logprob)(?:[_ .-](?:class[_ ])?(?=.)|(?=\d))", re.IGNORECASE
+)
 _HARNESS_SCORES = "filtered_resps"
 
 
