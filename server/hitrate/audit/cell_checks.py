@@ -119,7 +119,7 @@ def _numbers(column: pl.Series, reader: RowReader) -> Floats:
     numbers = column.cast(pl.Float64, strict=False)
     if reader.options.missing and column.dtype == pl.String:
         numbers = numbers.set(column.str.strip_chars().is_in(reader.options.missing).fill_null(False), None)
-    return numbers.to_numpy() + 0.0
+    return np.array(numbers.to_numpy() + 0.0, np.float64)
 
 
 def _scores(column: pl.Series, reader: RowReader) -> Floats:

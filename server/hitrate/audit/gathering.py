@@ -42,7 +42,7 @@ class Gathered:
 
     def add_arrays(self, arrays: Arrays) -> None:
         for column, values in zip(self._columns, arrays, strict=True):
-            column.frombytes(values.astype(column.typecode, copy=False).tobytes())
+            column.frombytes(np.asarray(values, column.typecode).tobytes())
 
     def add_refs(self, lines: NDArray[np.uint32], refs: pl.Series) -> None:
         self._ref_lines.frombytes(lines.tobytes())
@@ -85,11 +85,11 @@ class Gathered:
             return {}
         shared = pl.Series(hashes).is_in(pl.Series(repeated).implode()).to_numpy()
         found = dict(zip(lines[shared].tolist(), hashes[shared].tolist(), strict=True))
-        *columns, probabilities = old = self.arrays
+        old = self.arrays
         kept = ~np.isin(old.line, lines[shared])
         self._columns = [array(code) for code in _TYPE_CODES]
-        probabilities = probabilities[np.repeat(kept, class_counts(self.kinds, old.kind))]
-        self.add_arrays(Arrays._make([*(column[kept] for column in columns), probabilities]))
+        probabilities = old.probabilities[np.repeat(kept, class_counts(self.kinds, old.kind))]
+        self.add_arrays(Arrays._make([*(np.asarray(column)[kept] for column in old[:-1]), probabilities]))
         self.bad_rows = [bad for bad in self.bad_rows if bad.line not in found]
         self.unscored_lines = [line for line in self.unscored_lines if line not in found]
         return found
