@@ -4,11 +4,15 @@ import argparse
 import sys
 import tempfile
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
-from benchmarks.learned.setup import BANKING77, learned_server, read_messages
+import httpx
+
+from benchmarks.learned.setup import BANKING77, Message, learned_server, read_messages
 
 
 class Result(NamedTuple):
@@ -17,19 +21,27 @@ class Result(NamedTuple):
     separation: float
 
 
-def run(path: Path, limit: int | None) -> list[Result]:
+def run(path: Path, limit: int | None, callers: int) -> list[Result]:
     messages, options = read_messages(path)
     results = []
-    with tempfile.TemporaryDirectory() as folder, learned_server(f"sqlite:///{folder}/ledger.db") as server:
-        for number, (task, best) in enumerate(messages[:limit], 1):
-            question = {"task": task, "options": options, "rationale": False}
-            answer = server.http.post("/v1/decide", json=question).raise_for_status().json()
-            if answer["owed"]:
-                server.http.post("/v1/outcomes", json={"job_id": answer["job_id"], "best": best}).raise_for_status()
-            results.append(Result(answer["option"] == best, answer["action"] == "auto", answer["separation"]))
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        learned_server(f"sqlite:///{folder}/ledger.db") as server,
+        ThreadPoolExecutor(callers) as pool,
+    ):
+        for number, result in enumerate(pool.map(partial(_decide, server.http, options), messages[:limit]), 1):
+            results.append(result)
             if number % 1_000 == 0:
                 print(_row(f"{number - 999:,} to {number:,}", results[-1_000:]), file=sys.stderr)
     return results
+
+
+def _decide(http: httpx.Client, options: list[str], message: Message) -> Result:
+    question = {"task": message.task, "options": options, "rationale": False}
+    answer = http.post("/v1/decide", json=question).raise_for_status().json()
+    if answer["owed"]:
+        http.post("/v1/outcomes", json={"job_id": answer["job_id"], "best": message.best}).raise_for_status()
+    return Result(answer["option"] == message.best, answer["action"] == "auto", answer["separation"])
 
 
 def report(results: Sequence[Result]) -> None:
@@ -59,5 +71,6 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(prog="python -m benchmarks.learned", description=__doc__)
     parser.add_argument("file", nargs="?", type=Path, default=BANKING77, help="CSV with the columns task and best")
     parser.add_argument("--limit", type=int, help="stop after this many rows")
+    parser.add_argument("--callers", type=int, default=8, help="how many decisions are under way at once")
     arguments = parser.parse_args()
-    report(run(arguments.file, arguments.limit))
+    report(run(arguments.file, arguments.limit, arguments.callers))

@@ -38,6 +38,8 @@ def in_values(
     tx: Transaction, column: ColumnElement[Any], values: Collection[str] | Collection[int]
 ) -> ColumnElement[bool]:
     """Return the condition `column IN values`, which takes one parameter however many values there are."""
+    if len(values) == 1:  # The usual case, in which building the subquery would cost more than the whole statement.
+        return column == next(iter(values))
     return in_parameter(is_postgres(tx), column, literal(dump_json(list(values)), Text))
 
 
