@@ -209,3 +209,21 @@ def test_nobody_can_record_under_its_name(api, ledger):
     for name in ("learned", ask(ledger, TASK).judge):
         with pytest.raises(Refused, match="this server runs"):
             api.record(judge=name, confidence=0.99)
+
+
+@only_sqlite
+def test_an_outcome_is_weighted_by_its_chance_and_not_at_all_unless_owed(api, http, ledger):
+    assert http.put("/v1/policy", json={"rules": {"sample": 0.5}}).is_success
+    answers = grade(api, HISTORY[:24])
+    weights = {(answer["owed"], stored(ledger, answer["job_id"])[1].weight) for answer in answers}
+    assert weights == {(True, 2), (False, 0)}
+    assert "24 earlier answers" in ask(ledger, "Where is it?").rationale
+
+
+@only_sqlite
+def test_the_export_of_another_project_can_be_taught(api, ledger, cli, tmp_path):
+    grade(api)
+    assert cli("export", "-o", tmp_path / "rows.csv").status == 0
+    assert "Taught 12 of 12" in cli("judge", "teach", tmp_path / "rows.csv", "--project", "other").out
+    assert {task: ask(ledger, task, project="other").option for task in UNSEEN} == UNSEEN
+    assert "12 taught already" in cli("judge", "teach", tmp_path / "rows.csv").out
