@@ -37,7 +37,9 @@ _CALLER = Caller(DEFAULT_PROJECT, "benchmark", frozenset())
 def main(path: Path, sizes: Sequence[int]) -> None:
     messages, options = read_messages(path)
     taught, asked = messages[:_EMBEDDED], messages[-_TIMED:]
-    print("| Examples | Embedding | `decide`, processor | Ratio | `decide`, median | First after a start | Peak memory |")
+    print(
+        "| Examples | Embedding | `decide`, processor | Ratio | `decide`, median | First after a start | Peak memory |"
+    )
     print("| ---: | ---: | ---: | ---: | ---: | ---: | ---: |")
     with tempfile.TemporaryDirectory() as folder:
         url = f"sqlite:///{folder}/ledger.db"

@@ -4,8 +4,10 @@ import json
 
 import pytest
 
+from hitrate.decisions.outcomes import retract_last
 from hitrate.learning.curve import learning_curve
 from hitrate.learning.ledger_learning import follow_examples
+from hitrate.ledger.writer import Write
 from hitrate.store.decisions import find_decisions
 from hitrate.store.examples import find_examples
 from tests.learning.tickets import HISTORY, TEAMS, UNSEEN, ask, write_history
@@ -61,6 +63,15 @@ def test_it_follows_corrections_and_voids(api, ledger):
     assert ask(ledger, TASK).option == "team blue"
     api.report_outcome(job_id=untaught.job_id, void=True, correction=True)
     assert ask(ledger, TASK).probabilities == pytest.approx(untaught.probabilities, abs=1e-6)
+
+
+@only_sqlite
+def test_it_forgets_a_retracted_outcome(api, ledger, admin):
+    [graded] = grade(api, [(TASK, "team red")])
+    assert cited(ask(ledger, TASK)) == [graded["job_id"]]
+    job_id = graded["job_id"]
+    ledger.writer.run(Write("default", lambda batch: retract_last(batch, admin, batch.by_job_id[job_id]), [job_id]))
+    assert cited(ask(ledger, TASK)) == []
 
 
 @only_sqlite
@@ -213,7 +224,7 @@ def test_nobody_can_record_under_its_name(api, ledger):
 
 @only_sqlite
 def test_an_outcome_is_weighted_by_its_chance_and_not_at_all_unless_owed(api, http, ledger):
-    assert http.put("/v1/policy", json={"rules": {"sample": 0.5}}).is_success
+    assert http.put("/v1/policy", json={"sample": 0.5}).is_success
     answers = grade(api, HISTORY[:24])
     weights = {(answer["owed"], stored(ledger, answer["job_id"])[1].weight) for answer in answers}
     assert weights == {(True, 2), (False, 0)}
@@ -224,6 +235,7 @@ def test_an_outcome_is_weighted_by_its_chance_and_not_at_all_unless_owed(api, ht
 def test_the_export_of_another_project_can_be_taught(api, ledger, cli, tmp_path):
     grade(api)
     assert cli("export", "-o", tmp_path / "rows.csv").status == 0
+    assert cli("report", tmp_path / "rows.csv").status == 0
     assert "Taught 12 of 12" in cli("judge", "teach", tmp_path / "rows.csv", "--project", "other").out
     assert {task: ask(ledger, task, project="other").option for task in UNSEEN} == UNSEEN
     assert "12 taught already" in cli("judge", "teach", tmp_path / "rows.csv").out

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from pydantic import Field, JsonValue, SecretStr
 
 from hitrate.domain.fields import Flag, Reply, Request
-from hitrate.domain.verdict import Signal
+from hitrate.domain.verdict import ModelSignal, Signal
 
 DEFAULT_JUDGE = "local:HuggingFaceTB/SmolLM2-1.7B-Instruct"
 DEFAULT_EMBEDDING_MODEL = "Xenova/all-MiniLM-L6-v2"
@@ -14,7 +14,7 @@ DEFAULT_EMBEDDING_MODEL = "Xenova/all-MiniLM-L6-v2"
 class Measurement(Request):
     """The settings that go into a judge's fingerprint. Replays are filed under their JSON, so its order is fixed."""
 
-    signal: Signal | None = None
+    signal: ModelSignal | None = None
     """By default, the best that the provider supports."""
     reasoning: Flag = False
     """Whether the model writes an analysis before each rotation is scored."""
@@ -84,7 +84,7 @@ class JudgeView(Reply):
     models: list[str]
     hosts: list[str]
     """Where the text of a decision is sent."""
-    signal: Signal | Literal["similarity"] | None
+    signal: Signal | None
     """`null` for the best that the provider supports."""
     problem: str | None
     """What must be installed or set before it can be asked."""

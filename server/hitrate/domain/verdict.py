@@ -5,7 +5,9 @@ from typing import Literal
 from hitrate.domain.examples import Example
 from hitrate.domain.fields import Reply
 
-Signal = Literal["logprob", "verbalized", "votes"]
+ModelSignal = Literal["logprob", "verbalized", "votes"]
+"""The ways of getting probabilities from a language model."""
+Signal = Literal[ModelSignal, "similarity"]
 
 
 class Rotation(Reply):
@@ -52,7 +54,7 @@ class Judging(Reply):
 class Verdict(Reply):
     judge: str
     """The judge's name, then `@` and its fingerprint."""
-    signal: Signal | Literal["similarity"]
+    signal: Signal
     probabilities: list[float]
     """One for each option, in the caller's order. They sum to 1."""
     rationale: str | None = None

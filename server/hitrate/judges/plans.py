@@ -9,7 +9,7 @@ from pydantic import SecretStr
 from hitrate.domain import limits
 from hitrate.domain.errors import BadSettings
 from hitrate.domain.judge_config import DEFAULT_EMBEDDING_MODEL, JudgeConfig, JudgesConfig
-from hitrate.domain.verdict import Signal
+from hitrate.domain.verdict import ModelSignal
 from hitrate.judges import fingerprint
 from hitrate.judges.headers import check_headers
 from hitrate.judges.signals import SIGNALS
@@ -53,7 +53,7 @@ class ModelPlan:
 class Plan:
     name: str
     models: tuple[ModelPlan, ...]
-    signal: Signal | None
+    signal: ModelSignal | None
 
 
 def plan_judge(config: JudgesConfig, reference: str) -> Plan:
@@ -162,7 +162,7 @@ def _refuse_fields(reference: str, table: JudgeConfig, fields: set[str], kind: s
         raise BadSettings(f"The judge {reference!r} is {kind}, so {field} does not apply to it.")
 
 
-def _common_signal(reference: str, table: JudgeConfig, models: tuple[ModelPlan, ...]) -> Signal | None:
+def _common_signal(reference: str, table: JudgeConfig, models: tuple[ModelPlan, ...]) -> ModelSignal | None:
     asked = {signal for signal in (table.signal, *(plan.config.signal for plan in models)) if signal}
     if len(asked) > 1:
         raise BadSettings(

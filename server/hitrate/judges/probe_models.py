@@ -3,7 +3,7 @@
 from typing import Literal
 
 from hitrate.domain.fields import Reply
-from hitrate.domain.verdict import Signal
+from hitrate.domain.verdict import ModelSignal
 
 Change = Literal["reworded", "reordered", "planted"]
 
@@ -33,7 +33,7 @@ class Movement(Reply):
 
 class Probe(Reply):
     judge: str
-    signal: Signal
+    signal: ModelSignal
     contrast: Contrast
     movements: list[Movement]
     copied: float

@@ -15,7 +15,7 @@ from typing import Literal
 from pydantic import BaseModel, ConfigDict, Field, JsonValue
 
 from hitrate.domain.errors import TryLater
-from hitrate.domain.verdict import Signal
+from hitrate.domain.verdict import ModelSignal
 from hitrate.judges.protocol import Memory
 from hitrate.judges.provider_quirks import ProviderQuirks
 
@@ -28,7 +28,7 @@ _MODELS_KEPT = 20
 class Approach(BaseModel):
     model_config = ConfigDict(validate_by_name=True, serialize_by_alias=True)
 
-    signal: Signal
+    signal: ModelSignal
     quirks: list[ProviderQuirks] = Field(validation_alias="habits", serialization_alias="habits")
     """One for each of the judge's models."""
 

@@ -7,7 +7,7 @@ from hitrate.domain.digests import digest
 from hitrate.domain.errors import JudgeFailed
 from hitrate.domain.judge_config import JudgeConfig, Measurement
 from hitrate.domain.question import Question
-from hitrate.domain.verdict import Member, Rotation, Signal
+from hitrate.domain.verdict import Member, ModelSignal, Rotation
 from hitrate.judges import prompts, replies
 from hitrate.judges.chat import Ask, BadReply, ChatModel, Completion, LetterReader, NoLogprobs
 from hitrate.judges.concurrently import map_concurrently
@@ -34,7 +34,7 @@ class Scorer:
         self._measurement: Measurement = config
 
     def score(
-        self, question: Question, signal: Signal, meter: Meter, quirks: ProviderQuirks, *, pinned: bool
+        self, question: Question, signal: ModelSignal, meter: Meter, quirks: ProviderQuirks, *, pinned: bool
     ) -> Member:
         """Ask in each rotation, and average.
 
@@ -120,7 +120,7 @@ class Scorer:
             first_alone=quirks.model_digest is None,
         )
 
-    def _fingerprinted(self, signal: Signal, model: str, temperature: float | None, answer_unlisted: bool) -> str:
+    def _fingerprinted(self, signal: ModelSignal, model: str, temperature: float | None, answer_unlisted: bool) -> str:
         # The prompts are hashed as they are sent, for a fixed question, so no edit to them can go unmarked.
         method, measurement = SIGNALS[signal], self._measurement
         task, options = 'A "task"\n', ["One", "Two"]

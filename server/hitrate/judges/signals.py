@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from hitrate.domain.verdict import Signal
+from hitrate.domain.verdict import ModelSignal
 from hitrate.judges import prompts, replies
 from hitrate.judges.chat import Ask, Completion
 
@@ -19,12 +19,12 @@ class SignalMethod:
     needs_logprobs: bool = False
 
 
-SIGNALS: dict[Signal, SignalMethod] = {
+SIGNALS: dict[ModelSignal, SignalMethod] = {
     "logprob": SignalMethod(prompts.for_letter, replies.read_logprobs, needs_logprobs=True),
     "verbalized": SignalMethod(prompts.for_probabilities, replies.read_stated),
     "votes": SignalMethod(prompts.for_letter, replies.read_vote, default_temperature=1.0, takes_votes=True),
 }
 
 
-def best_signal(*, has_logprobs: bool) -> Signal:
+def best_signal(*, has_logprobs: bool) -> ModelSignal:
     return "logprob" if has_logprobs else "verbalized"

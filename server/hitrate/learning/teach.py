@@ -28,6 +28,7 @@ from hitrate.learning.teach_models import TeachSummary
 from hitrate.ledger.batch import Batch
 from hitrate.ledger.context import Ledger
 from hitrate.ledger.item_results import map_items
+from hitrate.ledger.staged_decision import StagedDecision
 from hitrate.ledger.writer import Write
 from hitrate.store.decisions import find_details
 from hitrate.store.examples import find_examples
@@ -41,6 +42,8 @@ _Result = Literal["taught", "duplicate", "withheld"]
 @dataclass(slots=True)
 class _Item:
     line: int
+    job_id: str | None
+    """In an export, the decision that the row came from."""
     ref: str
     task: str
     record: RecordRequest
@@ -124,7 +127,7 @@ def _item_of(row: FileRow) -> _Item | None:
     # A ref made from the task lets a later file correct it, wherever its line has moved to.
     made = "taught:" + digest(record.category, record.task).to_bytes(8, signed=True).hex()
     ref = made if row.ref_is_made or row.ref is None else row.ref
-    return _Item(row.line, ref, record.task, record, label, Example(model="", vector=None, answer_key=key))
+    return _Item(row.line, row.job_id, ref, record.task, record, label, Example(model="", vector=None, answer_key=key))
 
 
 def _embed(ledger: Ledger, caller: Caller, items: Sequence[_Item], summary: TeachSummary) -> None:
@@ -150,12 +153,15 @@ def _embed(ledger: Ledger, caller: Caller, items: Sequence[_Item], summary: Teac
 
 def _write(caller: Caller, items: Sequence[_Item]) -> Write[list[_Result | HitrateError]]:
     def apply(batch: Batch) -> list[_Result | HitrateError]:
+        def find(item: _Item) -> StagedDecision | None:
+            return batch.by_job_id.get(item.job_id or "") or batch.by_ref.get(item.ref)
+
         rules = read_text_rules(batch.tx, caller.project)
-        seqs = [staged.row.seq for item in items if (staged := batch.find(None, item.ref)) and staged.row.seq]
+        seqs = [staged.row.seq for item in items if (staged := find(item)) and staged.row.seq]
         details, examples = find_details(batch.tx, seqs), find_examples(batch.tx, seqs)
 
         def take(item: _Item) -> _Result:
-            staged = batch.find(None, item.ref)
+            staged = find(item)
             row = _taught_row(batch, caller, item) if staged is None else staged.row
             if not may_store_text(rules, row, batch.now):
                 return "withheld"
@@ -184,7 +190,8 @@ def _write(caller: Caller, items: Sequence[_Item]) -> Write[list[_Result | Hitra
 
         return map_items(take, items)
 
-    return Write(caller.project, apply, refs=[item.ref for item in items])
+    job_ids = [item.job_id for item in items if item.job_id]
+    return Write(caller.project, apply, job_ids, [item.ref for item in items])
 
 
 def _taught_row(batch: Batch, caller: Caller, item: _Item) -> Decision:
