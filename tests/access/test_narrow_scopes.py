@@ -27,7 +27,7 @@ QUESTION = {"task", "option", "ref"}
 OPEN = {
     "figures": {
         *("/", "/overview.csv", "/judge", "/judge/bins.csv", "/judge/thresholds.csv", "/judge/periods.csv"),
-        *("/v1/bins", "/v1/report", "/v1/specs", "/v1/actions", "/metrics"),
+        *("/v1/bins", "/v1/report", "/v1/specs", "/v1/actions", "/metrics", "/settings/specs"),
     },
     "review": {"/", "/review", "/review.csv", "/v1/queue"},
 }

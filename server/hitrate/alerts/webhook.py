@@ -134,13 +134,13 @@ def _post(destination: Destination, alert: Alert) -> None:
 
     async def call_any_address() -> httpx.Response:
         url, allowed = parse_webhook_url(destination.url.get_secret_value()), destination.internal_hosts
-        *others, last = ([] if allowed is None else checked_addresses(url, allowed)) or [None]
+        addresses = [] if allowed is None else checked_addresses(url, allowed)
         # httpx times each read apart, so a receiver that sent a byte at a time would never time out.
         async with asyncio.timeout(_TIMEOUT_SECONDS):
-            for address in others:
+            for address in addresses[:-1]:
                 with suppress(httpx.ConnectError):
                     return await call(url, address)
-            return await call(url, last)
+            return await call(url, addresses[-1] if addresses else None)
 
     token = _posting.set(True)
     try:

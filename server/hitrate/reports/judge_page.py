@@ -131,7 +131,8 @@ def _measure(
 
 def _lines(table: Table, policy: SeriesPolicy, spec: str) -> Iterator[BinLine]:
     for index, bin in enumerate(table.bins):
-        proof = policy.bins[index] if policy.spec == spec else None
+        # The one bin of a table with no score is the policy's top one.
+        proof = policy.bins[index - len(table.bins)] if policy.spec == spec else None
         yield BinLine(bin=bin, proof=proof, outlook=_outlook(bin, proof, policy) if proof else "empty")
 
 

@@ -2,12 +2,18 @@
 
 from datetime import datetime
 
-from sqlalchemy import case, insert, select, update
-from sqlalchemy.dialects import postgresql, sqlite
+from sqlalchemy import insert, select, text, update
 
 from hitrate.domain.access import NewToken, Token
-from hitrate.store.database import Transaction, is_postgres
-from hitrate.store.tables.tokens import allowances, tokens
+from hitrate.store.database import Transaction
+from hitrate.store.tables.tokens import tokens
+
+_COUNT_CALL = text(
+    "INSERT INTO allowances (project, token_name, minute, calls) VALUES (:project, :token_name, :minute, 1) "
+    "ON CONFLICT (project, token_name) DO UPDATE SET minute = excluded.minute, "
+    "calls = CASE WHEN allowances.minute = excluded.minute THEN allowances.calls + 1 ELSE 1 END RETURNING calls"
+)
+"""Written out, since SQLAlchemy compiles an upsert again each time that it runs."""
 
 
 def insert_token(tx: Transaction, token: NewToken, secret_hash: str, now: datetime) -> Token:
@@ -34,9 +40,4 @@ def revoke_token(tx: Transaction, token_id: int, now: datetime) -> bool:
 
 def count_call(tx: Transaction, project: str, token_name: str, minute: int) -> int:
     """Count one call, and return how many this token name has made in `minute`, on all replicas."""
-    new = postgresql.insert(allowances) if is_postgres(tx) else sqlite.insert(allowances)
-    calls = case((allowances.c.minute == minute, allowances.c.calls + 1), else_=1)
-    upsert = new.values(project=project, token_name=token_name, minute=minute, calls=1).on_conflict_do_update(
-        index_elements=["project", "token_name"], set_={"minute": minute, "calls": calls}
-    )
-    return int(tx.execute(upsert.returning(allowances.c.calls)).scalar_one())
+    return int(tx.execute(_COUNT_CALL, {"project": project, "token_name": token_name, "minute": minute}).scalar_one())
