@@ -79,6 +79,8 @@ def test_an_abstention_is_counted_apart_from_misses(api, http):
     for query in ({}, {"by": "week"}):
         [table] = http.get("/v1/report", params=query).json()["tables"]
         assert (table["n"], table["hits"], table["abstained"], table["sampled"]) == (2, 1, 2, False)
+        stances = [(s["stance"], s["share"], s["n"], s["hit_rate"]) for s in table["stances"]]
+        assert stances == [("direct", 0.25, 1, 0), ("hedged", 0.25, 1, 1), ("abstained", 0.5, 1, 0)]
 
 
 @pytest.mark.parametrize("database", ["sqlite"])

@@ -12,8 +12,10 @@ from hitrate.domain.access import Caller
 from hitrate.domain.answers import Answer, DecisionView
 from hitrate.domain.decisions import running
 from hitrate.domain.errors import HitrateError
-from hitrate.domain.requests import DecideRequest
+from hitrate.domain.question import Question
+from hitrate.domain.requests import AnswerRequest, DecideRequest
 from hitrate.domain.rows import Job
+from hitrate.judges.answer_writer import as_writer
 from hitrate.ledger.batch import Batch
 from hitrate.ledger.context import Ledger
 from hitrate.ledger.similar_decisions import with_similar_quoted
@@ -22,8 +24,8 @@ from hitrate.ledger.writer import Write, committed
 _POLL_SECONDS = 0.25
 
 
-async def decide(ledger: Ledger, caller: Caller, request: DecideRequest) -> Answer:
-    """Ask the judge, and return its answer, or a `running` one if the wait runs out."""
+async def decide(ledger: Ledger, caller: Caller, request: DecideRequest | AnswerRequest) -> Answer:
+    """Ask the judge to choose or to write, and return its answer, or a `running` one if the wait runs out."""
     caller.require("decide")
     deadline = time.monotonic() + ledger.wait_seconds
     job_id = await _start(ledger, caller, request)
@@ -39,13 +41,19 @@ async def get_result(ledger: Ledger, caller: Caller, job_id: str, wait_seconds: 
     return await asyncio.to_thread(get_decision, ledger, caller, job_id)
 
 
-async def _start(ledger: Ledger, caller: Caller, request: DecideRequest) -> str:
+async def _start(ledger: Ledger, caller: Caller, request: DecideRequest | AnswerRequest) -> str:
     """Store the running decision and launch its job, unless its ref repeats one. Return the job id."""
+    if isinstance(request, DecideRequest):
+        question, explain, samples = request.question, request.rationale, None
+    else:
+        question, explain, samples = Question(request.task, ()), False, request.samples
     # A repeated ref needs neither a judge nor a place in the queue, so a refusal waits until it is looked up.
     refusal: HitrateError | None = None
     try:
         judge = ledger.judges.for_category(request.category)
-        judge.check_options(len(request.offered))
+        if samples is not None:
+            judge = as_writer(judge)
+        judge.check_options(len(question.options))
         judge.check()
         ledger.jobs.reserve()
     except HitrateError as error:
@@ -66,7 +74,7 @@ async def _start(ledger: Ledger, caller: Caller, request: DecideRequest) -> str:
             staged = batch.add(row, details)
         else:
             staged.row.status, staged.details, staged.rewritten = "running", details, True
-        job = ledger.jobs.lease(staged.row, request.rationale)
+        job = ledger.jobs.lease(staged.row, explain, samples)
         batch.new_jobs.append((staged, job))
         return staged.row.job_id, job
 
@@ -74,7 +82,7 @@ async def _start(ledger: Ledger, caller: Caller, request: DecideRequest) -> str:
         # This runs on the writer's thread, so a caller who hangs up cannot stop it.
         job = None if future.cancelled() or future.exception() else future.result()[1]
         if job is not None:
-            ledger.jobs.launch(job, request.category, request.question)
+            ledger.jobs.launch(job, request.category, question)
         elif refusal is None:
             ledger.jobs.release()
 

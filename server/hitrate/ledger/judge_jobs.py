@@ -17,6 +17,7 @@ from hitrate.domain.question import Question
 from hitrate.domain.rows import Decision, Job
 from hitrate.domain.verdict import Verdict
 from hitrate.judges.registry import Judges
+from hitrate.ledger.answer_jobs import AssessedAnswer, take_written, write_and_assess
 from hitrate.ledger.batch import Batch
 from hitrate.ledger.outage import retry_during_outage
 from hitrate.ledger.staged_decision import StagedDecision
@@ -32,6 +33,7 @@ LEASE = timedelta(seconds=20)
 DRAIN_SECONDS = 20
 # A question that kills every server that judges it must not go round for ever.
 _MOST_ATTEMPTS = 5
+_Result = Verdict | AssessedAnswer | HitrateError
 
 
 class JobRunner:
@@ -39,6 +41,7 @@ class JobRunner:
         self, store: Store, writer: Writer, judges: Judges, settings: Settings, clock: Callable[[], datetime]
     ) -> None:
         self._store, self._writer, self._judges, self._clock = store, writer, judges, clock
+        self._settings = settings
         self._owner = secrets.token_hex(8)
         self._queue_slots = threading.Semaphore(settings.job_queue)
         self._workers = threading.Semaphore(settings.job_workers)
@@ -54,7 +57,7 @@ class JobRunner:
     def release(self) -> None:
         self._queue_slots.release()
 
-    def lease(self, row: Decision, explain: bool) -> Job:
+    def lease(self, row: Decision, explain: bool, samples: int | None = None) -> Job:
         """Build the job by which this process holds a running decision."""
         return Job(
             seq=row.seq,
@@ -64,6 +67,7 @@ class JobRunner:
             leased_until=self._clock() + LEASE,
             attempts=1,
             explain=explain,
+            samples=samples,
         )
 
     def launch(self, job: Job, category: str, question: Question | None) -> None:
@@ -121,7 +125,10 @@ class JobRunner:
             if job is None or self.watch(job.project, job.job_id) is not None:
                 return False
             [row] = find_decisions(tx, job.project, "job_id", [job.job_id])
-            question = question_of(find_details(tx, [job.seq]).get(job.seq))
+            details = find_details(tx, [job.seq]).get(job.seq)
+        question = question_of(details)
+        if job.samples is not None and details is not None and details.task is not None:
+            question = Question(details.task, ())
         log.info("Taking over job %s, whose lease lapsed", job.job_id)
         self.launch(job, row.category, question)
         return True
@@ -146,12 +153,14 @@ class JobRunner:
             self.release()
             future.set_result(answer)
 
-    def _judge(self, job: Job, category: str, question: Question | None) -> Verdict | HitrateError:
+    def _judge(self, job: Job, category: str, question: Question | None) -> _Result:
         if question is None:
             return JudgeFailed("The server stopped while judging, and the question's text is not kept.")
         if job.attempts > _MOST_ATTEMPTS:
             return JudgeFailed(f"A server stopped while judging this question {_MOST_ATTEMPTS} times.")
         try:
+            if job.samples is not None:
+                return write_and_assess(self._judges, self._settings, category, question.task, job.samples)
             judge = self._judges.for_category(category)
             verdict = self._judges.ask(judge, job.project, category, question, explain=job.explain)
             check_verdict(verdict, question)
@@ -162,9 +171,7 @@ class JobRunner:
             return JudgeFailed("The judge failed unexpectedly. The server's log has the cause.")
         return verdict
 
-    def _store_result(
-        self, job: Job, question: Question | None, result: Verdict | HitrateError, latency_ms: int
-    ) -> Answer | None:
+    def _store_result(self, job: Job, question: Question | None, result: _Result, latency_ms: int) -> Answer | None:
         write = Write(job.project, lambda batch: _finish(batch, job, question, result, latency_ms), [job.job_id])
 
         def commit() -> StagedDecision | None:
@@ -184,7 +191,7 @@ class JobRunner:
 
 
 def _finish(
-    batch: Batch, job: Job, question: Question | None, result: Verdict | HitrateError, latency_ms: int
+    batch: Batch, job: Job, question: Question | None, result: _Result, latency_ms: int
 ) -> StagedDecision | None:
     staged = batch.find(job.job_id, None)
     if staged is None or staged.row.status != "running":
@@ -195,6 +202,9 @@ def _finish(
     details.latency_ms = latency_ms
     if isinstance(result, HitrateError):
         staged.row.status, details.error = "failed", {"code": result.code, "message": result.message}
+    elif isinstance(result, AssessedAnswer):
+        take_written(staged.row, details, result)
+        batch.join_held(staged, ())
     else:
         assert question is not None
         take_verdict(staged.row, details, question.options, result)

@@ -12,6 +12,7 @@ from hitrate.ledger.current import read_current
 from hitrate.reports.bins import Counted
 from hitrate.reports.figures_scope import require_tables, visible_part
 from hitrate.reports.models.calibration import Report
+from hitrate.reports.stances import read_stances
 from hitrate.reports.stats.bin_tables import TableKey
 from hitrate.reports.stats.verdict import Assessment, assess
 
@@ -36,9 +37,10 @@ def report(ledger: Ledger, caller: Caller, query: BinQuery) -> Report:
         with read_current(ledger, caller.project) as tx:
             counted, scan = count_and_scan(tx, caller.project, query, ledger.clock())
             multiclass = read_multiclass(tx, counted.series, counted.spec, query, counted.key_of, len(counted.tables))
+            stances = read_stances(tx, counted)
         tables = list(complete_tables(assess_counted(counted), scan))
     for key, table in zip(counted.tables, tables, strict=True):
-        table.multiclass = multiclass.get(key)
+        table.multiclass, table.stances = multiclass.get(key), stances.get(key, [])
     tables = [visible_part(caller, table) for table in tables]
     return Report(spec=counted.spec.name, exploratory=query.exploratory, tables=tables)
 

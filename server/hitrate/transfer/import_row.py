@@ -48,7 +48,7 @@ class Importer:
 
     def write(self, rows: Sequence[FileRow]) -> Write[ChunkResult]:
         """Build the write that takes the rows. It blocks while their free-text answers are compared."""
-        rows, matches = with_answers_read(self.ledger, self.caller, rows)
+        rows, matches = (rows, {}) if self.ledger is None else with_answers_read(self.ledger, self.caller, rows)
 
         def apply(batch: Batch) -> ChunkResult:
             taken = ChunkResult()
@@ -144,6 +144,8 @@ class Importer:
     def _take_record(self, batch: Batch, record: RecordRequest) -> tuple[StagedDecision, bool]:
         if self.ledger is not None:
             return take_record(self.ledger, batch, self.caller, record, "import")
+        if record.answer is not None:
+            raise Invalid("Free-text answers are compared in a ledger. Run hitrate import, and then hitrate report.")
         row, details = recorded(self.caller, record, batch.now, "import")
         repeat = find_repeat(batch, row)
         return (batch.add(row, details), True) if repeat is None else (repeat, False)

@@ -11,10 +11,10 @@ from tests.support.common import ADMIN_TOKEN, ROOT, code_blocks
 from tests.support.doors import Refused, mcp_door
 
 TOOLS_BY_SCOPE = {
-    "decide": {"decide", "record", "get_result", "report_action"},
+    "decide": {"decide", "answer", "record", "get_result", "report_action"},
     "outcomes": {"report_action", "report_outcome"},
     "read": {"get_result", "bin_table"},
-    "admin": {"decide", "record", "get_result", "report_action", "report_outcome", "bin_table"},
+    "admin": {"decide", "answer", "record", "get_result", "report_action", "report_outcome", "bin_table"},
 }
 
 
@@ -49,7 +49,7 @@ def test_a_host_is_told_what_to_keep_obey_and_approve(url, protocol):
     assert "Obey `action`" in instructions
     hints = {tool.name: tool.annotations for tool in tools}
     assert {name for name, hint in hints.items() if hint.read_only_hint} == {"get_result", "bin_table"}
-    assert {name for name, hint in hints.items() if not hint.idempotent_hint} == {"decide", "record"}
+    assert {name for name, hint in hints.items() if not hint.idempotent_hint} == {"decide", "answer", "record"}
     assert {hint.destructive_hint for hint in hints.values()} == {False}
     assert all(tool.title and tool.description and tool.output_schema for tool in tools)
 

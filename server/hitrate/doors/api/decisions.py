@@ -1,6 +1,6 @@
 """Making, recording and reading decisions."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 from fastapi import APIRouter, Query, Request, Response
 
@@ -9,7 +9,7 @@ import hitrate.decisions.record
 from hitrate.decisions import actions, read
 from hitrate.domain.answers import Answer, DecisionPage, DecisionQuery, DecisionView, Receipt, Receipts, Wait
 from hitrate.domain.fields import Name
-from hitrate.domain.requests import ActionRequest, DecideRequest, RecordRequest
+from hitrate.domain.requests import ActionRequest, AnswerRequest, DecideRequest, RecordRequest
 from hitrate.doors.api.bodies import SOME_REJECTED, check_parameters, items_of, read_json, read_model, receipts_response
 from hitrate.doors.api.schema import body_of
 from hitrate.doors.errors import ErrorBody, json_response
@@ -18,20 +18,26 @@ from hitrate.doors.gate import caller_of, ledger_of
 router = APIRouter(prefix="/v1", tags=["decisions"])
 
 
-@router.post(
-    "/decide",
-    response_model=Answer,
-    responses={
-        202: {"model": Answer, "description": "Still running. Collect it from /v1/decisions/{job_id}."},
-        502: {"model": Answer | ErrorBody, "description": "The judge failed. Send the same ref to retry."},
-    },
-    openapi_extra=body_of(DecideRequest),
-)
+_JOB_RESPONSES: dict[int | str, dict[str, Any]] = {
+    202: {"model": Answer, "description": "Still running. Collect it from /v1/decisions/{job_id}."},
+    502: {"model": Answer | ErrorBody, "description": "The judge failed. Send the same ref to retry."},
+}
+
+
+@router.post("/decide", response_model=Answer, responses=_JOB_RESPONSES, openapi_extra=body_of(DecideRequest))
 async def decide(request: Request) -> Response:
     """Ask the judge. Scope: `decide`."""
-    answer = await hitrate.decisions.decide.decide(
-        ledger_of(request), caller_of(request), await read_model(request, DecideRequest)
-    )
+    return await _run_job(request, await read_model(request, DecideRequest))
+
+
+@router.post("/answer", response_model=Answer, responses=_JOB_RESPONSES, openapi_extra=body_of(AnswerRequest))
+async def answer(request: Request) -> Response:
+    """Have the judge's language model write an answer, scored by its agreement with samples. Scope: `decide`."""
+    return await _run_job(request, await read_model(request, AnswerRequest))
+
+
+async def _run_job(request: Request, asked: DecideRequest | AnswerRequest) -> Response:
+    answer = await hitrate.decisions.decide.decide(ledger_of(request), caller_of(request), asked)
     status = {"done": 200, "running": 202, "failed": 502}[answer.status]
     return json_response(answer, 413 if answer.error and answer.error.code == "too_large" else status)
 

@@ -54,6 +54,15 @@ def _print_comparison(report: Report) -> None:
         say()
 
 
+def _print_stances(table: ReportTable) -> None:
+    rows = new_table("answers", ">count", ">share", ">n", ">hit rate", "95% interval")
+    for rates in table.stances:
+        counts = (f"{rates.answers:,}", f"{rates.share:.1%}", f"{rates.n:,}")
+        rows.add_row(rates.stance, *counts, figure(rates.hit_rate), interval(rates.ci_low, rates.ci_high))
+    say()
+    console().print(rows)
+
+
 def _print_details(table: ReportTable) -> None:
     say(f"\n{counts_of(table)}")
     if table.n:
@@ -62,6 +71,8 @@ def _print_details(table: ReportTable) -> None:
         _wrap(_describe_shape(table.shape))
     say()
     console().print(bin_rows(table))
+    if table.stances:
+        _print_stances(table)
     if table.risk_coverage:
         rows = new_table("at or above", ">n", ">automated", ">hit rate", ">error", "95% interval")
         for point in table.coverage_steps():

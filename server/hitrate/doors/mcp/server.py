@@ -37,6 +37,7 @@ Context = ServerRequestContext[Any]
 INSTRUCTIONS = """\
 hitrate measures how often decisions turn out right, and tells you when you may act without a person.
 Call `decide` to have a judge choose among options, or `record` to store a choice of your own.
+Call `answer` to have a language model answer in free text.
 Keep the `job_id` of every answer, and pass it on with your work: the outcome is reported against it.
 Obey `action`. Act alone only on `auto`. On `review` or `review_elevated`, ask a person first. On
 `refuse`, do not act on the choice. A high confidence or separation is never permission.

@@ -14,7 +14,7 @@ from hitrate.domain.access import Caller, Scope
 from hitrate.domain.answers import Answer, DecisionView, Receipt, ResultRequest
 from hitrate.domain.bins import BinQuery, ShortBinTable
 from hitrate.domain.fields import parse
-from hitrate.domain.requests import ActionRequest, DecideRequest, OutcomeRequest, RecordRequest
+from hitrate.domain.requests import ActionRequest, AnswerRequest, DecideRequest, OutcomeRequest, RecordRequest
 from hitrate.ledger.context import Ledger
 from hitrate.ledger.item_results import single_result
 from hitrate.reports import bins
@@ -49,6 +49,15 @@ async def decide(ledger: Ledger, caller: Caller, arguments: Arguments) -> Answer
     return await hitrate.decisions.decide.decide(ledger, caller, parse(DecideRequest, arguments))
 
 
+async def answer(ledger: Ledger, caller: Caller, arguments: Arguments) -> Answer:
+    """Have a language model answer a task in its own words, and learn whether you may use the `answer` alone.
+
+    Send `task` with all the context that matters, and a unique `ref`. Keep `job_id`, and obey `action`
+    as for decide. If `status` is `running`, call get_result.
+    """
+    return await hitrate.decisions.decide.decide(ledger, caller, parse(AnswerRequest, arguments))
+
+
 async def record(ledger: Ledger, caller: Caller, arguments: Arguments) -> Answer:
     """Store a decision that you made yourself, and learn whether you may act on it alone.
 
@@ -56,6 +65,7 @@ async def record(ledger: Ledger, caller: Caller, arguments: Arguments) -> Answer
     and the `choice`. Send a unique `ref`, so that a retry is not stored twice. Keep `job_id`, and
     obey `action`: act alone only on `auto`. If `owed` is true, its outcome must be reported.
     `spot_check` marks a `review` drawn at random in place of `auto`.
+    For free text, send `task` and `answer` in place of a choice. A score is optional, and `samples` give one.
     """
     return await hitrate.decisions.record.record_decision(ledger, caller, arguments)
 
@@ -63,7 +73,7 @@ async def record(ledger: Ledger, caller: Caller, arguments: Arguments) -> Answer
 async def get_result(ledger: Ledger, caller: Caller, arguments: Arguments) -> DecisionView:
     """Fetch a decision by its `job_id`, with its outcome if it has one.
 
-    Call it when decide answered `running`, with `wait_seconds` of 45, and again until `status` is
+    Call it when decide or answer gave `running`, with `wait_seconds` of 45, and again until `status` is
     `done` or `failed`. Do not ask the question a second time.
     """
     request = parse(ResultRequest, arguments)
@@ -82,8 +92,8 @@ async def report_action(ledger: Ledger, caller: Caller, arguments: Arguments) ->
 async def report_outcome(ledger: Ledger, caller: Caller, arguments: Arguments) -> Receipt:
     """Report what really happened after a decision. Report misses as faithfully as hits, and never guess.
 
-    Send `job_id` or `ref`, and exactly one of `correct`, `best` (the right option) and `void: true`
-    (nobody will ever know). To change an earlier report, add `correction: true`.
+    Send `job_id` or `ref`, and exactly one of `correct`, `best` (the right option, or a right answer's text)
+    and `void: true` (nobody will ever know). To change an earlier report, add `correction: true`.
     A decision with `owed: false` needs no outcome, but report one that you learn of.
     """
     return single_result(await outcomes.record_outcomes(ledger, caller, [arguments]))
@@ -103,6 +113,7 @@ TOOLS = {
     tool.run.__name__: tool
     for tool in (
         Tool(decide, "Ask the judge", ("decide",), DecideRequest, Answer, idempotent=False),
+        Tool(answer, "Ask for a written answer", ("decide",), AnswerRequest, Answer, idempotent=False),
         Tool(record, "Record your own decision", ("decide",), RecordRequest, Answer, idempotent=False),
         Tool(get_result, "Fetch a decision", ("decide", "read"), ResultRequest, DecisionView, read_only=True),
         Tool(report_action, "Report what was done", ("decide", "outcomes"), ActionRequest, Receipt),

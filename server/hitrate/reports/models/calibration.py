@@ -6,6 +6,7 @@ from typing import Literal
 from hitrate.domain.bins import Table
 from hitrate.domain.fields import Reply
 from hitrate.reports.models.multiclass import Multiclass
+from hitrate.reports.models.stances import StanceRates
 
 THIN_BELOW = 30
 """A rate from fewer outcomes is drawn as thin evidence."""
@@ -132,6 +133,8 @@ class Confusion(Reply):
 
 
 class ReportTable(AssessedTable):
+    stances: list[StanceRates] = []
+    """For free-text answers: how many are direct, hedge or abstain, and how often each kind is right."""
     log_loss: float | None = None
     auroc: float | None = None
     """The chance that a hit has a higher score than a miss. `null` without one of each."""
