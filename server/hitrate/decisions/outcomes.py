@@ -95,7 +95,7 @@ def _append(staged: StagedDecision, entry: OutcomeRecord) -> None:
 def retract_last(batch: Batch, caller: Caller, staged: StagedDecision) -> None:
     """Retract the decision's current outcome, which must be the caller's. The one before it becomes current."""
     entry = current_entry(staged.history)
-    if staged.row.status != "done" or entry is None or entry.token_name != caller.name:
+    if staged.row.status != "done" or entry is None or entry.grade is not None or entry.token_name != caller.name:
         raise Conflict("The last outcome of this decision is not yours to undo. Send a correction instead.")
     batch.rewrite([staged])
     entry.retracted_at = batch.now

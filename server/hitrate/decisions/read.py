@@ -17,12 +17,14 @@ from hitrate.domain.answers import (
     answer_fields,
 )
 from hitrate.domain.errors import Invalid, UnknownDecision
+from hitrate.domain.grades import grade_entries
 from hitrate.domain.rows import Decision, Details, OutcomeRecord
 from hitrate.ledger.context import Ledger
 from hitrate.ledger.current import read_current
 from hitrate.ledger.similar_decisions import quote_similar
 from hitrate.store.database import Transaction, ping
 from hitrate.store.decisions import find_decisions, find_details
+from hitrate.store.grades import find_grades
 from hitrate.store.outcomes import find_histories, list_held
 
 _BAD_CURSOR = "cursor must be the next_cursor of an earlier page."
@@ -94,6 +96,7 @@ def views_of(tx: Transaction, rows: Sequence[Decision]) -> list[DecisionView]:
     """Read the rows' details and histories, and return a view of each decision."""
     found = find_details(tx, [row.seq for row in rows])
     histories = find_histories(tx, [row.seq for row in rows if row.entries])
+    grades = find_grades(tx, [row.seq for row in rows])
     views = []
     for row in rows:
         details = found.get(row.seq) or Details()
@@ -103,6 +106,7 @@ def views_of(tx: Transaction, rows: Sequence[Decision]) -> list[DecisionView]:
             **answer_fields(row, details),
             "options": None if details.erased_at else details.options,
             "history": [asdict(entry) for entry in histories[row.seq]],
+            "grades": grade_entries(grades[row.seq]),
         }
         views.append(DecisionView.model_validate(fields))
     return views
@@ -112,4 +116,5 @@ def _characters(view: DecisionView) -> int:
     texts = [view.task, view.rationale, view.answer, *(view.samples or ())]
     texts += [option.description for option in view.options or ()]
     texts += [text for entry in view.history for text in (entry.best, entry.note)]
+    texts += [grade.comment for grade in view.grades]
     return sum(len(text) for text in texts if text)

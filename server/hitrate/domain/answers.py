@@ -10,6 +10,7 @@ from hitrate.domain import limits
 from hitrate.domain.errors import HitrateError
 from hitrate.domain.fields import Name, Reply, Request
 from hitrate.domain.filters import DecisionFilter
+from hitrate.domain.grades import GradeEntry
 from hitrate.domain.question import Option
 from hitrate.domain.requests import Taken
 from hitrate.domain.routing import Routing
@@ -84,6 +85,8 @@ class OutcomeEntry(Reply):
     retracted_at: datetime | None
     problem: str | None
     """Why a held entry could not join its decision, or why a person must compare `best` with the answer."""
+    grade: str | None
+    """The name of the grade that it was worked out from. `null` for an explicit outcome."""
 
 
 class HeldOutcome(OutcomeEntry):
@@ -114,6 +117,7 @@ class DecisionView(Answer):
     outcome: Outcome
     """Until a final one comes: `pending` if it is owed, and `unchecked` if not."""
     history: list[OutcomeEntry]
+    grades: list[GradeEntry]
 
 
 def answer_fields(row: Decision, details: Details | None) -> dict[str, Any]:

@@ -82,8 +82,8 @@ def _resolve_label(entry: OutcomeRecord, row: Decision) -> None:
 
 
 def active_entries(history: Sequence[OutcomeRecord]) -> list[OutcomeRecord]:
-    """Return the entries that count: those that were not retracted, and did not fail to join their decision."""
-    return [entry for entry in history if entry.retracted_at is None and entry.problem is None]
+    """Return the explicit entries that count: those not retracted, and that did not fail to join their decision."""
+    return [entry for entry in history if entry.retracted_at is None and entry.problem is None and entry.grade is None]
 
 
 def current_entry(history: Sequence[OutcomeRecord]) -> OutcomeRecord | None:

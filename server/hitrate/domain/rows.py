@@ -182,6 +182,8 @@ class OutcomeRecord:
     """The sender's own id for this report, which marks a retry."""
     best_digest: str | None = None
     """The `answer_digest` of `best`, by which it is compared."""
+    grade: str | None = None
+    """The name of the grade that this entry was worked out from. `None` for an explicit outcome."""
 
 
 @dataclass(slots=True)

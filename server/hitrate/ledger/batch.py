@@ -12,6 +12,7 @@ from functools import cache, cached_property, lru_cache, partial
 from hitrate.domain.decisions import options_of
 from hitrate.domain.errors import Invalid
 from hitrate.domain.free_text import Matches
+from hitrate.domain.grades import GradeRecord
 from hitrate.domain.outcomes import resolve, settle, show_current
 from hitrate.domain.question import Option
 from hitrate.domain.requests import Taken
@@ -44,6 +45,7 @@ class Batch:
         self.tx, self.project, self.now = tx, project, now
         self.staged: list[StagedDecision] = []
         self.new_actions: list[tuple[StagedDecision, ActionEntry]] = []
+        self.new_grades: dict[StagedDecision, list[GradeRecord]] = {}
         self.new_jobs: list[tuple[StagedDecision, Job]] = []
         self.by_job_id: dict[str, StagedDecision] = {}
         self.by_ref: dict[str, StagedDecision] = {}

@@ -11,6 +11,7 @@ from hitrate.domain.tallies import Cell, Tally, tally_of, total
 from hitrate.domain.weights import weight_of
 from hitrate.ledger.batch import Batch
 from hitrate.ledger.keep_examples import keep_examples
+from hitrate.ledger.keep_grades import keep_grades
 from hitrate.ledger.staged_decision import StagedDecision
 from hitrate.ledger.withhold_text import withhold_text
 from hitrate.store import decisions, jobs, marks, option_lists, outcomes, tallies
@@ -52,6 +53,7 @@ def flush(batch: Batch, slot: int, route: Route) -> None:
         _store_tallies(batch, slot, staged_decisions, specs)
     option_lists.delete_unused_lists(tx, lists_before - lists_after)
     keep_examples(batch, staged_decisions, blanked)
+    keep_grades(batch, staged_decisions, blanked)
 
 
 def _store_rows(

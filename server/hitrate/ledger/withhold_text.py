@@ -20,7 +20,7 @@ def withhold_text(
 
     The staged row and details keep their text, since the caller still gets the choice, the option and the rationale.
     """
-    with_text = [staged for staged in staged_decisions if _may_bring_text(staged)]
+    with_text = [staged for staged in staged_decisions if _may_bring_text(staged) or staged in batch.new_grades]
     if not with_text:
         return {}
     rules = read_text_rules(batch.tx, batch.project)

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from hitrate.domain.access import Caller
 from hitrate.domain.bins import BinQuery
 from hitrate.domain.errors import Overloaded
+from hitrate.grades.compare import compare_graders
 from hitrate.ledger.context import Ledger
 from hitrate.ledger.current import read_current
 from hitrate.reports.bins import Counted
@@ -38,11 +39,12 @@ def report(ledger: Ledger, caller: Caller, query: BinQuery) -> Report:
             counted, scan = count_and_scan(tx, caller.project, query, ledger.clock())
             multiclass = read_multiclass(tx, counted.series, counted.spec, query, counted.key_of, len(counted.tables))
             stances = read_stances(tx, counted)
+            graders = compare_graders(tx, caller.project, counted.series.keys(), query)
         tables = list(complete_tables(assess_counted(counted), scan))
     for key, table in zip(counted.tables, tables, strict=True):
         table.multiclass, table.stances = multiclass.get(key), stances.get(key, [])
     tables = [visible_part(caller, table) for table in tables]
-    return Report(spec=counted.spec.name, exploratory=query.exploratory, tables=tables)
+    return Report(spec=counted.spec.name, exploratory=query.exploratory, tables=tables, graders=graders)
 
 
 @contextmanager

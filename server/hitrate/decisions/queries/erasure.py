@@ -9,6 +9,7 @@ from sqlalchemy import and_, exists, or_, select
 from hitrate.domain.erasure import ErasureRequest
 from hitrate.store.database import Transaction
 from hitrate.store.engines import dump_json
+from hitrate.store.grades import HAS_GRADE_TEXT
 from hitrate.store.option_lists import HAS_OPTIONS
 from hitrate.store.selection import between, metadata_value
 from hitrate.store.tables.decisions import decisions, details, outcomes
@@ -28,7 +29,7 @@ def find_erasable(
     conditions = [
         row.project == project,
         row.seq > after_seq,
-        or_(and_(is_decision, details.c.erased_at.is_(None)), choice_is_text, in_history),
+        or_(and_(is_decision, details.c.erased_at.is_(None)), choice_is_text, in_history, HAS_GRADE_TEXT),
         *between(request.since, request.before),
     ]
     for name in ("ref", "job_id", "category"):

@@ -5,6 +5,7 @@ import textwrap
 from itertools import groupby
 
 from hitrate.doors.cli.bins import EXPLORATORY_NOTICE, bin_rows, counts_of, title_of
+from hitrate.doors.cli.graders_output import print_graders
 from hitrate.doors.cli.output import console, figure, interval, new_table, plain, say
 from hitrate.reports.models.calibration import Confusion, Report, ReportTable, Shape, names_within_category
 from hitrate.reports.models.multiclass import Multiclass
@@ -23,6 +24,7 @@ def print_report(report: Report, *, full: bool) -> None:
         if in_full:
             _print_details(table)
         say()
+    print_graders(report.graders)
     if len(report.tables) > 1:
         _print_comparison(report)
     if not in_full:

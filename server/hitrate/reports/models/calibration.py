@@ -5,6 +5,7 @@ from typing import Literal
 
 from hitrate.domain.bins import Table
 from hitrate.domain.fields import Reply
+from hitrate.grades.models import GraderRecord
 from hitrate.reports.models.multiclass import Multiclass
 from hitrate.reports.models.stances import StanceRates
 
@@ -161,3 +162,5 @@ class Report(Reply):
     spec: str
     exploratory: bool
     tables: list[ReportTable]
+    graders: list[GraderRecord] = []
+    """Each grader against the outcomes, by category."""

@@ -136,6 +136,7 @@ outcomes = Table(
     Column("retracted_at", UtcTime),
     Column("id", Key),
     Column("best_digest", Key),
+    Column("grade", Key),
     partial_index("ix_outcomes_held", "seq", "position", where="result IS NULL"),
 )
 
