@@ -116,7 +116,7 @@ def test_a_choice_needs_a_record_of_its_own_unless_most_are_new(traffic):
 def test_a_choice_that_falls_loses_auto_alone_and_can_earn_it_back(traffic):
     traffic.settle([True] * 600, choice=lambda place: ("hold", "merge")[place % 2])
     traffic.settle(every(2, 200), choice=lambda place: ("hold", "merge")[place % 2])
-    assert "its own misses rose" in traffic.ask(choice="merge").why
+    assert "for its own misses" in traffic.ask(choice="merge").why
     assert (traffic.ask(choice="hold").action, open_alerts(traffic)) == ("auto", ["auto_lost"])
     traffic.settle([True] * 1_000, choice=lambda place: ("hold", "merge")[place % 2])
     assert (traffic.ask(choice="merge").action, open_alerts(traffic)) == ("auto", [])

@@ -74,6 +74,8 @@ class Fit(Reply):
     """The curves of the choices that have a `max_error` of their own and `min_outcomes` outcomes."""
     typical_upper_scores: list[tuple[float, float]] = []
     """The lower edge of each upper part of the top bin, with the sample's median score there."""
+    upper_shares: list[tuple[float, float]] = []
+    """The lower edge of each upper part, with its estimated share of the top bin's decisions."""
 
     @property
     def outcomes(self) -> int:

@@ -18,6 +18,7 @@ LEAST_OUTCOMES = 10
 LATEST_CHOICES = 200
 KNOWN_CHOICES = 5_000
 """A choice is new unless it is among this many of the latest."""
+_SHORT_RECORD = 30
 _IMAGINED_HITS = 20
 _MOST_CREDIT = 10.0
 _MOST_DEBT = 7.0
@@ -28,7 +29,7 @@ _PACKED = struct.Struct("<qBddd?")
 
 class Record(NamedTuple):
     outcomes: int = 0
-    """Counted no further than `LEAST_OUTCOMES`."""
+    """Counted no further than `_SHORT_RECORD`."""
     excess: float = 0.0
     """Its misses beyond those that `max_error` allows."""
     owed_level: float = 0.0
@@ -51,8 +52,9 @@ def is_cleared(record: Record, max_error: float) -> bool:
 
 
 def is_narrowly_cleared(record: Record, max_error: float) -> bool:
-    """Whether a cleared record is no better than 20 hits in a row, which a choice that often errs can get by luck."""
-    return is_cleared(record, max_error) and record.excess > -_IMAGINED_HITS * max_error
+    """Whether a cleared record is short and no better than 20 hits in a row, which a bad choice can get by luck."""
+    short = is_cleared(record, max_error) and record.outcomes < _SHORT_RECORD
+    return short and record.excess > -_IMAGINED_HITS * max_error
 
 
 def record_after(record: Record, hit: bool | None, prover: Prover, *, owed: bool) -> Record:
@@ -62,14 +64,14 @@ def record_after(record: Record, hit: bool | None, prover: Prover, *, owed: bool
     cleared = is_cleared(record, max_error)
     miss = hit is False if cleared else not hit
     excess = min(max(record.excess + miss - max_error, -_MOST_CREDIT), worst) if owed else record.excess
+    outcomes = min(record.outcomes + (owed and hit is not None), _SHORT_RECORD)
     if not cleared:
-        outcomes = min(record.outcomes + (owed and hit is not None), LEAST_OUTCOMES)
         return Record(outcomes, excess, lost=record.lost and excess > _IMAGINED_HITS * max_error)
     owed_level = prover.detect(record.owed_level, miss) if owed else record.owed_level
     reported_level = prover.detect(record.reported_level, miss)
     if max(owed_level, reported_level) >= ALARM:
-        return Record(LEAST_OUTCOMES, worst, lost=True)
-    return Record(LEAST_OUTCOMES, excess, owed_level, reported_level)
+        return Record(outcomes, worst, lost=True)
+    return Record(outcomes, excess, owed_level, reported_level)
 
 
 def mostly_new(choice_keys: Sequence[int | None]) -> bool:

@@ -23,6 +23,7 @@ HALF_LIFE_DAYS = 30
 _LEAST_AGE_WEIGHT = 0.1
 _FOLDS = 5
 _NEIGHBOURS = 25
+_RANGE_EDGES = (*DECILES.edges[1:-1], *bands_for(Rules(), DECILES).upper_edges)
 
 
 class Sample(NamedTuple):
@@ -35,29 +36,29 @@ class Sample(NamedTuple):
 
 
 def weigh(rows: Sequence[Sampled]) -> Sample:
-    """Weighs `rows`, which are newest first. A weight halves with the live outcomes since, and again with age.
+    """Weighs `rows`, which are newest first. A weight halves with later outcomes of like score, and with age.
 
     Imported rows do not age one another by their order, since a file may be sorted with its hits first.
     """
     scores, hits, live, seconds = (np.array(column, np.float64) for column in list(zip(*rows, strict=True))[:4])
     by_age = np.maximum(0.5 ** ((seconds.max() - seconds) / (HALF_LIFE_DAYS * 86_400)), _LEAST_AGE_WEIGHT)
-    by_order = 0.5 ** ((np.cumsum(live) - live) / HALF_LIFE_OUTCOMES)
-    return Sample(scores, hits, by_age * by_order * _by_chance(scores, np.array([row.chance for row in rows])))
+    chances, weights = np.array([row.chance for row in rows]), by_age
+    # Each range ages by its own outcomes. Else the many that are reviewed would age the few spot checks away.
+    ranges = np.searchsorted(_RANGE_EDGES, scores, side="right")
+    for places in (np.flatnonzero(ranges == index) for index in np.unique(ranges)):
+        later = np.cumsum(live[places]) - live[places]
+        weights[places] *= 0.5 ** (later / HALF_LIFE_OUTCOMES) * _by_chance(chances[places])
+    return Sample(scores, hits, weights)
 
 
-def _by_chance(scores: Floats, chances: Floats) -> Floats:
-    """Weighs each row by one over its chance, relative to its neighbours in time and score.
+def _by_chance(chances: Floats) -> Floats:
+    """Weighs each row by one over its chance, relative to its neighbours in time.
 
     That undoes the draw where some choices are checked more than others. A plain one over the chance would also let
     a single spot check outweigh ten rows from just before the proof, and one miss could then withhold `auto`.
     """
-    weights = 1 / chances
-    deciles = np.searchsorted(DECILES.edges[1:-1], scores, side="right")
-    for decile in np.unique(deciles):
-        places = np.flatnonzero(deciles == decile)
-        runs = np.arange(len(places)) // _NEIGHBOURS
-        weights[places] /= (np.bincount(runs, weights[places]) / np.bincount(runs))[runs]
-    return weights
+    weights, runs = 1 / chances, np.arange(len(chances)) // _NEIGHBOURS
+    return np.asarray(weights / (np.bincount(runs, weights) / np.bincount(runs))[runs], np.float64)
 
 
 class Curves(TypedDict):
@@ -68,6 +69,7 @@ class Curves(TypedDict):
     choice_curves: dict[str, Curve]
     typical_scores: list[float | None]
     typical_upper_scores: list[tuple[float, float]]
+    upper_shares: list[tuple[float, float]]
 
 
 def fit_curves(rows: Sequence[Sampled], scale: Scale, rules: Rules, spec: Spec, held: Collection[int]) -> Curves:
@@ -80,7 +82,10 @@ def fit_curves(rows: Sequence[Sampled], scale: Scale, rules: Rules, spec: Spec, 
     cleared = [row for row in rows if row.choice_key not in apart]
     own = {key: curve_of([row for row in rows if row.choice_key == key]) for key in rules.own_max_errors}
     upper = {lo: np.sort(sample.scores[sample.scores >= lo]) for lo in bands_for(rules, spec).upper_edges}
+    stands_for = np.array([1 / row.chance for row in rows])
+    in_top_bin = max(float(stands_for[sample.scores >= spec.edges[-2]].sum()), 1.0)
     return Curves(
+        upper_shares=[(lo, float(stands_for[sample.scores >= lo].sum()) / in_top_bin) for lo in upper],
         curve=fit_curve(sample, scale, rules),
         cleared_curve=curve_of(cleared) if len(cleared) < len(rows) else None,
         choice_curves={rules.choice_names[key]: curve for key, curve in own.items() if curve},

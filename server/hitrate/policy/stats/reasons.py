@@ -11,6 +11,7 @@ NO_JUDGE = "A decision that names no judge never gets auto. Send judge, with the
 TIE = "The top options tie, and a tie never gets auto. Have a person choose."
 WITHHELD = "The policy has allow_auto off, so have a person review it."
 CHOICE_WITHHELD = "The policy has allow_auto off for this choice, so have a person review it."
+CHOICE_HELD = "This choice is held back from auto for its own misses."
 BEHIND = "The proof has yet to read outcomes that could count against it. Until then, have a person review it."
 SPOT_CHECK = "This would get auto, but was drawn as a spot check. Have a person review it, and report the outcome."
 ADVICE: dict[Action, str] = {

@@ -22,6 +22,9 @@ RAISED_SPOT_CHECK = 0.5
 QUIET = timedelta(days=7)
 """A proven band that has had no outcome and asked for none in this long asks for the next, so as not to lapse."""
 _UNREAD = BinProofState(epoch=0, after_seq=0)
+_FOR_WIDER_PROOF = 0.8
+_ON_ITS_WAY = 0.9
+_SMALL_PART = 0.4
 _ANY_CHOICE = 0
 """Stands for the best of a band's choices, to say what the band as a whole gets."""
 
@@ -179,6 +182,8 @@ class Router:
             doubtful: Action = "review_elevated" if calibrated >= cuts.review_elevated else "refuse"
             action = "review" if calibrated >= cuts.review else doubtful
             reason = " ".join([reasons.ADVICE[action], *reasons.overdue(self.bin(index))])
+        if action != "auto" and choice_key in self.policy_state.held_choices:
+            reason = f"{reasons.CHOICE_HELD} {reason}"
         rate = "over 99.9%" if calibrated > 0.999 else f"about {calibrated:.1%}"
         if fit and fit.typical_scores[index] is None:
             record = f"This bin has no recent outcome, and the other bins suggest that it is right {rate} of the time."
@@ -192,7 +197,9 @@ class Router:
         checked = place is not None and rules.spot_check > 0
         chance = rules.spot_check if checked else rules.sample
         if place is not None:
-            if checked and self._is_in_doubt(place, choice_key):
+            if checked and self._holds_up_wider_proof(place):
+                chance = max(chance, _FOR_WIDER_PROOF)
+            elif checked and self._is_in_doubt(place, choice_key):
                 chance = max(chance, RAISED_SPOT_CHECK)
             if place not in self._asked and self._is_quiet(place):
                 chance = 1.0
@@ -207,6 +214,16 @@ class Router:
         record = self.records(place).get(choice_key or _ANY_CHOICE, NO_RECORD)
         narrow = is_narrowly_cleared(record, self.bands.all[place].max_error)
         return WHOLE_BAND in rising or choice_key in rising or narrow
+
+    def _holds_up_wider_proof(self, place: int) -> bool:
+        """Whether the band is a small part of one that is on its way, whose proof reads at this band's chance."""
+        band, fit = self.bands.all[place], self.fit
+        if not band.upper_part or fit is None:
+            return False
+        wider, shares = self.bands.all[place - 1], dict(fit.upper_shares)
+        proof = self.bin(place - 1).proof if self.simulated is None else self.simulated[place - 1]
+        on_its_way = not proof.proven and proof.misses < _ON_ITS_WAY * band.max_error * (proof.hits + proof.misses)
+        return on_its_way and shares.get(band.lo, 1) < _SMALL_PART * shares.get(wider.lo, 1)
 
     def _is_quiet(self, place: int) -> bool:
         state = self.bin(place)
