@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from hitrate.alerts.webhook import deliver_alerts
 from hitrate.decisions.erase import erase_expired
 from hitrate.domain.errors import TryLater
+from hitrate.grades.rule_changes import follow_grade_rules
 from hitrate.learning.ledger_learning import follow_examples
 from hitrate.ledger.context import Ledger
 from hitrate.ledger.current import settle_due
@@ -34,6 +35,7 @@ TASKS: list[tuple[Task, float]] = [
     (update_policy_state, 1),
     (deliver_alerts, 2),
     (follow_examples, 2),
+    (follow_grade_rules, 2),
     (watch_traffic, 5),
     (watch_outcomes, 5),
     (undo_abandoned_restores, 5),

@@ -5,14 +5,13 @@ from contextlib import ExitStack, closing, contextmanager
 from datetime import UTC, datetime
 
 from hitrate.decisions.text_rules import adopt_text_rules
+from hitrate.grades.hooks import grade_and_route, grade_and_update
 from hitrate.judges.registry import Judges
 from hitrate.learning.ledger_learning import LedgerLearning
 from hitrate.ledger.context import Clock, Ledger
 from hitrate.ledger.judge_jobs import JobRunner
 from hitrate.ledger.judge_memory import JudgeMemory
 from hitrate.ledger.writer import Writer
-from hitrate.policy.route import route
-from hitrate.policy.updater.worker import update_before_read
 from hitrate.settings import Settings
 from hitrate.store.database import Store
 from hitrate.store.migrate import migrate
@@ -32,7 +31,7 @@ def open_ledger(settings: Settings, *, judges: Judges | None = None, clock: Cloc
         judges.remember_in(JudgeMemory(store))
         judges.learn_in(LedgerLearning(store))
         adopt_text_rules(store, settings.categories)
-        writer = stack.enter_context(closing(Writer(store, route, clock)))
+        writer = stack.enter_context(closing(Writer(store, grade_and_route, clock)))
         jobs = stack.enter_context(closing(JobRunner(store, writer, judges, settings, clock)))
         yield Ledger(
             settings=settings,
@@ -42,5 +41,5 @@ def open_ledger(settings: Settings, *, judges: Judges | None = None, clock: Cloc
             clock=clock,
             writer=writer,
             jobs=jobs,
-            update_policy=update_before_read,
+            update_policy=grade_and_update,
         )

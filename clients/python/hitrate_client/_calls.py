@@ -93,6 +93,18 @@ def list_held_outcomes(patience: Patience, /, **query: Unpack[types.OutcomesHeld
     return _read(patience, "/v1/outcomes/held", query)
 
 
+def report_grade(patience: Patience, /, **grade: Unpack[types.GradeRequest]) -> Flow[types.Receipt]:
+    """Report one grader's view of a decision, such as a thumb, some stars or a model's verdict."""
+    return _write(patience, "/v1/grades", _with_id(present(grade)))
+
+
+def report_grades(
+    patience: Patience, /, grades: Iterable[types.GradeRequest] | Frame, **rules: Unpack[types.PostGradesQuery]
+) -> Flow[types.Receipts]:
+    """Report any number of grades, or a data frame of them. Raises `RejectedItems` if any is rejected."""
+    return send_batch(patience, "/v1/grades", [_with_id(grade) for grade in rows_of(grades)], rules)
+
+
 def list_queue(patience: Patience, /, **query: Unpack[types.QueueQuery]) -> Flow[types.Queue]:
     """The decisions that wait for a reviewer, without the judge's choice or score."""
     return _read(patience, "/v1/queue", query)
@@ -158,9 +170,9 @@ def _with_ref(decision: Mapping[str, Any]) -> Mapping[str, Any]:
     return decision if decision.get("ref") is not None else {**decision, "ref": str(uuid.uuid4())}
 
 
-def _with_id(outcome: Mapping[str, Any]) -> Mapping[str, Any]:
+def _with_id(report: Mapping[str, Any]) -> Mapping[str, Any]:
     """With an id, the server can tell a retry from a new correction that says what an older one did."""
-    return outcome if outcome.get("id") is not None else {**outcome, "id": str(uuid.uuid4())}
+    return report if report.get("id") is not None else {**report, "id": str(uuid.uuid4())}
 
 
 def _read(patience: Patience, path: str, query: Mapping[str, Any]) -> Flow[Any]:

@@ -90,6 +90,16 @@ export class Client {
     return this.#read("/v1/outcomes/held", query);
   }
 
+  /** Report one grader's view of a decision, such as a thumb, some stars or a model's verdict. */
+  reportGrade(grade: types.GradeRequest): Promise<types.Receipt> {
+    return this.#write("/v1/grades", withId(grade));
+  }
+
+  /** Report any number of grades. Throws `RejectedItems` if any is rejected. */
+  reportGrades(grades: Iterable<types.GradeRequest>, rules?: types.PostGradesQuery): Promise<types.Receipts> {
+    return sendBatch(this.#wire, "/v1/grades", Array.from(grades, withId), rules);
+  }
+
   /** The decisions that wait for a reviewer, without the judge's choice or score. */
   listQueue(query?: types.QueueQuery): Promise<types.Queue> {
     return this.#read("/v1/queue", query);
@@ -165,6 +175,6 @@ function withRef(decision: { ref?: string | null }): object {
 }
 
 /** With an id, the server can tell a retry from a new correction that says what an older one did. */
-function withId(outcome: types.OutcomeRequest): object {
-  return { ...outcome, id: outcome.id ?? crypto.randomUUID() };
+function withId(report: { id?: string | null }): object {
+  return { ...report, id: report.id ?? crypto.randomUUID() };
 }

@@ -1,4 +1,4 @@
-"""Reporting outcomes."""
+"""Reporting outcomes and grades."""
 
 from email.message import Message
 from typing import Annotated
@@ -9,12 +9,14 @@ from hitrate.decisions import outcomes, read
 from hitrate.domain.answers import HeldPage, Page, Problem, Receipt, Receipts
 from hitrate.domain.errors import HitrateError, Invalid, OptionHint
 from hitrate.domain.fields import parse
+from hitrate.domain.grades import GradeRequest
 from hitrate.domain.requests import OutcomeRequest, OutcomeRules
 from hitrate.doors.api.bodies import SOME_REJECTED, items_of, read_json, receipts_response
 from hitrate.doors.api.schema import body_of, parameters_of
 from hitrate.doors.errors import json_response
 from hitrate.doors.gate import caller_of, ledger_of
 from hitrate.files.import_models import CsvReceipts, CsvRules
+from hitrate.grades.record import record_grades
 from hitrate.ledger.item_results import summarise
 from hitrate.transfer.import_file import record_csv_outcomes
 
@@ -64,6 +66,20 @@ def _receipt_of_line(line: int, result: Receipt | HitrateError) -> Receipt:
 def _as_parameter(option: OptionHint) -> str:
     """Spell an option of the CSV reader as a request gives it."""
     return f"text/csv; charset={option.value}" if option.name == "encoding" else f"?{option.name}={option.value}"
+
+
+@router.post(
+    "/grades",
+    response_model=Receipt | Receipts,
+    responses=SOME_REJECTED,
+    openapi_extra=body_of(GradeRequest, or_array=True) | parameters_of(OutcomeRules),
+)
+async def report_grades(request: Request) -> Response:
+    """Report a grader's view of one decision, or an array of them. Scope: `outcomes`."""
+    rules = parse(OutcomeRules, dict(request.query_params))
+    body = await read_json(request, OutcomeRules.model_fields)
+    results = await record_grades(ledger_of(request), caller_of(request), items_of(body), rules)
+    return receipts_response(results, alone=not isinstance(body, list))
 
 
 @router.get("/outcomes/held")

@@ -128,4 +128,5 @@ def _with_defaults(table: str) -> frozenset[str]:
 
 def _without_proofs(text: str) -> str:
     """Keep only the state that rows cannot rebuild: the calibrator, and which proofs have had their alert."""
-    return SeriesPolicyState.model_validate_json(text).model_dump_json(include={"announced", "fit"})
+    kept = {"announced", "fit", "held_choices", "open_losses", "lost_choices"}
+    return SeriesPolicyState.model_validate_json(text).model_dump_json(include=kept)
