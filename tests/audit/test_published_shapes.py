@@ -65,6 +65,11 @@ SHAPES = {
         (6, 0.666667, 0.866667, 0.137633),
     ),
     "class columns": (CLASSES, "--map probabilities=p_*,best=truth", (4, 0.75, 0.725, 0.0975)),
+    "spaced class columns": (
+        CLASSES.replace("p_", "P "),
+        "--map probabilities=p_*,best=truth",
+        (4, 0.75, 0.725, 0.0975),
+    ),
     "listed class columns": (
         CLASSES.replace("p_", ""),
         "--map probabilities=billing,login,other,best=truth",
@@ -181,6 +186,13 @@ def test_the_flags_that_a_refusal_suggests_give_the_right_figures(cli, shape, fl
     assert (refused.status, refused.out) == (1, "")
     suggested = " ".join(refused.err.split()).partition("suggest ")[2].partition(" (check")[0]
     assert expected == figures(cli("report", "rows", "--json", *shlex.split(suggested)))
+
+
+def test_a_column_called_answer_is_free_text_beside_a_score_only_when_it_is_mapped(cli):
+    Path("rows").write_text("confidence,answer,latency_ms,correct\n0.9,Paris,1.5,1\n")
+    assert json.loads(cli("import", "rows", "--json").out)["ignored_columns"] == ["answer", "latency_ms"]
+    ran = cli("import", "rows", "--json", "--project", "text", "--map", "answer=answer,latency_ms=")
+    assert (json.loads(ran.out)["decisions"], json.loads(ran.out)["ignored_columns"]) == (1, ["latency_ms"])
 
 
 def test_an_outcome_column_is_suggested_and_not_used(cli):

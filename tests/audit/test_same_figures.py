@@ -50,7 +50,7 @@ def messy_rows(draw, layout):
         row["choice"] = draw.choice([*LABELS, ""])
         if layout == "positive":
             row |= {name: draw.choice(["cat", "dog", ""]) for name in ("choice", "best")}
-        yield row
+        yield from [row] * draw.choice([1] * 19 + [3])
         if draw.random() < 0.05:
             yield row | {"best": draw.choice(["cat", "dog"]), "correction": draw.choice(["", "true"])}
 

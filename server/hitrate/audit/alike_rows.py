@@ -65,7 +65,8 @@ def gather_block(gathered: Gathered, block: Block, blocks: Blocks, reader: RowRe
         probabilities = scores.get("probabilities", np.empty(0)).ravel()
         gathered.add_arrays(Arrays(lines[good], kind, confidence, separation, times, probabilities))
         if checked.refs is not None:
-            gathered.add_refs(lines[good], checked.refs.filter(good))
+            contents = cells.select(map(str, sorted(reader.columns))).hash_rows()
+            gathered.add_refs(lines[good], checked.refs.filter(good), contents.filter(good))
     for row in relabel(blocks.rows_of(cells.filter(~good))):
         gathered.add_row(row)
 

@@ -26,7 +26,8 @@ class Gathered:
         self._kinds: dict[Kind, int] = {}
         # An array grows in place, where joining pieces at the end would take twice the memory.
         self._columns: list[array[Any]] = [array(code) for code in _TYPE_CODES]
-        self._ref_lines, self._ref_hashes = array("I"), array("Q")
+        self._refs = [array(code) for code in "IQQ"]
+        """For each row with a ref: its line, and hashes of its ref and its content."""
         self._unhashed: dict[int, str] = {}
 
     @property
@@ -44,9 +45,10 @@ class Gathered:
         for column, values in zip(self._columns, arrays, strict=True):
             column.frombytes(np.asarray(values, column.typecode).tobytes())
 
-    def add_refs(self, lines: NDArray[np.uint32], refs: pl.Series) -> None:
-        self._ref_lines.frombytes(lines.tobytes())
-        self._ref_hashes.frombytes(refs.hash().to_numpy().tobytes())
+    def add_refs(self, lines: NDArray[np.uint32], refs: pl.Series, contents: pl.Series) -> None:
+        """Note the refs of some rows. Rows may have the same number in `contents` only if they have the same cells."""
+        for column, values in zip(self._refs, (lines, refs.hash().to_numpy(), contents.to_numpy()), strict=True):
+            column.frombytes(np.asarray(values, column.typecode).tobytes())
 
     def add_row(self, row: FileRow) -> None:
         """Take a row as if no other had its ref."""
@@ -75,27 +77,33 @@ class Gathered:
             probabilities.extend(settled.probabilities)
 
     def take_back_shared_refs(self) -> dict[int, int]:
-        """Forget the rows whose ref another row may have too, and return the hash of that ref by their lines."""
+        """Forget the rows whose ref another row may have too, and return the hash of that ref by their lines.
+
+        Where all the rows of a ref are copies of the first, that one stays, and none is returned.
+        """
         self._hash_refs()
-        lines, hashes = np.frombuffer(self._ref_lines, np.uint32), np.frombuffer(self._ref_hashes, np.uint64)
-        self._ref_lines, self._ref_hashes = array("I"), array("Q")
+        lines, hashes, contents = (np.frombuffer(column, column.typecode) for column in self._refs)
+        self._refs = []
         ordered = np.sort(hashes)
-        repeated = ordered[1:][ordered[1:] == ordered[:-1]]
-        if not len(repeated):
+        repeated = pl.Series(np.unique(ordered[1:][ordered[1:] == ordered[:-1]]))
+        if repeated.is_empty():
             return {}
-        shared = pl.Series(hashes).is_in(pl.Series(repeated).implode()).to_numpy()
-        found = dict(zip(lines[shared].tolist(), hashes[shared].tolist(), strict=True))
-        old = self.arrays
-        kept = ~np.isin(old.line, lines[shared])
-        self._columns = [array(code) for code in _TYPE_CODES]
-        probabilities = old.probabilities[np.repeat(kept, class_counts(self.kinds, old.kind))]
-        self.add_arrays(Arrays._make([*(np.asarray(column)[kept] for column in old[:-1]), probabilities]))
+        rows = pl.DataFrame({"line": lines, "ref": hashes, "content": contents})
+        rows = rows.filter(pl.col("ref").is_in(repeated.implode()))
+        differ = pl.col("content").min().over("ref") != pl.col("content").max().over("ref")
+        self._forget(rows.filter(differ | (pl.col("line") != pl.col("line").min().over("ref")))["line"])
+        found: dict[int, int] = dict(rows.filter(differ).select("line", "ref").rows())
         self.bad_rows = [bad for bad in self.bad_rows if bad.line not in found]
         self.unscored_lines = [line for line in self.unscored_lines if line not in found]
         return found
 
+    def _forget(self, lines: pl.Series) -> None:
+        old, self._columns = self.arrays, [array(code) for code in _TYPE_CODES]
+        kept = ~np.isin(old.line, lines.to_numpy(), kind="table")
+        probabilities = old.probabilities[np.repeat(kept, class_counts(self.kinds, old.kind))]
+        self.add_arrays(Arrays._make([*(np.asarray(column)[kept] for column in old[:-1]), probabilities]))
+
     def _hash_refs(self) -> None:
-        self.add_refs(
-            np.array(list(self._unhashed), np.uint32), pl.Series(list(self._unhashed.values()), dtype=pl.String)
-        )
+        lines = np.array(list(self._unhashed), np.uint32)
+        self.add_refs(lines, pl.Series(list(self._unhashed.values()), dtype=pl.String), pl.Series(lines))
         self._unhashed.clear()

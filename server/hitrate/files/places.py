@@ -10,7 +10,7 @@ from typing import Any
 from hitrate.domain.errors import Invalid
 
 Cells = Sequence[Any]
-_SPACING = re.compile(r"[\s_\-\ufeff]+")
+_SPACING = re.compile(r"[\s_\-\ufeff]++")
 _INDEX = re.compile(r"-?[0-9]{1,9}")
 
 
@@ -51,7 +51,8 @@ def find_place(headings: Sequence[str], name: str) -> Place | None:
 def find_class_columns(headings: Sequence[str], name: str, taken: Collection[int] = ()) -> Place | None:
     """Find a column for each class, by a pattern such as `p_*` or a list such as `cat,dog`."""
     if name.count("*") == 1:
-        pattern = re.compile("(.+)".join(map(re.escape, name.split("*"))), re.IGNORECASE)
+        ends = (_SPACING.pattern.join(map(re.escape, _SPACING.split(end))) for end in name.split("*"))
+        pattern = re.compile("(.+)".join(ends), re.IGNORECASE)
         matches = ((column, pattern.fullmatch(heading.strip())) for column, heading in enumerate(headings))
         found = [(column, match[1].strip()) for column, match in matches if match and column not in taken]
     elif "," in name:

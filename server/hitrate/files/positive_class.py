@@ -45,7 +45,7 @@ def check_scores_are_of_choices(rows: Iterable[FileRow]) -> None:
         record = row.record
         if record is None:
             continue
-        if record.confidence is None or record.probabilities or len(record.offered) > 2:
+        if record.confidence is None or record.probabilities or record.answer is not None or len(record.offered) > 2:
             return
         classes.update(map(comparable, _labels(row, record)))
         if len(classes) > _MOST_LABELS or len(chosen) > 2:

@@ -33,6 +33,8 @@ def suggest_flags(headings: Sequence[str], known: Mapping[str, str]) -> list[str
     if found.keys().isdisjoint(["confidence", "separation", "probabilities"]):
         if _HARNESS_SCORES in free:
             found["probabilities"] = f"{_HARNESS_SCORES}.*.0"
+        elif forecasts := [heading for heading in free if f"{heading}_outcome" in free]:
+            found |= {"confidence": forecasts[0], "best": f"{forecasts[0]}_outcome"}
         elif prefixes:
             [(prefix, count)] = prefixes.most_common(1)
             first = next(heading for heading in free if heading.startswith(prefix))

@@ -50,6 +50,8 @@ def _answered(ledger: Ledger, project: str, rows: Sequence[FileRow], key: KeyNam
         decisions = find_decisions(tx, project, key, answers)
         stored = find_options(tx, [row.seq for row in decisions if row.option_count], _OPTION_CHARACTERS)
     for decision in decisions:
+        if decision.stance is not None:
+            continue
         options = options_of(Details(options=stored.get(decision.seq)))
         # Text that is erased or too long to load cannot be compared.
         if not decision.option_count or (options and all(option.description for option in options)):

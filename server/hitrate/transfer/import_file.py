@@ -105,7 +105,8 @@ async def record_csv_outcomes(
     importer = Importer(ledger, caller, rules)
     results: list[Receipt | HitrateError] = []
     for chunk in _chunks(rows):
-        results += (await ledger.writer.commit(importer.write(chunk))).results
+        write = await asyncio.to_thread(importer.write, chunk)
+        results += (await ledger.writer.commit(write)).results
     return [(row.line, result) for row, result in zip(rows, results, strict=True)], ignored
 
 
