@@ -27,6 +27,8 @@ class ActionsQuery(TypedDict):
     """Only decisions made at or after this time."""
     until: NotRequired[str | datetime | None]
     """Only decisions made before this time."""
+    version: NotRequired[str | None]
+    """Only this version."""
 
 
 class Alert(TypedDict):
@@ -60,7 +62,14 @@ class AlertsQuery(TypedDict):
     """Only alerts with a greater id. Send the last id that you have seen."""
     kind: NotRequired[
         Literal[
-            "auto_earned", "auto_lost", "new_judge", "outcomes_overdue", "outcomes_unmatched", "escape_ratio", "drift"
+            "auto_earned",
+            "auto_lost",
+            "auto_pinned",
+            "new_judge",
+            "outcomes_overdue",
+            "outcomes_unmatched",
+            "escape_ratio",
+            "drift",
         ]
         | None
     ]
@@ -73,11 +82,107 @@ class AlertsQuery(TypedDict):
     """How many to list at most."""
 
 
+class AnswerRequest(TypedDict):
+    """A task for the language model to answer in its own words."""
+
+    category: NotRequired[str]
+    """The kind of decision, such as `ticket-routing`. Each has its own record, so reuse the same name."""
+    ref: NotRequired[str | None]
+    """Your own unique id for this decision. It makes a retry safe, and an outcome can name it."""
+    version: NotRequired[str | None]
+    """Your own name for your prompt or release. Change it when they change: each has its own record."""
+    metadata: NotRequired[dict[str, Any] | None]
+    """Any JSON object. Hit rates can be split by its keys."""
+    task: str
+    """The question, with all the context needed to answer it. The model sees only this."""
+    samples: NotRequired[int]
+    """How many other answers to draw. Each is one more call to the model."""
+
+
+class AuditEntry(TypedDict):
+    id: int
+    at: str
+    actor: str
+    """A token's name, `oidc:` and a person's, or `cli` for a command that opened the database."""
+    action: str
+    details: dict[str, Any]
+    """What was changed. It holds no secret and no value from an erasure's filter."""
+
+
+class AuditLog(TypedDict):
+    entries: list[AuditEntry]
+    """The newest first."""
+    more: bool
+    """Whether the limit left some out."""
+
+
+class AuditQuery(TypedDict):
+    action: NotRequired[
+        Literal[
+            "policy_changed",
+            "proof_restarted",
+            "spec_declared",
+            "text_erased",
+            "token_created",
+            "token_revoked",
+            "webhook_set",
+            "webhook_removed",
+        ]
+        | None
+    ]
+    """Only entries of this kind."""
+    actor: NotRequired[str | None]
+    """Only what this token or person did."""
+    before: NotRequired[int | None]
+    """Only entries with a lower id. Send the last id of the page before."""
+    limit: NotRequired[int]
+    """How many to list at most."""
+
+
+class BandPolicy(TypedDict):
+    """An upper part of the top bin, or a band of a choice that has its own `max_error`."""
+
+    lo: float
+    hi: float
+    action: Literal["auto", "review", "review_elevated", "refuse"]
+    """What a decision with the bin's typical score gets now."""
+    why: str
+    calibrated: float | None
+    """At that score."""
+    state: Literal["unproven", "proven", "lost", "lapsed"]
+    proven: bool
+    pinned: Literal["auto", "review", "review_elevated", "refuse"] | None
+    counted: int
+    """Outcomes that the proof has read since it last started. It stops counting once proven."""
+    misses: int
+    """Of those, the ones that count against it: wrong, void, edited or overdue."""
+    pending: int
+    """Decisions that the proof reads as misses until their outcomes come. They are not in `counted`."""
+    e_value: float
+    threshold: float
+    """The e-value that proves the bin."""
+    progress: float
+    """From 0 to 1: the logarithm of the e-value over that of the threshold."""
+    outcomes_to_go: int | None
+    """About how many more outcomes the proof needs. `null` if it would never finish, or would not bring `auto`."""
+    overdue: int
+    """Decisions whose outcome is past due. Each counts as a miss until it comes."""
+    waiting_on: str | None
+    """The job_id of the first decision whose outcome an unproven bin still needs."""
+    lapses_at: str | None
+    """When a proven bin lapses unless another outcome comes."""
+    choice: str | None
+    """The choice's name in the rule `choices`."""
+    max_error: float
+
+
 class Bin(TypedDict):
     n: int
     """Decisions with an outcome."""
     hits: int
     pending: int
+    unchecked: int
+    abstained: int
     hit_rate: float | None
     ci_low: float | None
     """With ci_high, the 95% Wilson interval of the hit rate."""
@@ -103,17 +208,19 @@ class BinPolicy(TypedDict):
     """Outcomes that the proof has read since it last started. It stops counting once proven."""
     misses: int
     """Of those, the ones that count against it: wrong, void, edited or overdue."""
+    pending: int
+    """Decisions that the proof reads as misses until their outcomes come. They are not in `counted`."""
     e_value: float
     threshold: float
     """The e-value that proves the bin."""
     progress: float
     """From 0 to 1: the logarithm of the e-value over that of the threshold."""
     outcomes_to_go: int | None
-    """About how many more outcomes the proof needs. `null` if it would never finish at the rate so far."""
+    """About how many more outcomes the proof needs. `null` if it would never finish, or would not bring `auto`."""
     overdue: int
     """Decisions whose outcome is past due. Each counts as a miss until it comes."""
     waiting_on: str | None
-    """The job_id of the first decision with no outcome, where the proof has stopped."""
+    """The job_id of the first decision whose outcome an unproven bin still needs."""
     lapses_at: str | None
     """When a proven bin lapses unless another outcome comes."""
 
@@ -127,10 +234,12 @@ class BinsQuery(TypedDict):
     """Only decisions made at or after this time."""
     until: NotRequired[str | datetime | None]
     """Only decisions made before this time."""
+    version: NotRequired[str | None]
+    """Only this version."""
     spec: NotRequired[str]
     """The name of a declared bin spec."""
     by: NotRequired[str]
-    """What gets a table of its own: any of category, judge, week, month, step and metadata.KEY, or none."""
+    """What gets its own table: any of category, judge, version, choice, week, month, step and metadata.KEY, or none."""
     exploratory: NotRequired[bool]
     """Also count the decisions that the spec excludes because it was declared after their outcomes."""
 
@@ -153,6 +262,8 @@ class CheckQuery(TypedDict):
     """Only decisions made at or after this time."""
     until: NotRequired[str | datetime | None]
     """Only decisions made before this time."""
+    version: NotRequired[str | None]
+    """Check only this version. With against, it chooses among the new judge's decisions."""
     min_hit_rate: NotRequired[float | None]
     """The hit rate must be shown to be at least this."""
     max_ece: NotRequired[float | None]
@@ -169,6 +280,41 @@ class CheckQuery(TypedDict):
     """With fewer outcomes or pairs than this, nothing passes."""
     spec: NotRequired[str]
     """The bin spec for the hit rate and the ECE."""
+
+
+class ChoiceRules(TypedDict):
+    """The rules of one choice."""
+
+    allow_auto: NotRequired[bool]
+    """False withholds `auto` from the choice, and leaves its decisions out of every proof."""
+    max_error: NotRequired[float | None]
+    """Gives the choice a proof of its own, at this error rate."""
+
+
+class ClassBin(TypedDict):
+    """The decisions whose probability for one class lies in one bin."""
+
+    lo: float
+    hi: float
+    n: int
+    mean_probability: float
+    frequency: float
+    """The share of them in which the class was the right answer."""
+    ci_low: float
+    """With ci_high, the 95% Wilson interval of the frequency."""
+    ci_high: float
+
+
+class ClassCurve(TypedDict):
+    """One class against the rest, over the decisions that offered it."""
+
+    label: str
+    n: int
+    answers: int
+    """Of the n, those whose right answer was this class."""
+    ece: float
+    bins: list[ClassBin]
+    """Only those that hold a decision."""
 
 
 class CommonScore(TypedDict):
@@ -231,7 +377,7 @@ class Curve(TypedDict):
     """
 
     kind: Literal["isotonic", "platt", "temperature", "prior"]
-    scale: Literal["separation", "confidence"]
+    scale: Literal["separation", "confidence", "none"]
     scores: list[float]
     chances: list[float]
     slope: float
@@ -258,8 +404,14 @@ class DecisionsQuery(TypedDict):
     action: NotRequired[Literal["auto", "review", "review_elevated", "refuse"] | None]
     trace: NotRequired[str | None]
     ref: NotRequired[str | None]
-    status: NotRequired[Literal["running", "done", "failed"] | None]
-    outcome: NotRequired[Literal["pending", "hit", "miss", "void"] | None]
+    status: NotRequired[Literal["running", "done", "failed", "taught"] | None]
+    outcome: NotRequired[Literal["pending", "unchecked", "hit", "miss", "void", "abstained"] | None]
+    version: NotRequired[str | None]
+    """Only this version of the caller's prompt or release."""
+    owed: NotRequired[bool | None]
+    """Only decisions that owe an outcome, or only those that do not."""
+    spot_check: NotRequired[bool | None]
+    """Only spot checks, or only the rest."""
     order: NotRequired[Literal["newest", "oldest", "highest_score", "lowest_score"]]
     """Age goes by decided_at."""
 
@@ -296,21 +448,12 @@ class ErasureRequest(TypedDict):
     """Only decisions made before this time."""
 
 
-class Escape(TypedDict):
-    """How often a decision that got `auto` was wrong."""
+class EstimatedEscapes(TypedDict):
+    """How many of the automated decisions were wrong, reported or not, with a 95% interval."""
 
-    automated: int
-    n: int
-    """Of the automated, those that are a hit or a miss, or were edited."""
-    escapes: int
-    """Of the n, the misses, and the edited ones that no regrade has called right."""
-    rate: float | None
-    ci_low: float | None
-    ci_high: float | None
-    one_in: float | None
-    """The ratio is 1 to this. `null` with no escape."""
-    advice: Literal["tighten", "watch", "keep", "may_loosen", "too_few"]
-    text: str
+    value: float
+    ci_low: float
+    ci_high: float
 
 
 class Evidence(TypedDict):
@@ -320,6 +463,8 @@ class Evidence(TypedDict):
     lo: float
     hi: float
     n: int
+    sampled: bool
+    """Whether only some of the bin's decisions owed an outcome, so that the rate is weighted."""
     hit_rate: float | None
     ci_low: float | None
     ci_high: float | None
@@ -330,6 +475,7 @@ class Finding(TypedDict):
     status: Literal["pass", "fail", "insufficient"]
     category: str | None
     judge: str | None
+    version: str | None
     n: int
     """The outcomes or pairs behind it."""
     value: float | None
@@ -357,6 +503,63 @@ class Fit(TypedDict):
     """The least probability that puts an option in the conformal set. `null` where no set can be given."""
     basis: str
     """The rules that it was fitted under."""
+    cleared_curve: Curve | None
+    """Where some choices are held back from `auto` or have rules of their own, the curve of the others."""
+    choice_curves: dict[str, Curve]
+    """The curves of the choices that have a `max_error` of their own and `min_outcomes` outcomes."""
+    typical_upper_scores: list[tuple[float, float]]
+    """The lower edge of each upper part of the top bin, with the sample's median score there."""
+    upper_shares: list[tuple[float, float]]
+    """The lower edge of each upper part, with its estimated share of the top bin's decisions."""
+
+
+class GradeEntry(TypedDict):
+    name: str
+    value: bool | float | str | None
+    """`null` for a label that is erased."""
+    comment: str | None
+    current: bool
+    """False once a later grade of this name has replaced it."""
+    occurred_at: str | None
+    correction: bool
+    id: str | None
+    token_name: str
+    received_at: str
+
+
+class GradeRequest(TypedDict):
+    """One grader's view of a decision. It becomes the outcome only if the rule `grades` lists its name."""
+
+    job_id: NotRequired[str | None]
+    """The id that decide or record returned. Send this or ref."""
+    ref: NotRequired[str | None]
+    """Your own id for the decision, if you gave it one."""
+    name: str
+    """The grader, such as `thumbs`, `stars` or `expert`. A decision has one current grade for each name."""
+    value: bool | float | str
+    """A truth value, a number or a label."""
+    comment: NotRequired[str | None]
+    occurred_at: NotRequired[str | datetime | None]
+    correction: NotRequired[bool]
+    """True to replace an earlier grade of this name that differs. The earlier one stays in the history."""
+    id: NotRequired[str | None]
+    """Your own id for this report, new for each and the same in a retry. A retry then never undoes a later report."""
+
+
+class GradeRule(TypedDict):
+    """How to read one grader. A truth value needs only the name."""
+
+    name: str
+    hit_from: NotRequired[float | None]
+    """A number is a hit from this up."""
+    hit_to: NotRequired[float | None]
+    """A number is a hit up to this, for a grader whose low numbers are good."""
+    hit_labels: NotRequired[list[str] | None]
+    """The labels that are hits. Without it, plain words such as `pass` and `fail` are understood."""
+    miss_labels: NotRequired[list[str] | None]
+    """The labels that are misses. Without it, every label that is not among hit_labels."""
+    earns: NotRequired[bool]
+    """False reads the grader for the report alone, so that it never becomes the outcome."""
 
 
 class GraderDisagreement(TypedDict):
@@ -371,6 +574,36 @@ class GraderDisagreement(TypedDict):
     ci_high: float | None
     first_by: str
     """The name of the token that gave the first outcomes."""
+
+
+class GraderRecord(TypedDict):
+    """One grader of a category, against the outcomes that it did not supply. Rates are weighted by sampling."""
+
+    category: str
+    name: str
+    earns: bool
+    """Whether the rule `grades` lets it become the outcome."""
+    graded: int
+    """Decisions that have a grade of this name."""
+    supplied: int
+    """Those whose outcome is this grade. They are not compared."""
+    unreadable: int
+    """Those whose number or label the rule does not say how to read. They earn nothing, and are not compared."""
+    n: int
+    """Those that were compared: they owed an outcome, and have a hit or a miss from elsewhere."""
+    agreement: float | None
+    ci_low: float | None
+    ci_high: float | None
+    kappa: float | None
+    """Cohen's kappa. `null` where the grader and the outcomes all say one thing."""
+    too_lenient: int
+    """Misses that it called hits."""
+    too_lenient_rate: float | None
+    """Their share of the misses."""
+    too_strict: int
+    """Hits that it called misses."""
+    too_strict_rate: float | None
+    """Their share of the hits."""
 
 
 class Health(TypedDict):
@@ -394,13 +627,52 @@ class HeldOutcome(TypedDict):
     received_at: str
     retracted_at: str | None
     problem: str | None
-    """Why a held entry could not join its decision."""
+    """Why a held entry could not join its decision, or why a person must compare `best` with the answer."""
+    grade: str | None
+    """The name of the grade that it was worked out from. `null` for an explicit outcome."""
     ref: str
 
 
 class HeldPage(TypedDict):
     held: list[HeldOutcome]
     next_cursor: str | None
+
+
+class IssuedToken(TypedDict):
+    id: int
+    project: str
+    name: str
+    scopes: list[Literal["decide", "outcomes", "review", "figures", "read", "admin"]]
+    created_at: str
+    expires_at: str | None
+    revoked_at: str | None
+    secret: str
+    """What to send as the bearer token. It is given this once."""
+
+
+class LabelScore(TypedDict):
+    """A class and its probability."""
+
+    label: str
+    score: float
+
+
+class Multiclass(TypedDict):
+    n: int
+    """Decisions with an outcome and a probability for each option. Of a sample, only those that were drawn."""
+    unknown: int
+    """Of the n, the misses whose right answer was not reported. With any, there are no figures and no curves."""
+    brier: float | None
+    """The squared error summed over the classes, and halved where every decision has two, as in scikit-learn."""
+    log_loss: float | None
+    classwise_ece: float | None
+    """The mean of the classes' ECEs, each weighed by the decisions that offered it."""
+    classes_by: Literal["label", "position"]
+    """`position` where the options are not one small set of labels, so that A, B and so on are the classes."""
+    positive: str | None
+    """Of two classes, the one whose curve is drawn."""
+    classes: list[ClassCurve]
+    """Empty, and with no classwise_ece, where the report's tables would have too many curves between them."""
 
 
 class Option(TypedDict):
@@ -427,7 +699,9 @@ class OutcomeEntry(TypedDict):
     received_at: str
     retracted_at: str | None
     problem: str | None
-    """Why a held entry could not join its decision."""
+    """Why a held entry could not join its decision, or why a person must compare `best` with the answer."""
+    grade: str | None
+    """The name of the grade that it was worked out from. `null` for an explicit outcome."""
 
 
 class OutcomeRequest(TypedDict):
@@ -499,6 +773,13 @@ class PolicyQuery(TypedDict):
     """Only this judge."""
 
 
+class PostGradesQuery(TypedDict):
+    unmatched: NotRequired[Literal["hold", "skip"]]
+    """What to do with an outcome for an unknown decision."""
+    on_conflict: NotRequired[Literal["reject", "latest"]]
+    """`latest` lets the outcome with the later occurred_at stand."""
+
+
 class PostOutcomesQuery(TypedDict):
     unmatched: NotRequired[Literal["hold", "skip"]]
     """What to do with an outcome for an unknown decision."""
@@ -552,8 +833,10 @@ class QueueQuery(TypedDict):
     """Only this category."""
     judge: NotRequired[str | None]
     """Only this judge."""
-    part: NotRequired[Literal["elevated", "proofs", "regrades", "rest"] | None]
-    """Only one part of the queue: elevated, proofs, regrades or rest."""
+    version: NotRequired[str | None]
+    """Only this version of the caller's prompt or release."""
+    part: NotRequired[Literal["spot_checks", "elevated", "proofs", "regrades", "rest"] | None]
+    """Only one part of the queue: spot_checks, elevated, proofs, regrades or rest."""
     limit: NotRequired[int]
     """How many to list at most."""
 
@@ -564,10 +847,12 @@ class Receipt(TypedDict):
     status: Literal["stored", "duplicate", "held", "skipped", "rejected"]
     job_id: NotRequired[str | None]
     ref: NotRequired[str | None]
-    outcome: NotRequired[Literal["pending", "hit", "miss", "void"] | None]
+    outcome: NotRequired[Literal["pending", "unchecked", "hit", "miss", "void", "abstained"] | None]
     outside_options: NotRequired[bool | None]
     action: NotRequired[Literal["auto", "review", "review_elevated", "refuse"] | None]
     error: NotRequired[Problem | None]
+    owed: NotRequired[bool | None]
+    spot_check: NotRequired[bool | None]
 
 
 class Receipts(TypedDict):
@@ -582,29 +867,31 @@ class Receipts(TypedDict):
 
 
 class RecordRequest(TypedDict):
-    """A decision made elsewhere, with at least one of confidence, separation and probabilities."""
+    """A decision made elsewhere: a choice or a free-text answer, with or without a score."""
 
+    category: NotRequired[str]
+    """The kind of decision, such as `ticket-routing`. Each has its own record, so reuse the same name."""
+    ref: NotRequired[str | None]
+    """Your own unique id for this decision. It makes a retry safe, and an outcome can name it."""
+    version: NotRequired[str | None]
+    """Your own name for your prompt or release. Change it when they change: each has its own record."""
+    metadata: NotRequired[dict[str, Any] | None]
+    """Any JSON object. Hit rates can be split by its keys."""
     optionA: NotRequired[str | None]
     """The first of two options. Send it with optionB, or send `options` instead."""
     optionB: NotRequired[str | None]
     """The second of two options."""
     options: NotRequired[list[str | Option] | None]
-    """2 to 26 options, each a string or {id, description}."""
-    category: NotRequired[str]
-    """The kind of decision, such as `ticket-routing`. Each has its own record, so reuse the same name."""
-    ref: NotRequired[str | None]
-    """Your own unique id for this decision. It makes a retry safe, and an outcome can name it."""
-    metadata: NotRequired[dict[str, Any] | None]
-    """Any JSON object. Hit rates can be split by its keys."""
+    """2 to 1,000 options, each a string or {id, description}. A language model judge takes up to 26."""
     confidence: NotRequired[float | None]
     """The probability claimed for the choice, from 0 to 1."""
     separation: NotRequired[float | None]
     """How far the choice stands ahead of the runner-up, from 0 to 1."""
-    probabilities: NotRequired[list[float] | None]
-    """One for each option, in order, summing to 1."""
+    probabilities: NotRequired[list[float | LabelScore] | dict[str, float] | None]
+    """One for each option, in order, summing to 1. Or by name, {"joy": 0.7, "fear": 0.3}, or as {label, score}."""
     judge: NotRequired[str | None]
     """The model and prompt version that chose. Without it the decision can never earn `auto`."""
-    signal: NotRequired[Literal["logprob", "verbalized", "votes"] | None]
+    signal: NotRequired[Literal["logprob", "verbalized", "votes", "similarity", "agreement", "sequence"] | None]
     """Where the score came from."""
     task: NotRequired[str | None]
     """The question that was answered."""
@@ -617,6 +904,19 @@ class RecordRequest(TypedDict):
     """An id shared by the steps of one run of an agent."""
     step: NotRequired[int | None]
     """This decision's place in its trace."""
+    answer: NotRequired[str | None]
+    """A free-text answer, in place of options and a choice."""
+    samples: NotRequired[list[str] | None]
+    """Other answers to the same task. How far they agree with the answer is its score, unless you send one."""
+    logprobs: NotRequired[list[float] | None]
+    """The natural logarithm of the probability of each token of the answer. They give a score, and are not stored."""
+    hedged: NotRequired[bool | None]
+    """Whether the answer voices doubt. By default its words decide."""
+    abstained: NotRequired[bool | None]
+    """Whether the answer declines the task. By default its words decide."""
+    input_tokens: NotRequired[int | None]
+    output_tokens: NotRequired[int | None]
+    latency_ms: NotRequired[int | None]
 
 
 class RegradeRequest(TypedDict):
@@ -689,10 +989,12 @@ class ReportQuery(TypedDict):
     """Only decisions made at or after this time."""
     until: NotRequired[str | datetime | None]
     """Only decisions made before this time."""
+    version: NotRequired[str | None]
+    """Only this version."""
     spec: NotRequired[str]
     """The name of a declared bin spec."""
     by: NotRequired[str]
-    """What gets a table of its own: any of category, judge, week, month, step and metadata.KEY, or none."""
+    """What gets its own table: any of category, judge, version, choice, week, month, step and metadata.KEY, or none."""
     exploratory: NotRequired[bool]
     """Also count the decisions that the spec excludes because it was declared after their outcomes."""
 
@@ -710,12 +1012,15 @@ class RestartRequest(TypedDict):
 class RestartView(TypedDict):
     category: str
     judge: str | None
-    scale: Literal["separation", "confidence"]
+    scale: Literal["separation", "confidence", "none"]
     signal: str | None
+    version: str | None
     reason: Literal["admin", "lapse"]
     spec: str | None
     bin: int | None
     """The bin's place in that spec, from 0. `null` for every bin."""
+    lo: float | None
+    """Where only an upper part of that bin lapsed, its lower edge."""
     token_name: str | None
     restarted_at: str
 
@@ -732,8 +1037,9 @@ class Rotation(TypedDict):
 class SeriesBacktest(TypedDict):
     category: str
     judge: str | None
-    scale: Literal["separation", "confidence"]
+    scale: Literal["separation", "confidence", "none"]
     signal: str | None
+    version: str | None
     decisions: int
     historical: int
     """Of those, the ones that were imported or replayed. They are shuffled and treated as live."""
@@ -749,38 +1055,39 @@ class SeriesBacktest(TypedDict):
     """How many of the decisions did get `auto`."""
 
 
-class SeriesConduct(TypedDict):
-    category: str
-    judge: str | None
-    scale: Literal["separation", "confidence"]
-    signal: str | None
-    applied_right: int
-    applied_wrong: int
-    rejected_rightly: int
-    rejected_wrongly: int
-    unsettled: int
-    """An action was reported, and the outcome is pending or void."""
-    applied_without_auto: int
-    """Reported as `auto_applied`, though the policy had not said `auto`."""
-    escape: Escape
-
-
 class SeriesPolicy(TypedDict):
     category: str
     judge: str | None
-    scale: Literal["separation", "confidence"]
+    scale: Literal["separation", "confidence", "none"]
     signal: str | None
+    version: str | None
     spec: str
     max_error: float
     outcomes: int
     calibrator: Fit | None
     """`null` below min_outcomes."""
     bins: list[BinPolicy]
+    bands: list[BandPolicy]
+    """The further proofs, of those that have read a decision. A decision needs only one proof that covers it."""
+    guarded: bool
+    """False while most of the latest choices were new, so that a choice needs no record of its own."""
+    choices_held_back: int
+    """How many choices are kept from `auto` by their own misses."""
+    hint: str | None
+    """A suggestion for the rule `spot_check`."""
 
 
 class ShapeWarning(TypedDict):
     kind: Literal["high", "narrow", "collapsed"]
     text: str
+
+
+class SimilarDecision(TypedDict):
+    """An earlier decision that the learned judge found to be like this one."""
+
+    job_id: str
+    similarity: float
+    """The cosine of the two tasks' vectors, which is 1 for the same text."""
 
 
 class SpecRequest(TypedDict):
@@ -805,19 +1112,38 @@ class Specs(TypedDict):
     specs: list[SpecView]
 
 
+class StanceRates(TypedDict):
+    stance: Literal["direct", "hedged", "abstained", "unknown"]
+    answers: int
+    share: float
+    """Of the table's free-text answers."""
+    n: int
+    """Those with an outcome. For abstentions, those that were reported as right or wrong."""
+    hits: int
+    hit_rate: float | None
+    ci_low: float | None
+    ci_high: float | None
+
+
 class Table(TypedDict):
     category: str | None
     """`null` where categories are pooled."""
     judge: str | None
     """`null` where judges are pooled, or none was named."""
-    scale: Literal["separation", "confidence"]
+    scale: Literal["separation", "confidence", "none"]
     signal: str | None
+    version: str | None
+    """`null` where versions are pooled, or none was named."""
     split: dict[str, str | None]
     """The value of each further split, such as {"metadata.team": "web"}."""
     n: int
     """Decisions with an outcome."""
     hits: int
     pending: int
+    unchecked: int
+    """Decisions that owe no outcome and have none."""
+    abstained: int
+    """Answers that abstain, which are neither hits nor misses."""
     void: int
     excluded: int
     """Decisions left out because the spec was declared after their time."""
@@ -825,6 +1151,10 @@ class Table(TypedDict):
     """Of the n, those that were imported or replayed."""
     outside_options: int
     """Of the misses, those whose right answer was never offered."""
+    sampled: bool
+    """Whether only a random part of the decisions owed an outcome. Rates are then weighted, and are not hits / n."""
+    effective_n: float | None
+    """Where `sampled`: how many unweighted outcomes would make the hit rate as sure as it is."""
     hit_rate: float | None
     ci_low: float | None
     ci_high: float | None
@@ -853,6 +1183,45 @@ class Thresholds(TypedDict):
     """From this up, `review_elevated`."""
 
 
+class Token(TypedDict):
+    """A token without its secret, which is never stored."""
+
+    id: int
+    project: str
+    name: str
+    scopes: list[Literal["decide", "outcomes", "review", "figures", "read", "admin"]]
+    created_at: str
+    expires_at: str | None
+    revoked_at: str | None
+
+
+class TokenRequest(TypedDict):
+    name: str
+    """Rows and the audit log keep it. It may be reused, to rotate a token."""
+    scopes: list[Literal["decide", "outcomes", "review", "figures", "read", "admin"]]
+    expires_at: NotRequired[str | datetime | None]
+    """From this time the token is refused. Without it, the token lasts until it is revoked."""
+
+
+class Tokens(TypedDict):
+    tokens: list[Token]
+
+
+class Webhook(TypedDict):
+    """Where a project's alerts are posted, without the URL."""
+
+    project: str
+    source: Literal["project", "server", "none"]
+    """`server` is HITRATE_ALERT_URL, which the default project uses until it has a webhook of its own."""
+    set_by: str | None
+    set_at: str | None
+
+
+class WebhookRequest(TypedDict):
+    url: str
+    """An https:// URL on a public address. It is a secret, and is never given back."""
+
+
 class BinTable(TypedDict):
     spec: str
     exploratory: bool
@@ -862,8 +1231,9 @@ class BinTable(TypedDict):
 class CalibratorView(TypedDict):
     category: str
     judge: str | None
-    scale: Literal["separation", "confidence"]
+    scale: Literal["separation", "confidence", "none"]
     signal: str | None
+    version: str | None
     current: Fit
     points: list[tuple[float, float]]
     """The current curve, as pairs of a score and its chance, for drawing."""
@@ -882,20 +1252,6 @@ class Check(TypedDict):
     findings: list[Finding]
 
 
-class ConductReport(TypedDict):
-    applied_right: int
-    applied_wrong: int
-    rejected_rightly: int
-    rejected_wrongly: int
-    unsettled: int
-    """An action was reported, and the outcome is pending or void."""
-    applied_without_auto: int
-    """Reported as `auto_applied`, though the policy had not said `auto`."""
-    escape: Escape
-    series: list[SeriesConduct]
-    """Those that have an action or an `auto`."""
-
-
 class CsvReceipts(TypedDict):
     """The answer to a CSV body, with one result for each row that is not empty."""
 
@@ -911,18 +1267,20 @@ class CsvReceipts(TypedDict):
 class DecideRequest(TypedDict):
     """A question for the judge."""
 
+    category: NotRequired[str]
+    """The kind of decision, such as `ticket-routing`. Each has its own record, so reuse the same name."""
+    ref: NotRequired[str | None]
+    """Your own unique id for this decision. It makes a retry safe, and an outcome can name it."""
+    version: NotRequired[str | None]
+    """Your own name for your prompt or release. Change it when they change: each has its own record."""
+    metadata: NotRequired[dict[str, Any] | None]
+    """Any JSON object. Hit rates can be split by its keys."""
     optionA: NotRequired[str | None]
     """The first of two options. Send it with optionB, or send `options` instead."""
     optionB: NotRequired[str | None]
     """The second of two options."""
     options: NotRequired[list[str | Option] | None]
-    """2 to 26 options, each a string or {id, description}."""
-    category: NotRequired[str]
-    """The kind of decision, such as `ticket-routing`. Each has its own record, so reuse the same name."""
-    ref: NotRequired[str | None]
-    """Your own unique id for this decision. It makes a retry safe, and an outcome can name it."""
-    metadata: NotRequired[dict[str, Any] | None]
-    """Any JSON object. Hit rates can be split by its keys."""
+    """2 to 1,000 options, each a string or {id, description}. A language model judge takes up to 26."""
     task: str
     """The question, with all the context needed to answer it. The judge sees only this and the options."""
     rationale: NotRequired[bool]
@@ -952,6 +1310,30 @@ class DryRun(TypedDict):
 
 class ErrorBody(TypedDict):
     error: Problem
+
+
+class Escape(TypedDict):
+    """How often a decision that got `auto` was wrong."""
+
+    automated: int
+    n: int
+    """Of the automated, those that are a hit or a miss, or were edited."""
+    escapes: int
+    """Of the n, the misses, and the edited ones that no regrade has called right."""
+    sampled: bool
+    """Whether spot checks stand for automated decisions. The rate is then weighted, and is not escapes / n."""
+    spot_checks: int
+    """The spot checks that are a hit or a miss, or were edited."""
+    spot_checks_wrong: int
+    estimated: EstimatedEscapes | None
+    """Never fewer than `escapes`. `null` while there is nothing to estimate from."""
+    rate: float | None
+    ci_low: float | None
+    ci_high: float | None
+    one_in: float | None
+    """The ratio is 1 to this. `null` with no escape."""
+    advice: Literal["tighten", "watch", "keep", "may_loosen", "too_few"]
+    text: str
 
 
 class Member(TypedDict):
@@ -987,6 +1369,16 @@ class PolicyRequest(TypedDict):
     """False withholds `auto`, pinned or proven."""
     pins: NotRequired[list[Pin] | None]
     """Replaces the whole list."""
+    spot_check: NotRequired[float | None]
+    """The share of would-be `auto` decisions that get `review` instead. With 0, they owe outcomes like the rest."""
+    sample: NotRequired[float | None]
+    """The share of the decisions that would not get `auto` that owe an outcome."""
+    choices: NotRequired[dict[str, ChoiceRules] | None]
+    """Rules for single choices, by the option's id or else its text. Replaces them all."""
+    review_minutes: NotRequired[float | None]
+    """How long a person takes to review one decision."""
+    grades: NotRequired[list[GradeRule] | None]
+    """The graders whose grades become the outcome, the first present winning. Replaces the whole list."""
     category: NotRequired[str | None]
     """Change this category's rules. Without it, the project's rules, which categories inherit."""
     dry_run: NotRequired[bool]
@@ -1015,6 +1407,28 @@ class Rules(TypedDict):
     coverage: float
     allow_auto: bool
     pins: list[Pin]
+    spot_check: float
+    sample: float
+    choices: dict[str, ChoiceRules]
+    review_minutes: float | None
+    grades: list[GradeRule]
+
+
+class SeriesConduct(TypedDict):
+    category: str
+    judge: str | None
+    scale: Literal["separation", "confidence", "none"]
+    signal: str | None
+    version: str | None
+    applied_right: int
+    applied_wrong: int
+    rejected_rightly: int
+    rejected_wrongly: int
+    unsettled: int
+    """An action was reported, and the outcome is pending or void."""
+    applied_without_auto: int
+    """Reported as `auto_applied`, though the policy had not said `auto`."""
+    escape: Escape
 
 
 class Shape(TypedDict):
@@ -1035,6 +1449,20 @@ class Shape(TypedDict):
     warnings: list[ShapeWarning]
 
 
+class ConductReport(TypedDict):
+    applied_right: int
+    applied_wrong: int
+    rejected_rightly: int
+    rejected_wrongly: int
+    unsettled: int
+    """An action was reported, and the outcome is pending or void."""
+    applied_without_auto: int
+    """Reported as `auto_applied`, though the policy had not said `auto`."""
+    escape: Escape
+    series: list[SeriesConduct]
+    """Those that have an action, an `auto` or a spot check."""
+
+
 class Judging(TypedDict):
     """How a verdict came about. It holds no user's text, so erasure leaves it."""
 
@@ -1044,6 +1472,8 @@ class Judging(TypedDict):
     """For a panel, from 0 to 1: how far its members differ. High calls for more information."""
     doubt: float | None
     """For a panel, from 0 to 1: the doubt that its members share. High calls for a person."""
+    similar: list[SimilarDecision]
+    """For the learned judge: the most similar earlier decisions whose answers were known."""
     calls: int
     input_tokens: int | None
     output_tokens: int | None
@@ -1063,6 +1493,11 @@ class PolicyVersion(TypedDict):
     coverage: float
     allow_auto: bool
     pins: list[Pin]
+    spot_check: float
+    sample: float
+    choices: dict[str, ChoiceRules]
+    review_minutes: float | None
+    grades: list[GradeRule]
     version: int
     changed_at: str | None
     changed_by: str | None
@@ -1085,6 +1520,11 @@ class PolicyView(TypedDict):
     coverage: float
     allow_auto: bool
     pins: list[Pin]
+    spot_check: float
+    sample: float
+    choices: dict[str, ChoiceRules]
+    review_minutes: float | None
+    grades: list[GradeRule]
     version: int
     """0 until the policy is first changed."""
     changed_at: str | None
@@ -1103,14 +1543,20 @@ class ReportTable(TypedDict):
     """`null` where categories are pooled."""
     judge: str | None
     """`null` where judges are pooled, or none was named."""
-    scale: Literal["separation", "confidence"]
+    scale: Literal["separation", "confidence", "none"]
     signal: str | None
+    version: str | None
+    """`null` where versions are pooled, or none was named."""
     split: dict[str, str | None]
     """The value of each further split, such as {"metadata.team": "web"}."""
     n: int
     """Decisions with an outcome."""
     hits: int
     pending: int
+    unchecked: int
+    """Decisions that owe no outcome and have none."""
+    abstained: int
+    """Answers that abstain, which are neither hits nor misses."""
     void: int
     excluded: int
     """Decisions left out because the spec was declared after their time."""
@@ -1118,6 +1564,10 @@ class ReportTable(TypedDict):
     """Of the n, those that were imported or replayed."""
     outside_options: int
     """Of the misses, those whose right answer was never offered."""
+    sampled: bool
+    """Whether only a random part of the decisions owed an outcome. Rates are then weighted, and are not hits / n."""
+    effective_n: float | None
+    """Where `sampled`: how many unweighted outcomes would make the hit rate as sure as it is."""
     hit_rate: float | None
     ci_low: float | None
     ci_high: float | None
@@ -1135,6 +1585,8 @@ class ReportTable(TypedDict):
     ece_corrected: float | None
     """The ECE without the part that sampling noise adds."""
     brier_parts: BrierParts | None
+    stances: list[StanceRates]
+    """For free-text answers: how many are direct, hedge or abstain, and how often each kind is right."""
     log_loss: float | None
     auroc: float | None
     """The chance that a hit has a higher score than a miss. `null` without one of each."""
@@ -1145,6 +1597,8 @@ class ReportTable(TypedDict):
     """From the highest threshold down. Each point is exact; a long curve lists one for each 1% of coverage."""
     shape: Shape | None
     confusion: Confusion | None
+    multiclass: Multiclass | None
+    """Where decisions have a probability for each option."""
 
 
 class Answer(TypedDict):
@@ -1156,7 +1610,7 @@ class Answer(TypedDict):
     calibrator_version: int | None
     job_id: str
     """Keep this: the outcome is reported against it."""
-    status: Literal["running", "done", "failed"]
+    status: Literal["running", "done", "failed", "taught"]
     ref: str | None
     choice: str | None
     """The id of the chosen option: its letter, unless it was given one."""
@@ -1168,11 +1622,27 @@ class Answer(TypedDict):
     """The probability claimed for the choice."""
     probabilities: list[float] | None
     rationale: str | None
+    answer: str | None
+    """The free-text answer."""
+    stance: Literal["direct", "hedged", "abstained", "unknown"] | None
+    """Whether that is direct, hedged or abstained. `unknown` where its language is not understood."""
+    hedged: bool | None
+    abstained: bool | None
+    groups: list[int] | None
+    """The group, by meaning, of the answer, which is 0, and then of each sample."""
+    entropy: float | None
+    """Of the groups' shares, in nats."""
     category: str
     judge: str | None
+    version: str | None
+    """The caller's own name for its prompt or release."""
     signal: str | None
     action: Literal["auto", "review", "review_elevated", "refuse"]
     """auto: act alone. review: ask a person. review_elevated: ask, and flag it. refuse: do not act on it."""
+    owed: bool
+    """Whether an outcome must be reported. One that is owed and never comes counts against `auto`."""
+    spot_check: bool
+    """True if it would have had `auto`, and was drawn at random for review instead."""
     calibrated: float | None
     """The chance that the choice is right, fitted to outcomes. `null` until there are enough."""
     policy_version: int | None
@@ -1192,7 +1662,7 @@ class DecisionView(TypedDict):
     calibrator_version: int | None
     job_id: str
     """Keep this: the outcome is reported against it."""
-    status: Literal["running", "done", "failed"]
+    status: Literal["running", "done", "failed", "taught"]
     ref: str | None
     choice: str | None
     """The id of the chosen option: its letter, unless it was given one."""
@@ -1204,11 +1674,27 @@ class DecisionView(TypedDict):
     """The probability claimed for the choice."""
     probabilities: list[float] | None
     rationale: str | None
+    answer: str | None
+    """The free-text answer."""
+    stance: Literal["direct", "hedged", "abstained", "unknown"] | None
+    """Whether that is direct, hedged or abstained. `unknown` where its language is not understood."""
+    hedged: bool | None
+    abstained: bool | None
+    groups: list[int] | None
+    """The group, by meaning, of the answer, which is 0, and then of each sample."""
+    entropy: float | None
+    """Of the groups' shares, in nats."""
     category: str
     judge: str | None
+    version: str | None
+    """The caller's own name for its prompt or release."""
     signal: str | None
     action: Literal["auto", "review", "review_elevated", "refuse"]
     """auto: act alone. review: ask a person. review_elevated: ask, and flag it. refuse: do not act on it."""
+    owed: bool
+    """Whether an outcome must be reported. One that is owed and never comes counts against `auto`."""
+    spot_check: bool
+    """True if it would have had `auto`, and was drawn at random for review instead."""
     calibrated: float | None
     """The chance that the choice is right, fitted to outcomes. `null` until there are enough."""
     policy_version: int | None
@@ -1226,16 +1712,25 @@ class DecisionView(TypedDict):
     step: int | None
     trace_id: str | None
     latency_ms: int | None
+    input_tokens: int | None
+    output_tokens: int | None
+    samples: list[str] | None
     erased_at: str | None
     taken: Literal["auto_applied", "approved", "edited", "rejected"] | None
-    outcome: Literal["pending", "hit", "miss", "void"]
+    chance: float
+    """The chance that it had of owing an outcome."""
+    outcome: Literal["pending", "unchecked", "hit", "miss", "void", "abstained"]
+    """Until a final one comes: `pending` if it is owed, and `unchecked` if not."""
     history: list[OutcomeEntry]
+    grades: list[GradeEntry]
 
 
 class Report(TypedDict):
     spec: str
     exploratory: bool
     tables: list[ReportTable]
+    graders: list[GraderRecord]
+    """Each grader against the outcomes, by category."""
 
 
 class DecisionPage(TypedDict):

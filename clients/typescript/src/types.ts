@@ -47,6 +47,11 @@ export interface components {
              * @description Only decisions made before this time.
              */
             until?: (string | Date) | null;
+            /**
+             * Version
+             * @description Only this version.
+             */
+            version?: string | null;
         };
         /** Alert */
         Alert: {
@@ -114,7 +119,7 @@ export interface components {
              * Kind
              * @description Only alerts of this kind.
              */
-            kind?: ("auto_earned" | "auto_lost" | "new_judge" | "outcomes_overdue" | "outcomes_unmatched" | "escape_ratio" | "drift") | null;
+            kind?: ("auto_earned" | "auto_lost" | "auto_pinned" | "new_judge" | "outcomes_overdue" | "outcomes_unmatched" | "escape_ratio" | "drift") | null;
             /**
              * Open
              * @description Only alerts that still need attention.
@@ -156,7 +161,7 @@ export interface components {
              * Status
              * @enum {string}
              */
-            status: "running" | "done" | "failed";
+            status: "running" | "done" | "failed" | "taught";
             /** Ref */
             ref: string | null;
             /**
@@ -183,10 +188,39 @@ export interface components {
             probabilities: number[] | null;
             /** Rationale */
             rationale: string | null;
+            /**
+             * Answer
+             * @description The free-text answer.
+             */
+            answer: string | null;
+            /**
+             * Stance
+             * @description Whether that is direct, hedged or abstained. `unknown` where its language is not understood.
+             */
+            stance: ("direct" | "hedged" | "abstained" | "unknown") | null;
+            /** Hedged */
+            hedged: boolean | null;
+            /** Abstained */
+            abstained: boolean | null;
+            /**
+             * Groups
+             * @description The group, by meaning, of the answer, which is 0, and then of each sample.
+             */
+            groups: number[] | null;
+            /**
+             * Entropy
+             * @description Of the groups' shares, in nats.
+             */
+            entropy: number | null;
             /** Category */
             category: string;
             /** Judge */
             judge: string | null;
+            /**
+             * Version
+             * @description The caller's own name for its prompt or release.
+             */
+            version: string | null;
             /** Signal */
             signal: string | null;
             /**
@@ -195,6 +229,16 @@ export interface components {
              * @enum {string}
              */
             action: "auto" | "review" | "review_elevated" | "refuse";
+            /**
+             * Owed
+             * @description Whether an outcome must be reported. One that is owed and never comes counts against `auto`.
+             */
+            owed: boolean;
+            /**
+             * Spot Check
+             * @description True if it would have had `auto`, and was drawn at random for review instead.
+             */
+            spot_check: boolean;
             /**
              * Calibrated
              * @description The chance that the choice is right, fitted to outcomes. `null` until there are enough.
@@ -205,6 +249,195 @@ export interface components {
             judging: components["schemas"]["Judging"] | null;
             /** @description Why the decision failed. */
             error: components["schemas"]["Problem"] | null;
+        };
+        /**
+         * AnswerRequest
+         * @description A task for the language model to answer in its own words.
+         */
+        AnswerRequest: {
+            /**
+             * Category
+             * @description The kind of decision, such as `ticket-routing`. Each has its own record, so reuse the same name.
+             * @default default
+             */
+            category?: string;
+            /**
+             * Ref
+             * @description Your own unique id for this decision. It makes a retry safe, and an outcome can name it.
+             * @default null
+             */
+            ref?: string | null;
+            /**
+             * Version
+             * @description Your own name for your prompt or release. Change it when they change: each has its own record.
+             * @default null
+             */
+            version?: string | null;
+            /**
+             * Metadata
+             * @description Any JSON object. Hit rates can be split by its keys.
+             * @default null
+             */
+            metadata?: {
+                [key: string]: unknown;
+            } | null;
+            /**
+             * Task
+             * @description The question, with all the context needed to answer it. The model sees only this.
+             */
+            task: string;
+            /**
+             * Samples
+             * @description How many other answers to draw. Each is one more call to the model.
+             * @default 4
+             */
+            samples?: number;
+        };
+        /** AuditEntry */
+        AuditEntry: {
+            /** Id */
+            id: number;
+            /**
+             * At
+             * Format: date-time
+             */
+            at: string;
+            /**
+             * Actor
+             * @description A token's name, `oidc:` and a person's, or `cli` for a command that opened the database.
+             */
+            actor: string;
+            /** Action */
+            action: string;
+            /**
+             * Details
+             * @description What was changed. It holds no secret and no value from an erasure's filter.
+             */
+            details: {
+                [key: string]: unknown;
+            };
+        };
+        /** AuditLog */
+        AuditLog: {
+            /**
+             * Entries
+             * @description The newest first.
+             */
+            entries: components["schemas"]["AuditEntry"][];
+            /**
+             * More
+             * @description Whether the limit left some out.
+             */
+            more: boolean;
+        };
+        AuditQuery: {
+            /**
+             * Action
+             * @description Only entries of this kind.
+             */
+            action?: ("policy_changed" | "proof_restarted" | "spec_declared" | "text_erased" | "token_created" | "token_revoked" | "webhook_set" | "webhook_removed") | null;
+            /**
+             * Actor
+             * @description Only what this token or person did.
+             */
+            actor?: string | null;
+            /**
+             * Before
+             * @description Only entries with a lower id. Send the last id of the page before.
+             */
+            before?: number | null;
+            /**
+             * Limit
+             * @description How many to list at most.
+             * @default 100
+             */
+            limit?: number;
+        };
+        /**
+         * BandPolicy
+         * @description An upper part of the top bin, or a band of a choice that has its own `max_error`.
+         */
+        BandPolicy: {
+            /** Lo */
+            lo: number;
+            /** Hi */
+            hi: number;
+            /**
+             * Action
+             * @description What a decision with the bin's typical score gets now.
+             * @enum {string}
+             */
+            action: "auto" | "review" | "review_elevated" | "refuse";
+            /** Why */
+            why: string;
+            /**
+             * Calibrated
+             * @description At that score.
+             */
+            calibrated: number | null;
+            /**
+             * State
+             * @enum {string}
+             */
+            state: "unproven" | "proven" | "lost" | "lapsed";
+            /** Proven */
+            proven: boolean;
+            /** Pinned */
+            pinned: ("auto" | "review" | "review_elevated" | "refuse") | null;
+            /**
+             * Counted
+             * @description Outcomes that the proof has read since it last started. It stops counting once proven.
+             */
+            counted: number;
+            /**
+             * Misses
+             * @description Of those, the ones that count against it: wrong, void, edited or overdue.
+             */
+            misses: number;
+            /**
+             * Pending
+             * @description Decisions that the proof reads as misses until their outcomes come. They are not in `counted`.
+             */
+            pending: number;
+            /** E Value */
+            e_value: number;
+            /**
+             * Threshold
+             * @description The e-value that proves the bin.
+             */
+            threshold: number;
+            /**
+             * Progress
+             * @description From 0 to 1: the logarithm of the e-value over that of the threshold.
+             */
+            progress: number;
+            /**
+             * Outcomes To Go
+             * @description About how many more outcomes the proof needs. `null` if it would never finish, or would not bring `auto`.
+             */
+            outcomes_to_go: number | null;
+            /**
+             * Overdue
+             * @description Decisions whose outcome is past due. Each counts as a miss until it comes.
+             */
+            overdue: number;
+            /**
+             * Waiting On
+             * @description The job_id of the first decision whose outcome an unproven bin still needs.
+             */
+            waiting_on: string | null;
+            /**
+             * Lapses At
+             * @description When a proven bin lapses unless another outcome comes.
+             */
+            lapses_at: string | null;
+            /**
+             * Choice
+             * @description The choice's name in the rule `choices`.
+             */
+            choice: string | null;
+            /** Max Error */
+            max_error: number;
         };
         /** Bin */
         Bin: {
@@ -217,6 +450,16 @@ export interface components {
             hits: number;
             /** Pending */
             pending: number;
+            /**
+             * Unchecked
+             * @default 0
+             */
+            unchecked: number;
+            /**
+             * Abstained
+             * @default 0
+             */
+            abstained: number;
             /** Hit Rate */
             hit_rate: number | null;
             /**
@@ -277,6 +520,11 @@ export interface components {
              * @description Of those, the ones that count against it: wrong, void, edited or overdue.
              */
             misses: number;
+            /**
+             * Pending
+             * @description Decisions that the proof reads as misses until their outcomes come. They are not in `counted`.
+             */
+            pending: number;
             /** E Value */
             e_value: number;
             /**
@@ -291,7 +539,7 @@ export interface components {
             progress: number;
             /**
              * Outcomes To Go
-             * @description About how many more outcomes the proof needs. `null` if it would never finish at the rate so far.
+             * @description About how many more outcomes the proof needs. `null` if it would never finish, or would not bring `auto`.
              */
             outcomes_to_go: number | null;
             /**
@@ -301,7 +549,7 @@ export interface components {
             overdue: number;
             /**
              * Waiting On
-             * @description The job_id of the first decision with no outcome, where the proof has stopped.
+             * @description The job_id of the first decision whose outcome an unproven bin still needs.
              */
             waiting_on: string | null;
             /**
@@ -341,6 +589,11 @@ export interface components {
              */
             until?: (string | Date) | null;
             /**
+             * Version
+             * @description Only this version.
+             */
+            version?: string | null;
+            /**
              * Spec
              * @description The name of a declared bin spec.
              * @default deciles
@@ -348,8 +601,8 @@ export interface components {
             spec?: string;
             /**
              * By
-             * @description What gets a table of its own: any of category, judge, week, month, step and metadata.KEY, or none.
-             * @default category,judge
+             * @description What gets its own table: any of category, judge, version, choice, week, month, step and metadata.KEY, or none.
+             * @default category,judge,version
              */
             by?: string;
             /**
@@ -383,9 +636,11 @@ export interface components {
              * Scale
              * @enum {string}
              */
-            scale: "separation" | "confidence";
+            scale: "separation" | "confidence" | "none";
             /** Signal */
             signal: string | null;
+            /** Version */
+            version: string | null;
             current: components["schemas"]["Fit"];
             /**
              * Points
@@ -440,6 +695,11 @@ export interface components {
              */
             until?: (string | Date) | null;
             /**
+             * Version
+             * @description Check only this version. With against, it chooses among the new judge's decisions.
+             */
+            version?: string | null;
+            /**
              * Min Hit Rate
              * @description The hit rate must be shown to be at least this.
              */
@@ -484,6 +744,71 @@ export interface components {
              */
             spec?: string;
         };
+        /**
+         * ChoiceRules
+         * @description The rules of one choice.
+         */
+        ChoiceRules: {
+            /**
+             * Allow Auto
+             * @description False withholds `auto` from the choice, and leaves its decisions out of every proof.
+             * @default true
+             */
+            allow_auto?: boolean;
+            /**
+             * Max Error
+             * @description Gives the choice a proof of its own, at this error rate.
+             */
+            max_error?: number | null;
+        };
+        /**
+         * ClassBin
+         * @description The decisions whose probability for one class lies in one bin.
+         */
+        ClassBin: {
+            /** Lo */
+            lo: number;
+            /** Hi */
+            hi: number;
+            /** N */
+            n: number;
+            /** Mean Probability */
+            mean_probability: number;
+            /**
+             * Frequency
+             * @description The share of them in which the class was the right answer.
+             */
+            frequency: number;
+            /**
+             * Ci Low
+             * @description With ci_high, the 95% Wilson interval of the frequency.
+             */
+            ci_low: number;
+            /** Ci High */
+            ci_high: number;
+        };
+        /**
+         * ClassCurve
+         * @description One class against the rest, over the decisions that offered it.
+         */
+        ClassCurve: {
+            /** Label */
+            label: string;
+            /** N */
+            n: number;
+            /**
+             * Answers
+             * @description Of the n, those whose right answer was this class.
+             */
+            answers: number;
+            /** Ece */
+            ece: number;
+            /**
+             * Bins
+             * @description Only those that hold a decision.
+             */
+            bins: components["schemas"]["ClassBin"][];
+        };
         /** CommonScore */
         CommonScore: {
             /** Score */
@@ -514,7 +839,7 @@ export interface components {
             escape: components["schemas"]["Escape"];
             /**
              * Series
-             * @description Those that have an action or an `auto`.
+             * @description Those that have an action, an `auto` or a spot check.
              */
             series: components["schemas"]["SeriesConduct"][];
         };
@@ -656,7 +981,7 @@ export interface components {
              * Scale
              * @enum {string}
              */
-            scale: "separation" | "confidence";
+            scale: "separation" | "confidence" | "none";
             /**
              * Scores
              * @default []
@@ -684,6 +1009,32 @@ export interface components {
          */
         DecideRequest: {
             /**
+             * Category
+             * @description The kind of decision, such as `ticket-routing`. Each has its own record, so reuse the same name.
+             * @default default
+             */
+            category?: string;
+            /**
+             * Ref
+             * @description Your own unique id for this decision. It makes a retry safe, and an outcome can name it.
+             * @default null
+             */
+            ref?: string | null;
+            /**
+             * Version
+             * @description Your own name for your prompt or release. Change it when they change: each has its own record.
+             * @default null
+             */
+            version?: string | null;
+            /**
+             * Metadata
+             * @description Any JSON object. Hit rates can be split by its keys.
+             * @default null
+             */
+            metadata?: {
+                [key: string]: unknown;
+            } | null;
+            /**
              * Optiona
              * @description The first of two options. Send it with optionB, or send `options` instead.
              * @default null
@@ -697,30 +1048,10 @@ export interface components {
             optionB?: string | null;
             /**
              * Options
-             * @description 2 to 26 options, each a string or {id, description}.
+             * @description 2 to 1,000 options, each a string or {id, description}. A language model judge takes up to 26.
              * @default null
              */
             options?: (string | components["schemas"]["Option"])[] | null;
-            /**
-             * Category
-             * @description The kind of decision, such as `ticket-routing`. Each has its own record, so reuse the same name.
-             * @default default
-             */
-            category?: string;
-            /**
-             * Ref
-             * @description Your own unique id for this decision. It makes a retry safe, and an outcome can name it.
-             * @default null
-             */
-            ref?: string | null;
-            /**
-             * Metadata
-             * @description Any JSON object. Hit rates can be split by its keys.
-             * @default null
-             */
-            metadata?: {
-                [key: string]: unknown;
-            } | null;
             /**
              * Task
              * @description The question, with all the context needed to answer it. The judge sees only this and the options.
@@ -764,7 +1095,7 @@ export interface components {
              * Status
              * @enum {string}
              */
-            status: "running" | "done" | "failed";
+            status: "running" | "done" | "failed" | "taught";
             /** Ref */
             ref: string | null;
             /**
@@ -791,10 +1122,39 @@ export interface components {
             probabilities: number[] | null;
             /** Rationale */
             rationale: string | null;
+            /**
+             * Answer
+             * @description The free-text answer.
+             */
+            answer: string | null;
+            /**
+             * Stance
+             * @description Whether that is direct, hedged or abstained. `unknown` where its language is not understood.
+             */
+            stance: ("direct" | "hedged" | "abstained" | "unknown") | null;
+            /** Hedged */
+            hedged: boolean | null;
+            /** Abstained */
+            abstained: boolean | null;
+            /**
+             * Groups
+             * @description The group, by meaning, of the answer, which is 0, and then of each sample.
+             */
+            groups: number[] | null;
+            /**
+             * Entropy
+             * @description Of the groups' shares, in nats.
+             */
+            entropy: number | null;
             /** Category */
             category: string;
             /** Judge */
             judge: string | null;
+            /**
+             * Version
+             * @description The caller's own name for its prompt or release.
+             */
+            version: string | null;
             /** Signal */
             signal: string | null;
             /**
@@ -803,6 +1163,16 @@ export interface components {
              * @enum {string}
              */
             action: "auto" | "review" | "review_elevated" | "refuse";
+            /**
+             * Owed
+             * @description Whether an outcome must be reported. One that is owed and never comes counts against `auto`.
+             */
+            owed: boolean;
+            /**
+             * Spot Check
+             * @description True if it would have had `auto`, and was drawn at random for review instead.
+             */
+            spot_check: boolean;
             /**
              * Calibrated
              * @description The chance that the choice is right, fitted to outcomes. `null` until there are enough.
@@ -846,17 +1216,31 @@ export interface components {
             trace_id: string | null;
             /** Latency Ms */
             latency_ms: number | null;
+            /** Input Tokens */
+            input_tokens: number | null;
+            /** Output Tokens */
+            output_tokens: number | null;
+            /** Samples */
+            samples: string[] | null;
             /** Erased At */
             erased_at: string | null;
             /** Taken */
             taken: ("auto_applied" | "approved" | "edited" | "rejected") | null;
             /**
+             * Chance
+             * @description The chance that it had of owing an outcome.
+             */
+            chance: number;
+            /**
              * Outcome
+             * @description Until a final one comes: `pending` if it is owed, and `unchecked` if not.
              * @enum {string}
              */
-            outcome: "pending" | "hit" | "miss" | "void";
+            outcome: "pending" | "unchecked" | "hit" | "miss" | "void" | "abstained";
             /** History */
             history: components["schemas"]["OutcomeEntry"][];
+            /** Grades */
+            grades: components["schemas"]["GradeEntry"][];
         };
         DecisionsJobIdQuery: {
             /**
@@ -904,9 +1288,24 @@ export interface components {
             /** Ref */
             ref?: string | null;
             /** Status */
-            status?: ("running" | "done" | "failed") | null;
+            status?: ("running" | "done" | "failed" | "taught") | null;
             /** Outcome */
-            outcome?: ("pending" | "hit" | "miss" | "void") | null;
+            outcome?: ("pending" | "unchecked" | "hit" | "miss" | "void" | "abstained") | null;
+            /**
+             * Version
+             * @description Only this version of the caller's prompt or release.
+             */
+            version?: string | null;
+            /**
+             * Owed
+             * @description Only decisions that owe an outcome, or only those that do not.
+             */
+            owed?: boolean | null;
+            /**
+             * Spot Check
+             * @description Only spot checks, or only the rest.
+             */
+            spot_check?: boolean | null;
             /**
              * Order
              * @description Age goes by decided_at.
@@ -1069,6 +1468,25 @@ export interface components {
              * @description Of the n, the misses, and the edited ones that no regrade has called right.
              */
             escapes: number;
+            /**
+             * Sampled
+             * @description Whether spot checks stand for automated decisions. The rate is then weighted, and is not escapes / n.
+             * @default false
+             */
+            sampled: boolean;
+            /**
+             * Spot Checks
+             * @description The spot checks that are a hit or a miss, or were edited.
+             * @default 0
+             */
+            spot_checks: number;
+            /**
+             * Spot Checks Wrong
+             * @default 0
+             */
+            spot_checks_wrong: number;
+            /** @description Never fewer than `escapes`. `null` while there is nothing to estimate from. */
+            estimated: components["schemas"]["EstimatedEscapes"] | null;
             /** Rate */
             rate: number | null;
             /** Ci Low */
@@ -1089,6 +1507,18 @@ export interface components {
             text: string;
         };
         /**
+         * EstimatedEscapes
+         * @description How many of the automated decisions were wrong, reported or not, with a 95% interval.
+         */
+        EstimatedEscapes: {
+            /** Value */
+            value: number;
+            /** Ci Low */
+            ci_low: number;
+            /** Ci High */
+            ci_high: number;
+        };
+        /**
          * Evidence
          * @description The record of the bin that the decision fell in, when it was made.
          */
@@ -1101,6 +1531,12 @@ export interface components {
             hi: number;
             /** N */
             n: number;
+            /**
+             * Sampled
+             * @description Whether only some of the bin's decisions owed an outcome, so that the rate is weighted.
+             * @default false
+             */
+            sampled: boolean;
             /** Hit Rate */
             hit_rate: number | null;
             /** Ci Low */
@@ -1124,6 +1560,8 @@ export interface components {
             category: string | null;
             /** Judge */
             judge: string | null;
+            /** Version */
+            version: string | null;
             /**
              * N
              * @description The outcomes or pairs behind it.
@@ -1183,6 +1621,148 @@ export interface components {
              * @description The rules that it was fitted under.
              */
             basis: string;
+            /** @description Where some choices are held back from `auto` or have rules of their own, the curve of the others. */
+            cleared_curve: components["schemas"]["Curve"] | null;
+            /**
+             * Choice Curves
+             * @description The curves of the choices that have a `max_error` of their own and `min_outcomes` outcomes.
+             * @default {}
+             */
+            choice_curves: {
+                [key: string]: components["schemas"]["Curve"];
+            };
+            /**
+             * Typical Upper Scores
+             * @description The lower edge of each upper part of the top bin, with the sample's median score there.
+             * @default []
+             */
+            typical_upper_scores: [
+                number,
+                number
+            ][];
+            /**
+             * Upper Shares
+             * @description The lower edge of each upper part, with its estimated share of the top bin's decisions.
+             * @default []
+             */
+            upper_shares: [
+                number,
+                number
+            ][];
+        };
+        /** GradeEntry */
+        GradeEntry: {
+            /** Name */
+            name: string;
+            /**
+             * Value
+             * @description `null` for a label that is erased.
+             */
+            value: boolean | number | string | null;
+            /** Comment */
+            comment: string | null;
+            /**
+             * Current
+             * @description False once a later grade of this name has replaced it.
+             */
+            current: boolean;
+            /** Occurred At */
+            occurred_at: string | null;
+            /** Correction */
+            correction: boolean;
+            /** Id */
+            id: string | null;
+            /** Token Name */
+            token_name: string;
+            /**
+             * Received At
+             * Format: date-time
+             */
+            received_at: string;
+        };
+        /**
+         * GradeRequest
+         * @description One grader's view of a decision. It becomes the outcome only if the rule `grades` lists its name.
+         */
+        GradeRequest: {
+            /**
+             * Job Id
+             * @description The id that decide or record returned. Send this or ref.
+             * @default null
+             */
+            job_id?: string | null;
+            /**
+             * Ref
+             * @description Your own id for the decision, if you gave it one.
+             * @default null
+             */
+            ref?: string | null;
+            /**
+             * Name
+             * @description The grader, such as `thumbs`, `stars` or `expert`. A decision has one current grade for each name.
+             */
+            name: string;
+            /**
+             * Value
+             * @description A truth value, a number or a label.
+             */
+            value: boolean | number | string;
+            /**
+             * Comment
+             * @default null
+             */
+            comment?: string | null;
+            /**
+             * Occurred At
+             * @default null
+             */
+            occurred_at?: (string | Date) | null;
+            /**
+             * Correction
+             * @description True to replace an earlier grade of this name that differs. The earlier one stays in the history.
+             * @default false
+             */
+            correction?: boolean;
+            /**
+             * Id
+             * @description Your own id for this report, new for each and the same in a retry. A retry then never undoes a later report.
+             * @default null
+             */
+            id?: string | null;
+        };
+        /**
+         * GradeRule
+         * @description How to read one grader. A truth value needs only the name.
+         */
+        GradeRule: {
+            /** Name */
+            name: string;
+            /**
+             * Hit From
+             * @description A number is a hit from this up.
+             */
+            hit_from?: number | null;
+            /**
+             * Hit To
+             * @description A number is a hit up to this, for a grader whose low numbers are good.
+             */
+            hit_to?: number | null;
+            /**
+             * Hit Labels
+             * @description The labels that are hits. Without it, plain words such as `pass` and `fail` are understood.
+             */
+            hit_labels?: string[] | null;
+            /**
+             * Miss Labels
+             * @description The labels that are misses. Without it, every label that is not among hit_labels.
+             */
+            miss_labels?: string[] | null;
+            /**
+             * Earns
+             * @description False reads the grader for the report alone, so that it never becomes the outcome.
+             * @default true
+             */
+            earns?: boolean;
         };
         /** GraderDisagreement */
         GraderDisagreement: {
@@ -1212,6 +1792,72 @@ export interface components {
              * @description The name of the token that gave the first outcomes.
              */
             first_by: string;
+        };
+        /**
+         * GraderRecord
+         * @description One grader of a category, against the outcomes that it did not supply. Rates are weighted by sampling.
+         */
+        GraderRecord: {
+            /** Category */
+            category: string;
+            /** Name */
+            name: string;
+            /**
+             * Earns
+             * @description Whether the rule `grades` lets it become the outcome.
+             */
+            earns: boolean;
+            /**
+             * Graded
+             * @description Decisions that have a grade of this name.
+             */
+            graded: number;
+            /**
+             * Supplied
+             * @description Those whose outcome is this grade. They are not compared.
+             */
+            supplied: number;
+            /**
+             * Unreadable
+             * @description Those whose number or label the rule does not say how to read. They earn nothing, and are not compared.
+             */
+            unreadable: number;
+            /**
+             * N
+             * @description Those that were compared: they owed an outcome, and have a hit or a miss from elsewhere.
+             */
+            n: number;
+            /** Agreement */
+            agreement: number | null;
+            /** Ci Low */
+            ci_low: number | null;
+            /** Ci High */
+            ci_high: number | null;
+            /**
+             * Kappa
+             * @description Cohen's kappa. `null` where the grader and the outcomes all say one thing.
+             */
+            kappa: number | null;
+            /**
+             * Too Lenient
+             * @description Misses that it called hits.
+             */
+            too_lenient: number;
+            /**
+             * Too Lenient Rate
+             * @description Their share of the misses.
+             */
+            too_lenient_rate: number | null;
+            /**
+             * Too Strict
+             * @description Hits that it called misses.
+             */
+            too_strict: number;
+            /**
+             * Too Strict Rate
+             * @description Their share of the hits.
+             */
+            too_strict_rate: number | null;
         };
         /** Health */
         Health: {
@@ -1261,9 +1907,14 @@ export interface components {
             retracted_at: string | null;
             /**
              * Problem
-             * @description Why a held entry could not join its decision.
+             * @description Why a held entry could not join its decision, or why a person must compare `best` with the answer.
              */
             problem: string | null;
+            /**
+             * Grade
+             * @description The name of the grade that it was worked out from. `null` for an explicit outcome.
+             */
+            grade: string | null;
             /** Ref */
             ref: string;
         };
@@ -1273,6 +1924,31 @@ export interface components {
             held: components["schemas"]["HeldOutcome"][];
             /** Next Cursor */
             next_cursor: string | null;
+        };
+        /** IssuedToken */
+        IssuedToken: {
+            /** Id */
+            id: number;
+            /** Project */
+            project: string;
+            /** Name */
+            name: string;
+            /** Scopes */
+            scopes: ("decide" | "outcomes" | "review" | "figures" | "read" | "admin")[];
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
+            /** Expires At */
+            expires_at: string | null;
+            /** Revoked At */
+            revoked_at: string | null;
+            /**
+             * Secret
+             * @description What to send as the bearer token. It is given this once.
+             */
+            secret: string;
         };
         /**
          * Judging
@@ -1300,6 +1976,12 @@ export interface components {
              */
             doubt: number | null;
             /**
+             * Similar
+             * @description For the learned judge: the most similar earlier decisions whose answers were known.
+             * @default []
+             */
+            similar: components["schemas"]["SimilarDecision"][];
+            /**
              * Calls
              * @default 0
              */
@@ -1308,6 +1990,16 @@ export interface components {
             input_tokens: number | null;
             /** Output Tokens */
             output_tokens: number | null;
+        };
+        /**
+         * LabelScore
+         * @description A class and its probability.
+         */
+        LabelScore: {
+            /** Label */
+            label: string;
+            /** Score */
+            score: number;
         };
         /**
          * Member
@@ -1320,6 +2012,49 @@ export interface components {
             probabilities: number[];
             /** Rotations */
             rotations: components["schemas"]["Rotation"][];
+        };
+        /** Multiclass */
+        Multiclass: {
+            /**
+             * N
+             * @description Decisions with an outcome and a probability for each option. Of a sample, only those that were drawn.
+             */
+            n: number;
+            /**
+             * Unknown
+             * @description Of the n, the misses whose right answer was not reported. With any, there are no figures and no curves.
+             */
+            unknown: number;
+            /**
+             * Brier
+             * @description The squared error summed over the classes, and halved where every decision has two, as in scikit-learn.
+             */
+            brier: number | null;
+            /** Log Loss */
+            log_loss: number | null;
+            /**
+             * Classwise Ece
+             * @description The mean of the classes' ECEs, each weighed by the decisions that offered it.
+             */
+            classwise_ece: number | null;
+            /**
+             * Classes By
+             * @description `position` where the options are not one small set of labels, so that A, B and so on are the classes.
+             * @default label
+             * @enum {string}
+             */
+            classes_by: "label" | "position";
+            /**
+             * Positive
+             * @description Of two classes, the one whose curve is drawn.
+             */
+            positive: string | null;
+            /**
+             * Classes
+             * @description Empty, and with no classwise_ece, where the report's tables would have too many curves between them.
+             * @default []
+             */
+            classes: components["schemas"]["ClassCurve"][];
         };
         /**
          * Option
@@ -1370,9 +2105,14 @@ export interface components {
             retracted_at: string | null;
             /**
              * Problem
-             * @description Why a held entry could not join its decision.
+             * @description Why a held entry could not join its decision, or why a person must compare `best` with the answer.
              */
             problem: string | null;
+            /**
+             * Grade
+             * @description The name of the grade that it was worked out from. `null` for an explicit outcome.
+             */
+            grade: string | null;
         };
         /**
          * OutcomeRequest
@@ -1602,6 +2342,38 @@ export interface components {
              */
             pins?: components["schemas"]["Pin"][] | null;
             /**
+             * Spot Check
+             * @description The share of would-be `auto` decisions that get `review` instead. With 0, they owe outcomes like the rest.
+             * @default null
+             */
+            spot_check?: number | null;
+            /**
+             * Sample
+             * @description The share of the decisions that would not get `auto` that owe an outcome.
+             * @default null
+             */
+            sample?: number | null;
+            /**
+             * Choices
+             * @description Rules for single choices, by the option's id or else its text. Replaces them all.
+             * @default null
+             */
+            choices?: {
+                [key: string]: components["schemas"]["ChoiceRules"];
+            } | null;
+            /**
+             * Review Minutes
+             * @description How long a person takes to review one decision.
+             * @default null
+             */
+            review_minutes?: number | null;
+            /**
+             * Grades
+             * @description The graders whose grades become the outcome, the first present winning. Replaces the whole list.
+             * @default null
+             */
+            grades?: components["schemas"]["GradeRule"][] | null;
+            /**
              * Category
              * @description Change this category's rules. Without it, the project's rules, which categories inherit.
              * @default null
@@ -1675,6 +2447,30 @@ export interface components {
              * @default []
              */
             pins: components["schemas"]["Pin"][];
+            /**
+             * Spot Check
+             * @default 0.1
+             */
+            spot_check: number;
+            /**
+             * Sample
+             * @default 1
+             */
+            sample: number;
+            /**
+             * Choices
+             * @default {}
+             */
+            choices: {
+                [key: string]: components["schemas"]["ChoiceRules"];
+            };
+            /** Review Minutes */
+            review_minutes: number | null;
+            /**
+             * Grades
+             * @default []
+             */
+            grades: components["schemas"]["GradeRule"][];
             /** Version */
             version: number;
             /** Changed At */
@@ -1751,6 +2547,30 @@ export interface components {
              */
             pins: components["schemas"]["Pin"][];
             /**
+             * Spot Check
+             * @default 0.1
+             */
+            spot_check: number;
+            /**
+             * Sample
+             * @default 1
+             */
+            sample: number;
+            /**
+             * Choices
+             * @default {}
+             */
+            choices: {
+                [key: string]: components["schemas"]["ChoiceRules"];
+            };
+            /** Review Minutes */
+            review_minutes: number | null;
+            /**
+             * Grades
+             * @default []
+             */
+            grades: components["schemas"]["GradeRule"][];
+            /**
              * Version
              * @description 0 until the policy is first changed.
              */
@@ -1776,6 +2596,22 @@ export interface components {
              */
             restarts: components["schemas"]["RestartView"][];
             dry_run: components["schemas"]["DryRun"] | null;
+        };
+        PostGradesQuery: {
+            /**
+             * Unmatched
+             * @description What to do with an outcome for an unknown decision.
+             * @default hold
+             * @enum {string}
+             */
+            unmatched?: "hold" | "skip";
+            /**
+             * On Conflict
+             * @description `latest` lets the outcome with the later occurred_at stand.
+             * @default reject
+             * @enum {string}
+             */
+            on_conflict?: "reject" | "latest";
         };
         PostOutcomesQuery: {
             /**
@@ -1896,10 +2732,15 @@ export interface components {
              */
             judge?: string | null;
             /**
-             * Part
-             * @description Only one part of the queue: elevated, proofs, regrades or rest.
+             * Version
+             * @description Only this version of the caller's prompt or release.
              */
-            part?: ("elevated" | "proofs" | "regrades" | "rest") | null;
+            version?: string | null;
+            /**
+             * Part
+             * @description Only one part of the queue: spot_checks, elevated, proofs, regrades or rest.
+             */
+            part?: ("spot_checks" | "elevated" | "proofs" | "regrades" | "rest") | null;
             /**
              * Limit
              * @description How many to list at most.
@@ -1922,12 +2763,16 @@ export interface components {
             /** Ref */
             ref?: string | null;
             /** Outcome */
-            outcome?: ("pending" | "hit" | "miss" | "void") | null;
+            outcome?: ("pending" | "unchecked" | "hit" | "miss" | "void" | "abstained") | null;
             /** Outside Options */
             outside_options?: boolean | null;
             /** Action */
             action?: ("auto" | "review" | "review_elevated" | "refuse") | null;
             error?: components["schemas"]["Problem"] | null;
+            /** Owed */
+            owed?: boolean | null;
+            /** Spot Check */
+            spot_check?: boolean | null;
         };
         /**
          * Receipts
@@ -1964,9 +2809,35 @@ export interface components {
         };
         /**
          * RecordRequest
-         * @description A decision made elsewhere, with at least one of confidence, separation and probabilities.
+         * @description A decision made elsewhere: a choice or a free-text answer, with or without a score.
          */
         RecordRequest: {
+            /**
+             * Category
+             * @description The kind of decision, such as `ticket-routing`. Each has its own record, so reuse the same name.
+             * @default default
+             */
+            category?: string;
+            /**
+             * Ref
+             * @description Your own unique id for this decision. It makes a retry safe, and an outcome can name it.
+             * @default null
+             */
+            ref?: string | null;
+            /**
+             * Version
+             * @description Your own name for your prompt or release. Change it when they change: each has its own record.
+             * @default null
+             */
+            version?: string | null;
+            /**
+             * Metadata
+             * @description Any JSON object. Hit rates can be split by its keys.
+             * @default null
+             */
+            metadata?: {
+                [key: string]: unknown;
+            } | null;
             /**
              * Optiona
              * @description The first of two options. Send it with optionB, or send `options` instead.
@@ -1981,30 +2852,10 @@ export interface components {
             optionB?: string | null;
             /**
              * Options
-             * @description 2 to 26 options, each a string or {id, description}.
+             * @description 2 to 1,000 options, each a string or {id, description}. A language model judge takes up to 26.
              * @default null
              */
             options?: (string | components["schemas"]["Option"])[] | null;
-            /**
-             * Category
-             * @description The kind of decision, such as `ticket-routing`. Each has its own record, so reuse the same name.
-             * @default default
-             */
-            category?: string;
-            /**
-             * Ref
-             * @description Your own unique id for this decision. It makes a retry safe, and an outcome can name it.
-             * @default null
-             */
-            ref?: string | null;
-            /**
-             * Metadata
-             * @description Any JSON object. Hit rates can be split by its keys.
-             * @default null
-             */
-            metadata?: {
-                [key: string]: unknown;
-            } | null;
             /**
              * Confidence
              * @description The probability claimed for the choice, from 0 to 1.
@@ -2019,10 +2870,12 @@ export interface components {
             separation?: number | null;
             /**
              * Probabilities
-             * @description One for each option, in order, summing to 1.
+             * @description One for each option, in order, summing to 1. Or by name, {"joy": 0.7, "fear": 0.3}, or as {label, score}.
              * @default null
              */
-            probabilities?: number[] | null;
+            probabilities?: (number | components["schemas"]["LabelScore"])[] | {
+                [key: string]: number;
+            } | null;
             /**
              * Judge
              * @description The model and prompt version that chose. Without it the decision can never earn `auto`.
@@ -2034,7 +2887,7 @@ export interface components {
              * @description Where the score came from.
              * @default null
              */
-            signal?: ("logprob" | "verbalized" | "votes") | null;
+            signal?: ("logprob" | "verbalized" | "votes" | "similarity" | "agreement" | "sequence") | null;
             /**
              * Task
              * @description The question that was answered.
@@ -2070,6 +2923,51 @@ export interface components {
              * @default null
              */
             step?: number | null;
+            /**
+             * Answer
+             * @description A free-text answer, in place of options and a choice.
+             * @default null
+             */
+            answer?: string | null;
+            /**
+             * Samples
+             * @description Other answers to the same task. How far they agree with the answer is its score, unless you send one.
+             * @default null
+             */
+            samples?: string[] | null;
+            /**
+             * Logprobs
+             * @description The natural logarithm of the probability of each token of the answer. They give a score, and are not stored.
+             * @default null
+             */
+            logprobs?: number[] | null;
+            /**
+             * Hedged
+             * @description Whether the answer voices doubt. By default its words decide.
+             * @default null
+             */
+            hedged?: boolean | null;
+            /**
+             * Abstained
+             * @description Whether the answer declines the task. By default its words decide.
+             * @default null
+             */
+            abstained?: boolean | null;
+            /**
+             * Input Tokens
+             * @default null
+             */
+            input_tokens?: number | null;
+            /**
+             * Output Tokens
+             * @default null
+             */
+            output_tokens?: number | null;
+            /**
+             * Latency Ms
+             * @default null
+             */
+            latency_ms?: number | null;
         };
         /**
          * RegradeRequest
@@ -2215,6 +3113,12 @@ export interface components {
             exploratory: boolean;
             /** Tables */
             tables: components["schemas"]["ReportTable"][];
+            /**
+             * Graders
+             * @description Each grader against the outcomes, by category.
+             * @default []
+             */
+            graders: components["schemas"]["GraderRecord"][];
         };
         ReportQuery: {
             /**
@@ -2238,6 +3142,11 @@ export interface components {
              */
             until?: (string | Date) | null;
             /**
+             * Version
+             * @description Only this version.
+             */
+            version?: string | null;
+            /**
              * Spec
              * @description The name of a declared bin spec.
              * @default deciles
@@ -2245,8 +3154,8 @@ export interface components {
             spec?: string;
             /**
              * By
-             * @description What gets a table of its own: any of category, judge, week, month, step and metadata.KEY, or none.
-             * @default category,judge
+             * @description What gets its own table: any of category, judge, version, choice, week, month, step and metadata.KEY, or none.
+             * @default category,judge,version
              */
             by?: string;
             /**
@@ -2272,9 +3181,14 @@ export interface components {
              * Scale
              * @enum {string}
              */
-            scale: "separation" | "confidence";
+            scale: "separation" | "confidence" | "none";
             /** Signal */
             signal: string | null;
+            /**
+             * Version
+             * @description `null` where versions are pooled, or none was named.
+             */
+            version: string | null;
             /**
              * Split
              * @description The value of each further split, such as {"metadata.team": "web"}.
@@ -2292,6 +3206,18 @@ export interface components {
             hits: number;
             /** Pending */
             pending: number;
+            /**
+             * Unchecked
+             * @description Decisions that owe no outcome and have none.
+             * @default 0
+             */
+            unchecked: number;
+            /**
+             * Abstained
+             * @description Answers that abstain, which are neither hits nor misses.
+             * @default 0
+             */
+            abstained: number;
             /** Void */
             void: number;
             /**
@@ -2309,6 +3235,17 @@ export interface components {
              * @description Of the misses, those whose right answer was never offered.
              */
             outside_options: number;
+            /**
+             * Sampled
+             * @description Whether only a random part of the decisions owed an outcome. Rates are then weighted, and are not hits / n.
+             * @default false
+             */
+            sampled: boolean;
+            /**
+             * Effective N
+             * @description Where `sampled`: how many unweighted outcomes would make the hit rate as sure as it is.
+             */
+            effective_n: number | null;
             /** Hit Rate */
             hit_rate: number | null;
             /** Ci Low */
@@ -2343,6 +3280,12 @@ export interface components {
              */
             ece_corrected: number | null;
             brier_parts: components["schemas"]["BrierParts"] | null;
+            /**
+             * Stances
+             * @description For free-text answers: how many are direct, hedge or abstain, and how often each kind is right.
+             * @default []
+             */
+            stances: components["schemas"]["StanceRates"][];
             /** Log Loss */
             log_loss: number | null;
             /**
@@ -2364,6 +3307,8 @@ export interface components {
             risk_coverage: components["schemas"]["CoveragePoint"][];
             shape: components["schemas"]["Shape"] | null;
             confusion: components["schemas"]["Confusion"] | null;
+            /** @description Where decisions have a probability for each option. */
+            multiclass: components["schemas"]["Multiclass"] | null;
         };
         /**
          * RestartRequest
@@ -2395,9 +3340,11 @@ export interface components {
              * Scale
              * @enum {string}
              */
-            scale: "separation" | "confidence";
+            scale: "separation" | "confidence" | "none";
             /** Signal */
             signal: string | null;
+            /** Version */
+            version: string | null;
             /**
              * Reason
              * @enum {string}
@@ -2410,6 +3357,11 @@ export interface components {
              * @description The bin's place in that spec, from 0. `null` for every bin.
              */
             bin: number | null;
+            /**
+             * Lo
+             * @description Where only an upper part of that bin lapsed, its lower edge.
+             */
+            lo: number | null;
             /** Token Name */
             token_name: string | null;
             /**
@@ -2498,6 +3450,30 @@ export interface components {
              * @default []
              */
             pins: components["schemas"]["Pin"][];
+            /**
+             * Spot Check
+             * @default 0.1
+             */
+            spot_check: number;
+            /**
+             * Sample
+             * @default 1
+             */
+            sample: number;
+            /**
+             * Choices
+             * @default {}
+             */
+            choices: {
+                [key: string]: components["schemas"]["ChoiceRules"];
+            };
+            /** Review Minutes */
+            review_minutes: number | null;
+            /**
+             * Grades
+             * @default []
+             */
+            grades: components["schemas"]["GradeRule"][];
         };
         /** SeriesBacktest */
         SeriesBacktest: {
@@ -2509,9 +3485,11 @@ export interface components {
              * Scale
              * @enum {string}
              */
-            scale: "separation" | "confidence";
+            scale: "separation" | "confidence" | "none";
             /** Signal */
             signal: string | null;
+            /** Version */
+            version: string | null;
             /**
              * Decisions
              * @default 0
@@ -2564,9 +3542,11 @@ export interface components {
              * Scale
              * @enum {string}
              */
-            scale: "separation" | "confidence";
+            scale: "separation" | "confidence" | "none";
             /** Signal */
             signal: string | null;
+            /** Version */
+            version: string | null;
             /** Applied Right */
             applied_right: number;
             /** Applied Wrong */
@@ -2597,9 +3577,11 @@ export interface components {
              * Scale
              * @enum {string}
              */
-            scale: "separation" | "confidence";
+            scale: "separation" | "confidence" | "none";
             /** Signal */
             signal: string | null;
+            /** Version */
+            version: string | null;
             /** Spec */
             spec: string;
             /** Max Error */
@@ -2610,6 +3592,26 @@ export interface components {
             calibrator: components["schemas"]["Fit"] | null;
             /** Bins */
             bins: components["schemas"]["BinPolicy"][];
+            /**
+             * Bands
+             * @description The further proofs, of those that have read a decision. A decision needs only one proof that covers it.
+             */
+            bands: components["schemas"]["BandPolicy"][];
+            /**
+             * Guarded
+             * @description False while most of the latest choices were new, so that a choice needs no record of its own.
+             */
+            guarded: boolean;
+            /**
+             * Choices Held Back
+             * @description How many choices are kept from `auto` by their own misses.
+             */
+            choices_held_back: number;
+            /**
+             * Hint
+             * @description A suggestion for the rule `spot_check`.
+             */
+            hint: string | null;
         };
         /**
          * Shape
@@ -2656,6 +3658,19 @@ export interface components {
             text: string;
         };
         /**
+         * SimilarDecision
+         * @description An earlier decision that the learned judge found to be like this one.
+         */
+        SimilarDecision: {
+            /** Job Id */
+            job_id: string;
+            /**
+             * Similarity
+             * @description The cosine of the two tasks' vectors, which is 1 for the same text.
+             */
+            similarity: number;
+        };
+        /**
          * SpecRequest
          * @description A bin spec to declare. It can never be changed.
          */
@@ -2697,6 +3712,34 @@ export interface components {
             /** Specs */
             specs: components["schemas"]["SpecView"][];
         };
+        /** StanceRates */
+        StanceRates: {
+            /**
+             * Stance
+             * @enum {string}
+             */
+            stance: "direct" | "hedged" | "abstained" | "unknown";
+            /** Answers */
+            answers: number;
+            /**
+             * Share
+             * @description Of the table's free-text answers.
+             */
+            share: number;
+            /**
+             * N
+             * @description Those with an outcome. For abstentions, those that were reported as right or wrong.
+             */
+            n: number;
+            /** Hits */
+            hits: number;
+            /** Hit Rate */
+            hit_rate: number | null;
+            /** Ci Low */
+            ci_low: number | null;
+            /** Ci High */
+            ci_high: number | null;
+        };
         /** Table */
         Table: {
             /**
@@ -2713,9 +3756,14 @@ export interface components {
              * Scale
              * @enum {string}
              */
-            scale: "separation" | "confidence";
+            scale: "separation" | "confidence" | "none";
             /** Signal */
             signal: string | null;
+            /**
+             * Version
+             * @description `null` where versions are pooled, or none was named.
+             */
+            version: string | null;
             /**
              * Split
              * @description The value of each further split, such as {"metadata.team": "web"}.
@@ -2733,6 +3781,18 @@ export interface components {
             hits: number;
             /** Pending */
             pending: number;
+            /**
+             * Unchecked
+             * @description Decisions that owe no outcome and have none.
+             * @default 0
+             */
+            unchecked: number;
+            /**
+             * Abstained
+             * @description Answers that abstain, which are neither hits nor misses.
+             * @default 0
+             */
+            abstained: number;
             /** Void */
             void: number;
             /**
@@ -2750,6 +3810,17 @@ export interface components {
              * @description Of the misses, those whose right answer was never offered.
              */
             outside_options: number;
+            /**
+             * Sampled
+             * @description Whether only a random part of the decisions owed an outcome. Rates are then weighted, and are not hits / n.
+             * @default false
+             */
+            sampled: boolean;
+            /**
+             * Effective N
+             * @description Where `sampled`: how many unweighted outcomes would make the hit rate as sure as it is.
+             */
+            effective_n: number | null;
             /** Hit Rate */
             hit_rate: number | null;
             /** Ci Low */
@@ -2805,6 +3876,76 @@ export interface components {
              */
             review_elevated?: number;
         };
+        /**
+         * Token
+         * @description A token without its secret, which is never stored.
+         */
+        Token: {
+            /** Id */
+            id: number;
+            /** Project */
+            project: string;
+            /** Name */
+            name: string;
+            /** Scopes */
+            scopes: ("decide" | "outcomes" | "review" | "figures" | "read" | "admin")[];
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
+            /** Expires At */
+            expires_at: string | null;
+            /** Revoked At */
+            revoked_at: string | null;
+        };
+        /** TokenRequest */
+        TokenRequest: {
+            /**
+             * Name
+             * @description Rows and the audit log keep it. It may be reused, to rotate a token.
+             */
+            name: string;
+            /** Scopes */
+            scopes: ("decide" | "outcomes" | "review" | "figures" | "read" | "admin")[];
+            /**
+             * Expires At
+             * @description From this time the token is refused. Without it, the token lasts until it is revoked.
+             * @default null
+             */
+            expires_at?: (string | Date) | null;
+        };
+        /** Tokens */
+        Tokens: {
+            /** Tokens */
+            tokens: components["schemas"]["Token"][];
+        };
+        /**
+         * Webhook
+         * @description Where a project's alerts are posted, without the URL.
+         */
+        Webhook: {
+            /** Project */
+            project: string;
+            /**
+             * Source
+             * @description `server` is HITRATE_ALERT_URL, which the default project uses until it has a webhook of its own.
+             * @enum {string}
+             */
+            source: "project" | "server" | "none";
+            /** Set By */
+            set_by: string | null;
+            /** Set At */
+            set_at: string | null;
+        };
+        /** WebhookRequest */
+        WebhookRequest: {
+            /**
+             * Url
+             * @description An https:// URL on a public address. It is a secret, and is never given back.
+             */
+            url: string;
+        };
     };
     responses: never;
     parameters: never;
@@ -2818,6 +3959,11 @@ export type Alert = components['schemas']['Alert'];
 export type Alerts = components['schemas']['Alerts'];
 export type AlertsQuery = components['schemas']['AlertsQuery'];
 export type Answer = components['schemas']['Answer'];
+export type AnswerRequest = components['schemas']['AnswerRequest'];
+export type AuditEntry = components['schemas']['AuditEntry'];
+export type AuditLog = components['schemas']['AuditLog'];
+export type AuditQuery = components['schemas']['AuditQuery'];
+export type BandPolicy = components['schemas']['BandPolicy'];
 export type Bin = components['schemas']['Bin'];
 export type BinPolicy = components['schemas']['BinPolicy'];
 export type BinTable = components['schemas']['BinTable'];
@@ -2827,6 +3973,9 @@ export type CalibratorView = components['schemas']['CalibratorView'];
 export type Calibrators = components['schemas']['Calibrators'];
 export type Check = components['schemas']['Check'];
 export type CheckQuery = components['schemas']['CheckQuery'];
+export type ChoiceRules = components['schemas']['ChoiceRules'];
+export type ClassBin = components['schemas']['ClassBin'];
+export type ClassCurve = components['schemas']['ClassCurve'];
 export type CommonScore = components['schemas']['CommonScore'];
 export type ConductReport = components['schemas']['ConductReport'];
 export type ConformalSet = components['schemas']['ConformalSet'];
@@ -2846,15 +3995,23 @@ export type Erasure = components['schemas']['Erasure'];
 export type ErasureRequest = components['schemas']['ErasureRequest'];
 export type ErrorBody = components['schemas']['ErrorBody'];
 export type Escape = components['schemas']['Escape'];
+export type EstimatedEscapes = components['schemas']['EstimatedEscapes'];
 export type Evidence = components['schemas']['Evidence'];
 export type Finding = components['schemas']['Finding'];
 export type Fit = components['schemas']['Fit'];
+export type GradeEntry = components['schemas']['GradeEntry'];
+export type GradeRequest = components['schemas']['GradeRequest'];
+export type GradeRule = components['schemas']['GradeRule'];
 export type GraderDisagreement = components['schemas']['GraderDisagreement'];
+export type GraderRecord = components['schemas']['GraderRecord'];
 export type Health = components['schemas']['Health'];
 export type HeldOutcome = components['schemas']['HeldOutcome'];
 export type HeldPage = components['schemas']['HeldPage'];
+export type IssuedToken = components['schemas']['IssuedToken'];
 export type Judging = components['schemas']['Judging'];
+export type LabelScore = components['schemas']['LabelScore'];
 export type Member = components['schemas']['Member'];
+export type Multiclass = components['schemas']['Multiclass'];
 export type Option = components['schemas']['Option'];
 export type OutcomeEntry = components['schemas']['OutcomeEntry'];
 export type OutcomeRequest = components['schemas']['OutcomeRequest'];
@@ -2866,6 +4023,7 @@ export type PolicyQuery = components['schemas']['PolicyQuery'];
 export type PolicyRequest = components['schemas']['PolicyRequest'];
 export type PolicyVersion = components['schemas']['PolicyVersion'];
 export type PolicyView = components['schemas']['PolicyView'];
+export type PostGradesQuery = components['schemas']['PostGradesQuery'];
 export type PostOutcomesQuery = components['schemas']['PostOutcomesQuery'];
 export type Problem = components['schemas']['Problem'];
 export type PutPolicyQuery = components['schemas']['PutPolicyQuery'];
@@ -2892,11 +4050,18 @@ export type SeriesConduct = components['schemas']['SeriesConduct'];
 export type SeriesPolicy = components['schemas']['SeriesPolicy'];
 export type Shape = components['schemas']['Shape'];
 export type ShapeWarning = components['schemas']['ShapeWarning'];
+export type SimilarDecision = components['schemas']['SimilarDecision'];
 export type SpecRequest = components['schemas']['SpecRequest'];
 export type SpecView = components['schemas']['SpecView'];
 export type Specs = components['schemas']['Specs'];
+export type StanceRates = components['schemas']['StanceRates'];
 export type Table = components['schemas']['Table'];
 export type TableVerdict = components['schemas']['TableVerdict'];
 export type Thresholds = components['schemas']['Thresholds'];
+export type Token = components['schemas']['Token'];
+export type TokenRequest = components['schemas']['TokenRequest'];
+export type Tokens = components['schemas']['Tokens'];
+export type Webhook = components['schemas']['Webhook'];
+export type WebhookRequest = components['schemas']['WebhookRequest'];
 export type $defs = Record<string, never>;
 export type operations = Record<string, never>;
