@@ -32,12 +32,12 @@ async def record_grades(
     def apply(batch: Batch) -> list[Receipt | HitrateError]:
         named = [*map(batch.by_job_id.get, job_ids), *map(batch.by_ref.get, refs)]
         grading = Grading(batch, filter(None, named))
-        return map_items(lambda item: _take_grade(grading, caller, item, rules), items)
+        return map_items(lambda item: take_grade(grading, caller, item, rules), items)
 
     return await ledger.writer.commit(Write(caller.project, apply, job_ids, refs))
 
 
-def _take_grade(grading: Grading, caller: Caller, request: GradeRequest, rules: OutcomeRules) -> Receipt:
+def take_grade(grading: Grading, caller: Caller, request: GradeRequest, rules: OutcomeRules) -> Receipt:
     """Add one grade to its decision's history, or hold it under its ref if the decision has not come yet."""
     batch = grading.batch
     staged = batch.find(request.job_id, request.ref)
