@@ -4,6 +4,7 @@ from importlib.util import find_spec
 
 import pytest
 
+from hitrate.domain.errors import BadSettings
 from hitrate.domain.judge_config import JudgesConfig
 from hitrate.settings import CategorySettings
 from hitrate.wiring import open_ledger
@@ -104,3 +105,10 @@ def test_a_real_model_answers(serve):
     view = http.get(f"/v1/decisions/{job_id}", params={"wait_seconds": 45}, timeout=60).json()
     assert "Paris" in view["answer"]
     assert (view["signal"], len(view["groups"])) == ("agreement", 2)
+
+
+@pytest.mark.parametrize("database", ["sqlite"])
+@pytest.mark.parametrize("name", ["learned", "no-such-judge"])
+def test_an_agreement_judge_that_cannot_compare_is_refused_at_the_start(open_replica, name):
+    with pytest.raises(BadSettings):
+        open_replica(categories={"default": CategorySettings(agreement_judge=name)})

@@ -3,10 +3,12 @@
 from dataclasses import dataclass
 
 from hitrate.domain.decisions import set_scores
+from hitrate.domain.errors import BadSettings
 from hitrate.domain.free_text import Assessment, take_answer
 from hitrate.domain.requests import RecordRequest
 from hitrate.domain.rows import Decision, Details
 from hitrate.judges.answer_writer import Written, write_answers
+from hitrate.judges.plans import LEARNED
 from hitrate.judges.protocol import Judge
 from hitrate.judges.registry import Judges
 from hitrate.settings import Settings
@@ -22,6 +24,13 @@ def agreement_judge(judges: Judges, settings: Settings, category: str) -> Judge 
     """Return the judge that compares a category's answers, or `None` where the small model does."""
     reference = settings.categories[category].agreement_judge if category in settings.categories else None
     return None if reference is None else judges.get(reference)
+
+
+def check_agreement_judges(judges: Judges, settings: Settings) -> None:
+    """Raise `BadSettings` if a category's `agreement_judge` is not a judge that can compare texts."""
+    for name, category in settings.categories.items():
+        if category.agreement_judge and judges.plan(category.agreement_judge).models[0].provider == LEARNED:
+            raise BadSettings(f"The agreement_judge of the category {name} must be a language model.")
 
 
 def write_and_assess(judges: Judges, settings: Settings, category: str, task: str, samples: int) -> AssessedAnswer:

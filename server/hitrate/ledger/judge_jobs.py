@@ -17,7 +17,7 @@ from hitrate.domain.question import Question
 from hitrate.domain.rows import Decision, Job
 from hitrate.domain.verdict import Verdict
 from hitrate.judges.registry import Judges
-from hitrate.ledger.answer_jobs import AssessedAnswer, take_written, write_and_assess
+from hitrate.ledger.answer_jobs import AssessedAnswer, check_agreement_judges, take_written, write_and_assess
 from hitrate.ledger.batch import Batch
 from hitrate.ledger.outage import retry_during_outage
 from hitrate.ledger.staged_decision import StagedDecision
@@ -41,6 +41,7 @@ class JobRunner:
         self, store: Store, writer: Writer, judges: Judges, settings: Settings, clock: Callable[[], datetime]
     ) -> None:
         self._store, self._writer, self._judges, self._clock = store, writer, judges, clock
+        check_agreement_judges(judges, settings)
         self._settings = settings
         self._owner = secrets.token_hex(8)
         self._queue_slots = threading.Semaphore(settings.job_queue)

@@ -1,0 +1,48 @@
+import json
+from pathlib import Path
+
+import pytest
+
+TASK = "What is the capital of France?"
+ROWS = [
+    {"ref": "a", "task": TASK, "answer": "It is Paris.", "samples": ["Paris", "Lyon"], "best": "Paris"},
+    {"ref": "b", "task": TASK, "answer": "Probably Lyon.", "best": "Paris"},
+    {"ref": "c", "task": TASK, "answer": "I don't know.", "correct": False},
+    {"ref": "d", "task": TASK, "answer": "Es ist die Stadt an der Seine, glaube ich.", "best": "Paris"},
+]
+
+
+def tables(cli, project):
+    report = json.loads(cli("report", "--json", "--project", project).out)
+    return [(t["signal"], t["n"], t["hits"], t["pending"], t["abstained"], t["stances"]) for t in report["tables"]]
+
+
+@pytest.mark.parametrize("database", ["sqlite"])
+def test_answers_are_imported_reported_exported_and_restored(cli):
+    Path("in.jsonl").write_text("\n".join(map(json.dumps, ROWS)))
+    ran = cli("import", "in.jsonl")
+    assert ran.status == 0, ran
+    first = tables(cli, "default")
+    assert [table[:5] for table in first] == [("agreement", 1, 1, 0, 0), (None, 1, 0, 1, 1)]
+    assert "hedged" in cli("report").out
+    assert json.loads(cli("import", "in.jsonl", "--json").out)["duplicate"] == 4
+
+    assert cli("export", "-o", "all.csv").status == 0
+    ran = cli("import", "all.csv", "--project", "copy")
+    assert ran.status == 0, ran
+    assert tables(cli, "copy") == first
+
+    assert cli("export", "--format", "jsonl", "-o", "all.jsonl").status == 0
+    ran = cli("restore", "all.jsonl", "--project", "restored")
+    assert ran.status == 0, ran
+    assert tables(cli, "restored") == first
+    assert "Lyon" in cli("export", "--project", "restored").out
+
+
+@pytest.mark.parametrize("database", ["sqlite"])
+def test_references_alone_are_matched_with_stored_answers(api, http):
+    for ref in "abcdefghijklmnopqrstuvwxyz":
+        api.record(ref=ref, task=TASK, answer="It is Paris.")
+    body = "ref,best\n" + "".join(f"{ref},Paris\n" for ref in "abcdefghijklmnopqrstuvwxyz")
+    http.post("/v1/outcomes", content=body, headers={"content-type": "text/csv"}).raise_for_status()
+    assert api.table()["hits"] == 26
