@@ -61,7 +61,7 @@ def _add_examples(
     def add(some: range, batch: Batch) -> None:
         for number in some:
             task, best = messages[number % len(messages)]
-            vector = vectors[number % len(messages)] + random.normal(0, 0.02, vectors.shape[1]).astype(np.float32)
+            vector = vectors[number % len(messages)] + 0.02 * random.standard_normal(vectors.shape[1:], np.float32)
             row = placeholder(_CALLER, f"example {number}", batch.now)
             row.status, row.best_label = "taught", best
             text = encode(rounded(vector / np.linalg.norm(vector)))

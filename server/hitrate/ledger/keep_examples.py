@@ -13,7 +13,8 @@ from hitrate.store.examples import find_examples, save_examples
 def keep_examples(batch: Batch, staged_decisions: Sequence[StagedDecision], blanked: Container[StagedDecision]) -> None:
     """Store the batch's new examples, give old ones their decisions' outcomes, and erase those whose text is gone."""
     stored = find_examples(batch.tx, [staged.row.seq for staged in staged_decisions if _may_have_example(staged)])
-    new, changed = [], []
+    new: list[Example] = []
+    changed: list[Example] = []
     for staged in staged_decisions:
         old = stored.get(staged.row.seq)
         if staged in blanked:

@@ -20,9 +20,9 @@ class RunCounts(NamedTuple):
 
 def count_runs(tx: Transaction, series_ids: Collection[int], runs: int) -> list[RunCounts]:
     """Split the series' live decisions, in order, into at most `runs` of equal length, and count each."""
-    row = decisions.c
-    numbered = select(func.ntile(runs).over(order_by=row.seq).label("run"), *row["action", "outcome", "owed", "chance"])
-    row = numbered.where(in_values(tx, row.series_id, series_ids), row.source == "decide").subquery().c
+    own = decisions.c
+    numbered = select(func.ntile(runs).over(order_by=own.seq).label("run"), *own["action", "outcome", "owed", "chance"])
+    row = numbered.where(in_values(tx, own.series_id, series_ids), own.source == "decide").subquery().c
     graded, weight = row.outcome.in_(["hit", "miss"]), func.sum(1 / row.chance)
     counts = select(
         func.count(),

@@ -69,7 +69,7 @@ def _regression_weights(task: Floats, points: Floats) -> NDArray[np.float64]:
     to_task = 1 - (points @ task).astype(np.float64)
     width = max(float(to_task.mean()), 1e-3)
     gram = np.exp(((points @ points.T).astype(np.float64) - 1) / width)
-    return np.linalg.solve(gram + _RIDGE * np.eye(len(points)), np.exp(-to_task / width))
+    return np.asarray(np.linalg.solve(gram + _RIDGE * np.eye(len(points)), np.exp(-to_task / width)), np.float64)
 
 
 def _unit(vectors: Floats) -> Floats:
