@@ -29,8 +29,9 @@ _WANTED = [
 def check_installed() -> None:
     if not all(find_spec(package) for package in ("torch", "transformers")):
         raise JudgeUnavailable(
-            'The local judge needs PyTorch and Transformers: run `pip install ".[local]"` in your clone of '
-            "hitrate. Or set HITRATE_JUDGE to openai:<model> or anthropic:<model>, with "
+            "The local judge needs PyTorch and Transformers. For options that recur, set HITRATE_JUDGE=learned, "
+            'which needs nothing more. Otherwise run `pip install ".[local]"` in your clone of hitrate, or set '
+            "HITRATE_JUDGE to openai:<model> or anthropic:<model>, with "
             "HITRATE_JUDGE_API_KEY for the provider's service or HITRATE_JUDGE_URL for a server of your own."
         )
 
