@@ -20,12 +20,12 @@ def tables(cli, project):
 @pytest.mark.parametrize("database", ["sqlite"])
 def test_answers_are_imported_reported_exported_and_restored(cli):
     Path("in.jsonl").write_text("\n".join(map(json.dumps, ROWS)))
-    ran = cli("import", "in.jsonl")
+    ran = cli("import", "in.jsonl", "--map", "answer=answer")
     assert ran.status == 0, ran
     first = tables(cli, "default")
     assert [table[:5] for table in first] == [("agreement", 1, 1, 0, 0), (None, 1, 0, 1, 1)]
     assert "hedged" in cli("report").out
-    assert json.loads(cli("import", "in.jsonl", "--json").out)["duplicate"] == 4
+    assert json.loads(cli("import", "in.jsonl", "--map", "answer=answer", "--json").out)["duplicate"] == 4
 
     assert cli("export", "-o", "all.csv").status == 0
     ran = cli("import", "all.csv", "--project", "copy")
