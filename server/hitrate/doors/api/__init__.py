@@ -19,6 +19,7 @@ from hitrate.doors.api import (
     policy,
     report,
     reviews,
+    savings,
     team,
 )
 from hitrate.doors.api.schema import ERRORS, describe_api
@@ -27,7 +28,7 @@ from hitrate.doors.errors import ErrorBody, error_response, json_response
 
 def add_api(app: FastAPI) -> None:
     # Routes are tried in this order, so the busiest come first.
-    for module in (outcomes, decisions, bins, report, policy, reviews, alerts, check, erasures, team, health, metrics):
+    for module in (outcomes, decisions, bins, report, savings, policy, reviews, alerts, check, erasures, team, health, metrics):
         app.include_router(module.router, responses=ERRORS)
     app.exception_handler(RequestValidationError)(_bad_parameters)
     app.exception_handler(HTTPException)(_no_route)

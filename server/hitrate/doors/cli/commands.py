@@ -19,6 +19,7 @@ _COMMANDS = {
     "importing": ["import"],
     "exporting": ["export"],
     "policy": ["policy"],
+    "savings": ["savings"],
     "reviews": ["queue", "regrade"],
     "alerts": ["actions", "alert"],
     "check": ["check"],

@@ -1,10 +1,11 @@
 """Counting actions taken against outcomes."""
 
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from datetime import datetime
+from typing import Any
 
-from sqlalchemy import and_, func, or_, select
+from sqlalchemy import ColumnElement, and_, func, or_, select
 
 from hitrate.domain.filters import Moment
 from hitrate.policy.queries.proof_rows import EDITED_NOT_UPHELD
@@ -23,6 +24,14 @@ def count_actions(
     after: Moment | None = None,
 ) -> dict[int, ActionCounts]:
     """Count each series' actions against its outcomes. A series with no action, `auto` or spot check is left out."""
+    counts = count_split_actions(tx, series_ids, [*between(since, until), *within(after)])
+    return {series_id: found for (series_id,), found in counts.items()}
+
+
+def count_split_actions(
+    tx: Transaction, series_ids: Collection[int], conditions: Sequence[ColumnElement[bool]], *splits: ColumnElement[Any]
+) -> dict[tuple[Any, ...], ActionCounts]:
+    """Count actions against outcomes, by the series' id and the value of each split."""
     row = decisions.c
     hit, miss, auto = row.outcome == "hit", row.outcome == "miss", row.action == "auto"
     applied = and_(row.taken.in_(["auto_applied", "approved"]), ~row.edited)
@@ -40,12 +49,13 @@ def count_actions(
         and_(watched, or_(miss, EDITED_NOT_UPHELD)),
         and_(watched, row.settles_as == "hit", ~row.edited),
     )
-    keys = (row.series_id, row.owed, row.spot_check, row.chance)
+    keys = (row.owed, row.spot_check, row.chance, row.series_id, *splits)
     rows = select(*keys, *(func.count().filter(condition) for condition in counted)).group_by(*keys)
     rows = rows.where(in_series(tx, series_ids), or_(watched, row.taken.is_not(None)))
     group_by_hashing(tx)
-    parts: dict[int, list[ActionCounts]] = defaultdict(list)
-    for series_id, owed, spot_check, chance, *numbers in tx.execute(rows.where(*between(since, until), *within(after))):
+    parts: dict[tuple[Any, ...], list[ActionCounts]] = defaultdict(list)
+    for found in tx.execute(rows.where(*conditions)):
+        (owed, spot_check, chance, *key), numbers = found[: len(keys)], found[len(keys) :]
         *conduct, automated, settled, wrong, provisional = numbers
         if spot_check:
             part = ActionCounts(*conduct)._replace(spot_checks=(SpotChecks(chance, settled, wrong, provisional),))
@@ -55,5 +65,5 @@ def count_actions(
             part = ActionCounts(*numbers)._replace(
                 auto_provisional=0, unowed=automated, unowed_settled=settled, unowed_escapes=wrong
             )
-        parts[series_id].append(part)
-    return {series_id: ActionCounts.total(found) for series_id, found in parts.items()}
+        parts[tuple(key)].append(part)
+    return {key: ActionCounts.total(found) for key, found in parts.items()}

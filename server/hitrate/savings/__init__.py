@@ -1,0 +1,1 @@
+"""What automation saved, and what it did not."""
