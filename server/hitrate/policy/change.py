@@ -9,13 +9,12 @@ from hitrate.alerts.queries.alerts import add_alert
 from hitrate.domain.access import Caller
 from hitrate.domain.errors import Invalid, NotFound
 from hitrate.domain.marks import Risk
-from hitrate.domain.specs import DECILES
 from hitrate.ledger.context import Ledger
 from hitrate.ledger.current import bring_up_to_date
-from hitrate.policy.models import DryRun, PolicyView, SeriesBacktest
-from hitrate.policy.queries.proof_rows import past_rows
+from hitrate.policy.dry_run import dry_run
+from hitrate.policy.models import PolicyView
 from hitrate.policy.queries.versions import insert_policy, insert_restarts, read_policy
-from hitrate.policy.read import get_policy, version_view
+from hitrate.policy.read import get_policy
 from hitrate.policy.rule_changes import apply_request
 from hitrate.policy.rules import Policy, PolicyQuery, PolicyRequest, RestartRequest
 from hitrate.policy.state import Restart
@@ -24,9 +23,6 @@ from hitrate.store.decisions import last_seq
 from hitrate.store.marks import mark_series
 from hitrate.store.series import list_series
 from hitrate.store.specs import read_specs
-from hitrate.store.tallies import read_tallies
-
-DRY_RUN_DECISIONS = 200_000
 
 
 def put_policy(ledger: Ledger, caller: Caller, request: PolicyRequest) -> PolicyView:
@@ -36,7 +32,7 @@ def put_policy(ledger: Ledger, caller: Caller, request: PolicyRequest) -> Policy
     """
     caller.require("admin")
     if request.dry_run:
-        return _dry_run(ledger, caller, request)
+        return dry_run(ledger, caller, request)
     project = caller.project
 
     def save(tx: Transaction) -> None:
@@ -119,32 +115,3 @@ def restart_proofs(ledger: Ledger, caller: Caller, request: RestartRequest) -> P
 
     ledger.store.write(save)
     return get_policy(ledger, caller, PolicyQuery(category=request.category, judge=request.judge))
-
-
-def _dry_run(ledger: Ledger, caller: Caller, request: PolicyRequest) -> PolicyView:
-    """Shows what the proposed rules would have automated.
-
-    The rules shown are the proposed ones. The bins are shown as they stand under those in force.
-    """
-    from hitrate.policy.stats.backtest import backtest, summed
-
-    view = get_policy(ledger, caller, PolicyQuery(category=request.category))
-    results = []
-    with ledger.store.reading() as tx:
-        specs = read_specs(tx, caller.project)
-        policy = apply_request(read_policy(tx, caller.project), request, specs)
-        series = list_series(tx, caller.project, request.category)
-        sizes = dict.fromkeys(series, 0)
-        for cell, tally in read_tallies(tx, series.keys(), DECILES.name).items():
-            sizes[cell.series_id] += tally.decisions
-        # The small series go first, and what they leave of their share passes to the large.
-        left = DRY_RUN_DECISIONS
-        for place, key in enumerate(sorted(series, key=sizes.__getitem__)):
-            rows = past_rows(tx, key, left // (len(series) - place))
-            left -= len(rows)
-            rules = policy.rules(series[key].category)
-            result = backtest(rows, series[key], rules, specs[rules.spec], ledger.clock(), seed=key)
-            results.append(SeriesBacktest(**dict(result), **series[key]._asdict()))
-    results.sort(key=lambda result: (result.category, result.judge or ""))
-    dry_run = DryRun(**dict(summed(results)), complete=sum(sizes.values()) <= DRY_RUN_DECISIONS, series=results)
-    return view.model_copy(update={**dict(version_view(policy, request.category)), "dry_run": dry_run})

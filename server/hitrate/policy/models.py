@@ -20,6 +20,28 @@ class SeriesName(Reply):
     version: str | None = None
 
 
+class Forecast(Reply):
+    """When a bin is likely to be proven, if its traffic, its lag and its error rate stay as they are."""
+
+    likely_at: datetime
+    decisions_per_day: float
+    share_owed: float
+    lag_days: float
+    """The median time from a decision to its outcome."""
+
+
+class Alternative(Reply):
+    """What a `max_error` would automate once its bins were proven, judged by recent outcomes."""
+
+    max_error: float
+    auto_threshold: float
+    """The `thresholds.auto` that this needs."""
+    share_automated: float
+    """Of all the series' decisions, after spot checks."""
+    error_rate: float | None
+    """Over all those that would be automated."""
+
+
 class BinPolicy(Reply):
     lo: float
     hi: float
@@ -50,6 +72,8 @@ class BinPolicy(Reply):
     """The job_id of the first decision whose outcome an unproven bin still needs."""
     lapses_at: datetime | None
     """When a proven bin lapses unless another outcome comes."""
+    forecast: Forecast | None = None
+    """Set for a bin that is on its way, and has live traffic and outcomes."""
 
 
 class BandPolicy(BinPolicy):
@@ -75,6 +99,8 @@ class SeriesPolicy(SeriesName):
     """How many choices are kept from `auto` by their own misses."""
     hint: str | None = None
     """A suggestion for the rule `spot_check`."""
+    alternatives: list[Alternative] = []
+    """Where a bin will never earn `auto`: the present `max_error`, and the looser ones that would automate more."""
 
 
 class RestartView(SeriesName):
@@ -92,11 +118,15 @@ class Backtest(Reply):
     decisions: int = 0
     historical: int = 0
     """Of those, the ones that were imported or replayed. They are shuffled and treated as live."""
+    excluded: int = 0
+    """Of the decisions, those from before the spec was declared, which no proof counts."""
     automated: int = 0
+    spot_checks: int = 0
+    """Those that would have got `review` in place of `auto`."""
     errors: int = 0
     """Of the automated, those that were wrong or edited."""
     unknown: int = 0
-    """Of the automated, those that are pending or void."""
+    """Of the automated, those that are pending, unchecked or void."""
     share_automated: float | None = None
     error_rate: float | None = None
     """Over the automated decisions whose outcome is known."""
@@ -104,16 +134,30 @@ class Backtest(Reply):
     """How many of the decisions did get `auto`."""
 
 
+class OnceApplied(Reply):
+    """How many of the latest decisions would earn `auto` if they came again, before spot checks are drawn."""
+
+    latest: int
+    auto_before: int
+    """Under the rules in force."""
+    auto_after: int | None
+    """Under the proposed rules, by the proofs that applying them would give. `null` if there was no time for those."""
+    losing_auto: int | None
+    """Those that earn it before and not after."""
+
+
 class SeriesBacktest(Backtest, SeriesName):
-    pass
+    once_applied: OnceApplied
 
 
 class DryRun(Backtest):
-    """The rules run over past decisions, starting with no proofs, as if each outcome had come at once."""
+    """The rules run over past decisions, starting with no proofs, with each outcome as late as it really was."""
 
     complete: bool
     """False if only the latest decisions were used."""
     series: list[SeriesBacktest]
+    warnings: list[str] = []
+    """What to know before applying the rules, such as that they will take `auto` away."""
 
 
 class PolicyView(Rules):

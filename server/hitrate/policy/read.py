@@ -1,6 +1,7 @@
 """Reading the policy: its rules, and where each bin stands."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import asdict
 
 from hitrate.domain.access import Caller
@@ -10,6 +11,7 @@ from hitrate.ledger.context import Ledger
 from hitrate.ledger.current import read_current
 from hitrate.policy.hints import HINT_ROWS, spot_check_hint
 from hitrate.policy.models import BandPolicy, BinPolicy, PolicyVersion, PolicyView, RestartView, SeriesPolicy
+from hitrate.policy.outlook import add_outlooks
 from hitrate.policy.queries.proof_rows import latest_reported
 from hitrate.policy.queries.versions import find_policy, read_policy, read_restarts
 from hitrate.policy.route import read_routers
@@ -31,7 +33,9 @@ def get_policy(ledger: Ledger, caller: Caller, query: PolicyQuery) -> PolicyView
         series = sorted_series(tx, caller.project, query)
         policy, routers, _ = read_routers(tx, caller.project, series, read_specs(tx, caller.project), ledger.clock())
         restarts = read_restarts(tx, series.keys(), _RESTARTS_SHOWN)
-        views = {key: series_view(series[key], routers[key]) for key in series}
+        bands = {key: _band_views(router) for key, router in routers.items()}
+        views = {key: _series_view(series[key], routers[key], bands[key]) for key in series}
+        add_outlooks(tx, routers, views, bands, ledger.clock())
         for key, router in routers.items():
             if router.policy_state.announced or router.policy_state.open_losses:
                 views[key].hint = spot_check_hint(latest_reported(tx, key, HINT_ROWS), router.rules, ledger.clock())
@@ -73,22 +77,29 @@ def version_view(policy: Policy, category: str | None) -> PolicyVersion:
 
 
 def series_view(series: Series, router: Router) -> SeriesPolicy:
+    """Returns where a series' bins stand, without the outlook, which needs rows read."""
+    return _series_view(series, router, _band_views(router))
+
+
+def _band_views(router: Router) -> dict[int, BinPolicy]:
+    """Returns the spec's bins, and the further bands that have read a decision, by their place."""
+    views = {index: _bin_view(router, index) for index in range(router.bins)}
+    for place, band in enumerate(router.bands.all):
+        if place >= router.bins and router.bin(place).proof != Proof():
+            choice = None if band.choice_key is None else router.rules.choice_names[band.choice_key]
+            views[place] = BandPolicy(**dict(_bin_view(router, place)), choice=choice, max_error=band.max_error)
+    return views
+
+
+def _series_view(series: Series, router: Router, bands: Mapping[int, BinPolicy]) -> SeriesPolicy:
     return SeriesPolicy(
         **series._asdict(),
         spec=router.spec.name,
         max_error=router.rules.max_error,
         outcomes=router.outcomes,
         calibrator=router.fit,
-        bins=[_bin_view(router, index) for index in range(router.bins)],
-        bands=[
-            BandPolicy(
-                **dict(_bin_view(router, place)),
-                choice=None if band.choice_key is None else router.rules.choice_names[band.choice_key],
-                max_error=band.max_error,
-            )
-            for place, band in enumerate(router.bands.all)
-            if place >= router.bins and router.bin(place).proof != Proof()
-        ],
+        bins=[bands[index] for index in range(router.bins)],
+        bands=[band for band in bands.values() if isinstance(band, BandPolicy)],
         guarded=router.policy_state.guarded,
         choices_held_back=len(router.policy_state.held_choices),
     )

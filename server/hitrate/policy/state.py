@@ -101,6 +101,7 @@ class PastRow(NamedTuple):
     live: bool
     action: Action
     tie: bool
+    received_at: datetime
 
 
 class Running(NamedTuple):

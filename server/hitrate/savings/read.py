@@ -35,7 +35,9 @@ def read_savings(ledger: Ledger, caller: Caller, query: SavingsQuery) -> Savings
             after = start_of_latest(tx, series.keys(), LATEST_DECISIONS, query.until)
         counts = count_weeks(tx, {key: router.fit for key, router in routers.items()}, query.since, query.until, after)
     if len({(series[count.series_id].category, count.week) for count in counts}) > MOST_WEEKS:
-        raise Invalid(f"That is past the limit of {MOST_WEEKS:,} weeks of categories. Give a category, or a later since.")
+        raise Invalid(
+            f"That is past the limit of {MOST_WEEKS:,} weeks of categories. Give a category, or a later since."
+        )
     rules = {key: router.rules for key, router in routers.items()}
     categories = grouped(counts, lambda count: series[count.series_id].category)
     rules_of = {category: rules[parts[0].series_id] for category, parts in categories.items()}

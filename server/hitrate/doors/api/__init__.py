@@ -28,7 +28,8 @@ from hitrate.doors.errors import ErrorBody, error_response, json_response
 
 def add_api(app: FastAPI) -> None:
     # Routes are tried in this order, so the busiest come first.
-    for module in (outcomes, decisions, bins, report, savings, policy, reviews, alerts, check, erasures, team, health, metrics):
+    busiest = (outcomes, decisions)
+    for module in (*busiest, bins, report, savings, policy, reviews, alerts, check, erasures, team, health, metrics):
         app.include_router(module.router, responses=ERRORS)
     app.exception_handler(RequestValidationError)(_bad_parameters)
     app.exception_handler(HTTPException)(_no_route)

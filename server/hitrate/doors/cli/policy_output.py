@@ -82,6 +82,29 @@ def _print_series(series: SeriesPolicy) -> None:
     # The highest bin is the one nearest to auto.
     top = (used or series.bins)[-1]
     say(f"{top.lo:g}–{top.hi:g}: {top.why}" if used else top.why)
+    _print_outlook(series)
+
+
+def _print_outlook(series: SeriesPolicy) -> None:
+    named = [("", band) for band in series.bins] + [(f" for {b.choice}" if b.choice else "", b) for b in series.bands]
+    for choice, band in sorted(named, key=lambda pair: -pair[1].lo):
+        if found := band.forecast:
+            owed = f", {found.share_owed:.3g} of them owed" if found.share_owed < 1 else ""
+            lag = f"{found.lag_days:.1f} days" if found.lag_days >= 1 else f"{found.lag_days * 24:.1f} hours"
+            say(
+                f"{band.lo:g}–{band.hi:g}{choice}: likely proven on {found.likely_at:%Y-%m-%d}, at "
+                f"{found.decisions_per_day:,.1f} decisions a day{owed}, with outcomes {lag} later."
+            )
+    if len(series.alternatives) == 1 and not series.alternatives[0].share_automated:
+        say("No looser max_error, up to 0.3, would automate anything either.")
+    elif len(series.alternatives) > 1:
+        say("What each max_error would automate, once proven:")
+        rows = new_table(">max_error", ">auto above", ">share automated", ">its error rate")
+        for row in series.alternatives:
+            rows.add_row(
+                f"{row.max_error:.3g}", f"{row.auto_threshold:g}", figure(row.share_automated), figure(row.error_rate)
+            )
+        console().print(rows)
     if series.choices_held_back:
         say(f"Choices that get review for their own misses: {series.choices_held_back:,}.")
     if series.hint:
@@ -111,9 +134,16 @@ def print_dry_run(result: DryRun) -> None:
             plain(name), *automated, f"{backtest.errors:,}", figure(backtest.error_rate), f"{backtest.unknown:,}"
         )
     console().print(rows)
-    say(f"{result.really_automated:,} did get auto.")
+    say(f"{result.spot_checks:,} more would have been spot checks. {result.really_automated:,} did get auto.")
     if result.historical:
         say(f"{result.historical:,} were imported or replayed, and are treated as live traffic in random order.")
+    applied = [series.once_applied for series in result.series if series.once_applied.auto_after is not None]
+    if applied:
+        after, before = sum(part.auto_after or 0 for part in applied), sum(part.auto_before for part in applied)
+        latest = sum(part.latest for part in applied)
+        say(f"Once applied, {after:,} of the latest {latest:,} would earn auto if they came again. {before:,} do now.")
+    for warning in result.warnings:
+        say(f"Warning: {warning}")
 
 
 def print_calibrators(result: Calibrators) -> None:

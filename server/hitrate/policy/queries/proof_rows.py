@@ -25,8 +25,7 @@ from sqlalchemy import (
 from hitrate.domain.rows import HISTORICAL_SOURCES
 from hitrate.domain.spans import ENDLESS, Span
 from hitrate.policy.calibrator import SAMPLE_OUTCOMES, Answered, Sampled
-from hitrate.policy.state import PastRow, ProofRow, Running
-from hitrate.policy.ties import is_tie
+from hitrate.policy.state import ProofRow, Running
 from hitrate.store.database import Transaction, is_postgres
 from hitrate.store.tables.decisions import decisions, details, jobs
 from hitrate.store.tables.regrades import regrades
@@ -36,7 +35,7 @@ _row = decisions.c
 _other = decisions.alias("other").c
 _IN_SPAN = and_(_row.series_id == bindparam("series_id"), _row.seq.between(bindparam("first"), bindparam("last")))
 _SETTLED = and_(_row.owed, (_row.outcome == "hit") | (_row.outcome == "miss"))
-_LIVE = and_(*(_row.source != source for source in HISTORICAL_SOURCES))
+LIVE = and_(*(_row.source != source for source in HISTORICAL_SOURCES))
 _SAME_QUESTION = and_(
     _other.question_digest == _row.question_digest, _other.series_id == _row.series_id, _other.provable
 )
@@ -47,7 +46,7 @@ EDITED_NOT_UPHELD = case(
 _ASKED_BEFORE = select(_other.seq).where(_SAME_QUESTION, _other.seq < _row.seq).order_by(_other.seq.desc()).limit(1)
 _ASKED_NEXT = select(_other.seq).where(_SAME_QUESTION, _other.seq > _row.seq).order_by(_other.seq).limit(1)
 # In the order of the fields of ProofRow, which is built by position since a sweep may read millions.
-_PROOF_COLUMNS: list[ColumnElement[Any]] = [
+PROOF_COLUMNS: list[ColumnElement[Any]] = [
     _row.seq,
     _row.job_id,
     _row.score,
@@ -60,11 +59,11 @@ _PROOF_COLUMNS: list[ColumnElement[Any]] = [
     *_row["choice_key", "owed", "chance", "draw", "would_auto", "spot_check"],
 ]
 _PROOF_ROW = select(
-    *_PROOF_COLUMNS,
+    *PROOF_COLUMNS,
     case((_row.question_digest.is_not(None), _ASKED_BEFORE.scalar_subquery())),
 ).where(_row.provable)
 _PROOF_ROWS = _PROOF_ROW.where(_IN_SPAN).order_by(_row.seq)
-_SURVEYED = select(_row.seq, _SETTLED.label("settled"), _LIVE.label("live"), (_row.source == "decide").label("asked"))
+_SURVEYED = select(_row.seq, _SETTLED.label("settled"), LIVE.label("live"), (_row.source == "decide").label("asked"))
 
 
 @cache
@@ -175,14 +174,14 @@ def running_decisions(tx: Transaction, project: str) -> dict[str, list[Running]]
 def _thinned(live: bool) -> list[ColumnElement[bool]]:
     # Scrambled, since plain `seq % stride` would fall in step with a file whose rows come in a cycle.
     kept = (_row.seq % 1_000_003 * 618_041 % 1_000_003) * bindparam("stride", 1) < 1_000_003
-    return [_IN_SPAN, _SETTLED, _LIVE if live else ~_LIVE, kept]
+    return [_IN_SPAN, _SETTLED, LIVE if live else ~LIVE, kept]
 
 
 @cache
 def _sampled(postgres: bool, live: bool) -> Executable:
     seconds = cast(extract("epoch", MADE_AT), Double) if postgres else func.julianday(MADE_AT, type_=Double) * 86_400
     # In the order of the fields of Sampled, which is built by position since each refit reads thousands.
-    columns = (_row.score, _row.outcome == "hit", _LIVE, seconds, _row.confidence, _row.seq, _row.option_count)
+    columns = (_row.score, _row.outcome == "hit", LIVE, seconds, _row.confidence, _row.seq, _row.option_count)
     return select(*columns, _row.chance, _row.choice_key).where(*_thinned(live))
 
 
@@ -200,16 +199,3 @@ def answered_rows(tx: Transaction, seqs: list[int]) -> list[Answered]:
     query = query.join_from(decisions, details, details.c.seq == _row.seq)
     rows = tx.execute(query.where(_row.seq.in_(seqs), details.c.probabilities.is_not(None)))
     return [Answered(**row) for row in rows.mappings()]
-
-
-def past_rows(tx: Transaction, series_id: int, limit: int) -> list[PastRow]:
-    """Reads the latest decisions of a series, oldest first."""
-    scores = (_row.confidence, _row.separation, _row.option_count, details.c.probabilities)
-    query = select(*_PROOF_COLUMNS, _row.question_digest, _LIVE, _row.action, *scores)
-    query = query.outerjoin_from(decisions, details, details.c.seq == _row.seq).where(_row.series_id == series_id)
-    rows = []
-    for row in reversed(tx.execute(query.order_by(_row.seq.desc()).limit(limit)).all()):
-        *proof_row, digest, live, action, confidence, separation, count, chances = row
-        tie = is_tie(confidence=confidence, separation=separation, option_count=count, probabilities=chances)
-        rows.append(PastRow(row=ProofRow(*proof_row), question_digest=digest, live=live, action=action, tie=tie))
-    return rows

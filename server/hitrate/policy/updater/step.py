@@ -111,9 +111,10 @@ class UpdateStep:
             if progress.backlog is not None:
                 self._new_marks += [(series_id, *mark) for mark in _backlog_marks(marks, began_at, ended=sweep.ended)]
             if progress.backlog is None or progress.backlog.cursor == 1:
-                self._refit_and_announce(sweep, tallies[series_id])
+                self._announce(sweep, self.calibrate_series(sweep, tallies[series_id]))
 
-    def _refit_and_announce(self, sweep: Sweep, tally: Tally) -> None:
+    def calibrate_series(self, sweep: Sweep, tally: Tally) -> Router:
+        """Brings the guard and the calibrator in line with a sweep's proofs, and returns the series' router."""
         progress, policy_state = sweep.progress, sweep.progress.policy_state
         router = Router(sweep.rules, sweep.spec, sweep.series.judge, policy_state, outcomes=tally.n)
         proven = [place for place in range(len(sweep.bands.all)) if router.is_proven(place)]
@@ -127,7 +128,7 @@ class UpdateStep:
         policy_state.held_choices, progress.proven_from = held, proven_from
         times = [self._calibrate(sweep, tally, urgent=urgent), *(state.lapses_at for state in policy_state.all_bands)]
         progress.wake_at = min(filter(None, times), default=None)
-        self._announce(sweep, router)
+        return router
 
     def _announce(self, sweep: Sweep, router: Router) -> None:
         series, policy_state, now_automating = sweep.series, router.policy_state, automating(router)
