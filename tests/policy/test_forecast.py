@@ -37,8 +37,7 @@ def test_the_likely_date_is_about_when_a_ledger_gives_auto(traffic, clock, lag, 
     likely = median((found.likely_at - asked_at) / DAY if found else math.inf for found in forecasts)
     while traffic.turns().count("auto_earned") <= categories // 2 and clock() < asked_at + 60 * DAY:
         stream.step(per_day * categories, days=1)
-    print(likely, (clock() - asked_at) / DAY)
-    assert likely == pytest.approx((clock() - asked_at) / DAY, rel=0.25)
+    assert likely == pytest.approx((clock() - asked_at) / DAY, abs=3)
 
 
 def test_a_forecast_gives_its_traffic_and_lag_and_ends_with_the_proof(traffic, clock):

@@ -69,6 +69,8 @@ class Bin(Rates):
     lo: float
     hi: float
     action: Action = "review"
+    expected_hit_rate: float | None = None
+    """What the calibrator expects of the bin's pending and unchecked decisions."""
 
 
 class Table(Reply):
@@ -107,6 +109,10 @@ class Table(Reply):
     mean_confidence: float | None
     ece: float | None
     brier: float | None
+    expected_hit_rate: float | None = None
+    """What the calibrator expects of the pending and unchecked decisions, from their scores alone."""
+    expected_n: int = 0
+    """How many decisions that covers, which leaves out any series with no calibrator yet."""
     bins: list[Bin]
 
     @property

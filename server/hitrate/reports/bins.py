@@ -17,6 +17,7 @@ from hitrate.ledger.context import Ledger
 from hitrate.ledger.current import read_current
 from hitrate.policy.route import read_routers
 from hitrate.policy.stats.router import Router
+from hitrate.reports.expected import set_expected, waiting_by_rows, waiting_by_tallies
 from hitrate.reports.figures_scope import require_tables
 from hitrate.reports.queries.choices import name_choices
 from hitrate.reports.stats.bin_tables import TableKey, build_table, group_tallies, table_key
@@ -138,6 +139,10 @@ def build_tables(
     counted = Counted(scope.project, query, scope.specs, scope.series, scope.choice_names, tables, filled)
     routers = read_routers(tx, scope.project, scope.series, scope.specs, now, counted=False)
     _set_actions(counted, counts, routers.by_series)
+    if scope.is_tallied:
+        set_expected(tables, waiting_by_tallies(counts, routers.by_series, spec, query))
+    else:
+        set_expected(tables, waiting_by_rows(tx, counts, routers.by_series, spec, query, key_of))
     return counted
 
 

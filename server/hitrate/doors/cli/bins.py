@@ -81,6 +81,8 @@ def counts_of(table: Table) -> str:
         "with an answer outside the options": table.outside_options,
     }
     counts = ", ".join([f"{table.n:,} with an outcome", *(f"{n:,} {name}" for name, n in others.items() if n)])
+    if table.expected_hit_rate is not None:
+        counts += f"; expected hit rate {figure(table.expected_hit_rate)} for {table.expected_n:,} with none"
     return f"{counts}; sampled, so rates are weighted" if table.sampled else counts
 
 
