@@ -176,3 +176,8 @@ def test_the_order_of_day_and_month_comes_from_the_file_or_a_flag_and_never_from
 )
 def test_what_is_not_one_time_is_refused(text, cause):
     assert cause in times(text)[0]
+
+
+def test_a_row_keeps_its_answer_where_only_other_rows_have_samples():
+    content = '{"ref": "a", "answer": "x", "samples": ["x"]}\n{"ref": "b", "answer": "y", "correct": true}\n'
+    assert [row.record.answer for row in rows_of(content)] == ["x", "y"]

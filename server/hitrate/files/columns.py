@@ -123,7 +123,7 @@ def _holds_answers(fields: set[str | None], options: FileOptions) -> bool:
         return True
     if not fields.isdisjoint([*SCORE_FIELDS, "choice", "options", "optionA"]):
         return False
-    return "samples" in fields or "logprobs" in fields
+    return "samples" in fields or "logprobs" in fields or fields >= {"task", "best"}
 
 
 def suggestion(headings: Sequence[str], places: Mapping[str, Place], options: FileOptions) -> list[str | OptionHint]:

@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import lru_cache
 from itertools import islice, starmap
 from typing import Any, Literal
@@ -45,6 +46,9 @@ class JsonRows:
         self.reader = RowReader(list(keys), options, file_digest, typed=True)
         """For all the keys of the first rows."""
         self.reader.check()
+        if "answer" in self.reader.places:
+            # What a key called answer means is settled by the whole file, and not by each row's own keys.
+            options = replace(options, columns={"answer": "answer", **options.columns})
         self.ignored |= dict.fromkeys(self.reader.ignored)
 
     def rows(self) -> Iterator[FileRow]:
