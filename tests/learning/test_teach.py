@@ -8,6 +8,8 @@ from hitrate.domain.errors import Forbidden
 from hitrate.files.import_models import FileOptions
 from hitrate.learning.teach import teach_file
 from tests.learning.tickets import HISTORY, TEAMS, UNSEEN, ask, write_history
+from tests.support.common import ADMIN_TOKEN
+from tests.support.dashboard import visiting
 
 only_sqlite = pytest.mark.parametrize("database", ["sqlite"])
 TASK = "My parcel is late."
@@ -89,3 +91,14 @@ def test_an_agent_cannot_teach(ledger, tmp_path):
     agent = Caller("default", "agent", frozenset(AGENT_SCOPES))
     with write_history(tmp_path / "history.csv").open("rb") as file, pytest.raises(Forbidden):
         teach_file(ledger, agent, file, FileOptions(), lambda _: None)
+
+
+@only_sqlite
+def test_the_dashboard_shows_taught_rows_and_quotes_them_as_text(teach, ledger, url):
+    teach([("My <b>parcel</b> is late.", "team green")])
+    answer = ask(ledger, TASK)
+    [taught] = answer.judging.similar
+    with visiting(url, ADMIN_TOKEN) as browser:
+        for path in ("/decisions", f"/decisions/{taught.job_id}", f"/decisions/{answer.job_id}"):
+            page = browser.open(path)
+            assert "My <b>parcel</b> is late." in page.text
