@@ -33,7 +33,7 @@ def test_answers_are_imported_reported_exported_and_restored(cli):
     assert tables(cli, "copy") == first
 
     assert cli("export", "--format", "jsonl", "-o", "all.jsonl").status == 0
-    ran = cli("restore", "all.jsonl", "--project", "restored")
+    ran = cli("import", "all.jsonl", "--project", "restored")
     assert ran.status == 0, ran
     assert tables(cli, "restored") == first
     assert "Lyon" in cli("export", "--project", "restored").out

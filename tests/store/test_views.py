@@ -40,7 +40,7 @@ def test_the_bin_view_has_the_figures_of_the_api(ledger, http, api, spec):
         own = [row for row in rows if all(row[key] == table[key] for key in KEYS)]
         for row, shown in zip(own, table["bins"], strict=True):
             figures = {name: value for name, value in shown.items() if name in row}
-            assert len(figures) == 10
+            assert len(figures) == 11
             assert {name: row[name] for name in figures} == pytest.approx(figures, abs=1e-12)
         for count in ("void", "excluded", "historical"):
             assert sum(row[count] for row in own) == table[count]
