@@ -68,7 +68,7 @@ class DecisionSummary(Reply):
     decided_at: datetime
     category: str
     judge: str | None
-    status: Literal["running", "done", "failed"]
+    status: Literal["running", "done", "failed", "taught"]
     source: Source
     scale: Scale | None
     score: float | None
