@@ -15,6 +15,8 @@ from hitrate.domain.requests import Keyed
 
 GradeResult = Literal["hit", "miss"]
 Number = Annotated[float, Field(strict=True, allow_inf_nan=False)]
+GRADE_TEXTS = ("label", "comment")
+"""The fields of a `GradeRecord` that hold users' text."""
 _LARGEST = 1e15
 _MOST_RULES = 50
 _Labels = Annotated[list[Name], Field(min_length=1, max_length=100)]

@@ -6,21 +6,22 @@ from dataclasses import fields
 
 from sqlalchemy import bindparam, exists, null, or_, select, update
 
-from hitrate.domain.grades import GradeRecord
+from hitrate.domain.grades import GRADE_TEXTS, GradeRecord
 from hitrate.store.bulk import in_values, insert_objects
 from hitrate.store.database import Transaction
 from hitrate.store.tables.decisions import decisions
 from hitrate.store.tables.grades import grades
 
-_TEXTS = ("label", "comment")
-HAS_GRADE_TEXT = exists().where(grades.c.seq == decisions.c.seq, or_(*(grades.c[name].is_not(None) for name in _TEXTS)))
+HAS_GRADE_TEXT = exists().where(
+    grades.c.seq == decisions.c.seq, or_(*(grades.c[name].is_not(None) for name in GRADE_TEXTS))
+)
 
 
 def find_grades(tx: Transaction, seqs: Collection[int], *, text: bool = True) -> dict[int, list[GradeRecord]]:
     """Return each decision's grades by its seq, oldest first, with or without their labels and comments."""
     found: dict[int, list[GradeRecord]] = defaultdict(list)
     if seqs:
-        columns = [grades.c[one.name] if text or one.name not in _TEXTS else null() for one in fields(GradeRecord)]
+        columns = [grades.c[one.name] if text or one.name not in GRADE_TEXTS else null() for one in fields(GradeRecord)]
         query = select(*columns).where(in_values(tx, grades.c.seq, seqs)).order_by(grades.c.seq, grades.c.position)
         for row in tx.execute(query):
             found[row[0]].append(GradeRecord(*row))
@@ -41,4 +42,4 @@ def move_grades(tx: Transaction, new_seqs: Mapping[int, int]) -> None:
 def blank_grades(tx: Transaction, seqs: Collection[int]) -> None:
     """Remove the label and the comment from every grade of the decisions."""
     if seqs:
-        tx.execute(update(grades).where(in_values(tx, grades.c.seq, seqs)).values(dict.fromkeys(_TEXTS)))
+        tx.execute(update(grades).where(in_values(tx, grades.c.seq, seqs)).values(dict.fromkeys(GRADE_TEXTS)))

@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 from hitrate.domain.erasure import erase_text
 from hitrate.domain.errors import Invalid
 from hitrate.domain.examples import ERASED
+from hitrate.domain.grades import GRADE_TEXTS
 from hitrate.domain.rows import Decision, Details, OutcomeRecord
 from hitrate.domain.text_rules import TextRule, may_store_text
 from hitrate.files.export_models import ArchivedRow, Values
@@ -22,27 +23,29 @@ def rows_to_store(read: ReadTable, rules: Mapping[str, TextRule], now: datetime)
     for table in STORED_IN_STEPS:
         if table == "decisions":
             yield from _decisions(read, rules, now)
-        elif table not in ("details", "outcomes", "examples"):
+        elif table not in ("details", "outcomes", "examples", "grades"):
             yield from (ArchivedRow(table, values) for values in read(table))
 
 
 def _decisions(read: ReadTable, rules: Mapping[str, TextRule], now: datetime) -> Iterator[ArchivedRow]:
     all_details, all_entries = _BySeq(read("details")), _BySeq(read("outcomes"))
-    all_examples = _BySeq(read("examples"))
+    all_examples, all_grades = _BySeq(read("examples")), _BySeq(read("grades"))
     for row in read("decisions"):
         details, entries = all_details.take(row["seq"]), all_entries.take(row["seq"])
-        examples = all_examples.take(row["seq"])
+        examples, grades = all_examples.take(row["seq"]), all_grades.take(row["seq"])
         if row["category"] in rules and not may_store_text(rules, _as(Decision, row), now):
             _blank_values(row, details, entries, now)
             examples = [values | ERASED for values in examples]
+            grades = [values | dict.fromkeys(GRADE_TEXTS) for values in grades]
         yield ArchivedRow("decisions", row)
         yield from (ArchivedRow("details", values) for values in details)
         yield from (ArchivedRow("outcomes", values) for values in entries)
         yield from (ArchivedRow("examples", values) for values in examples)
+        yield from (ArchivedRow("grades", values) for values in grades)
     if all_details.waiting or all_entries.waiting:
         raise Invalid("The export has details or outcomes that are out of order, or belong to none of its decisions.")
-    if all_examples.waiting:
-        raise Invalid("The export has examples that are out of order, or belong to none of its decisions.")
+    if all_examples.waiting or all_grades.waiting:
+        raise Invalid("The export has examples or grades that are out of order, or belong to none of its decisions.")
 
 
 class _BySeq:
