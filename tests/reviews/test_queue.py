@@ -10,7 +10,7 @@ from hitrate.decisions.read import get_decision, list_decisions
 from hitrate.domain.answers import DecisionQuery
 from hitrate.domain.erasure import ErasureRequest
 from hitrate.domain.errors import Conflict, Forbidden, Invalid, UnknownDecision
-from hitrate.reviews.queue import answer_review, claim_review, list_queue, skip_review, undo_review
+from hitrate.reviews.queue import answer_review, claim_review, count_left, list_queue, skip_review, undo_review
 from hitrate.reviews.queue_models import QueueFilter, QueueQuery, ReviewRequest
 from hitrate.reviews.regrade_models import DrawRequest
 from hitrate.reviews.regrades import draw_regrades, get_regrade
@@ -18,8 +18,16 @@ from hitrate.reviews.regrades import draw_regrades, get_regrade
 ANY = QueueFilter()
 
 
+@pytest.fixture
+def second(admin):
+    """Someone other than who reported the outcomes."""
+    return replace(admin, name="second")
+
+
 def waiting(books, **query):
-    return [item.ref for item in list_queue(books.ledger, books.caller, QueueQuery(**query)).items]
+    return [
+        item.ref for item in list_queue(books.ledger, replace(books.caller, name="lister"), QueueQuery(**query)).items
+    ]
 
 
 def test_the_order_is_elevated_then_proofs_then_regrades_then_the_least_sure(books, ledger, admin):
@@ -58,7 +66,8 @@ def test_an_erased_decision_with_no_ref_does_not_wait(api, http):
 def test_a_reviewer_is_given_nothing_of_the_answer(books, ledger, admin):
     books.record(confidence=0.8125, rationale="Because", metadata={"picked": "keep"})
     item = claim_review(ledger, admin, ANY)
-    assert set(item.model_dump()) == {"job_id", "ref", "kind", "category", "decided_at", "task", "options"}
+    question = {"job_id", "ref", "kind", "category", "decided_at", "task", "options", "free_text"}
+    assert set(item.model_dump(exclude_none=True)) == question
 
 
 def test_reviewers_at_once_never_share_a_decision(books, open_replica, admin):
@@ -134,9 +143,13 @@ def test_an_option_is_picked_by_its_place_however_it_is_spelt(books, ledger, adm
     assert answer_review(ledger, admin, ReviewRequest(job_id=second.job_id, option=1)).result == "miss"
 
 
-def test_a_drawn_decision_is_answered_as_a_regrade(books, ledger, admin):
+def test_a_drawn_decision_is_answered_as_a_regrade(books, ledger, admin, second):
     books.record(correct=True)
-    draw_regrades(ledger, admin, DrawRequest())
+    [drawn] = draw_regrades(ledger, admin, DrawRequest()).items
+    assert (claim_review(ledger, admin, ANY), count_left(ledger, admin, ANY).own) == (None, 1)
+    with pytest.raises(Conflict, match="someone else's"):
+        answer_review(ledger, admin, ReviewRequest(job_id=drawn.job_id, option=0))
+    admin = second
     item = claim_review(ledger, admin, ANY)
     reviewed = answer_review(ledger, admin, ReviewRequest(job_id=item.job_id, option=1))
     assert (item.kind, reviewed.kind, reviewed.result) == ("regrade", "regrade", "miss")
@@ -147,6 +160,55 @@ def test_a_drawn_decision_is_answered_as_a_regrade(books, ledger, admin):
         undo_review(ledger, admin, item.job_id)
     assert (get_regrade(ledger, admin, item.job_id), claim_review(ledger, admin, ANY)) == (None, item)
     assert get_decision(ledger, admin, item.job_id).outcome == "hit"
+
+
+def test_a_part_holds_only_its_own_even_against_a_claim(books, ledger, admin, second):
+    books.set_policy(pins=[{"lo": 0.7, "action": "review_elevated"}])
+    books.record(correct=True)
+    [drawn] = draw_regrades(ledger, admin, DrawRequest()).items
+    ordinary, [elevated] = books.record(2), books.record(confidence=0.75)
+    for part, ref, left in (
+        ("rest", ordinary[0], 2),
+        ("regrades", drawn.ref, 1),
+        ("elevated", elevated, 1),
+        (None, elevated, 4),
+        ("spot_checks", None, 0),
+    ):
+        item = claim_review(ledger, second, QueueFilter(part=part))
+        assert (item and item.ref, count_left(ledger, second, QueueFilter(part=part)).decisions) == (ref, left)
+    assert len(waiting(books)) == 4
+    with pytest.raises(Forbidden):
+        claim_review(ledger, replace(admin, scopes=frozenset(["review"])), QueueFilter(part="elevated"))
+
+
+def test_a_draw_takes_only_what_can_be_served(books, api, ledger, admin, second):
+    books.record(choice=None, options=None, correct=True)
+    api.report_outcome(job_id=api.record(choice="spam", confidence=0.5)["job_id"], correct=True)
+    refs = books.record(correct=True) + books.record(choice=None, options=None, answer="Paris", correct=True)
+    assert draw_regrades(ledger, admin, DrawRequest()).drawn == 2
+    assert [item.ref for item in list_queue(ledger, second, QueueQuery()).items] == refs
+
+
+def test_an_answer_that_owes_nothing_waits_only_with_a_reference_that_is_unsure(books, ledger, admin, monkeypatch):
+    monkeypatch.setattr("hitrate.meaning.reference.match_reference", lambda *_, **__: "unsure")
+    books.set_policy(sample=0.0001)
+    books.record(3, choice=None, options=None, answer="Paris")
+    unsure, *_ = [view.ref for view in list_decisions(ledger, admin, DecisionQuery(owed=False)).decisions]
+    books.settle([unsure], best="The capital")
+    [item] = [item for item in list_queue(ledger, admin, QueueQuery()).items if item.reference]
+    assert (item.ref, item.answer, item.reference) == (unsure, "Paris", "The capital")
+    assert answer_review(ledger, admin, ReviewRequest(job_id=item.job_id, correct=True)).result == "hit"
+
+
+@pytest.mark.parametrize("database", ["sqlite"])
+def test_the_csv_of_written_answers_imports_back(books, ledger, admin, cli, tmp_path):
+    books.record(choice=None, options=None, answer="Paris")
+    [row] = csv.DictReader(io.StringIO(cli("queue", "--csv").out.removeprefix("\ufeff"), newline=""))
+    assert row["answer_to_review"] == "Paris"
+    with open(tmp_path / "done.csv", "w", newline="") as file:
+        csv.writer(file).writerows([row, (row | {"correct": "false"}).values()])
+    assert cli("import", "done.csv").status == 0
+    assert get_decision(ledger, admin, row["job_id"]).outcome == "miss"
 
 
 def test_scopes_and_projects_hold(books, ledger, admin):

@@ -1,18 +1,20 @@
 """The review queue.
 
 A reviewer is a token's name and a `seat`, such as a browser's session, since people may share a token.
+A second opinion goes by the name alone, and is never asked of the name that gave the first.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import replace
 from datetime import datetime
 from typing import get_args
 
 from hitrate.decisions.outcomes import DEFAULT_RULES, retract_last, take_outcome
-from hitrate.domain.access import Caller
+from hitrate.domain.access import OPERATOR, Caller
 from hitrate.domain.digests import digest
 from hitrate.domain.errors import Conflict
 from hitrate.domain.rows import NO_OUTCOME, Action, Decision
+from hitrate.grades.outcomes import apply_grades
 from hitrate.ledger.batch import Batch
 from hitrate.ledger.context import Ledger
 from hitrate.ledger.current import bring_up_to_date, read_current
@@ -26,6 +28,7 @@ from hitrate.reviews.queue_items import read_items
 from hitrate.reviews.queue_models import (
     LEASE,
     SKIP,
+    Left,
     Part,
     Queue,
     QueueFilter,
@@ -36,6 +39,7 @@ from hitrate.reviews.queue_models import (
     as_outcome,
 )
 from hitrate.reviews.regrades import find_staged, take_regrade, undo_regrade
+from hitrate.reviews.typed_answers import check_typed
 from hitrate.store.database import Transaction, lock
 from hitrate.store.decisions import find_decisions
 from hitrate.store.series import list_series
@@ -44,6 +48,7 @@ from hitrate.store.specs import read_specs
 PARTS: tuple[Part, ...] = get_args(Part)
 _ACTIONS: dict[Part, tuple[Action, ...]] = {"elevated": ("review_elevated",), "rest": ("refuse", "review", "auto")}
 _CANDIDATES = 8
+_MOST_COUNTED = 1_000
 
 
 def list_queue(ledger: Ledger, caller: Caller, query: QueueQuery, *, regrades: bool = True) -> Queue:
@@ -52,12 +57,13 @@ def list_queue(ledger: Ledger, caller: Caller, query: QueueQuery, *, regrades: b
     The list is shorter than its limit where the texts are long.
     """
     caller.require("read", "review")
-    parts = [part for part in _parts(query) if regrades or part != "regrades"]
+    parts = [part for part in _parts(caller, query) if regrades or part != "regrades"]
     with read_current(ledger, caller.project) as tx:
         series = list_series(tx, caller.project, query.category, query.judge, query.version)
-        wanted = QueueSearch(
-            series.keys(), queue.read_leases(tx, caller.project, ledger.clock()).keys(), query.limit + 1
-        )
+        claimed = queue.read_leases(tx, caller.project, ledger.clock()).keys()
+        # Every command has the one name, whoever runs it.
+        name = None if caller.name == OPERATOR else caller.name
+        wanted = QueueSearch(series.keys(), claimed, query.limit + 1, name)
         rows = _waiting(tx, caller.project, wanted, parts, ledger.clock())
         items = read_items(tx, rows[: query.limit])
     return Queue(items=items, more=len(rows) > len(items))
@@ -67,7 +73,7 @@ def claim_review(ledger: Ledger, caller: Caller, query: QueueFilter, seat: str =
     """Claim the decision that this reviewer holds, or else the first that is free. Returns `None` when none waits."""
     caller.require("outcomes", "review")
     caller.require("read", "review")
-    project, reviewer = caller.project, _reviewer(caller, seat)
+    project, reviewer, parts = caller.project, _reviewer(caller, seat), _parts(caller, query)
     bring_up_to_date(ledger, caller.project)
 
     def claim(tx: Transaction) -> Decision | None:
@@ -77,23 +83,60 @@ def claim_review(ledger: Ledger, caller: Caller, query: QueueFilter, seat: str =
         held = [seq for seq, holder in leases.items() if holder == reviewer]
         for seqs in (held, *([row.seq] for row in candidates if row.seq not in leases)):
             for row in queue.pending_among(tx, search, seqs) or queue.drawn(tx, search, project, seqs):
-                queue.lease(tx, project, reviewer, row.seq, now, now + LEASE)
-                return row
+                if query.part is None or _is_in(row, query.part, needed):
+                    queue.lease(tx, project, reviewer, row.seq, now, now + LEASE)
+                    return row
+        if held:
+            queue.release_all(tx, reviewer)
         return None
 
     while True:
         # The search holds no lock, so the claim checks again what it found.
         with ledger.store.reading() as tx:
             series = list_series(tx, project, query.category, query.judge, query.version)
-            search = QueueSearch(series.keys(), (), 1)
+            search = QueueSearch(series.keys(), (), 1, caller.name)
             now = ledger.clock()
-            passed = queue.read_skips(tx, project, reviewer, now) | queue.read_leases(tx, project, now).keys()
-            candidates = _waiting(tx, project, replace(search, passed=passed, limit=_CANDIDATES), _parts(query), now)
+            needed = set(_needed_by_proofs(tx, project, search, now)) if query.part == "proofs" else set()
+            passed = _skipped(tx, caller, seat, now) | queue.read_leases(tx, project, now).keys()
+            candidates = _waiting(tx, project, replace(search, passed=passed, limit=_CANDIDATES), parts, now)
         if (row := ledger.store.write(claim)) is not None:
             with ledger.store.reading() as tx:
                 return read_items(tx, [row])[0]
         if not candidates:
             return None
+
+
+def count_left(ledger: Ledger, caller: Caller, query: QueueFilter, seat: str = "") -> Left:
+    """Count what waits for this reviewer, with the decision that they hold and without those of others."""
+    caller.require("read", "review")
+    project, parts, now = caller.project, _parts(caller, query), ledger.clock()
+    with ledger.store.reading() as tx:
+        series = list_series(tx, project, query.category, query.judge, query.version)
+        leases = queue.read_leases(tx, project, now)
+        theirs = {seq for seq, holder in leases.items() if holder != _reviewer(caller, seat)}
+        wanted = QueueSearch(series.keys(), _skipped(tx, caller, seat, now) | theirs, _MOST_COUNTED, caller.name)
+        count = own = 0
+        if "regrades" in parts:
+            count = queue.count_drawn(tx, wanted, project)
+            own = queue.count_drawn(tx, replace(wanted, reviewer_name=None), project) - count
+        if query.part == "proofs":
+            count = len(_waiting(tx, project, wanted, parts, now))
+        elif query.part != "regrades":
+            actions = [action for part in parts for action in _ACTIONS.get(part, ())]
+            count += queue.count_pending(tx, wanted, actions, spot_checks="spot_checks" in parts)
+    return Left(decisions=min(count, _MOST_COUNTED), more=count >= _MOST_COUNTED, own=own)
+
+
+def leave_review(ledger: Ledger, caller: Caller, seat: str) -> None:
+    """Free the claim of a reviewer who signs out, and keep their skips under their name for their next seat."""
+
+    def leave(tx: Transaction) -> None:
+        lock(tx, "queue", caller.project)
+        queue.release_all(tx, _reviewer(caller, seat))
+        if seat:
+            queue.hand_over_skips(tx, _reviewer(caller, seat), _reviewer(caller, ""))
+
+    ledger.store.write(leave)
 
 
 def answer_review(ledger: Ledger, caller: Caller, request: ReviewRequest, seat: str = "") -> Reviewed:
@@ -104,7 +147,11 @@ def answer_review(ledger: Ledger, caller: Caller, request: ReviewRequest, seat: 
         staged = _find_unless_claimed(batch, request.job_id, _reviewer(caller, seat))
         row = staged.row
         outcome = as_outcome(request, row, batch.options(staged))
-        if row.outcome not in NO_OUTCOME and find_regrades(batch.tx, [row.seq]):
+        if request.best is not None and not request.confirmed:
+            check_typed(batch, staged, outcome)
+        if row.outcome not in NO_OUTCOME and (drawn := find_regrades(batch.tx, [row.seq]).get(row.seq)):
+            if drawn.first_by == caller.name:
+                raise Conflict("You gave this decision's outcome, so its second opinion must be someone else's.")
             kind, result = "regrade", str(take_regrade(batch, caller, staged, outcome).result)
         else:
             try:
@@ -146,6 +193,7 @@ def undo_review(ledger: Ledger, caller: Caller, job_id: str, seat: str = "") -> 
             if find_regrades(batch.tx, [seq]):
                 raise Conflict("This decision has no regrade of yours to undo.")
             retract_last(batch, caller, staged)
+            apply_grades(batch, [staged])
         queue.lease(batch.tx, caller.project, reviewer, seq, batch.now, batch.now + LEASE)
 
     ledger.writer.run(Write(caller.project, apply, [job_id]))
@@ -163,7 +211,23 @@ def _find_unless_claimed(batch: Batch, job_id: str, reviewer: int) -> StagedDeci
     return staged
 
 
-def _parts(query: QueueFilter) -> Sequence[Part]:
+def _skipped(tx: Transaction, caller: Caller, seat: str, now: datetime) -> set[int]:
+    return queue.read_skips(tx, caller.project, {_reviewer(caller, seat), _reviewer(caller, "")}, now)
+
+
+def _is_in(row: Decision, part: Part, needed_by_proofs: Container[str]) -> bool:
+    """Tell whether a decision that waits for review belongs to a part of the queue."""
+    if row.outcome not in NO_OUTCOME:
+        return part == "regrades"
+    if part == "proofs":
+        return row.job_id in needed_by_proofs
+    return part == "spot_checks" if row.spot_check else row.action in _ACTIONS.get(part, ())
+
+
+def _parts(caller: Caller, query: QueueFilter) -> Sequence[Part]:
+    if query.part not in (None, "regrades"):
+        # The other parts go by the action, which gives the score away.
+        caller.require("read")
     return PARTS if query.part is None else [query.part]
 
 

@@ -50,6 +50,11 @@ class QueueItem(Reply):
     """`null` where the text was never sent or is erased. The ref then says where to look."""
     options: list[Option] | None
     """`null` where the answer is a free label. An erased option has only its id."""
+    free_text: bool
+    """Whether the decision is a written answer, which is reviewed as right or wrong."""
+    answer: str | None
+    reference: str | None
+    """A `best` that was reported for the answer, and that only a person can compare with it."""
 
 
 class Queue(Reply):
@@ -58,21 +63,40 @@ class Queue(Reply):
     """Whether others wait behind these."""
 
 
+class Drawn(Queue):
+    drawn: int
+    """How many were put into the queue."""
+
+
+class Left(Reply):
+    """What waits for one reviewer."""
+
+    decisions: int
+    more: bool
+    """Whether the count stopped short."""
+    own: int
+    """Second opinions that wait for someone else, since this reviewer gave the first."""
+
+
 class ReviewRequest(Request):
-    """A reviewer's answer, as one of option, best and void."""
+    """A reviewer's answer, as one of option, best, correct and void."""
 
     job_id: Name
     option: Annotated[int, Field(ge=0, lt=limits.OPTIONS)] | None = None
     """The right option's place in the list, from 0."""
     best: Text | None = None
     """The right answer in words. One that is no option makes the choice a miss."""
+    confirmed: Flag = False
+    """Store `best` even though it is no option and no known label."""
+    correct: Flag | None = None
+    """Whether a written answer is right."""
     void: Flag = False
     """Nobody can tell."""
 
     @model_validator(mode="after")
     def _check(self) -> Self:
-        if (self.option is not None) + (self.best is not None) + self.void != 1:
-            raise ValueError("Send exactly one of option, best and void: true")
+        if (self.option is not None) + (self.best is not None) + (self.correct is not None) + self.void != 1:
+            raise ValueError("Send exactly one of option, best, correct and void: true")
         return self
 
 
@@ -83,7 +107,7 @@ class Reviewed(Reply):
     """What the answer makes of the judge's choice."""
 
 
-def blind(row: Decision, details: Details | None) -> QueueItem:
+def blind(row: Decision, details: Details | None, reference: str | None) -> QueueItem:
     """Return a decision's question without anything that would give away the judge's choice."""
     return QueueItem(
         job_id=row.job_id,
@@ -93,13 +117,18 @@ def blind(row: Decision, details: Details | None) -> QueueItem:
         decided_at=row.decided_at,
         task=details.task if details else None,
         options=list(options_of(details)) or None,
+        free_text=row.stance is not None,
+        answer=details.answer if details else None,
+        reference=reference,
     )
 
 
 def as_outcome(request: ReviewRequest, row: Decision, options: tuple[Option, ...]) -> OutcomeRequest:
     """Convert a reviewer's answer to the outcome that means the same."""
+    if not request.void and (request.correct is None) == (row.stance is not None):
+        raise Invalid("Say whether a written answer is right or wrong. For any other decision, give the right answer.")
     if request.option is None:
-        return parse(OutcomeRequest, {"job_id": row.job_id, "best": request.best, "void": request.void})
+        return parse(OutcomeRequest, request.model_dump(include={"job_id", "best", "correct", "void"}))
     if request.option >= (row.option_count or 0):
         raise Invalid(f"option is {request.option}, but the decision has {row.option_count or 'no'} options.")
     spellings = [options[request.option].id, options[request.option].description] if options else []

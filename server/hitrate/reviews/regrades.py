@@ -11,7 +11,7 @@ from hitrate.domain.access import Caller
 from hitrate.domain.errors import Conflict, UnknownDecision
 from hitrate.domain.fields import parse
 from hitrate.domain.intervals import wilson_interval
-from hitrate.domain.outcomes import active_entries, new_entry, resolve
+from hitrate.domain.outcomes import current_entry, new_entry, resolve
 from hitrate.domain.requests import OutcomeRequest
 from hitrate.domain.rows import Decision
 from hitrate.ledger.batch import Batch
@@ -22,7 +22,7 @@ from hitrate.ledger.writer import Write
 from hitrate.reviews.queries import regrades
 from hitrate.reviews.queries.regrades import RegradeCount
 from hitrate.reviews.queue_items import read_items
-from hitrate.reviews.queue_models import Queue
+from hitrate.reviews.queue_models import Drawn
 from hitrate.reviews.regrade_models import (
     DrawRequest,
     GraderDisagreement,
@@ -40,7 +40,7 @@ from hitrate.store.series import list_series
 _DISAGREEMENTS_SHOWN = 50
 
 
-def draw_regrades(ledger: Ledger, caller: Caller, request: DrawRequest, random: Random | None = None) -> Queue:
+def draw_regrades(ledger: Ledger, caller: Caller, request: DrawRequest, random: Random | None = None) -> Drawn:
     """Put a random sample into the review queue, and return it blind. It is short if too few are left to draw.
 
     Where the texts are long, the reply holds only the first, and `more` says that the queue has the rest.
@@ -60,7 +60,7 @@ def draw_regrades(ledger: Ledger, caller: Caller, request: DrawRequest, random: 
     rows = ledger.writer.run(Write(caller.project, apply, [row.job_id for row in sample]))
     with ledger.store.reading() as tx:
         items = read_items(tx, rows)
-    return Queue(items=items, more=len(rows) > len(items))
+    return Drawn(items=items, more=len(rows) > len(items), drawn=len(rows))
 
 
 def regrade(ledger: Ledger, caller: Caller, request: RegradeRequest) -> RegradeView:
@@ -178,7 +178,8 @@ def _disagreement(counts: Sequence[RegradeCount]) -> dict[str, Any]:
 
 
 def _unanswered(staged: StagedDecision, drawn_at: datetime | None) -> Regrade:
-    first = active_entries(staged.history)[-1]
+    first = current_entry(staged.history)
+    assert first is not None
     assert first.result is not None
     given_at = first.occurred_at or first.received_at
     return Regrade(staged.row.seq, staged.row.project, drawn_at, first.result, first.token_name, given_at)

@@ -70,6 +70,7 @@ def test_sign_in_drill_down_and_review_by_keys(filled, browser, url, api):
         page.wait_for_load_state()
     page.get_by_label("The right answer").press_sequentially("a bad lead")
     page.keyboard.press("Enter")
+    page.get_by_role("button", name="Keep it as typed").click()
     expect(page.get_by_text("Nothing waits for review")).to_be_visible()
     table = api.table(category="leads")
     assert (table["n"], table["hits"], table["outside_options"]) == (2, 1, 1)
@@ -107,7 +108,7 @@ def test_axe_finds_no_serious_fault_and_no_page_scrolls_sideways(filled, browser
     page.set_extra_http_headers({"authorization": f"Bearer {ADMIN_TOKEN}"})
     first = http.get("/v1/decisions", params={"order": "oldest", "limit": 1}).json()["decisions"][0]["job_id"]
     judge = "/judge?category=default&judge=v1&beside=v2&threshold=0.5"
-    for path in ("/", judge, "/decisions?limit=5", f"/decisions/{first}", "/held", "/review?last=x", "/regrades"):
+    for path in ("/", judge, "/decisions?limit=5", f"/decisions/{first}", "/held", "/review", "/regrades"):
         check(path)
     for path in ("/alerts", "/docs#schema-Bin", "/nowhere", "/settings/specs", "/settings"):
         check(path)

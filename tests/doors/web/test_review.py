@@ -2,6 +2,8 @@ import csv
 
 import pytest
 
+from hitrate.domain.question import lettered
+from hitrate.doors.web.review_keys import review_keys
 from tests.support.common import ADMIN_TOKEN
 
 one_database = pytest.mark.parametrize("database", ["sqlite"])
@@ -28,6 +30,7 @@ def test_the_html_is_the_same_whatever_the_judge_said(ask, dashboard):
         page = dashboard.open("/review")
         assert task(page) == "Keep it?"
         pages.append([one.response.text.replace(job_id, "") for one in (page, page.press("A keep"))])
+        dashboard.client.cookies.delete("hitrate_last_review")
     assert pages[0] == pages[1]
 
 
@@ -43,7 +46,7 @@ def test_answer_undo_skip_and_void(ask, dashboard, api):
     assert (task(page), outcomes()) == ("unsure", ["pending"] * 3)
     page = page.press("A keep").press("Skip")
     assert task(page) == "sure"
-    page = page.press("Undo").press("Nobody can tell").press("Save", best="archive")
+    page = page.press("Undo").press("Nobody can tell").press("Save", best="archive").press("Keep it as typed")
     assert outcomes() == ["miss", "hit", "void"]
     assert "Nothing waits for review" in page.text
 
@@ -64,10 +67,13 @@ def test_two_browsers_that_share_a_token_never_have_the_same_decision(ask, dashb
 
 
 @one_database
-def test_a_regrade_comes_through_the_queue_and_leaves_the_outcome(ask, dashboard, api):
+def test_a_regrade_comes_through_the_queue_and_leaves_the_outcome(ask, dashboard, api, new_visitor, new_token):
     job_id = ask("graded", category="leads")
     api.report_outcome(job_id=job_id, best="keep")
-    page = dashboard.open("/regrades").press("Draw a sample")
+    drawn = dashboard.open("/regrades", category="leads").press("Draw a sample")
+    assert "Drew 1 from the category leads and every judge . You asked for 20" in drawn.text
+    assert "wait for someone else: 1" in dashboard.open("/review").text
+    page = new_visitor(new_token("review")).open("/review")
     assert (task(page), "second opinion" in page.text) == ("graded", True)
     page.press("B drop")
     assert dashboard.open("/regrades").terms(".tiles")["Too lenient"] == "1"
@@ -83,3 +89,51 @@ def test_the_download_imports_back(ask, dashboard, api, cli, tmp_path):
         csv.writer(file).writerows([row, (row | {"best": "drop"}).values()])
     assert cli("import", "queue.csv").status == 0
     assert api.get_result(job_id)["outcome"] == "miss"
+
+
+@one_database
+def test_an_undo_from_an_old_page_takes_nothing_back(ask, dashboard, api):
+    job_ids = [ask(name) for name in ("first", "second")]
+    old = dashboard.open("/review").press("A keep")
+    old.press("A keep")
+    assert old.press("Undo").status == 409
+    assert [api.get_result(job_id)["outcome"] for job_id in job_ids] == ["hit", "hit"]
+
+
+@pytest.mark.parametrize("options", [["billing", "shipping"], None])
+def test_a_slip_is_not_stored_until_it_is_put_right(ask, dashboard, api, options):
+    job_id = ask("Which team?", choice="billing", options=options)
+    for typed in ("0", "biling"):
+        page = dashboard.open("/review").press("Save", best=typed)
+        assert (page.status, "Not saved yet" in page.text) == (422, True)
+    assert api.get_result(job_id)["outcome"] == "pending"
+    page.press("I meant")
+    assert api.get_result(job_id)["outcome"] == "hit"
+
+
+def test_signing_out_frees_the_claim_and_keeps_the_skips(ask, dashboard, new_visitor, new_token):
+    ask("skipped", 0.6)
+    ask("claimed", 0.7)
+    for _ in range(2):
+        page = dashboard.open("/review")
+        page = page.press("Skip") if task(page) == "skipped" else page
+        page.press("Sign out")
+        dashboard.sign_in(ADMIN_TOKEN)
+        page = dashboard.open("/review")
+        assert (task(page), page.texts(".left-to-review")) == ("claimed", ["1 left"])
+    assert task(new_visitor(new_token("review")).open("/review")) == "skipped"
+
+
+@pytest.mark.parametrize(
+    ("options", "keys", "void"),
+    [
+        (["keep", "drop"], ["A 1", "B 2"], "0"),
+        (["2", "1", "0"], ["2", "1", "0"], "?"),
+        (["5 stars", "1 star"], ["A", "B"], "?"),
+        (["B", "A"], ["B", "A"], "0"),
+        (["other", "A", "B"], ["1", "A", "B"], "0"),
+    ],
+)
+def test_no_key_stands_for_one_option_and_spells_another(options, keys, void):
+    found = review_keys(lettered(options))
+    assert ([" ".join(own) for own in found.options], found.void[0]) == (keys, void)

@@ -10,7 +10,7 @@ from hitrate.doors.api.bodies import check_parameters, read_model
 from hitrate.doors.api.schema import body_of
 from hitrate.doors.gate import caller_of, ledger_of
 from hitrate.reviews import queue, regrades
-from hitrate.reviews.queue_models import Queue, QueueQuery
+from hitrate.reviews.queue_models import Drawn, Queue, QueueQuery
 from hitrate.reviews.regrade_models import DrawRequest, RegradeQuery, RegradeRequest, Regrades, RegradeView
 
 router = APIRouter(prefix="/v1", tags=["oversight"])
@@ -36,7 +36,7 @@ async def regrade(request: Request) -> RegradeView:
 
 
 @router.post("/regrades/draw", openapi_extra=body_of(DrawRequest))
-async def draw_regrades(request: Request) -> Queue:
+async def draw_regrades(request: Request) -> Drawn:
     """Put a random sample of hits and misses into the review queue. Scope: `admin`."""
     wanted = await read_model(request, DrawRequest)
     return await asyncio.to_thread(regrades.draw_regrades, ledger_of(request), caller_of(request), wanted)

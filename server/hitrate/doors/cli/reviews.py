@@ -15,7 +15,7 @@ from hitrate.doors.cli.output import console, figure, interval, new_table, note,
 from hitrate.doors.cli.remote import Route
 from hitrate.reviews.queue import list_queue
 from hitrate.reviews.queue_csv import option_lines, queue_csv
-from hitrate.reviews.queue_models import Queue, QueueItem, QueueQuery
+from hitrate.reviews.queue_models import Drawn, Queue, QueueItem, QueueQuery
 from hitrate.reviews.regrade_models import (
     Disagreement,
     DrawRequest,
@@ -78,6 +78,9 @@ def _print_items(items: Sequence[QueueItem]) -> None:
         say(f"  {_one_line(item.task or '(no text is kept)')}")
         for option in option_lines(item):
             say(f"    {_one_line(option)}")
+        for name, text in (("answer", item.answer), ("reference", item.reference)):
+            if text is not None:
+                say(f"    {name}: {_one_line(text)}")
 
 
 def _one_line(text: str) -> str:
@@ -89,12 +92,12 @@ def _one_line(text: str) -> str:
 @with_query(DrawRequest)
 def draw(*, query: DrawRequest, project: AskedProject = None, as_json: AsJson = False) -> None:
     """Put a random sample of hits and misses into the review queue."""
-    result = ask(Route("POST", "/v1/regrades/draw", Queue, query), draw_regrades, project)
+    result = ask(Route("POST", "/v1/regrades/draw", Drawn, query), draw_regrades, project)
     if as_json:
         return print_json(result)
     _print_items(result.items)
     if result.items:
-        note(f"Drew {len(result.items):,}. Answer in the dashboard, or with `hitrate regrade answer JOB_ID --best B`.")
+        note(f"Drew {result.drawn:,}. Answer in the dashboard, or with `hitrate regrade answer JOB_ID --best B`.")
     else:
         note("No hit or miss that matches is left to draw.")
 

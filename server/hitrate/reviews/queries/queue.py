@@ -5,13 +5,27 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import ColumnElement, FromClause, Select, and_, any_, delete, exists, func, insert, or_, select
+from sqlalchemy import (
+    ColumnElement,
+    FromClause,
+    Select,
+    and_,
+    any_,
+    case,
+    delete,
+    exists,
+    func,
+    insert,
+    or_,
+    select,
+    update,
+)
 
 from hitrate.domain.rows import NO_OUTCOME, Action, Decision
 from hitrate.store.bulk import in_values
 from hitrate.store.database import Transaction, is_postgres
 from hitrate.store.decisions import DECISION_COLUMNS
-from hitrate.store.tables.decisions import decisions, details
+from hitrate.store.tables.decisions import decisions, details, outcomes
 from hitrate.store.tables.queue import REVIEWABLE, WAITING_SPOT_CHECK, review_leases, review_skips
 from hitrate.store.tables.regrades import regrades
 from hitrate.store.tables.tallies import series
@@ -20,12 +34,29 @@ from hitrate.store.tables.tallies import series
 _MOST_PASSED = 20_000
 
 
+def _identifiable(rows: FromClause) -> ColumnElement[bool]:
+    has_text = or_(details.c.task.is_not(None), details.c.answer.is_not(None))
+    return or_(rows.c.ref.is_not(None), select(has_text).where(details.c.seq == rows.c.seq).scalar_subquery())
+
+
+def _needs_person(rows: FromClause) -> ColumnElement[bool]:
+    """Return the condition that a row owes an outcome, has one, or has a reference that could not be matched."""
+    unsure = exists().where(outcomes.c.seq == rows.c.seq, outcomes.c.problem.is_not(None))
+    return or_(rows.c.outcome != "unchecked", unsure)
+
+
+CAN_BE_SHOWN = and_(or_(decisions.c.choice.is_not(None), decisions.c.stance.is_not(None)), _identifiable(decisions))
+"""Whether a reviewer could tell which decision this is, and give an answer that means something."""
+
+
 @dataclass(frozen=True, slots=True)
 class QueueSearch:
     series_ids: Collection[int]
     passed: Collection[int]
     """The seqs to leave out."""
     limit: int
+    reviewer_name: str | None = None
+    """Leave out the second opinions on outcomes that were given under this name."""
 
 
 def spot_checks(tx: Transaction, wanted: QueueSearch) -> list[Decision]:
@@ -41,11 +72,11 @@ def least_sure(tx: Transaction, wanted: QueueSearch, action: Action) -> list[Dec
         tx.exec_driver_sql("SET LOCAL enable_sort = off")
     pending = decisions.alias("pending")
     keys = (pending.c.score, pending.c.seq)
-    lowest = select(*keys, pending.c.ref).where(
+    lowest = select(*keys, pending.c.ref, pending.c.outcome).where(
         REVIEWABLE, pending.c.series_id == series.c.id, pending.c.action == action, ~pending.c.spot_check
     )
     near = lowest.correlate(series).order_by(*keys).limit(wanted.limit + len(wanted.passed) + _MOST_PASSED).subquery()
-    seqs = select(near.c.seq).where(~in_values(tx, near.c.seq, wanted.passed), _identifiable(near))
+    seqs = select(near.c.seq).where(~in_values(tx, near.c.seq, wanted.passed), _identifiable(near), _needs_person(near))
     # SQLite keeps the inner order, and would sort every row again if asked for it.
     seqs = seqs.order_by(near.c.score, near.c.seq) if is_postgres(tx) else seqs
     first = seqs.limit(wanted.limit).scalar_subquery()
@@ -63,26 +94,46 @@ def pending_among(tx: Transaction, wanted: QueueSearch, seqs: Collection[int]) -
 
 def drawn(tx: Transaction, wanted: QueueSearch, project: str, seqs: Collection[int] | None = None) -> list[Decision]:
     """Find the drawn decisions that wait for a second opinion."""
+    rows = select(*DECISION_COLUMNS).where(_is_drawn(project, wanted.reviewer_name))
+    return _first(tx, wanted, rows if seqs is None else rows.where(in_values(tx, decisions.c.seq, seqs)))
+
+
+def _is_drawn(project: str, reviewer_name: str | None) -> ColumnElement[bool]:
     waiting = select(regrades.c.seq).where(regrades.c.project == project, regrades.c.result.is_(None))
-    if seqs is not None:
-        waiting = waiting.where(in_values(tx, regrades.c.seq, seqs))
-    answerable = (decisions.c.outcome.not_in(NO_OUTCOME), decisions.c.choice.is_not(None))
-    return _first(tx, wanted, select(*DECISION_COLUMNS).where(decisions.c.seq.in_(waiting), *answerable))
+    if reviewer_name is not None:
+        waiting = waiting.where(regrades.c.first_by != reviewer_name)
+    return and_(decisions.c.seq.in_(waiting), decisions.c.outcome.not_in(NO_OUTCOME), CAN_BE_SHOWN)
+
+
+def count_pending(tx: Transaction, wanted: QueueSearch, actions: Collection[Action], *, spot_checks: bool) -> int:
+    """Count, up to the limit, the decisions with one of `actions` that wait, and the spot checks if asked."""
+    in_part = case((decisions.c.spot_check, spot_checks), else_=decisions.c.action.in_(actions))
+    in_series = in_values(tx, decisions.c.series_id, wanted.series_ids)
+    return _count(tx, wanted, select(decisions.c.seq).where(REVIEWABLE, in_series, in_part))
+
+
+def count_drawn(tx: Transaction, wanted: QueueSearch, project: str) -> int:
+    """Count, up to the limit, the drawn decisions that wait for a second opinion."""
+    return _count(tx, wanted, select(decisions.c.seq).where(_is_drawn(project, wanted.reviewer_name)))
+
+
+def _count(tx: Transaction, wanted: QueueSearch, rows: Select[*tuple[Any, ...]]) -> int:
+    found = _matching(tx, wanted, rows).limit(wanted.limit).subquery()
+    return tx.execute(select(func.count()).select_from(found)).scalar_one()
 
 
 def _first(tx: Transaction, wanted: QueueSearch, rows: Select[*tuple[Any, ...]]) -> list[Decision]:
-    rows = rows.where(
+    return _read(tx, _matching(tx, wanted, rows).order_by(decisions.c.seq + 0).limit(wanted.limit))
+
+
+def _matching(tx: Transaction, wanted: QueueSearch, rows: Select[*tuple[Any, ...]]) -> Select[*tuple[Any, ...]]:
+    return rows.where(
         # Adding 0 keeps the planner on the few seqs, and off the index of whole series.
         in_values(tx, decisions.c.series_id + 0, wanted.series_ids),
         ~in_values(tx, decisions.c.seq, wanted.passed),
         _identifiable(decisions),
+        _needs_person(decisions),
     )
-    return _read(tx, rows.order_by(decisions.c.seq + 0).limit(wanted.limit))
-
-
-def _identifiable(rows: FromClause) -> ColumnElement[bool]:
-    has_task = select(details.c.task.is_not(None)).where(details.c.seq == rows.c.seq).scalar_subquery()
-    return or_(rows.c.ref.is_not(None), has_task)
 
 
 def _read(tx: Transaction, rows: Select[*tuple[Any, ...]]) -> list[Decision]:
@@ -95,9 +146,10 @@ def read_leases(tx: Transaction, project: str, now: datetime) -> dict[int, int]:
     return {row.seq: row.reviewer for row in tx.execute(rows.where(_current(review_leases, project, now)))}
 
 
-def read_skips(tx: Transaction, project: str, reviewer: int, now: datetime) -> set[int]:
-    """Return the seqs that this reviewer has skipped, and is not yet shown again."""
-    rows = select(review_skips.c.seq).where(review_skips.c.reviewer == reviewer, _current(review_skips, project, now))
+def read_skips(tx: Transaction, project: str, reviewers: Collection[int], now: datetime) -> set[int]:
+    """Return the seqs that these reviewers have skipped, and are not yet shown again."""
+    theirs = review_skips.c.reviewer.in_(reviewers)
+    rows = select(review_skips.c.seq).where(theirs, _current(review_skips, project, now))
     return set(tx.execute(rows).scalars())
 
 
@@ -115,6 +167,19 @@ def lease(tx: Transaction, project: str, reviewer: int, seq: int, now: datetime,
 def release(tx: Transaction, reviewer: int, seq: int) -> None:
     """End the reviewer's claim on a decision."""
     tx.execute(delete(review_leases).where(review_leases.c.seq == seq, review_leases.c.reviewer == reviewer))
+
+
+def release_all(tx: Transaction, reviewer: int) -> None:
+    """End whatever claim the reviewer has."""
+    tx.execute(delete(review_leases).where(review_leases.c.reviewer == reviewer))
+
+
+def hand_over_skips(tx: Transaction, reviewer: int, heir: int) -> None:
+    """Make one reviewer's skips another's."""
+    skips = review_skips.c
+    handed = select(skips.seq).where(skips.reviewer == reviewer).correlate(None)
+    tx.execute(delete(review_skips).where(skips.reviewer == heir, skips.seq.in_(handed)))
+    tx.execute(update(review_skips).where(skips.reviewer == reviewer).values(reviewer=heir))
 
 
 def skip(tx: Transaction, project: str, reviewer: int, seq: int, now: datetime, until: datetime) -> None:

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from sqlalchemy import ColumnElement, Select, delete, exists, func, select
 
 from hitrate.domain.rows import Decision, Result
+from hitrate.reviews.queries.queue import CAN_BE_SHOWN
 from hitrate.reviews.regrade_models import Regrade, RegradeView
 from hitrate.store.bulk import in_values, insert_objects
 from hitrate.store.database import Transaction, is_postgres
@@ -37,13 +38,14 @@ def save_regrades(tx: Transaction, rows: Sequence[Regrade]) -> None:
 def sample_settled(
     tx: Transaction, series_ids: Collection[int], since: datetime | None, count: int, random: Random
 ) -> list[Decision]:
-    """Draw a uniform random sample of the hits and misses that have no regrade.
+    """Draw a uniform random sample of the hits and misses that have no regrade, and that a reviewer could answer.
 
     Seqs tried at random find enough unless such rows are rare, and only then are the series read whole.
     """
     eligible = select(*DECISION_COLUMNS).where(
         decisions.c.outcome.in_(["hit", "miss"]),
         decisions.c.source != "replay",
+        CAN_BE_SHOWN,
         ~exists().where(regrades.c.seq == decisions.c.seq),
         *([] if since is None else [decisions.c.outcome_at >= since]),
     )

@@ -7,7 +7,8 @@ from hitrate.store.tables.decisions import decisions
 
 # A query must repeat this with its constants written out, or SQLite will not see that the index serves it.
 REVIEWABLE = text(
-    "outcome = 'pending' AND settles_as IS NULL AND choice IS NOT NULL"
+    "(outcome = 'pending' OR (outcome = 'unchecked' AND stance IS NOT NULL AND entries > 0))"
+    " AND settles_as IS NULL AND (choice IS NOT NULL OR stance IS NOT NULL)"
     " AND (question_digest IS NOT NULL OR ref IS NOT NULL)"
 )
 WAITING_SPOT_CHECK = text(f"spot_check AND {REVIEWABLE.text}")

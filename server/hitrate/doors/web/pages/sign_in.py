@@ -15,6 +15,7 @@ from hitrate.doors.errors import status_of
 from hitrate.doors.gate import ledger_of
 from hitrate.doors.web.responses import see_other, sign_in_page
 from hitrate.doors.web.visits import COOKIE, Form, Visitor, over_https, read_form
+from hitrate.reviews.queue import leave_review
 
 router = APIRouter()
 
@@ -69,6 +70,7 @@ def return_from_provider(request: Request) -> Response:
 
 @router.post("/sign-out")
 def sign_out(visit: Visitor, _form: Form) -> Response:
+    leave_review(visit.ledger, visit.caller, visit.ticket)
     sessions.sign_out(visit.ledger, visit.ticket)
     response = see_other("/sign-in")
     response.delete_cookie(COOKIE, httponly=True, secure=over_https(visit.request))
