@@ -11,6 +11,7 @@ from typer.core import TyperGroup
 # By module, in the order of the help.
 _COMMANDS = {
     "demo": ["demo"],
+    "simulate": ["simulate"],
     "serve": ["serve"],
     "stdio": ["stdio"],
     "mcp_setup": ["config"],

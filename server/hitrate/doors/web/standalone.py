@@ -12,8 +12,11 @@ from markupsafe import Markup
 
 from hitrate.domain.bins import BinQuery
 from hitrate.doors.web import charts
+from hitrate.doors.web.simulation_chart import learning_chart
 from hitrate.doors.web.templating import static_text, templates
 from hitrate.reports.models.calibration import Report, ReportTable, names_within_category
+from hitrate.simulation.models import Simulation
+from hitrate.simulation.summary import describe_findings, describe_setting
 
 # A notebook's file keeps every output, and each table adds about 100 kB.
 _MOST_IN_A_NOTEBOOK = 24
@@ -38,7 +41,6 @@ class Group:
 
 def report_page(report: Report, query: BinQuery, source: str, rejected: int = 0) -> str:
     """Render a report as HTML. `source` names its file or project, and `rejected` counts the file's bad rows."""
-    css = _css()
     filters = {"category", "judge", "version", "since", "until"}
     return (
         templates()
@@ -50,10 +52,16 @@ def report_page(report: Report, query: BinQuery, source: str, rejected: int = 0)
             filters=query.model_dump(mode="json", include=filters, exclude_none=True),
             groups=_groups(report),
             anchor="group",
-            css=Markup(css),
-            css_digest=base64.b64encode(hashlib.sha256(css.encode()).digest()).decode(),
+            **_style(),
         )
     )
+
+
+def simulation_page(result: Simulation, source: str) -> str:
+    """Render a simulation as HTML. `source` names its file."""
+    words = {"setting": describe_setting(result), "findings": list(describe_findings(result))}
+    template = templates().get_template("simulation.html")
+    return template.render(result=result, source=source, chart=learning_chart(result.curve), **words, **_style())
 
 
 def report_fragment(report: Report, notices: Sequence[str]) -> str:
@@ -69,6 +77,11 @@ def report_fragment(report: Report, notices: Sequence[str]) -> str:
     template = templates().get_template("notebook.html")
     anchor = f"hitrate-{secrets.token_hex(4)}"
     return template.render(report=shown, notices=notices, groups=_groups(shown), anchor=anchor, css=Markup(css))
+
+
+def _style() -> dict[str, str]:
+    css = _css()
+    return {"css": Markup(css), "css_digest": base64.b64encode(hashlib.sha256(css.encode()).digest()).decode()}
 
 
 def _css() -> str:

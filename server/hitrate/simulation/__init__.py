@@ -1,0 +1,1 @@
+"""Running labelled cases through a judge and the policy, to see what they would automate."""
