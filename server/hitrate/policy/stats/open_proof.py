@@ -67,6 +67,11 @@ class OpenProof:
             # In a band that is not proven, a choice has no auto to lose.
             self.records[key] = after._replace(lost=False) if after.lost and cleared and not self.proven else after
             self._cleared += is_cleared(after, max_error) - cleared
+            if cleared and self._cleared and not is_cleared(after, max_error):
+                # This choice's misses are accounted for, and would leave the others one miss from an alarm.
+                self.owed_detector = _lowered(self.owed_detector, record.owed_level)
+                self.reported_detector = _lowered(self.reported_detector, record.reported_level)
+                held = True
             if cleared and self.proven and row.owed and hit is not None:
                 self._rise(key, miss=not hit)
         if not self.proven:
@@ -131,6 +136,10 @@ class OpenProof:
     def _detect(self, detector: Detector, miss: bool) -> Detector:
         level = (miss or detector.level) and self._prover.detect(detector.level, miss)
         return Detector(level, detector.misses + miss, detector.rows + 1) if level else _QUIET
+
+
+def _lowered(detector: Detector, by: float) -> Detector:
+    return detector._replace(level=detector.level - by) if detector.level > by else _QUIET
 
 
 class OpenProofs(dict[int, OpenProof]):
