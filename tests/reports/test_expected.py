@@ -31,7 +31,7 @@ def test_a_harder_week_shows_before_its_outcomes_even_within_one_bin(traffic, cl
         clock.advance(days=7)
         traffic.record(20, confidence=confidence)
     assert figures(traffic, read, by="week") == [(None, 0), (0.9, 20), (0.75, 20)]
-    assert figures(traffic, read, since=clock.after(days=-1)) == [(0.75, 20)]
+    assert figures(traffic, read, by="week", since=clock.after(days=-1)) == [(0.75, 20)]
 
 
 def test_the_plain_table_reads_no_rows_and_leaves_out_a_series_with_no_calibrator(traffic, monkeypatch):

@@ -139,10 +139,11 @@ def build_tables(
     counted = Counted(scope.project, query, scope.specs, scope.series, scope.choice_names, tables, filled)
     routers = read_routers(tx, scope.project, scope.series, scope.specs, now, counted=False)
     _set_actions(counted, counts, routers.by_series)
-    if scope.is_tallied:
-        set_expected(tables, waiting_by_tallies(counts, routers.by_series, spec, query))
-    else:
+    # Not by `is_tallied`, since a table must not change when it is given a period that holds all its decisions.
+    if query.row_splits:
         set_expected(tables, waiting_by_rows(tx, counts, routers.by_series, spec, query, key_of))
+    else:
+        set_expected(tables, waiting_by_tallies(counts, routers.by_series, spec, query))
     return counted
 
 

@@ -47,8 +47,8 @@ def count_weeks(
     groups = select(*keys, func.count(), func.count().filter(seen)).where(in_series(tx, fits.keys()), *period)
     group_by_hashing(tx)
     routed: dict[tuple[int, str], list[Routed]] = defaultdict(list)
-    for series_id, monday, *kind in tx.execute(groups.group_by(*keys)):
-        routed[series_id, monday].append(_routed(*kind))
+    for group in tx.execute(groups.group_by(*keys)):
+        routed[group.series_id, group.week].append(_routed(*group[2:]))
 
     automated = {series_id for (series_id, _), parts in routed.items() if any(map(_earned_auto, parts))}
     actions = count_split_actions(tx, automated, period, week) if automated else {}
