@@ -132,7 +132,7 @@ def test_an_export_carries_grades(books, grade, cli, http, url, new_token, view)
     grade(ref, "stars", 5, comment="Quick")
     grade("held", "expert", "fail")
     assert cli("export", "-o", "all.jsonl").status == 0
-    assert cli("restore", "all.jsonl", "--project", "copy").status == 0
+    assert cli("import", "all.jsonl", "--project", "copy").status == 0
     with http_client(url, new_token("admin", project="copy")) as copy:
         assert copy.get("/v1/decisions").json()["decisions"] == [view(ref)]
         job_id = copy.post("/v1/decisions", json={"ref": "held", "confidence": 0.5}).json()["job_id"]

@@ -135,7 +135,7 @@ class GradeRule(Request):
             raise ValueError("has a hit_from above its hit_to")
         if self.miss_labels and not self.hit_labels:
             raise ValueError("needs hit_labels beside miss_labels")
-        if set(map(key_of_choice, self.hit_labels or ())) & set(map(key_of_choice, self.miss_labels or ())):
+        if _keys(self.hit_labels or ()) & _keys(self.miss_labels or ()):
             raise ValueError("has a label in both hit_labels and miss_labels")
         return self
 
@@ -149,11 +149,15 @@ class GradeRule(Request):
                 return None
             below = self.hit_from is not None and number < self.hit_from
             return "miss" if below or (self.hit_to is not None and number > self.hit_to) else "hit"
-        if label_key in map(key_of_choice, self.hit_labels or _HIT_LABELS):
+        if label_key in _keys(self.hit_labels or _HIT_LABELS):
             return "hit"
         if self.hit_labels and not self.miss_labels:
             return "miss"
-        return "miss" if label_key in map(key_of_choice, self.miss_labels or _MISS_LABELS) else None
+        return "miss" if label_key in _keys(self.miss_labels or _MISS_LABELS) else None
+
+
+def _keys(labels: Sequence[str]) -> set[int]:
+    return set(map(key_of_choice, labels))
 
 
 def _check_rules(rules: list[GradeRule]) -> list[GradeRule]:

@@ -105,7 +105,7 @@ def test_a_slip_is_not_stored_until_it_is_put_right(ask, dashboard, api, options
     job_id = ask("Which team?", choice="billing", options=options)
     for typed in ("0", "biling"):
         page = dashboard.open("/review").press("Save", best=typed)
-        assert (page.status, "Not saved yet" in page.text) == (422, True)
+        assert "Not saved yet" in page.text
     assert api.get_result(job_id)["outcome"] == "pending"
     page.press("I meant")
     assert api.get_result(job_id)["outcome"] == "hit"

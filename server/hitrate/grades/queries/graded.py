@@ -61,4 +61,4 @@ def count_grades(tx: Transaction, series_ids: Collection[int], period: PeriodFil
         .where(in_series(tx, series_ids), ~replaced, *between(period.since, period.until))
         .subquery()
     )
-    return [GradeCount(*row) for row in tx.execute(select(*rows.c, func.count()).group_by(*rows.c))]
+    return [GradeCount._make(row) for row in tx.execute(select(*rows.c, func.count()).group_by(*rows.c))]

@@ -51,7 +51,7 @@ def review(visit: Visitor, form: Form) -> Response:
     try:
         last = _act(visit, job_id, form)
     except UnknownAnswer as unknown:
-        return _review_page(visit, status_of(unknown), unknown=unknown, typed_for=job_id)
+        return _review_page(visit, unknown=unknown, typed_for=job_id)
     except (Conflict, Invalid) as error:
         return _review_page(visit, status_of(error), error.message)
     response = see_other(link("/review", query))

@@ -22,7 +22,7 @@
   addEventListener(
     "submit",
     (event) => {
-      if (!event.target.matches(".answering")) return;
+      if (!event.target.matches(".answering, .undo")) return;
       if (press === repeated) event.preventDefault();
       else sessionStorage.setItem(LAST_PRESS, press);
     },
