@@ -5,7 +5,7 @@ import pytest
 from hitrate.domain.specs import SpecRequest
 from hitrate.policy import dry_run
 from hitrate.reports.specs import declare_spec
-from tests.support.streams import Stream
+from tests.support.streams import Stream, owed_refs, seed_draws
 from tests.support.traffic import TO_PROVE, every
 
 sqlite_only = pytest.mark.parametrize("database", ["sqlite"])
@@ -41,6 +41,30 @@ def test_it_promises_what_a_ledger_does_under_the_same_rules(traffic, clock, lag
     result = traffic.put(dry_run=True).dry_run
     assert result.automated == pytest.approx(result.really_automated, abs=50)
     assert bool(result.spot_checks) == bool(result.really_automated)
+
+
+@sqlite_only
+def test_late_outcomes_prove_nothing_that_the_ledger_would_not(traffic, clock):
+    stream = Stream(traffic, clock, lambda chance: 6 if chance.random() < 0.03 else 0, lambda _: ({}, True))
+    for _ in range(10):
+        stream.step(50, days=1)
+    assert traffic.put(dry_run=True, max_error=0.01).dry_run.automated == 0
+    assert traffic.put(max_error=0.01).series[0].bins[9].action == "review"
+
+
+@sqlite_only
+def test_complaints_do_not_set_the_error_rate(traffic):
+    seed_draws(traffic.ledger, 1)
+    traffic.put(spot_check=0.1)
+    traffic.prove()
+    refs = [f"s{number}" for number in range(1_000)]
+    traffic.record(1_000, ref=refs.__getitem__)
+    wrong = refs[::50]
+    traffic.report([ref for ref in owed_refs(traffic.ledger, refs) if ref not in wrong], correct=True)
+    traffic.report(wrong, correct=False)
+    result = traffic.put(dry_run=True).dry_run
+    assert result.errors == result.automated - result.unknown > 10
+    assert result.error_rate == pytest.approx(0.02, abs=0.03)
 
 
 def test_a_new_spec_is_promised_nothing_and_is_warned_to_take_auto_away(traffic, admin):

@@ -103,7 +103,7 @@ def test_every_way_to_a_sampled_rate_gives_the_same(books, ledger, admin, cli):
     )
     rows = rows_of(ledger, "SELECT * FROM bin_table ORDER BY lo")
     for row, shown in zip(rows, table.bins, strict=True):
-        figures = shown.model_dump(exclude={"action"})
+        figures = shown.model_dump(exclude={"action", "expected_hit_rate"})
         assert {name: row[name] for name in figures} == pytest.approx(figures, abs=1e-12)
     assert [bool(row["sampled"]) for row in rows] == [False] * 7 + [True] * 3
     assert "unchecked; sampled" in cli("bins").out

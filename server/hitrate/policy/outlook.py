@@ -30,7 +30,8 @@ def add_outlooks(
     possible = [key for key, router in routers.items() if router.judge and router.rules.allow_auto and router.outcomes]
     for key in sorted(possible, key=lambda key: -routers[key].outcomes)[:MOST_SERIES]:
         router = routers[key]
-        on_the_way = {place: band for place, band in bands[key].items() if band.outcomes_to_go and band.counted}
+        without_auto = {place: band for place, band in bands[key].items() if band.action != "auto"}
+        on_the_way = {place: band for place, band in without_auto.items() if band.outcomes_to_go and band.counted}
         if on_the_way:
             _add_forecasts(tx, key, router, on_the_way, now)
         if _has_stuck_bin(router) and (sample := read_sample(tx, key)):

@@ -4,9 +4,11 @@ import random
 from collections import deque
 from collections.abc import Sequence
 from datetime import UTC, datetime
+from statistics import fmean
 
 from hitrate.domain.rows import Series
 from hitrate.domain.specs import Spec
+from hitrate.domain.weights import weighted_rate
 from hitrate.policy.bands import bands_for
 from hitrate.policy.calibrator import SAMPLE_OUTCOMES, Fit, Sampled
 from hitrate.policy.models import Backtest
@@ -108,28 +110,37 @@ def backtest(rows: Sequence[PastRow], series: Series, rules: Rules, spec: Spec, 
     ordered = (past if past.live else next(shuffled) for past in rows)
     routed = [(past.row, simulation.take(past)) for past in ordered]
     automated = [row for row, drawn in routed if drawn.action == "auto"]
-    wrong = [row.outcome == "miss" or row.edited_not_upheld for row in automated]
+    # By the rows that really owed an outcome, since the others' outcomes are often only the complaints.
+    known = [row for row, drawn in routed if row.owed and (drawn.action == "auto" or drawn.spot_check) and _known(row)]
+    error_rate = weighted_rate((1 / row.chance, 1, _wrong(row)) for row in known).value
     return _with_rates(
+        error_rate if automated else None,
         decisions=len(rows),
         historical=len(historical),
         excluded=sum(past.row.seq <= spec.after_seq for past in rows),
         automated=len(automated),
         spot_checks=sum(drawn.spot_check for _, drawn in routed),
-        errors=sum(wrong),
-        unknown=sum(row.outcome in ("pending", "unchecked", "void") and not row.edited_not_upheld for row in automated),
+        errors=sum(map(_wrong, automated)),
+        unknown=sum(not _known(row) for row in automated),
         really_automated=sum(past.action == "auto" for past in rows),
     )
 
 
+def _wrong(row: ProofRow) -> bool:
+    return row.outcome == "miss" or row.edited_not_upheld
+
+
+def _known(row: ProofRow) -> bool:
+    return row.outcome == "hit" or _wrong(row)
+
+
 def summed(results: Sequence[Backtest]) -> Backtest:
     """Adds up the backtests of several series."""
-    return _with_rates(**{name: sum(getattr(result, name) for result in results) for name in _COUNTS})
+    rates = {place: result.error_rate for place, result in enumerate(results) if result.error_rate is not None}
+    error_rate = fmean(rates.values(), [results[place].automated for place in rates]) if rates else None
+    return _with_rates(error_rate, **{name: sum(getattr(result, name) for result in results) for name in _COUNTS})
 
 
-def _with_rates(**counts: int) -> Backtest:
-    known = counts["automated"] - counts["unknown"]
-    return Backtest(
-        **counts,
-        share_automated=counts["automated"] / counts["decisions"] if counts["decisions"] else None,
-        error_rate=counts["errors"] / known if known else None,
-    )
+def _with_rates(error_rate: float | None, **counts: int) -> Backtest:
+    share = counts["automated"] / counts["decisions"] if counts["decisions"] else None
+    return Backtest(**counts, share_automated=share, error_rate=error_rate)

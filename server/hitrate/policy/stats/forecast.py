@@ -18,6 +18,7 @@ DAY = timedelta(days=1)
 _FARTHEST_DAYS = 3_650
 _LAG_STEPS = 100
 _MAX_ERRORS = (0.02, 0.05, 0.1, 0.15, 0.2, 0.3)
+_LEAST_GAIN = 0.01
 _MOST_OUTCOMES = 20_000
 """A limit that would take more outcomes than this to prove is too near the error rate to offer."""
 
@@ -110,7 +111,7 @@ def alternatives(router: Router, sample: Sequence[Sampled]) -> list[Alternative]
         }
         weight = sum(1 / row.chance for row in automated)
         share = weight / whole * (1 - rules.spot_check)
-        if not found or share > found[-1].share_automated:
+        if not found or share >= found[-1].share_automated + _LEAST_GAIN:
             error = sum(1 / row.chance for row in automated if not row.hit) / weight if weight else None
             found.append(Alternative(max_error=max_error, auto_threshold=cut, share_automated=share, error_rate=error))
     return found

@@ -6,12 +6,20 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from heapq import heappop, heappush
 from itertools import islice
+from typing import NamedTuple
 
-from hitrate.policy.state import ProofRow
-from hitrate.policy.stats.open_proof import OpenProofs
+from hitrate.policy.state import Alarm, ProofRow
+from hitrate.policy.stats.open_proof import OpenProof, OpenProofs
 
 _LOOK_AHEAD = 40
 _MOST_STRAGGLERS = 2
+
+
+class Passed(NamedTuple):
+    """Where a proof stood when it counted a pending row as a miss."""
+
+    alarm: Alarm | None
+    starts: int
 
 
 @dataclass(slots=True)
@@ -23,8 +31,8 @@ class Awaited:
     places: Sequence[int]
     """The bands that count it."""
     came: bool = False
-    passed_in: set[int] = field(default_factory=set)
-    """The bands that have gone on without it."""
+    passed_in: dict[int, Passed | None] = field(default_factory=dict)
+    """The bands that have gone on without it. `None` where the band was proven, and so did not count it."""
 
 
 class LateOutcomes:
@@ -45,7 +53,7 @@ class LateOutcomes:
             heappush(self._coming, (comes_at, awaited.row.seq, awaited))
         for place in awaited.places:
             if self._proofs[place].proven:
-                awaited.passed_in.add(place)
+                awaited.passed_in[place] = None
             else:
                 self._unread[place].append(awaited)
 
@@ -57,7 +65,7 @@ class LateOutcomes:
             for place in reversed(awaited.places):
                 if place in awaited.passed_in:
                     proof = self._proofs[place]
-                    proof.pending, proof.test_from_hits = max(0, proof.pending - 1), 0
+                    _uncount(proof, awaited.passed_in[place], awaited.hit)
                     proof.take(awaited.row, awaited.hit)
                 self._read_on(place)
             yield awaited
@@ -67,10 +75,22 @@ class LateOutcomes:
         while unread and (unread[0].came or proof.proven or _is_straggler(unread)):
             if (first := unread.popleft()).came:
                 proof.take(first.row, first.hit)
+            elif proof.proven:
+                first.passed_in[place] = None
             else:
-                first.passed_in.add(place)
-                if not proof.proven:
-                    proof.count(None, first.row.job_id)
+                first.passed_in[place] = Passed(proof.alarm, len(proof.starts))
+                proof.count(None, first.row.job_id)
+
+
+def _uncount(proof: OpenProof, passed: Passed | None, hit: bool | None) -> None:
+    """Takes a pending row out of a proof's counts, unless the proof has been won or begun again since."""
+    if passed is None or proof.proven or proof.alarm is not passed.alarm:
+        return
+    proof.pending, proof.test_from_hits = proof.pending - 1, 0
+    if hit is not False:
+        # The later starts have it among the misses before them, and would otherwise gain a miss's worth.
+        earlier, later = proof.starts[: passed.starts], proof.starts[passed.starts :]
+        proof.starts = (*earlier, *(before - 1 for before in later))
 
 
 def _is_straggler(unread: deque[Awaited]) -> bool:
