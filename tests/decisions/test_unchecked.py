@@ -24,7 +24,7 @@ def drawn_by_metadata(monkeypatch):
             for name, value in (staged.details.metadata or {}).items():
                 setattr(staged.row, name, value)
 
-    monkeypatch.setattr("hitrate.wiring.route", route_and_draw)
+    monkeypatch.setattr("hitrate.grades.hooks.route", route_and_draw)
 
 
 @pytest.mark.parametrize("database", ["sqlite"])
