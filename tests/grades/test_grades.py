@@ -3,11 +3,14 @@ import json
 
 import pytest
 
+from hitrate.decisions.erase import erase_expired
 from hitrate.domain.choices import key_of_choice
 from hitrate.domain.grades import GradeRule
 from hitrate.reviews.queue import answer_review, claim_review, undo_review
 from hitrate.reviews.queue_models import QueueFilter, ReviewRequest
+from hitrate.settings import CategorySettings
 from hitrate_client import Client
+from tests.decisions.test_text_copies import SECRET, places
 from tests.support.common import ADMIN_TOKEN
 from tests.support.doors import http_client
 
@@ -124,6 +127,17 @@ def test_erased_labels_and_comments_are_gone_and_still_count(books, grade, view,
     for one in (ref, "held"):
         assert {(found["value"], found["comment"]) for found in view(one)["grades"]} == {(None, None)}
         assert view(one)["outcome"] == "hit"
+
+
+def test_a_category_that_stores_no_text_keeps_none_of_a_grade(books, grade, ledger, open_replica):
+    open_replica(categories={"medical": CategorySettings(store_text=False)})
+    grade("early", "expert", SECRET, comment=SECRET)
+    assert places(ledger) != []
+    books.record(ref="early", category="medical")
+    assert grade("early", "late", SECRET, comment=SECRET) == ("stored", "pending")
+    # This task clears SQLite's files of what was written while the grade was held.
+    erase_expired(ledger)
+    assert places(ledger) == []
 
 
 def test_an_export_carries_grades(books, grade, cli, http, url, new_token, view):
