@@ -45,11 +45,11 @@ def test_it_promises_what_a_ledger_does_under_the_same_rules(traffic, clock, lag
 
 @sqlite_only
 def test_late_outcomes_prove_nothing_that_the_ledger_would_not(traffic, clock):
-    stream = Stream(traffic, clock, lambda chance: 6 if chance.random() < 0.03 else 0, lambda _: ({}, True))
-    for _ in range(10):
-        stream.step(50, days=1)
-    assert traffic.put(dry_run=True, max_error=0.01).dry_run.automated == 0
-    assert traffic.put(max_error=0.01).series[0].bins[9].action == "review"
+    stream = Stream(traffic, clock, lambda chance: 3 if chance.random() < 0.03 else 0, lambda _: ({}, True))
+    for _ in range(18):
+        stream.step(50, days=0.5)
+    assert traffic.put(dry_run=True, max_error=0.005).dry_run.automated == 0
+    assert traffic.put(max_error=0.005).series[0].bins[9].action == "review"
 
 
 @sqlite_only

@@ -81,9 +81,11 @@ def counts_of(table: Table) -> str:
         "with an answer outside the options": table.outside_options,
     }
     counts = ", ".join([f"{table.n:,} with an outcome", *(f"{n:,} {name}" for name, n in others.items() if n)])
+    if table.sampled:
+        counts += "; sampled, so rates are weighted"
     if table.expected_hit_rate is not None:
-        counts += f"; expected hit rate {figure(table.expected_hit_rate)} for {table.expected_n:,} with none"
-    return f"{counts}; sampled, so rates are weighted" if table.sampled else counts
+        counts += f"; expected hit rate {figure(table.expected_hit_rate)} for the {table.expected_n:,} with no outcome"
+    return counts
 
 
 def _summary(table: Table) -> str:
