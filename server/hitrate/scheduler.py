@@ -14,6 +14,7 @@ from hitrate.ledger.context import Ledger
 from hitrate.ledger.current import settle_due
 from hitrate.policy.updater.worker import update_policy_state
 from hitrate.reports.specs import finish_declarations
+from hitrate.telemetry.expiry import expire_held_content
 from hitrate.transfer.restore import undo_abandoned_restores
 from hitrate.watchers.outcomes import watch_held_outcomes, watch_outcomes
 from hitrate.watchers.traffic import watch_traffic
@@ -42,6 +43,7 @@ TASKS: list[tuple[Task, float]] = [
     (watch_held_outcomes, 60),
     (finish_declarations, 300),
     (erase_expired, 600),
+    (expire_held_content, 600),
 ]
 
 

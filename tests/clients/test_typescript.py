@@ -2,6 +2,7 @@
 
 import re
 import time
+from contextlib import closing
 
 import pytest
 
@@ -9,6 +10,7 @@ from hitrate.domain import limits
 from hitrate.domain.errors import JudgeFailed
 from tests.support.common import ADMIN_TOKEN, code_blocks
 from tests.support.node import node_folder, run_in
+from tests.support.replies import Writer
 
 
 @pytest.fixture
@@ -27,7 +29,9 @@ def test_its_own_tests_pass(folder, url, ledger, judge, new_token, monkeypatch):
     ledger.wait_seconds = 0.1
     judge.answers(by_task)
     tokens = {"HITRATE_TOKEN": ADMIN_TOKEN, "REVIEWER_TOKEN": new_token("outcomes")}
-    printed = run_in(folder, "node", "--test", "--test-reporter=tap", HITRATE_URL=url, **tokens)
+    with closing(Writer()) as provider:
+        command = ("node", "--test", "--test-reporter=tap", "--test-concurrency=1")
+        printed = run_in(folder, *command, HITRATE_URL=url, PROVIDER_URL=provider.url, **tokens)
     assert int(re.search(r"^# pass (\d+)", printed, re.MULTILINE)[1]) > 0
     tasks = [question.task for question in judge.questions]
     assert len(tasks) == len(set(tasks)), "A question was judged twice."

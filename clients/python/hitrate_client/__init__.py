@@ -2,5 +2,6 @@
 
 from hitrate_client._clients import AsyncClient, Client
 from hitrate_client._errors import HitrateError, RejectedItems
+from hitrate_client._recorder import Recorder, RecorderCounts
 
-__all__ = ["AsyncClient", "Client", "HitrateError", "RejectedItems"]
+__all__ = ["AsyncClient", "Client", "HitrateError", "Recorder", "RecorderCounts", "RejectedItems"]

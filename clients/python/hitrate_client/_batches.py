@@ -29,21 +29,29 @@ def send_batch(patience: Patience, path: str, items: Items, query: Mapping[str, 
     results: list[Receipt] = []
     with writing(items):
         # All are encoded first, so that an item that cannot be fails the call before anything is stored.
-        for part in _split([encode(item) for item in items]):
-            try:
-                reply = yield from call(patience, Send("POST", path, query, b"[" + b",".join(part) + b"]"))
-                results += reply["results"]
-            except HitrateError as error:
-                if error.status != 413 or len(part) > 1:
-                    raise
-                results.append(_too_large(error))
+        for part in split([encode(item) for item in items]):
+            results += yield from send_part(patience, path, part, query)
         receipts = _summarise(results)
         if receipts["rejected"]:
             raise RejectedItems(receipts)
     return receipts
 
 
-def _split(items: Sequence[bytes]) -> Iterator[list[bytes]]:
+def send_part(
+    patience: Patience, path: str, part: Sequence[bytes], query: Mapping[str, Any] | None = None
+) -> Flow[list[Receipt]]:
+    """Send encoded items in one request, and return a receipt for each."""
+    try:
+        reply = yield from call(patience, Send("POST", path, query, b"[" + b",".join(part) + b"]"))
+    except HitrateError as error:
+        if error.status != 413 or len(part) > 1:
+            raise
+        return [_too_large(error)]
+    results: list[Receipt] = reply["results"]
+    return results
+
+
+def split(items: Sequence[bytes]) -> Iterator[list[bytes]]:
     part: list[bytes] = []
     size = 0
     for item in items:

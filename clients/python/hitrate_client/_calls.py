@@ -10,6 +10,7 @@ from hitrate_client import types
 from hitrate_client._batches import send_batch, writing
 from hitrate_client._errors import HitrateError, RejectedItems
 from hitrate_client._frames import Frame, present, rows_of
+from hitrate_client._replies import decision_of
 from hitrate_client._wire import Flow, Patience, Send, call, encode
 
 _POLL_SECONDS = 30
@@ -17,10 +18,19 @@ _POLL_SECONDS = 30
 
 def decide(patience: Patience, /, **question: Unpack[types.DecideRequest]) -> Flow[types.Answer]:
     """Ask the judge and wait for its answer. Act alone only if `action` is `auto`."""
+    return _run_job(patience, "/v1/decide", question)
+
+
+def answer(patience: Patience, /, **question: Unpack[types.AnswerRequest]) -> Flow[types.Answer]:
+    """Have the server's language model write an answer, scored by its agreement with samples, and wait for it."""
+    return _run_job(patience, "/v1/answer", question)
+
+
+def _run_job(patience: Patience, path: str, question: Mapping[str, Any]) -> Flow[types.Answer]:
     deadline = time.monotonic() + patience.max_wait_seconds
-    body = _with_ref(present(question))
+    body = with_ref(present(question))
     with writing([body]):
-        answer: types.Answer = yield from _write(patience, "/v1/decide", body)
+        answer: types.Answer = yield from _write(patience, path, body)
         job_id = answer["job_id"]
         while answer["status"] == "running":
             if (left := deadline - time.monotonic()) <= 0:
@@ -34,12 +44,19 @@ def decide(patience: Patience, /, **question: Unpack[types.DecideRequest]) -> Fl
 
 def record(patience: Patience, /, **decision: Unpack[types.RecordRequest]) -> Flow[types.Answer]:
     """Store a decision made elsewhere."""
-    return _write(patience, "/v1/decisions", _with_ref(present(decision)))
+    return _write(patience, "/v1/decisions", with_ref(present(decision)))
+
+
+def record_reply(
+    patience: Patience, reply: object, /, *, started: float | None = None, **decision: Unpack[types.RecordRequest]
+) -> Flow[types.Answer]:
+    """Store a reply of the OpenAI or Anthropic SDK. `started` is `time.monotonic()` before the call."""
+    return _write(patience, "/v1/decisions", with_ref(present(decision_of(reply, started, decision))))
 
 
 def record_many(patience: Patience, /, decisions: Iterable[types.RecordRequest] | Frame) -> Flow[types.Receipts]:
     """Store any number of decisions, or a data frame of them. Raises `RejectedItems` if any is rejected."""
-    return send_batch(patience, "/v1/decisions", [_with_ref(decision) for decision in rows_of(decisions)])
+    return send_batch(patience, "/v1/decisions", [with_ref(decision) for decision in rows_of(decisions)])
 
 
 def get_result(patience: Patience, /, job_id: str, *, wait_seconds: float = 0) -> Flow[types.DecisionView]:
@@ -67,14 +84,14 @@ def report_actions(patience: Patience, /, actions: Iterable[types.ActionRequest]
 
 def report_outcome(patience: Patience, /, **outcome: Unpack[types.OutcomeRequest]) -> Flow[types.Receipt]:
     """Report what happened after a decision."""
-    return _write(patience, "/v1/outcomes", _with_id(present(outcome)))
+    return _write(patience, "/v1/outcomes", with_id(present(outcome)))
 
 
 def report_outcomes(
     patience: Patience, /, outcomes: Iterable[types.OutcomeRequest] | Frame, **rules: Unpack[types.PostOutcomesQuery]
 ) -> Flow[types.Receipts]:
     """Report any number of outcomes, or a data frame of them. Raises `RejectedItems` if any is rejected."""
-    return send_batch(patience, "/v1/outcomes", [_with_id(outcome) for outcome in rows_of(outcomes)], rules)
+    return send_batch(patience, "/v1/outcomes", [with_id(outcome) for outcome in rows_of(outcomes)], rules)
 
 
 def report_outcomes_csv(
@@ -95,14 +112,14 @@ def list_held_outcomes(patience: Patience, /, **query: Unpack[types.OutcomesHeld
 
 def report_grade(patience: Patience, /, **grade: Unpack[types.GradeRequest]) -> Flow[types.Receipt]:
     """Report one grader's view of a decision, such as a thumb, some stars or a model's verdict."""
-    return _write(patience, "/v1/grades", _with_id(present(grade)))
+    return _write(patience, "/v1/grades", with_id(present(grade)))
 
 
 def report_grades(
     patience: Patience, /, grades: Iterable[types.GradeRequest] | Frame, **rules: Unpack[types.PostGradesQuery]
 ) -> Flow[types.Receipts]:
     """Report any number of grades, or a data frame of them. Raises `RejectedItems` if any is rejected."""
-    return send_batch(patience, "/v1/grades", [_with_id(grade) for grade in rows_of(grades)], rules)
+    return send_batch(patience, "/v1/grades", [with_id(grade) for grade in rows_of(grades)], rules)
 
 
 def list_queue(patience: Patience, /, **query: Unpack[types.QueueQuery]) -> Flow[types.Queue]:
@@ -165,12 +182,12 @@ def erase(patience: Patience, /, **erasure: Unpack[types.ErasureRequest]) -> Flo
     return _write(patience, "/v1/erasures", erasure)
 
 
-def _with_ref(decision: Mapping[str, Any]) -> Mapping[str, Any]:
+def with_ref(decision: Mapping[str, Any]) -> Mapping[str, Any]:
     """With a ref, a request whose reply was lost can be sent again without storing the decision twice."""
     return decision if decision.get("ref") is not None else {**decision, "ref": str(uuid.uuid4())}
 
 
-def _with_id(report: Mapping[str, Any]) -> Mapping[str, Any]:
+def with_id(report: Mapping[str, Any]) -> Mapping[str, Any]:
     """With an id, the server can tell a retry from a new correction that says what an older one did."""
     return report if report.get("id") is not None else {**report, "id": str(uuid.uuid4())}
 

@@ -48,7 +48,7 @@ class _Configured(Generic[Http]):
         self._http = self._http_class(base_url=url, headers=headers, timeout=timeout_seconds, **httpx_options)
 
 
-def _blocking(start: Callable[Concatenate[Patience, P], Flow[T]]) -> Callable[Concatenate["Client", P], T]:
+def blocking(start: Callable[Concatenate[Patience, P], Flow[T]]) -> Callable[Concatenate["Client", P], T]:
     @functools.wraps(start)
     def method(self: "Client", /, *args: P.args, **kwargs: P.kwargs) -> T:
         flow, reply = start(self._patience, *args, **kwargs), None
@@ -81,31 +81,33 @@ def _awaitable(
 class Client(_Configured[httpx.Client]):
     """A client of one hitrate server. Threads may share it."""
 
-    decide = _blocking(_calls.decide)
-    record = _blocking(_calls.record)
-    record_many = _blocking(_calls.record_many)
-    get_result = _blocking(_calls.get_result)
-    list_decisions = _blocking(_calls.list_decisions)
-    report_action = _blocking(_calls.report_action)
-    report_actions = _blocking(_calls.report_actions)
-    report_outcome = _blocking(_calls.report_outcome)
-    report_outcomes = _blocking(_calls.report_outcomes)
-    report_outcomes_csv = _blocking(_calls.report_outcomes_csv)
-    list_held_outcomes = _blocking(_calls.list_held_outcomes)
-    report_grade = _blocking(_calls.report_grade)
-    report_grades = _blocking(_calls.report_grades)
-    list_queue = _blocking(_calls.list_queue)
-    regrade = _blocking(_calls.regrade)
-    summarise_regrades = _blocking(_calls.summarise_regrades)
-    bin_table = _blocking(_calls.bin_table)
-    report = _blocking(_calls.report)
-    check = _blocking(_calls.check)
-    list_alerts = _blocking(_calls.list_alerts)
-    get_policy = _blocking(_calls.get_policy)
-    set_policy = _blocking(_calls.set_policy)
-    list_specs = _blocking(_calls.list_specs)
-    declare_spec = _blocking(_calls.declare_spec)
-    erase = _blocking(_calls.erase)
+    decide = blocking(_calls.decide)
+    answer = blocking(_calls.answer)
+    record = blocking(_calls.record)
+    record_reply = blocking(_calls.record_reply)
+    record_many = blocking(_calls.record_many)
+    get_result = blocking(_calls.get_result)
+    list_decisions = blocking(_calls.list_decisions)
+    report_action = blocking(_calls.report_action)
+    report_actions = blocking(_calls.report_actions)
+    report_outcome = blocking(_calls.report_outcome)
+    report_outcomes = blocking(_calls.report_outcomes)
+    report_outcomes_csv = blocking(_calls.report_outcomes_csv)
+    list_held_outcomes = blocking(_calls.list_held_outcomes)
+    report_grade = blocking(_calls.report_grade)
+    report_grades = blocking(_calls.report_grades)
+    list_queue = blocking(_calls.list_queue)
+    regrade = blocking(_calls.regrade)
+    summarise_regrades = blocking(_calls.summarise_regrades)
+    bin_table = blocking(_calls.bin_table)
+    report = blocking(_calls.report)
+    check = blocking(_calls.check)
+    list_alerts = blocking(_calls.list_alerts)
+    get_policy = blocking(_calls.get_policy)
+    set_policy = blocking(_calls.set_policy)
+    list_specs = blocking(_calls.list_specs)
+    declare_spec = blocking(_calls.declare_spec)
+    erase = blocking(_calls.erase)
 
     _http_class = httpx.Client
 
@@ -132,7 +134,9 @@ class AsyncClient(_Configured[httpx.AsyncClient]):
     """`Client` for asyncio."""
 
     decide = _awaitable(_calls.decide)
+    answer = _awaitable(_calls.answer)
     record = _awaitable(_calls.record)
+    record_reply = _awaitable(_calls.record_reply)
     record_many = _awaitable(_calls.record_many)
     get_result = _awaitable(_calls.get_result)
     list_decisions = _awaitable(_calls.list_decisions)

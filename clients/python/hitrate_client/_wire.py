@@ -25,7 +25,7 @@ T = TypeVar("T")
 _FIRST_PAUSE_SECONDS = 0.5
 _LONGEST_BACKOFF_SECONDS = 8
 _LONGEST_RETRY_AFTER_SECONDS = 120
-_PASSING_STATUSES = (408, 429, 502, 503, 504)
+PASSING_STATUSES = (408, 429, 502, 503, 504)
 
 
 @dataclass(frozen=True, slots=True)
@@ -109,7 +109,7 @@ def _pause(reply: Reply, attempt: int, *, from_hitrate: bool) -> float | None:
     backoff = min(_FIRST_PAUSE_SECONDS * 2.0**attempt, _LONGEST_BACKOFF_SECONDS) * random.uniform(0.5, 1)
     if isinstance(reply, httpx.RequestError):
         return backoff
-    if reply.status_code not in _PASSING_STATUSES:
+    if reply.status_code not in PASSING_STATUSES:
         return None
     asked = _retry_after(reply.headers.get("retry-after", ""))
     if asked is None:

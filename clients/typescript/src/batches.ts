@@ -3,7 +3,7 @@ import type { Receipt, Receipts } from "./types.ts";
 import { encode, type Wire } from "./wire.ts";
 
 // Well inside the server's limits, and inside the 1 MiB that nginx allows by default.
-const PART_ITEMS = 1_000;
+export const PART_ITEMS = 1_000;
 const PART_BYTES = 1_000_000;
 
 /** Send a batch of any size in parts. */
@@ -22,7 +22,7 @@ export function sendBatch(wire: Wire, path: string, items: readonly object[], qu
   });
 }
 
-async function sendPart(wire: Wire, path: string, part: string[], query?: object): Promise<Receipt[]> {
+export async function sendPart(wire: Wire, path: string, part: string[], query?: object): Promise<Receipt[]> {
   try {
     return (await wire.call<Receipts>("POST", path, { query, body: `[${part.join(",")}]` })).results;
   } catch (error) {
@@ -32,7 +32,7 @@ async function sendPart(wire: Wire, path: string, part: string[], query?: object
   }
 }
 
-function* split(items: string[]): Generator<string[]> {
+export function* split(items: string[]): Generator<string[]> {
   const utf8 = new TextEncoder();
   let part: string[] = [];
   let size = 0;

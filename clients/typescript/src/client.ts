@@ -1,5 +1,6 @@
 import { sendBatch } from "./batches.ts";
 import { HitrateError, RejectedItems, writing } from "./errors.ts";
+import { decisionOf, type ReplyFields } from "./replies.ts";
 import type * as types from "./types.ts";
 import { type ClientOptions, encode, Wire } from "./wire.ts";
 
@@ -17,10 +18,19 @@ export class Client {
 
   /** Ask the judge and wait for its answer. Act alone only if `action` is `auto`. Report its outcome if `owed`. */
   decide(question: types.DecideRequest): Promise<types.Answer> {
+    return this.#runJob("/v1/decide", question);
+  }
+
+  /** Have the server's language model write an answer, scored by its agreement with samples, and wait for it. */
+  answer(question: types.AnswerRequest): Promise<types.Answer> {
+    return this.#runJob("/v1/answer", question);
+  }
+
+  #runJob(path: string, question: { ref?: string | null }): Promise<types.Answer> {
     const deadline = performance.now() / 1000 + this.#maxWaitSeconds;
     const body = withRef(question);
     return writing([body], async () => {
-      let answer = await this.#write<types.Answer>("/v1/decide", body);
+      let answer = await this.#write<types.Answer>(path, body);
       const jobId = answer.job_id;
       while (answer.status === "running") {
         const left = deadline - performance.now() / 1000;
@@ -38,6 +48,11 @@ export class Client {
   /** Store a decision made elsewhere. */
   record(decision: types.RecordRequest): Promise<types.Answer> {
     return this.#write("/v1/decisions", withRef(decision));
+  }
+
+  /** Store a reply of the OpenAI or Anthropic SDK. */
+  async recordReply(reply: object, fields: ReplyFields = {}): Promise<types.Answer> {
+    return this.record(decisionOf(reply, fields));
   }
 
   /** Store any number of decisions. Throws `RejectedItems` if any is rejected. */
@@ -170,11 +185,11 @@ export class Client {
 }
 
 /** With a ref, a request whose reply was lost can be sent again without storing the decision twice. */
-function withRef(decision: { ref?: string | null }): object {
+export function withRef(decision: { ref?: string | null }): { ref: string } {
   return { ...decision, ref: decision.ref ?? crypto.randomUUID() };
 }
 
 /** With an id, the server can tell a retry from a new correction that says what an older one did. */
-function withId(report: { id?: string | null }): object {
+export function withId(report: { id?: string | null }): object {
   return { ...report, id: report.id ?? crypto.randomUUID() };
 }

@@ -30,7 +30,7 @@ interface Body {
 const FIRST_PAUSE_SECONDS = 0.5;
 const LONGEST_BACKOFF_SECONDS = 8;
 const LONGEST_RETRY_AFTER_SECONDS = 120;
-const PASSING_STATUSES = [408, 429, 502, 503, 504];
+export const PASSING_STATUSES = [408, 429, 502, 503, 504];
 
 /** One call to the server, with its retries. */
 export class Wire {

@@ -7,7 +7,7 @@ import time
 from functools import cache
 
 from opentelemetry.trace import get_current_span
-from prometheus_client import Histogram
+from prometheus_client import Counter, Histogram
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from hitrate.doors.logs import request_id
@@ -21,6 +21,13 @@ REQUEST_SECONDS = Histogram(
     buckets=(0.005, 0.025, 0.1, 0.5, 2.5, 10, 60),
     registry=None,
 )
+OTLP_RECORDS = Counter(
+    "hitrate_otlp_records",
+    "Spans and log records received by OTLP: taken, passed_over or rejected.",
+    ["kind", "result"],
+    registry=None,
+)
+PROCESS_METRICS = (REQUEST_SECONDS, OTLP_RECORDS)
 _METHODS = {"GET", "HEAD", "POST", "PUT", "DELETE"}
 _FIT_FOR_A_LOG = re.compile(rb"[\w.:-]{1,100}")
 # nginx's status for a client that left before the answer.

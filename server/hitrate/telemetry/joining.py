@@ -116,7 +116,11 @@ class Joining:
         if task is not None:
             details.task, row.question_digest = task, digest(task, [])
         if stance is not None and row.stance is None:
+            sampling = row.owed, row.chance
             take_answer(row, details, answer or "", None, Assessment(stance))
             if answer is None:
                 details.answer = row.answer_digests = None
             withhold_auto(row, details)
+            if staged.counted is not None:
+                # A row's weight names the tally that holds it, so it is fixed once stored.
+                row.owed, row.chance = sampling

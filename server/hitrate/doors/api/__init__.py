@@ -15,6 +15,7 @@ from hitrate.doors.api import (
     erasures,
     health,
     metrics,
+    otlp,
     outcomes,
     policy,
     report,
@@ -31,6 +32,7 @@ def add_api(app: FastAPI) -> None:
     busiest = (outcomes, decisions)
     for module in (*busiest, bins, report, savings, policy, reviews, alerts, check, erasures, team, health, metrics):
         app.include_router(module.router, responses=ERRORS)
+    app.include_router(otlp.router)
     app.exception_handler(RequestValidationError)(_bad_parameters)
     app.exception_handler(HTTPException)(_no_route)
     describe_api(app)

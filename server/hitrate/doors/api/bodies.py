@@ -25,7 +25,7 @@ def _count_values(body: bytes) -> int:
     return 1 + body.count(b",") + body.count(b"[") + body.count(b"{")
 
 
-def _check_values(body: bytes) -> None:
+def check_values(body: bytes) -> None:
     most = limits.JSON_VALUES
     # Punctuation in strings does not count. A value may be two strings, with its key.
     if _count_values(body) > most and _count_values(_STRING.sub(b"", body, count=2 * most)) > most:
@@ -41,7 +41,7 @@ def check_parameters(request: Request, parameters: Collection[str] = (), advice:
 async def read_json(request: Request, parameters: Collection[str] = ()) -> Any:
     check_parameters(request, parameters, "Fields go in the JSON body.")
     body = await request.body()
-    _check_values(body)
+    check_values(body)
     # Python's parser lets NaN and broken text through, to be refused item by item with the field named.
     try:
         return json.loads(body)

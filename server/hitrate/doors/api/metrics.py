@@ -8,7 +8,7 @@ from prometheus_client.core import GaugeMetricFamily, Metric
 from prometheus_client.multiprocess import MultiProcessCollector
 
 from hitrate.doors.gate import caller_of, ledger_of
-from hitrate.doors.monitoring import REQUEST_SECONDS
+from hitrate.doors.monitoring import PROCESS_METRICS
 from hitrate.reports.gauges import read_gauges
 from hitrate.reports.models.gauges import Gauges
 
@@ -29,7 +29,8 @@ class _Snapshot:
 
     def collect(self) -> Iterator[Metric]:
         if self._workers_folder is None:
-            yield from REQUEST_SECONDS.collect()
+            for metric in PROCESS_METRICS:
+                yield from metric.collect()
         else:
             yield from MultiProcessCollector(None, self._workers_folder).collect()  # type: ignore[no-untyped-call]
         yield from self._project_wide()

@@ -1,0 +1,13 @@
+"""A support bot that answers a question and asks for stars."""
+
+import sys
+
+from openai import OpenAI
+
+openai = OpenAI()
+
+question = sys.argv[1]
+reply = openai.chat.completions.create(model="gpt-4.1-mini", messages=[{"role": "user", "content": question}])
+print(reply.choices[0].message.content)
+stars = int(input("How many stars, from 1 to 5? "))
+print("Thank you." if stars >= 4 else "A person will write to you.")
