@@ -50,7 +50,7 @@ def test_anthropic_s_reply_is_recorded_without_its_thinking(provider, stored):
 
     with Anthropic(base_url=provider.url.removesuffix("/v1"), api_key="unused") as sdk:
         row = stored(sdk.messages.create(model="m", messages=MESSAGES, max_tokens=100))
-    assert (*facts(row), row["scale"]) == ("some-model-2026", ANSWER, 12, 6, "none")
+    assert (*facts(row), row["confidence"]) == ("some-model-2026", ANSWER, 12, 6, None)
 
 
 def test_refusals_tool_calls_short_ids_and_chunks(client, stored):

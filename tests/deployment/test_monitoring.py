@@ -56,6 +56,7 @@ def test_logs_and_traces_identify_a_request_and_hold_none_of_its_text(start_serv
         "OTEL_BSP_SCHEDULE_DELAY": "50",
     }
     server = start_server(**provider.variables, **tracing)
+    server.http.post("/v1/traces", json={}).raise_for_status()
     question = {"task": "private words", "options": ["keep", "private option"], "ref": "private-ref"}
     headers = {"traceparent": f"00-{TRACE_ID}-00f067aa0ba902b7-01", "x-request-id": "request-7"}
     response = server.http.post("/v1/decide", json=question, headers=headers)
@@ -68,6 +69,7 @@ def test_logs_and_traces_identify_a_request_and_hold_none_of_its_text(start_serv
         trace_id = mcp.get_result(job_id)["trace_id"]
 
     eventually(lambda: all(bytes.fromhex(one) in collector.received for one in (TRACE_ID, trace_id)))
+    assert b"/v1/traces" not in collector.received
     lines = [json.loads(line) for line in server.output().splitlines() if line.startswith("{")]
     [line] = [line for line in lines if line.get("request_id") == "request-7"]
     assert (line["route"], line["status"], line["token_name"]) == ("/v1/decide", 200, "admin")

@@ -1,3 +1,4 @@
+import asyncio
 import gzip
 import json
 from contextlib import closing
@@ -12,9 +13,13 @@ from opentelemetry.sdk.logs import LoggerProvider
 from opentelemetry.sdk.logs.export import BatchLogRecordProcessor
 from opentelemetry.sdk.trace import TracerProvider
 from opentelemetry.sdk.trace.export import BatchSpanProcessor
+from sqlalchemy import select
 
-from hitrate.telemetry import otlp
+from hitrate.settings import CategorySettings
+from hitrate.store.tables.decisions import details
+from hitrate.telemetry import conventions, otlp
 from hitrate.telemetry.expiry import expire_held_content
+from hitrate.telemetry.receive import receive_export
 from tests.support.common import ADMIN_TOKEN
 from tests.support.replies import ANSWER, Writer
 
@@ -161,16 +166,12 @@ def test_a_bad_body_is_refused_in_its_own_encoding(http, monkeypatch):
 
 @on_sqlite
 @pytest.mark.filterwarnings("ignore::DeprecationWarning:opentelemetry")
-@pytest.mark.parametrize("capture", ["true", "span_only", "event_only"])
+@pytest.mark.parametrize("capture", ["span_only", "event_only"])
 def test_the_official_exporters_carry_an_instrumented_call(capture, url, http, monkeypatch):
     import openai
-    from opentelemetry.instrumentation._semconv import _OpenTelemetrySemanticConventionStability as Stability
-    from opentelemetry.instrumentation.openai_v2 import OpenAIInstrumentor
+    from opentelemetry.instrumentation.genai.openai import OpenAIInstrumentor
 
     monkeypatch.setenv("OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT", capture)
-    monkeypatch.setenv("OTEL_SEMCONV_STABILITY_OPT_IN", "" if capture == "true" else "gen_ai_latest_experimental")
-    # It reads that variable once in a process.
-    monkeypatch.setattr(Stability, "_initialized", False)
     options = {"headers": {"authorization": f"Bearer {ADMIN_TOKEN}"}, "compression": Compression.Gzip}
     tracing, logging, instrumentor = TracerProvider(), LoggerProvider(), OpenAIInstrumentor()
     tracing.add_span_processor(BatchSpanProcessor(OTLPSpanExporter(f"{url}/v1/traces", **options)))
@@ -189,3 +190,12 @@ def test_the_official_exporters_carry_an_instrumented_call(capture, url, http, m
     [row] = stored(http)
     assert (row["ref"], row["judge"], row["task"], row["answer"]) == (reply.id, "some-model-2026", TASK, ANSWER)
     assert (row["input_tokens"], row["output_tokens"], row["grades"][0]["value"]) == (12, 6, "pass")
+
+
+@on_sqlite
+def test_early_text_is_not_held_where_a_category_stores_none(open_replica, admin):
+    ledger = open_replica(categories={"bot": CategorySettings(store_text=False)})
+    export = conventions.read_logs(otlp.decode("logs", json.dumps(content(1)[1]).encode(), as_json=True))
+    assert asyncio.run(receive_export(ledger, admin, export)).taken == 2
+    with ledger.store.reading() as tx:
+        assert tx.execute(select(details.c.task, details.c.answer)).all() == [(None, None)]

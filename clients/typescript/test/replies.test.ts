@@ -30,7 +30,8 @@ test("OpenAI's replies are recorded", async () => {
 
 test("Anthropic's reply is recorded without its thinking", async () => {
   const sdk = new Anthropic({ baseURL: provider.replace(/\/v1$/, ""), apiKey: "unused" });
-  assert.equal((await stored(await sdk.messages.create({ model: "m", messages, max_tokens: 100 }))).scale, "none");
+  const row = await stored(await sdk.messages.create({ model: "m", messages, max_tokens: 100 }));
+  assert.equal(row.confidence, null);
 });
 
 test("answer follows its job", async () => {

@@ -15,6 +15,7 @@ from starlette.routing import Route
 
 from hitrate.doors import oauth
 from hitrate.doors.api import add_api
+from hitrate.doors.api.otlp import is_export
 from hitrate.doors.gate import Gate
 from hitrate.doors.mcp.server import build_server
 from hitrate.doors.monitoring import Monitoring
@@ -67,7 +68,13 @@ def create_app(ledger: Ledger, resources: ExitStack | None = None) -> FastAPI:
         redoc_url=None,
         redirect_slashes=False,
         # Traces only, when the standard OTEL_ variables ask. FastAPI's log records could hold users' text.
-        telemetry={"auto_configure": True, "metrics": False, "logs": False, "operation_spans": False},
+        telemetry={
+            "auto_configure": True,
+            "metrics": False,
+            "logs": False,
+            "operation_spans": False,
+            "exclude": is_export,
+        },
     )
     # A mount would answer POST /mcp with a redirect.
     app.router.routes.append(Route("/mcp", StreamableHTTPASGIApp(sessions)))

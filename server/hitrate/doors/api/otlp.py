@@ -3,6 +3,7 @@
 import asyncio
 
 from fastapi import APIRouter, Request, Response
+from starlette.types import Scope
 
 from hitrate.domain.errors import HitrateError, Invalid
 from hitrate.doors.api.bodies import check_values
@@ -15,6 +16,11 @@ from hitrate.telemetry.receive import receive_export
 
 router = APIRouter(prefix="/v1", include_in_schema=False)
 _JSON, _PROTOBUF = "application/json", "application/x-protobuf"
+
+
+def is_export(scope: Scope) -> bool:
+    """Tell whether a request is OTLP's. It gets no span, which a Collector would send back here, without end."""
+    return str(scope.get("path")).rstrip("/").endswith(("/v1/traces", "/v1/logs"))
 
 
 @router.post("/traces")
