@@ -123,7 +123,13 @@ def test_the_tutorial_prints_what_it_shows(tmp_path):
     run = subprocess.run(["sh", "-ec", script], env=variables, cwd=tmp_path, capture_output=True, text=True)
     assert run.returncode == 0, run.stderr
 
-    def words(text):
-        return re.sub(r"\d{4}-\d\d-\d\d \d\d:\d\d", "TIME", text).split()
+    def masked(text):
+        """Drops what the draws decide: every figure but 0, and so the widths of the columns."""
+        text = re.sub(r"@[0-9a-f]{6}", "", text)
+        return " ".join(re.sub(r"(?<![\d.])(?!0\b(?!\.\d))\d+([.,]\d+)*", "N", text).split())
 
-    assert words(run.stdout) == words("".join(code_blocks("docs/tutorial.md", "text")))
+    printed, place = masked(run.stdout), 0
+    for shown in masked("".join(code_blocks("docs/tutorial.md", "text"))).split("…"):
+        place = printed.find(shown.strip(), place)
+        assert place >= 0, f"{shown!r} is not in its place in:\n{run.stdout}"
+        place += len(shown.strip())

@@ -71,7 +71,9 @@ async def _demo(ledger: Ledger, judge: str, tickets: list[Ticket], at_once: int,
     async with serving(ledger) as url:
         await run_loop(ledger, url, tickets, at_once, seconds)
         token = create_token(ledger, NewToken(name="admin", scopes=["admin"]))
-        variables = f"HITRATE_DATABASE_URL={shlex.quote(ledger.store.name)} HITRATE_JUDGE={shlex.quote(judge)}"
+        variables = f"HITRATE_DATABASE_URL={shlex.quote(ledger.store.name)}"
+        # Any other judge, once the default, would be sent the key that was meant for the user's own.
+        variables += f" HITRATE_JUDGE={LEARNED}" if judge == LEARNED else ""
         say(f"\nTo open this ledger in the dashboard{' later' if wait else ''}:")
         say(f"  {variables} {shlex.quote(sys.executable)} -m hitrate serve")
         say(f"Sign in with this token:\n  {token}")

@@ -131,7 +131,7 @@ class Ticket(NamedTuple):
 
 def demo_tickets(random: Random) -> Iterator[Ticket]:
     """Yield tickets without end. No text comes twice, since a proof counts a repeated question once."""
-    seen = set()
+    seen: set[str] = set()
     while True:
         [kind] = random.choices(list(_SHARES), list(_SHARES.values()))
         problem, queues = _problem(random, kind)
