@@ -51,3 +51,9 @@ def test_decisions_that_a_spec_excludes_are_left_out(traffic, admin, by):
     declare_spec(traffic.ledger, admin, SpecRequest(name="halves", edges=[0, 0.5, 1]))
     traffic.record(3, confidence=0.55)
     assert [figures(traffic, spec="halves", by=by, exploratory=flag)[0][1] for flag in (False, True)] == [3, 10]
+
+
+@pytest.mark.parametrize("by", ["judge", "judge,week"])
+def test_nothing_is_expected_of_decisions_with_no_score(traffic, by):
+    traffic.settle([True] * 60 + [None], judge="plain", confidence=None)
+    assert figures(traffic, judge="plain", by=by) == [(None, 0)]

@@ -47,7 +47,7 @@ def waiting_by_rows(
 def set_expected(tables: Mapping[TableKey, Table], waiting: Iterable[Placed]) -> None:
     by_table: dict[TableKey, dict[int, list[Waiting]]] = defaultdict(lambda: defaultdict(list))
     for key, place, group in waiting:
-        by_table[key][place].append(group)
+        by_table[key][0 if key.scale == "none" else place].append(group)
     for key, by_bin in by_table.items():
         table = tables[key]
         table.expected_hit_rate, table.expected_n = expected_of(chain.from_iterable(by_bin.values()))

@@ -18,11 +18,11 @@ class Waiting(NamedTuple):
 class Expected(NamedTuple):
     hit_rate: float | None
     n: int
-    """How many decisions it covers, which are those of the series that have a calibrator."""
+    """How many decisions it covers, which are those of the series that have scores and a calibrator."""
 
 
 def expected_of(groups: Iterable[Waiting]) -> Expected:
     """Returns the mean of the calibrated chances. Every decision is known here, so none needs a weight."""
-    chances = [(fit.curve.at(score), count) for fit, score, count in groups if fit is not None]
+    chances = [(fit.curve.at(score), count) for fit, score, count in groups if fit and fit.curve.scale != "none"]
     n = sum(count for _, count in chances)
     return Expected(fsum(chance * count for chance, count in chances) / n if n else None, n)

@@ -55,8 +55,8 @@ def count_weeks(
     waiting: dict[tuple[int, str], list[Waiting]] = defaultdict(list)
     calibrated = [series_id for series_id, fit in fits.items() if fit]
     for found in read_waiting_scores(tx, calibrated, DECILES, BinQuery(by="week"), period):
-        group = Waiting(fits[found.series_id], found.mean_score, found.decisions)
-        waiting[found.series_id, found.split[0]].append(group)
+        scores = Waiting(fits[found.series_id], found.mean_score, found.decisions)
+        waiting[found.series_id, found.split[0]].append(scores)
     return [WeekCounts(*key, Routed.total(parts), actions.get(key), waiting[key]) for key, parts in routed.items()]
 
 
