@@ -82,6 +82,18 @@ class AlertsQuery(TypedDict):
     """How many to list at most."""
 
 
+class Alternative(TypedDict):
+    """What a `max_error` would automate once its bins were proven, judged by recent outcomes."""
+
+    max_error: float
+    auto_threshold: float
+    """The `thresholds.auto` that this needs."""
+    share_automated: float
+    """Of all the series' decisions, after spot checks."""
+    error_rate: float | None
+    """Over all those that would be automated."""
+
+
 class AnswerRequest(TypedDict):
     """A task for the language model to answer in its own words."""
 
@@ -139,43 +151,6 @@ class AuditQuery(TypedDict):
     """How many to list at most."""
 
 
-class BandPolicy(TypedDict):
-    """An upper part of the top bin, or a band of a choice that has its own `max_error`."""
-
-    lo: float
-    hi: float
-    action: Literal["auto", "review", "review_elevated", "refuse"]
-    """What a decision with the bin's typical score gets now."""
-    why: str
-    calibrated: float | None
-    """At that score."""
-    state: Literal["unproven", "proven", "lost", "lapsed"]
-    proven: bool
-    pinned: Literal["auto", "review", "review_elevated", "refuse"] | None
-    counted: int
-    """Outcomes that the proof has read since it last started. It stops counting once proven."""
-    misses: int
-    """Of those, the ones that count against it: wrong, void, edited or overdue."""
-    pending: int
-    """Decisions that the proof reads as misses until their outcomes come. They are not in `counted`."""
-    e_value: float
-    threshold: float
-    """The e-value that proves the bin."""
-    progress: float
-    """From 0 to 1: the logarithm of the e-value over that of the threshold."""
-    outcomes_to_go: int | None
-    """About how many more outcomes the proof needs. `null` if it would never finish, or would not bring `auto`."""
-    overdue: int
-    """Decisions whose outcome is past due. Each counts as a miss until it comes."""
-    waiting_on: str | None
-    """The job_id of the first decision whose outcome an unproven bin still needs."""
-    lapses_at: str | None
-    """When a proven bin lapses unless another outcome comes."""
-    choice: str | None
-    """The choice's name in the rule `choices`."""
-    max_error: float
-
-
 class Bin(TypedDict):
     n: int
     """Decisions with an outcome."""
@@ -191,38 +166,8 @@ class Bin(TypedDict):
     lo: float
     hi: float
     action: Literal["auto", "review", "review_elevated", "refuse"]
-
-
-class BinPolicy(TypedDict):
-    lo: float
-    hi: float
-    action: Literal["auto", "review", "review_elevated", "refuse"]
-    """What a decision with the bin's typical score gets now."""
-    why: str
-    calibrated: float | None
-    """At that score."""
-    state: Literal["unproven", "proven", "lost", "lapsed"]
-    proven: bool
-    pinned: Literal["auto", "review", "review_elevated", "refuse"] | None
-    counted: int
-    """Outcomes that the proof has read since it last started. It stops counting once proven."""
-    misses: int
-    """Of those, the ones that count against it: wrong, void, edited or overdue."""
-    pending: int
-    """Decisions that the proof reads as misses until their outcomes come. They are not in `counted`."""
-    e_value: float
-    threshold: float
-    """The e-value that proves the bin."""
-    progress: float
-    """From 0 to 1: the logarithm of the e-value over that of the threshold."""
-    outcomes_to_go: int | None
-    """About how many more outcomes the proof needs. `null` if it would never finish, or would not bring `auto`."""
-    overdue: int
-    """Decisions whose outcome is past due. Each counts as a miss until it comes."""
-    waiting_on: str | None
-    """The job_id of the first decision whose outcome an unproven bin still needs."""
-    lapses_at: str | None
-    """When a proven bin lapses unless another outcome comes."""
+    expected_hit_rate: float | None
+    """What the calibrator expects of the bin's pending and unchecked decisions."""
 
 
 class BinsQuery(TypedDict):
@@ -513,6 +458,16 @@ class Fit(TypedDict):
     """The lower edge of each upper part, with its estimated share of the top bin's decisions."""
 
 
+class Forecast(TypedDict):
+    """When a bin is likely to be proven, if its traffic, its lag and its error rate stay as they are."""
+
+    likely_at: str
+    decisions_per_day: float
+    share_owed: float
+    lag_days: float
+    """The median time from a decision to its outcome."""
+
+
 class GradeEntry(TypedDict):
     name: str
     value: bool | float | str | None
@@ -657,6 +612,15 @@ class LabelScore(TypedDict):
     score: float
 
 
+class Money(TypedDict):
+    """The gain of the right automated decisions, less the loss of the wrong ones, in the unit of `costs`."""
+
+    value: float
+    ci_low: float
+    """With ci_high, what the ends of the interval of the escapes give."""
+    ci_high: float
+
+
 class Multiclass(TypedDict):
     n: int
     """Decisions with an outcome and a probability for each option. Of a sample, only those that were drawn."""
@@ -673,6 +637,18 @@ class Multiclass(TypedDict):
     """Of two classes, the one whose curve is drawn."""
     classes: list[ClassCurve]
     """Empty, and with no classwise_ece, where the report's tables would have too many curves between them."""
+
+
+class OnceApplied(TypedDict):
+    """How many of the latest decisions would earn `auto` if they came again, before spot checks are drawn."""
+
+    latest: int
+    auto_before: int
+    """Under the rules in force."""
+    auto_after: int | None
+    """Under the proposed rules, by the proofs that applying them would give. `null` if there was no time for those."""
+    losing_auto: int | None
+    """Those that earn it before and not after."""
 
 
 class Option(TypedDict):
@@ -826,6 +802,11 @@ class QueueItem(TypedDict):
     """`null` where the text was never sent or is erased. The ref then says where to look."""
     options: list[Option] | None
     """`null` where the answer is a free label. An erased option has only its id."""
+    free_text: bool
+    """Whether the decision is a written answer, which is reviewed as right or wrong."""
+    answer: str | None
+    reference: str | None
+    """A `best` that was reported for the answer, and that only a person can compare with it."""
 
 
 class QueueQuery(TypedDict):
@@ -1034,6 +1015,17 @@ class Rotation(TypedDict):
     """In the caller's order of options."""
 
 
+class SavingsQuery(TypedDict):
+    category: NotRequired[str | None]
+    """Only this category."""
+    judge: NotRequired[str | None]
+    """Only this judge."""
+    since: NotRequired[str | datetime | None]
+    """Only decisions made at or after this time."""
+    until: NotRequired[str | datetime | None]
+    """Only decisions made before this time."""
+
+
 class SeriesBacktest(TypedDict):
     category: str
     judge: str | None
@@ -1043,38 +1035,21 @@ class SeriesBacktest(TypedDict):
     decisions: int
     historical: int
     """Of those, the ones that were imported or replayed. They are shuffled and treated as live."""
+    excluded: int
+    """Of the decisions, those from before the spec was declared, which no proof counts."""
     automated: int
+    spot_checks: int
+    """Those that would have got `review` in place of `auto`."""
     errors: int
     """Of the automated, those that were wrong or edited."""
     unknown: int
-    """Of the automated, those that are pending or void."""
+    """Of the automated, those that are pending, unchecked or void."""
     share_automated: float | None
     error_rate: float | None
     """Over the automated decisions whose outcome is known."""
     really_automated: int
     """How many of the decisions did get `auto`."""
-
-
-class SeriesPolicy(TypedDict):
-    category: str
-    judge: str | None
-    scale: Literal["separation", "confidence", "none"]
-    signal: str | None
-    version: str | None
-    spec: str
-    max_error: float
-    outcomes: int
-    calibrator: Fit | None
-    """`null` below min_outcomes."""
-    bins: list[BinPolicy]
-    bands: list[BandPolicy]
-    """The further proofs, of those that have read a decision. A decision needs only one proof that covers it."""
-    guarded: bool
-    """False while most of the latest choices were new, so that a choice needs no record of its own."""
-    choices_held_back: int
-    """How many choices are kept from `auto` by their own misses."""
-    hint: str | None
-    """A suggestion for the rule `spot_check`."""
+    once_applied: OnceApplied
 
 
 class ShapeWarning(TypedDict):
@@ -1161,6 +1136,10 @@ class Table(TypedDict):
     mean_confidence: float | None
     ece: float | None
     brier: float | None
+    expected_hit_rate: float | None
+    """What the calibrator expects of the pending and unchecked decisions, from their scores alone."""
+    expected_n: int
+    """How many decisions that covers, which leaves out any series with no calibrator yet."""
     bins: list[Bin]
 
 
@@ -1222,6 +1201,119 @@ class WebhookRequest(TypedDict):
     """An https:// URL on a public address. It is a secret, and is never given back."""
 
 
+class WeekSavings(TypedDict):
+    decisions: int
+    historical: int
+    """Imported or replayed. The policy did not route them, so they saved nothing."""
+    automated: int
+    """Those that really got `auto`, by a proof or a pin."""
+    automated_but_seen: int
+    """Of the automated, those that a person approved, rejected or edited all the same."""
+    automated_but_owed: int
+    """Of the automated, those that owe an outcome. If a person has to supply it, that work was not saved."""
+    saved: int
+    """`automated` less `automated_but_seen`."""
+    share_saved: float | None
+    """Of the decisions that are not historical."""
+    seen_by_people: int
+    """Those left to people: the next four, and `automated_but_seen`."""
+    spot_checks: int
+    reviews: int
+    """The others that got `review` or `review_elevated`, and owe an outcome."""
+    unchecked_reviews: int
+    """Those that got one of the two and owe no outcome, under `sample`. They still needed a person."""
+    refused: int
+    known_escapes: int
+    """The automated decisions that are known to be wrong."""
+    escapes: EstimatedEscapes | None
+    """`null` while there is nothing to estimate from."""
+    expected_hit_rate: float | None
+    """What the calibrators expect of the decisions that have no outcome."""
+    expected_n: int
+    """How many decisions that covers."""
+    hours_saved: float | None
+    """`saved` times `review_minutes`. `null` without that rule."""
+    hours_spent: float | None
+    """`seen_by_people` times `review_minutes`."""
+    money: Money | None
+    """`null` without the rule `costs`, or without `escapes`."""
+    week: str
+    """Its Monday, in UTC."""
+
+
+class BandPolicy(TypedDict):
+    """An upper part of the top bin, or a band of a choice that has its own `max_error`."""
+
+    lo: float
+    hi: float
+    action: Literal["auto", "review", "review_elevated", "refuse"]
+    """What a decision with the bin's typical score gets now."""
+    why: str
+    calibrated: float | None
+    """At that score."""
+    state: Literal["unproven", "proven", "lost", "lapsed"]
+    proven: bool
+    pinned: Literal["auto", "review", "review_elevated", "refuse"] | None
+    counted: int
+    """Outcomes that the proof has read since it last started. It stops counting once proven."""
+    misses: int
+    """Of those, the ones that count against it: wrong, void, edited or overdue."""
+    pending: int
+    """Decisions that the proof reads as misses until their outcomes come. They are not in `counted`."""
+    e_value: float
+    threshold: float
+    """The e-value that proves the bin."""
+    progress: float
+    """From 0 to 1: the logarithm of the e-value over that of the threshold."""
+    outcomes_to_go: int | None
+    """About how many more outcomes the proof needs. `null` if it would never finish, or would not bring `auto`."""
+    overdue: int
+    """Decisions whose outcome is past due. Each counts as a miss until it comes."""
+    waiting_on: str | None
+    """The job_id of the first decision whose outcome an unproven bin still needs."""
+    lapses_at: str | None
+    """When a proven bin lapses unless another outcome comes."""
+    forecast: Forecast | None
+    """Set for a bin that is on its way, and has live traffic and outcomes."""
+    choice: str | None
+    """The choice's name in the rule `choices`."""
+    max_error: float
+
+
+class BinPolicy(TypedDict):
+    lo: float
+    hi: float
+    action: Literal["auto", "review", "review_elevated", "refuse"]
+    """What a decision with the bin's typical score gets now."""
+    why: str
+    calibrated: float | None
+    """At that score."""
+    state: Literal["unproven", "proven", "lost", "lapsed"]
+    proven: bool
+    pinned: Literal["auto", "review", "review_elevated", "refuse"] | None
+    counted: int
+    """Outcomes that the proof has read since it last started. It stops counting once proven."""
+    misses: int
+    """Of those, the ones that count against it: wrong, void, edited or overdue."""
+    pending: int
+    """Decisions that the proof reads as misses until their outcomes come. They are not in `counted`."""
+    e_value: float
+    threshold: float
+    """The e-value that proves the bin."""
+    progress: float
+    """From 0 to 1: the logarithm of the e-value over that of the threshold."""
+    outcomes_to_go: int | None
+    """About how many more outcomes the proof needs. `null` if it would never finish, or would not bring `auto`."""
+    overdue: int
+    """Decisions whose outcome is past due. Each counts as a miss until it comes."""
+    waiting_on: str | None
+    """The job_id of the first decision whose outcome an unproven bin still needs."""
+    lapses_at: str | None
+    """When a proven bin lapses unless another outcome comes."""
+    forecast: Forecast | None
+    """Set for a bin that is on its way, and has live traffic and outcomes."""
+
+
 class BinTable(TypedDict):
     spec: str
     exploratory: bool
@@ -1244,6 +1336,46 @@ class CalibratorView(TypedDict):
 
 class Calibrators(TypedDict):
     calibrators: list[CalibratorView]
+
+
+class CategorySavings(TypedDict):
+    decisions: int
+    historical: int
+    """Imported or replayed. The policy did not route them, so they saved nothing."""
+    automated: int
+    """Those that really got `auto`, by a proof or a pin."""
+    automated_but_seen: int
+    """Of the automated, those that a person approved, rejected or edited all the same."""
+    automated_but_owed: int
+    """Of the automated, those that owe an outcome. If a person has to supply it, that work was not saved."""
+    saved: int
+    """`automated` less `automated_but_seen`."""
+    share_saved: float | None
+    """Of the decisions that are not historical."""
+    seen_by_people: int
+    """Those left to people: the next four, and `automated_but_seen`."""
+    spot_checks: int
+    reviews: int
+    """The others that got `review` or `review_elevated`, and owe an outcome."""
+    unchecked_reviews: int
+    """Those that got one of the two and owe no outcome, under `sample`. They still needed a person."""
+    refused: int
+    known_escapes: int
+    """The automated decisions that are known to be wrong."""
+    escapes: EstimatedEscapes | None
+    """`null` while there is nothing to estimate from."""
+    expected_hit_rate: float | None
+    """What the calibrators expect of the decisions that have no outcome."""
+    expected_n: int
+    """How many decisions that covers."""
+    hours_saved: float | None
+    """`saved` times `review_minutes`. `null` without that rule."""
+    hours_spent: float | None
+    """`seen_by_people` times `review_minutes`."""
+    money: Money | None
+    """`null` without the rule `costs`, or without `escapes`."""
+    category: str
+    weeks: list[WeekSavings]
 
 
 class Check(TypedDict):
@@ -1287,17 +1419,29 @@ class DecideRequest(TypedDict):
     """Set to false to skip the explanation, which is faster and cheaper."""
 
 
+class Drawn(TypedDict):
+    items: list[QueueItem]
+    more: bool
+    """Whether others wait behind these."""
+    drawn: int
+    """How many were put into the queue."""
+
+
 class DryRun(TypedDict):
-    """The rules run over past decisions, starting with no proofs, as if each outcome had come at once."""
+    """The rules run over past decisions, starting with no proofs, with each outcome as late as it really was."""
 
     decisions: int
     historical: int
     """Of those, the ones that were imported or replayed. They are shuffled and treated as live."""
+    excluded: int
+    """Of the decisions, those from before the spec was declared, which no proof counts."""
     automated: int
+    spot_checks: int
+    """Those that would have got `review` in place of `auto`."""
     errors: int
     """Of the automated, those that were wrong or edited."""
     unknown: int
-    """Of the automated, those that are pending or void."""
+    """Of the automated, those that are pending, unchecked or void."""
     share_automated: float | None
     error_rate: float | None
     """Over the automated decisions whose outcome is known."""
@@ -1306,6 +1450,8 @@ class DryRun(TypedDict):
     complete: bool
     """False if only the latest decisions were used."""
     series: list[SeriesBacktest]
+    warnings: list[str]
+    """What to know before applying the rules, such as that they will take `auto` away."""
 
 
 class ErrorBody(TypedDict):
@@ -1414,6 +1560,56 @@ class Rules(TypedDict):
     grades: list[GradeRule]
 
 
+class Savings(TypedDict):
+    """The figures of all the categories together. Hours and money cover the categories that have the rules."""
+
+    decisions: int
+    historical: int
+    """Imported or replayed. The policy did not route them, so they saved nothing."""
+    automated: int
+    """Those that really got `auto`, by a proof or a pin."""
+    automated_but_seen: int
+    """Of the automated, those that a person approved, rejected or edited all the same."""
+    automated_but_owed: int
+    """Of the automated, those that owe an outcome. If a person has to supply it, that work was not saved."""
+    saved: int
+    """`automated` less `automated_but_seen`."""
+    share_saved: float | None
+    """Of the decisions that are not historical."""
+    seen_by_people: int
+    """Those left to people: the next four, and `automated_but_seen`."""
+    spot_checks: int
+    reviews: int
+    """The others that got `review` or `review_elevated`, and owe an outcome."""
+    unchecked_reviews: int
+    """Those that got one of the two and owe no outcome, under `sample`. They still needed a person."""
+    refused: int
+    known_escapes: int
+    """The automated decisions that are known to be wrong."""
+    escapes: EstimatedEscapes | None
+    """`null` while there is nothing to estimate from."""
+    expected_hit_rate: float | None
+    """What the calibrators expect of the decisions that have no outcome."""
+    expected_n: int
+    """How many decisions that covers."""
+    hours_saved: float | None
+    """`saved` times `review_minutes`. `null` without that rule."""
+    hours_spent: float | None
+    """`seen_by_people` times `review_minutes`."""
+    money: Money | None
+    """`null` without the rule `costs`, or without `escapes`."""
+    since: str | None
+    """When the figures begin. `null` if they begin with the first decision."""
+    complete: bool
+    """False if no `since` was asked for and the ledger is large, so that only the latest decisions were counted."""
+    weeks: list[WeekSavings]
+    categories: list[CategorySavings]
+    without_review_minutes: list[str]
+    """The categories that the hours leave out."""
+    without_costs: list[str]
+    """The categories that the money leaves out."""
+
+
 class SeriesConduct(TypedDict):
     category: str
     judge: str | None
@@ -1429,6 +1625,30 @@ class SeriesConduct(TypedDict):
     applied_without_auto: int
     """Reported as `auto_applied`, though the policy had not said `auto`."""
     escape: Escape
+
+
+class SeriesPolicy(TypedDict):
+    category: str
+    judge: str | None
+    scale: Literal["separation", "confidence", "none"]
+    signal: str | None
+    version: str | None
+    spec: str
+    max_error: float
+    outcomes: int
+    calibrator: Fit | None
+    """`null` below min_outcomes."""
+    bins: list[BinPolicy]
+    bands: list[BandPolicy]
+    """The further proofs, of those that have read a decision. A decision needs only one proof that covers it."""
+    guarded: bool
+    """False while most of the latest choices were new, so that a choice needs no record of its own."""
+    choices_held_back: int
+    """How many choices are kept from `auto` by their own misses."""
+    hint: str | None
+    """A suggestion for the rule `spot_check`."""
+    alternatives: list[Alternative]
+    """Where a bin will never earn `auto`: the present `max_error`, and the looser ones that would automate more."""
 
 
 class Shape(TypedDict):
@@ -1574,6 +1794,10 @@ class ReportTable(TypedDict):
     mean_confidence: float | None
     ece: float | None
     brier: float | None
+    expected_hit_rate: float | None
+    """What the calibrator expects of the pending and unchecked decisions, from their scores alone."""
+    expected_n: int
+    """How many decisions that covers, which leaves out any series with no calibrator yet."""
     bins: list[Bin]
     verdict: TableVerdict
     gap: float | None

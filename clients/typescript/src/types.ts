@@ -140,6 +140,29 @@ export interface components {
              */
             limit?: number;
         };
+        /**
+         * Alternative
+         * @description What a `max_error` would automate once its bins were proven, judged by recent outcomes.
+         */
+        Alternative: {
+            /** Max Error */
+            max_error: number;
+            /**
+             * Auto Threshold
+             * @description The `thresholds.auto` that this needs.
+             */
+            auto_threshold: number;
+            /**
+             * Share Automated
+             * @description Of all the series' decisions, after spot checks.
+             */
+            share_automated: number;
+            /**
+             * Error Rate
+             * @description Over all those that would be automated.
+             */
+            error_rate: number | null;
+        };
         /** Answer */
         Answer: {
             /**
@@ -431,6 +454,8 @@ export interface components {
              * @description When a proven bin lapses unless another outcome comes.
              */
             lapses_at: string | null;
+            /** @description Set for a bin that is on its way, and has live traffic and outcomes. */
+            forecast: components["schemas"]["Forecast"] | null;
             /**
              * Choice
              * @description The choice's name in the rule `choices`.
@@ -481,6 +506,11 @@ export interface components {
              * @enum {string}
              */
             action: "auto" | "review" | "review_elevated" | "refuse";
+            /**
+             * Expected Hit Rate
+             * @description What the calibrator expects of the bin's pending and unchecked decisions.
+             */
+            expected_hit_rate: number | null;
         };
         /** BinPolicy */
         BinPolicy: {
@@ -557,6 +587,8 @@ export interface components {
              * @description When a proven bin lapses unless another outcome comes.
              */
             lapses_at: string | null;
+            /** @description Set for a bin that is on its way, and has live traffic and outcomes. */
+            forecast: components["schemas"]["Forecast"] | null;
         };
         /** BinTable */
         BinTable: {
@@ -661,6 +693,93 @@ export interface components {
         Calibrators: {
             /** Calibrators */
             calibrators: components["schemas"]["CalibratorView"][];
+        };
+        /** CategorySavings */
+        CategorySavings: {
+            /** Decisions */
+            decisions: number;
+            /**
+             * Historical
+             * @description Imported or replayed. The policy did not route them, so they saved nothing.
+             */
+            historical: number;
+            /**
+             * Automated
+             * @description Those that really got `auto`, by a proof or a pin.
+             */
+            automated: number;
+            /**
+             * Automated But Seen
+             * @description Of the automated, those that a person approved, rejected or edited all the same.
+             */
+            automated_but_seen: number;
+            /**
+             * Automated But Owed
+             * @description Of the automated, those that owe an outcome. If a person has to supply it, that work was not saved.
+             */
+            automated_but_owed: number;
+            /**
+             * Saved
+             * @description `automated` less `automated_but_seen`.
+             */
+            saved: number;
+            /**
+             * Share Saved
+             * @description Of the decisions that are not historical.
+             */
+            share_saved: number | null;
+            /**
+             * Seen By People
+             * @description Those left to people: the next four, and `automated_but_seen`.
+             */
+            seen_by_people: number;
+            /** Spot Checks */
+            spot_checks: number;
+            /**
+             * Reviews
+             * @description The others that got `review` or `review_elevated`, and owe an outcome.
+             */
+            reviews: number;
+            /**
+             * Unchecked Reviews
+             * @description Those that got one of the two and owe no outcome, under `sample`. They still needed a person.
+             */
+            unchecked_reviews: number;
+            /** Refused */
+            refused: number;
+            /**
+             * Known Escapes
+             * @description The automated decisions that are known to be wrong.
+             */
+            known_escapes: number;
+            /** @description `null` while there is nothing to estimate from. */
+            escapes: components["schemas"]["EstimatedEscapes"] | null;
+            /**
+             * Expected Hit Rate
+             * @description What the calibrators expect of the decisions that have no outcome.
+             */
+            expected_hit_rate: number | null;
+            /**
+             * Expected N
+             * @description How many decisions that covers.
+             */
+            expected_n: number;
+            /**
+             * Hours Saved
+             * @description `saved` times `review_minutes`. `null` without that rule.
+             */
+            hours_saved: number | null;
+            /**
+             * Hours Spent
+             * @description `seen_by_people` times `review_minutes`.
+             */
+            hours_spent: number | null;
+            /** @description `null` without the rule `costs`, or without `escapes`. */
+            money: components["schemas"]["Money"] | null;
+            /** Category */
+            category: string;
+            /** Weeks */
+            weeks: components["schemas"]["WeekSavings"][];
         };
         /** Check */
         Check: {
@@ -1344,9 +1463,24 @@ export interface components {
              */
             since?: (string | Date) | null;
         };
+        /** Drawn */
+        Drawn: {
+            /** Items */
+            items: components["schemas"]["QueueItem"][];
+            /**
+             * More
+             * @description Whether others wait behind these.
+             */
+            more: boolean;
+            /**
+             * Drawn
+             * @description How many were put into the queue.
+             */
+            drawn: number;
+        };
         /**
          * DryRun
-         * @description The rules run over past decisions, starting with no proofs, as if each outcome had come at once.
+         * @description The rules run over past decisions, starting with no proofs, with each outcome as late as it really was.
          */
         DryRun: {
             /**
@@ -1361,10 +1495,22 @@ export interface components {
              */
             historical: number;
             /**
+             * Excluded
+             * @description Of the decisions, those from before the spec was declared, which no proof counts.
+             * @default 0
+             */
+            excluded: number;
+            /**
              * Automated
              * @default 0
              */
             automated: number;
+            /**
+             * Spot Checks
+             * @description Those that would have got `review` in place of `auto`.
+             * @default 0
+             */
+            spot_checks: number;
             /**
              * Errors
              * @description Of the automated, those that were wrong or edited.
@@ -1373,7 +1519,7 @@ export interface components {
             errors: number;
             /**
              * Unknown
-             * @description Of the automated, those that are pending or void.
+             * @description Of the automated, those that are pending, unchecked or void.
              * @default 0
              */
             unknown: number;
@@ -1397,6 +1543,12 @@ export interface components {
             complete: boolean;
             /** Series */
             series: components["schemas"]["SeriesBacktest"][];
+            /**
+             * Warnings
+             * @description What to know before applying the rules, such as that they will take `auto` away.
+             * @default []
+             */
+            warnings: string[];
         };
         /** Erasure */
         Erasure: {
@@ -1649,6 +1801,26 @@ export interface components {
                 number,
                 number
             ][];
+        };
+        /**
+         * Forecast
+         * @description When a bin is likely to be proven, if its traffic, its lag and its error rate stay as they are.
+         */
+        Forecast: {
+            /**
+             * Likely At
+             * Format: date-time
+             */
+            likely_at: string;
+            /** Decisions Per Day */
+            decisions_per_day: number;
+            /** Share Owed */
+            share_owed: number;
+            /**
+             * Lag Days
+             * @description The median time from a decision to its outcome.
+             */
+            lag_days: number;
         };
         /** GradeEntry */
         GradeEntry: {
@@ -2013,6 +2185,21 @@ export interface components {
             /** Rotations */
             rotations: components["schemas"]["Rotation"][];
         };
+        /**
+         * Money
+         * @description The gain of the right automated decisions, less the loss of the wrong ones, in the unit of `costs`.
+         */
+        Money: {
+            /** Value */
+            value: number;
+            /**
+             * Ci Low
+             * @description With ci_high, what the ends of the interval of the escapes give.
+             */
+            ci_low: number;
+            /** Ci High */
+            ci_high: number;
+        };
         /** Multiclass */
         Multiclass: {
             /**
@@ -2055,6 +2242,29 @@ export interface components {
              * @default []
              */
             classes: components["schemas"]["ClassCurve"][];
+        };
+        /**
+         * OnceApplied
+         * @description How many of the latest decisions would earn `auto` if they came again, before spot checks are drawn.
+         */
+        OnceApplied: {
+            /** Latest */
+            latest: number;
+            /**
+             * Auto Before
+             * @description Under the rules in force.
+             */
+            auto_before: number;
+            /**
+             * Auto After
+             * @description Under the proposed rules, by the proofs that applying them would give. `null` if there was no time for those.
+             */
+            auto_after: number | null;
+            /**
+             * Losing Auto
+             * @description Those that earn it before and not after.
+             */
+            losing_auto: number | null;
         };
         /**
          * Option
@@ -2719,6 +2929,18 @@ export interface components {
              * @description `null` where the answer is a free label. An erased option has only its id.
              */
             options: components["schemas"]["Option"][] | null;
+            /**
+             * Free Text
+             * @description Whether the decision is a written answer, which is reviewed as right or wrong.
+             */
+            free_text: boolean;
+            /** Answer */
+            answer: string | null;
+            /**
+             * Reference
+             * @description A `best` that was reported for the answer, and that only a person can compare with it.
+             */
+            reference: string | null;
         };
         QueueQuery: {
             /**
@@ -3258,6 +3480,17 @@ export interface components {
             ece: number | null;
             /** Brier */
             brier: number | null;
+            /**
+             * Expected Hit Rate
+             * @description What the calibrator expects of the pending and unchecked decisions, from their scores alone.
+             */
+            expected_hit_rate: number | null;
+            /**
+             * Expected N
+             * @description How many decisions that covers, which leaves out any series with no calibrator yet.
+             * @default 0
+             */
+            expected_n: number;
             /** Bins */
             bins: components["schemas"]["Bin"][];
             verdict: components["schemas"]["TableVerdict"];
@@ -3475,6 +3708,138 @@ export interface components {
              */
             grades: components["schemas"]["GradeRule"][];
         };
+        /**
+         * Savings
+         * @description The figures of all the categories together. Hours and money cover the categories that have the rules.
+         */
+        Savings: {
+            /** Decisions */
+            decisions: number;
+            /**
+             * Historical
+             * @description Imported or replayed. The policy did not route them, so they saved nothing.
+             */
+            historical: number;
+            /**
+             * Automated
+             * @description Those that really got `auto`, by a proof or a pin.
+             */
+            automated: number;
+            /**
+             * Automated But Seen
+             * @description Of the automated, those that a person approved, rejected or edited all the same.
+             */
+            automated_but_seen: number;
+            /**
+             * Automated But Owed
+             * @description Of the automated, those that owe an outcome. If a person has to supply it, that work was not saved.
+             */
+            automated_but_owed: number;
+            /**
+             * Saved
+             * @description `automated` less `automated_but_seen`.
+             */
+            saved: number;
+            /**
+             * Share Saved
+             * @description Of the decisions that are not historical.
+             */
+            share_saved: number | null;
+            /**
+             * Seen By People
+             * @description Those left to people: the next four, and `automated_but_seen`.
+             */
+            seen_by_people: number;
+            /** Spot Checks */
+            spot_checks: number;
+            /**
+             * Reviews
+             * @description The others that got `review` or `review_elevated`, and owe an outcome.
+             */
+            reviews: number;
+            /**
+             * Unchecked Reviews
+             * @description Those that got one of the two and owe no outcome, under `sample`. They still needed a person.
+             */
+            unchecked_reviews: number;
+            /** Refused */
+            refused: number;
+            /**
+             * Known Escapes
+             * @description The automated decisions that are known to be wrong.
+             */
+            known_escapes: number;
+            /** @description `null` while there is nothing to estimate from. */
+            escapes: components["schemas"]["EstimatedEscapes"] | null;
+            /**
+             * Expected Hit Rate
+             * @description What the calibrators expect of the decisions that have no outcome.
+             */
+            expected_hit_rate: number | null;
+            /**
+             * Expected N
+             * @description How many decisions that covers.
+             */
+            expected_n: number;
+            /**
+             * Hours Saved
+             * @description `saved` times `review_minutes`. `null` without that rule.
+             */
+            hours_saved: number | null;
+            /**
+             * Hours Spent
+             * @description `seen_by_people` times `review_minutes`.
+             */
+            hours_spent: number | null;
+            /** @description `null` without the rule `costs`, or without `escapes`. */
+            money: components["schemas"]["Money"] | null;
+            /**
+             * Since
+             * @description When the figures begin. `null` if they begin with the first decision.
+             */
+            since: string | null;
+            /**
+             * Complete
+             * @description False if no `since` was asked for and the ledger is large, so that only the latest decisions were counted.
+             */
+            complete: boolean;
+            /** Weeks */
+            weeks: components["schemas"]["WeekSavings"][];
+            /** Categories */
+            categories: components["schemas"]["CategorySavings"][];
+            /**
+             * Without Review Minutes
+             * @description The categories that the hours leave out.
+             */
+            without_review_minutes: string[];
+            /**
+             * Without Costs
+             * @description The categories that the money leaves out.
+             */
+            without_costs: string[];
+        };
+        SavingsQuery: {
+            /**
+             * Category
+             * @description Only this category.
+             */
+            category?: string | null;
+            /**
+             * Judge
+             * @description Only this judge.
+             */
+            judge?: string | null;
+            /**
+             * Since
+             * @description Only decisions made at or after this time.
+             */
+            since?: (string | Date) | null;
+            /**
+             * Until
+             * @description Only decisions made before this time.
+             */
+            until?: (string | Date) | null;
+        };
         /** SeriesBacktest */
         SeriesBacktest: {
             /** Category */
@@ -3502,10 +3867,22 @@ export interface components {
              */
             historical: number;
             /**
+             * Excluded
+             * @description Of the decisions, those from before the spec was declared, which no proof counts.
+             * @default 0
+             */
+            excluded: number;
+            /**
              * Automated
              * @default 0
              */
             automated: number;
+            /**
+             * Spot Checks
+             * @description Those that would have got `review` in place of `auto`.
+             * @default 0
+             */
+            spot_checks: number;
             /**
              * Errors
              * @description Of the automated, those that were wrong or edited.
@@ -3514,7 +3891,7 @@ export interface components {
             errors: number;
             /**
              * Unknown
-             * @description Of the automated, those that are pending or void.
+             * @description Of the automated, those that are pending, unchecked or void.
              * @default 0
              */
             unknown: number;
@@ -3531,6 +3908,7 @@ export interface components {
              * @default 0
              */
             really_automated: number;
+            once_applied: components["schemas"]["OnceApplied"];
         };
         /** SeriesConduct */
         SeriesConduct: {
@@ -3612,6 +3990,12 @@ export interface components {
              * @description A suggestion for the rule `spot_check`.
              */
             hint: string | null;
+            /**
+             * Alternatives
+             * @description Where a bin will never earn `auto`: the present `max_error`, and the looser ones that would automate more.
+             * @default []
+             */
+            alternatives: components["schemas"]["Alternative"][];
         };
         /**
          * Shape
@@ -3833,6 +4217,17 @@ export interface components {
             ece: number | null;
             /** Brier */
             brier: number | null;
+            /**
+             * Expected Hit Rate
+             * @description What the calibrator expects of the pending and unchecked decisions, from their scores alone.
+             */
+            expected_hit_rate: number | null;
+            /**
+             * Expected N
+             * @description How many decisions that covers, which leaves out any series with no calibrator yet.
+             * @default 0
+             */
+            expected_n: number;
             /** Bins */
             bins: components["schemas"]["Bin"][];
         };
@@ -3946,6 +4341,95 @@ export interface components {
              */
             url: string;
         };
+        /** WeekSavings */
+        WeekSavings: {
+            /** Decisions */
+            decisions: number;
+            /**
+             * Historical
+             * @description Imported or replayed. The policy did not route them, so they saved nothing.
+             */
+            historical: number;
+            /**
+             * Automated
+             * @description Those that really got `auto`, by a proof or a pin.
+             */
+            automated: number;
+            /**
+             * Automated But Seen
+             * @description Of the automated, those that a person approved, rejected or edited all the same.
+             */
+            automated_but_seen: number;
+            /**
+             * Automated But Owed
+             * @description Of the automated, those that owe an outcome. If a person has to supply it, that work was not saved.
+             */
+            automated_but_owed: number;
+            /**
+             * Saved
+             * @description `automated` less `automated_but_seen`.
+             */
+            saved: number;
+            /**
+             * Share Saved
+             * @description Of the decisions that are not historical.
+             */
+            share_saved: number | null;
+            /**
+             * Seen By People
+             * @description Those left to people: the next four, and `automated_but_seen`.
+             */
+            seen_by_people: number;
+            /** Spot Checks */
+            spot_checks: number;
+            /**
+             * Reviews
+             * @description The others that got `review` or `review_elevated`, and owe an outcome.
+             */
+            reviews: number;
+            /**
+             * Unchecked Reviews
+             * @description Those that got one of the two and owe no outcome, under `sample`. They still needed a person.
+             */
+            unchecked_reviews: number;
+            /** Refused */
+            refused: number;
+            /**
+             * Known Escapes
+             * @description The automated decisions that are known to be wrong.
+             */
+            known_escapes: number;
+            /** @description `null` while there is nothing to estimate from. */
+            escapes: components["schemas"]["EstimatedEscapes"] | null;
+            /**
+             * Expected Hit Rate
+             * @description What the calibrators expect of the decisions that have no outcome.
+             */
+            expected_hit_rate: number | null;
+            /**
+             * Expected N
+             * @description How many decisions that covers.
+             */
+            expected_n: number;
+            /**
+             * Hours Saved
+             * @description `saved` times `review_minutes`. `null` without that rule.
+             */
+            hours_saved: number | null;
+            /**
+             * Hours Spent
+             * @description `seen_by_people` times `review_minutes`.
+             */
+            hours_spent: number | null;
+            /** @description `null` without the rule `costs`, or without `escapes`. */
+            money: components["schemas"]["Money"] | null;
+            /**
+             * Week
+             * Format: date
+             * @description Its Monday, in UTC.
+             */
+            week: string;
+        };
     };
     responses: never;
     parameters: never;
@@ -3958,6 +4442,7 @@ export type ActionsQuery = components['schemas']['ActionsQuery'];
 export type Alert = components['schemas']['Alert'];
 export type Alerts = components['schemas']['Alerts'];
 export type AlertsQuery = components['schemas']['AlertsQuery'];
+export type Alternative = components['schemas']['Alternative'];
 export type Answer = components['schemas']['Answer'];
 export type AnswerRequest = components['schemas']['AnswerRequest'];
 export type AuditEntry = components['schemas']['AuditEntry'];
@@ -3971,6 +4456,7 @@ export type BinsQuery = components['schemas']['BinsQuery'];
 export type BrierParts = components['schemas']['BrierParts'];
 export type CalibratorView = components['schemas']['CalibratorView'];
 export type Calibrators = components['schemas']['Calibrators'];
+export type CategorySavings = components['schemas']['CategorySavings'];
 export type Check = components['schemas']['Check'];
 export type CheckQuery = components['schemas']['CheckQuery'];
 export type ChoiceRules = components['schemas']['ChoiceRules'];
@@ -3990,6 +4476,7 @@ export type DecisionView = components['schemas']['DecisionView'];
 export type DecisionsJobIdQuery = components['schemas']['DecisionsJobIdQuery'];
 export type DecisionsQuery = components['schemas']['DecisionsQuery'];
 export type DrawRequest = components['schemas']['DrawRequest'];
+export type Drawn = components['schemas']['Drawn'];
 export type DryRun = components['schemas']['DryRun'];
 export type Erasure = components['schemas']['Erasure'];
 export type ErasureRequest = components['schemas']['ErasureRequest'];
@@ -3999,6 +4486,7 @@ export type EstimatedEscapes = components['schemas']['EstimatedEscapes'];
 export type Evidence = components['schemas']['Evidence'];
 export type Finding = components['schemas']['Finding'];
 export type Fit = components['schemas']['Fit'];
+export type Forecast = components['schemas']['Forecast'];
 export type GradeEntry = components['schemas']['GradeEntry'];
 export type GradeRequest = components['schemas']['GradeRequest'];
 export type GradeRule = components['schemas']['GradeRule'];
@@ -4011,7 +4499,9 @@ export type IssuedToken = components['schemas']['IssuedToken'];
 export type Judging = components['schemas']['Judging'];
 export type LabelScore = components['schemas']['LabelScore'];
 export type Member = components['schemas']['Member'];
+export type Money = components['schemas']['Money'];
 export type Multiclass = components['schemas']['Multiclass'];
+export type OnceApplied = components['schemas']['OnceApplied'];
 export type Option = components['schemas']['Option'];
 export type OutcomeEntry = components['schemas']['OutcomeEntry'];
 export type OutcomeRequest = components['schemas']['OutcomeRequest'];
@@ -4045,6 +4535,8 @@ export type RestartRequest = components['schemas']['RestartRequest'];
 export type RestartView = components['schemas']['RestartView'];
 export type Rotation = components['schemas']['Rotation'];
 export type Rules = components['schemas']['Rules'];
+export type Savings = components['schemas']['Savings'];
+export type SavingsQuery = components['schemas']['SavingsQuery'];
 export type SeriesBacktest = components['schemas']['SeriesBacktest'];
 export type SeriesConduct = components['schemas']['SeriesConduct'];
 export type SeriesPolicy = components['schemas']['SeriesPolicy'];
@@ -4063,5 +4555,6 @@ export type TokenRequest = components['schemas']['TokenRequest'];
 export type Tokens = components['schemas']['Tokens'];
 export type Webhook = components['schemas']['Webhook'];
 export type WebhookRequest = components['schemas']['WebhookRequest'];
+export type WeekSavings = components['schemas']['WeekSavings'];
 export type $defs = Record<string, never>;
 export type operations = Record<string, never>;
