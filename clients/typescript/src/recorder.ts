@@ -118,7 +118,10 @@ export class Recorder {
 
   readonly #beforeExit = (): void => {
     // The program may go on after a flush that worked, and then this runs again.
-    if (this.#counts.waiting) void this.flush(this.#options.exitSeconds).then((emptied) => emptied || this.#end());
+    if (!this.#counts.waiting) return;
+    void this.flush(this.#options.exitSeconds).then((emptied) => {
+      if (!emptied) this.#end();
+    });
   };
 
   readonly #end = (): void => {
@@ -151,9 +154,13 @@ export class Recorder {
   #queue(path: Path, body: string): void {
     const { maxItems, maxBytes, intervalSeconds } = this.#options;
     const bytes = utf8.encode(body).length;
-    if (this.#closed) return this.#drop("closed", "It was written after the recorder closed.");
+    if (this.#closed) {
+      this.#drop("closed", "It was written after the recorder closed.");
+      return;
+    }
     if (this.#counts.waiting >= maxItems || this.#bytes + bytes > maxBytes) {
-      return this.#drop("buffer_full", "The buffer is at maxItems or maxBytes.");
+      this.#drop("buffer_full", "The buffer is at maxItems or maxBytes.");
+      return;
     }
     this.#queues[path].push(body);
     this.#bytes += bytes;
