@@ -58,7 +58,7 @@ class Recorder:
         **client_options: Any,
     ) -> None:
         """`exit_seconds` is the longest that closing or the program's exit waits. Other options are `Client`'s."""
-        self._connect = lambda: Client(url, token, **client_options)
+        self._connect: Callable[[], Client] = lambda: Client(url, token, **client_options)
         # Bad settings raise here, at the program's start.
         self._connect().close()
         self._max_items, self._max_bytes = max_items, max_bytes
