@@ -1,6 +1,6 @@
 """The one family of errors. Each has a stable code and a message that says what to do next."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from hitrate.domain.limits import TABLES
@@ -18,6 +18,10 @@ def as_flag(option: OptionHint) -> str:
     return f"--{option.name} {option.value}".rstrip()
 
 
+FieldPath = tuple[str | int, ...]
+"""Where a value is in a request, such as `("pins", 0, "lo")`."""
+
+
 class HitrateError(Exception):
     code = "error"
 
@@ -31,13 +35,19 @@ class HitrateError(Exception):
 
 
 class Invalid(HitrateError):
-    """Input that is malformed. The message is its parts joined, and `fields` names the fields at fault, if known."""
+    """Input that is malformed. The message is its parts joined, and `fields` names the fields at fault, if known.
+
+    `complaints` says what is wrong with each value, in words that can follow its name or stand beside its field.
+    """
 
     code = "invalid"
 
-    def __init__(self, *parts: str | OptionHint, fields: Sequence[str] = ()) -> None:
+    def __init__(
+        self, *parts: str | OptionHint, fields: Sequence[str] = (), complaints: Mapping[FieldPath, str] | None = None
+    ) -> None:
         super().__init__(*parts)
         self.fields = tuple(fields)
+        self.complaints = dict(complaints or {})
 
     def __str__(self) -> str:
         return self.worded(as_flag)

@@ -100,6 +100,12 @@ _COMPLAINTS = {
     "string_too_long": "is past the limit of {max_length:,} characters",
     "too_long": "is past the limit of {max_length:,} items",
     "too_short": "needs at least {min_length} items",
+    "float_type": "must be a number",
+    "finite_number": "must be a finite number",
+    "int_type": "must be a whole number",
+    "greater_than": "must be more than {gt:,.16g}",
+    "greater_than_equal": "must be at least {ge:,.16g}",
+    "less_than_equal": "must be at most {le:,.16g}",
     "bool_type": "must be true or false",
     "model_type": "must be a JSON object",
     "dict_type": "must be a JSON object",
@@ -111,12 +117,17 @@ _COMPLAINTS_SHOWN = 5
 _COMPLAINTS_READ = 1_000
 
 
+def _complaint(detail: ErrorDetails) -> str:
+    words = _COMPLAINTS.get(detail["type"])
+    return detail["msg"] if words is None else words.format_map(detail.get("ctx", {}))
+
+
 def _describe(detail: ErrorDetails) -> str:
     # The input is left out: it may be huge, or text that a user would not want in a log.
     field = ".".join(str(part)[: limits.NAME_CHARACTERS] for part in detail["loc"])
     if detail["type"] not in _COMPLAINTS:
         return f"{field}: {detail['msg']}." if field else f"{detail['msg']}."
-    complaint = _COMPLAINTS[detail["type"]].format_map(detail.get("ctx", {}))
+    complaint = _complaint(detail)
     if detail["type"] == "value_error" and not field:
         return f"{complaint}."
     return f"{field or 'The input'} {complaint}."
@@ -136,6 +147,7 @@ def parse(model: type[Model], value: object) -> Model:
     except ValidationError as error:
         if error.error_count() > _COMPLAINTS_READ:
             raise Invalid(f"The input has {error.error_count():,} fields that are unknown or malformed.") from None
-        details = error.errors(include_url=False, include_input=False)[:_COMPLAINTS_SHOWN]
-        fields = [str(detail["loc"][0]) for detail in details if detail["loc"]]
-        raise Invalid(describe_errors(details), fields=fields) from None
+        details = error.errors(include_url=False, include_input=False)
+        fields = [str(detail["loc"][0]) for detail in details[:_COMPLAINTS_SHOWN] if detail["loc"]]
+        complaints = {detail["loc"]: _complaint(detail) for detail in details}
+        raise Invalid(describe_errors(details), fields=fields, complaints=complaints) from None

@@ -28,7 +28,7 @@ from hitrate.store.specs import read_specs
 def put_policy(ledger: Ledger, caller: Caller, request: PolicyRequest) -> PolicyView:
     """Stores the changed rules as a new version, or only tries them out.
 
-    A request that changes nothing makes no version.
+    A request that changes nothing makes no version. Its `expected_version` is checked under the policy's lock.
     """
     caller.require("admin")
     if request.dry_run:
@@ -41,7 +41,7 @@ def put_policy(ledger: Ledger, caller: Caller, request: PolicyRequest) -> Policy
         if (new := apply_request(old, request, read_specs(tx, project))) != old:
             new = replace(new, version=old.version + 1, created_at=ledger.clock(), token_name=caller.name)
             insert_policy(tx, project, new)
-            names = sorted(request.model_fields_set - {"category", "dry_run"})
+            names = sorted(request.model_fields_set - {"category", "dry_run", "expected_version"})
             audit(
                 tx,
                 caller,

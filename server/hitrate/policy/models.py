@@ -129,7 +129,7 @@ class Backtest(Reply):
     """Of the automated, those that are pending, unchecked or void."""
     share_automated: float | None = None
     error_rate: float | None = None
-    """Over the automated decisions whose outcome is known."""
+    """Of the automated, estimated from the decisions that owed an outcome, each weighted by one over its chance."""
     really_automated: int = 0
     """How many of the decisions did get `auto`."""
 

@@ -100,6 +100,17 @@ class Thresholds(Request):
     """From this up, `review_elevated`."""
 
 
+class ThresholdChanges(Request):
+    """Cuts to set. One that is left out stays as it is, and `null` goes back to the inherited value."""
+
+    auto: Score | None = None
+    """Above this, a decision is a candidate for `auto`."""
+    review: Score | None = None
+    """From this up, `review`."""
+    review_elevated: Score | None = None
+    """From this up, `review_elevated`."""
+
+
 class Costs(Request):
     """In any one unit. Acting alone breaks even at an error rate of gain / (gain + loss)."""
 
@@ -154,7 +165,7 @@ class RuleChanges(Request):
     """The error rate that a bin must be proven to stay within."""
     costs: Costs | None = None
     """Derives max_error. Send one or the other."""
-    thresholds: Thresholds | None = None
+    thresholds: ThresholdChanges | None = None
     min_outcomes: Annotated[int, Field(strict=True, ge=1, le=10**9)] | None = None
     """Outcomes needed before scores are calibrated."""
     outcome_due: Due | None = None
@@ -189,6 +200,8 @@ class PolicyRequest(RuleChanges):
     """Change this category's rules. Without it, the project's rules, which categories inherit."""
     dry_run: Flag = False
     """Store nothing, and show what these rules would have automated."""
+    expected_version: Annotated[int, Field(strict=True, ge=0)] | None = None
+    """The `version` that you read. If the policy is at another, the change is refused as a `conflict`."""
 
     @model_validator(mode="after")
     def _check(self) -> Self:

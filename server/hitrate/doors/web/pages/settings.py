@@ -1,103 +1,145 @@
 """Bin specs and the policy. A change to the policy is tried before it can be applied."""
 
-import json
 import re
+from collections.abc import Mapping
 from typing import Any
 
 from fastapi import APIRouter, Response
 
 from hitrate.decisions.search import list_names
 from hitrate.domain.errors import Conflict, Invalid, UnknownSpec
-from hitrate.domain.fields import parse
+from hitrate.domain.fields import Name, Request, parse
 from hitrate.domain.filters import CategoryFilter
 from hitrate.domain.specs import SpecRequest
 from hitrate.doors.errors import status_of
-from hitrate.doors.web.policy_form import changes_in, fields_of, number, pin_rows
+from hitrate.doors.web.field_problems import field_problems
+from hitrate.doors.web.policy_fields import FIELDS, LISTS, read_number, texts_of
+from hitrate.doors.web.policy_form import Difference, PolicyForm, differences, own_fields, own_rules
 from hitrate.doors.web.responses import page, see_other
 from hitrate.doors.web.templating import link
 from hitrate.doors.web.visits import Form, Visit, Visitor
 from hitrate.policy.change import put_policy
-from hitrate.policy.models import PolicyView
-from hitrate.policy.read import get_policy
-from hitrate.policy.rules import PolicyQuery, PolicyRequest
+from hitrate.policy.rule_changes import overridden
+from hitrate.policy.rules import DEFAULT_POLICY, Policy
+from hitrate.policy.stored_rules import get_stored_policy
 from hitrate.reports.specs import declare_spec, list_specs
 
 router = APIRouter(prefix="/settings")
 
 
 class SettingsQuery(CategoryFilter):
-    saved: bool = False
+    saved: int | None = None
+    """The version that was just saved."""
+
+
+class SpecsQuery(Request):
+    declared: Name | None = None
+
+
+class Origin(Request):
+    """Which rules a posted form was showing, and which it is meant for."""
+
+    version: int
+    shown: Name | None = None
+    category: Name | None = None
 
 
 @router.get("")
 def show_policy(visit: Visitor) -> Response:
-    return _policy_page(visit, _policy(visit), {})
+    query, policy = visit.query(SettingsQuery), get_stored_policy(visit.ledger, visit.caller)
+    form = PolicyForm.of(policy, query.category)
+    return _policy_page(visit, policy, query.category, form, saved=query.saved == policy.version)
 
 
 @router.post("")
 def change_policy(visit: Visitor, form: Form) -> Response:
-    """Try a change to the policy, or apply one that was tried.
-
-    The page of a dry run holds the change in a form of its own, so exactly what was tried is applied.
-    """
-    visit.caller.require("admin")
-    policy = _policy(visit)
+    """Try the form's edits on the scope that it names, or apply them if they are exactly those that were tried."""
+    if "show" not in form:
+        visit.caller.require("admin")
+    origin = parse(Origin, {name: form[name] for name in Origin.model_fields if form.get(name)})
+    category, seen = origin.category, get_stored_policy(visit.ledger, visit.caller, origin.version)
+    shown, stored = PolicyForm.of(seen, origin.shown), PolicyForm.of(seen, category)
+    edited = shown.filled_in(form).moved(shown, onto=stored)
+    if "show" in form and edited == stored:
+        return see_other(link("/settings", category=category))
     try:
-        if "change" in form:
-            put_policy(visit.ledger, visit.caller, _tried_change(form, policy))
-            return see_other(link("/settings", category=policy.category, saved=True))
-        changes = changes_in(form, policy) | {"category": policy.category}
-        tried = put_policy(visit.ledger, visit.caller, parse(PolicyRequest, changes | {"dry_run": True}))
-    except (Conflict, Invalid, UnknownSpec) as error:
-        return _policy_page(visit, policy, form, status_of(error), problem=error.message)
-    old, new = fields_of(policy), fields_of(tried)
-    differences = [(name, old.get(name), new.get(name)) for name in old | new if old.get(name) != new.get(name)]
-    return _policy_page(visit, policy, form, trial=tried.dry_run, differences=differences, change=json.dumps(changes))
+        request = edited.request(stored, category=category, expected_version=seen.version)
+        change = request.model_dump_json(exclude_unset=True)
+        if "apply" in form and form["apply"] == change:
+            saved = put_policy(visit.ledger, visit.caller, request)
+            return see_other(link("/settings", category=category, saved=saved.version))
+        tried = put_policy(visit.ledger, visit.caller, request.model_copy(update={"dry_run": True}))
+    except Conflict as error:
+        policy = get_stored_policy(visit.ledger, visit.caller)
+        edited = edited.moved(stored, onto=PolicyForm.of(policy, category))
+        return _policy_page(visit, policy, category, edited, status_of(error), missed=_missed(seen, policy, category))
+    except UnknownSpec as error:
+        return _policy_page(visit, seen, category, edited, status_of(error), problems={"spec": error.message})
+    except Invalid as error:
+        return _policy_page(visit, seen, category, edited, status_of(error), problems=edited.problems(error))
+    own = own_rules(seen, category)
+    listed = differences(seen.rules(category), own, tried, overridden(own, request))
+    trial = {"trial": tried.dry_run, "differences": listed, "change": change, "tried_again": "apply" in form}
+    return _policy_page(visit, seen, category, edited, 200, **trial)
 
 
 @router.get("/specs")
 def show_specs(visit: Visitor) -> Response:
-    return _specs_page(visit, {})
+    return _specs_page(visit, {}, {})
 
 
 @router.post("/specs")
 def declare(visit: Visitor, form: Form) -> Response:
-    edges = [number(edge) for edge in re.findall(r"[^\s,;]+", form.get("edges", ""))]
+    visit.caller.require("admin")
+    edges = [read_number(edge) for edge in re.findall(r"[^\s,;]+", form.get("edges", ""))]
+    wanted = {"name": form.get("name", "").strip(), "edges": edges, "closed": form.get("closed", "left")}
     try:
-        wanted = parse(SpecRequest, form | {"name": form.get("name", "").strip(), "edges": edges})
-        declare_spec(visit.ledger, visit.caller, wanted)
-    except (Conflict, Invalid) as error:
-        return _specs_page(visit, form, error.message, status_of(error))
-    return see_other("/settings/specs")
+        spec = declare_spec(visit.ledger, visit.caller, parse(SpecRequest, wanted))
+    except Conflict as error:
+        return _specs_page(visit, form, {"name": error.message}, status_of(error))
+    except Invalid as error:
+        return _specs_page(visit, form, _spec_problems(error), status_of(error))
+    return see_other(link("/settings/specs", declared=spec.name))
 
 
-def _policy(visit: Visit) -> PolicyView:
-    return get_policy(visit.ledger, visit.caller, PolicyQuery(category=visit.query(SettingsQuery).category))
+def _missed(seen: Policy, policy: Policy, category: str | None) -> list[Difference]:
+    """Return what has changed in a scope's rules since the version that a form showed."""
+    return differences(
+        seen.rules(category), own_rules(seen, category), policy.rules(category), own_rules(policy, category)
+    )
 
 
-def _tried_change(form: dict[str, str], policy: PolicyView) -> PolicyRequest:
-    if form.get("version") != str(policy.version):
-        raise Conflict("The policy has changed since that dry run. Try the change again.")
-    try:
-        return parse(PolicyRequest, json.loads(form["change"]))
-    except (ValueError, RecursionError):
-        raise Invalid("change must be the one that a dry run gave.") from None
-
-
-def _policy_page(visit: Visit, policy: PolicyView, form: dict[str, str], status: int = 200, **shown: Any) -> Response:
-    fields = fields_of(policy) | form
+def _policy_page(
+    visit: Visit, policy: Policy, category: str | None, form: PolicyForm, status: int = 200, **shown: Any
+) -> Response:
     values = {
-        "query": visit.query(SettingsQuery),
         "policy": policy,
-        "fields": fields,
-        "pins": pin_rows(fields),
-        "specs": list_specs(visit.ledger, visit.caller).specs,
+        "category": category,
+        "form": form,
+        "rule_fields": FIELDS,
+        "rule_lists": LISTS,
+        "own": own_fields(own_rules(policy, category)),
+        "project_own": own_fields(policy.project_rules) | policy.project_rules.keys() if category else (),
+        "in_force": texts_of(policy.rules(category)),
+        "inherited": texts_of((policy if category else DEFAULT_POLICY).rules(None)),
+        "specs": [spec.name for spec in list_specs(visit.ledger, visit.caller).specs],
         "names": list_names(visit.ledger, visit.caller),
-        "problem": None,
+        "problems": {},
+        "saved": False,
+        "missed": None,
         "trial": None,
     }
     return page(visit, "policy", status, **values | shown)
 
 
-def _specs_page(visit: Visit, form: dict[str, str], problem: str | None = None, status: int = 200) -> Response:
-    return page(visit, "specs", status, specs=list_specs(visit.ledger, visit.caller).specs, form=form, problem=problem)
+def _spec_problems(error: Invalid) -> dict[str, str]:
+    """Return an error's sentences by field. One about a single edge says which, since they share a field."""
+    complaints = {
+        path: f"edge {int(path[1]) + 1} {words}" if path[1:] else words for path, words in error.complaints.items()
+    }
+    return field_problems(Invalid(error.message, complaints=complaints), "edges" if complaints else "name")
+
+
+def _specs_page(visit: Visit, form: Mapping[str, str], problems: Mapping[str, str], status: int = 200) -> Response:
+    specs, declared = list_specs(visit.ledger, visit.caller).specs, visit.query(SpecsQuery).declared
+    return page(visit, "specs", status, specs=specs, declared=declared, form=form, problems=problems)

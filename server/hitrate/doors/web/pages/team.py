@@ -15,6 +15,7 @@ from hitrate.domain import limits
 from hitrate.domain.access import SCOPES, IssuedToken, Scope, TokenRequest
 from hitrate.domain.errors import Invalid
 from hitrate.domain.fields import Request, parse
+from hitrate.doors.web.field_problems import field_problems
 from hitrate.doors.web.responses import page, see_other
 from hitrate.doors.web.visits import Form, Visit, Visitor
 
@@ -71,7 +72,7 @@ def make_token(visit: Visitor, form: Form) -> Response:
         wanted = parse(TokenRequest, {"name": name, "scopes": scopes, "expires_at": _expiry(visit, form)})
         return _tokens_page(visit, {}, {}, project_tokens.grant_token(visit.ledger, visit.caller, wanted))
     except Invalid as error:
-        return _tokens_page(visit, form, dict.fromkeys(error.fields, error.message))
+        return _tokens_page(visit, form, field_problems(error, "name"))
 
 
 @router.post("/tokens/revoke")
@@ -96,7 +97,7 @@ def change_webhook(visit: Visitor, form: Form) -> Response:
         else:
             project_webhook.set_webhook(visit.ledger, visit.caller, parse(WebhookRequest, form))
     except Invalid as error:
-        return _webhook_page(visit, 422, problems={"url": error.message})
+        return _webhook_page(visit, 422, problems=field_problems(error, "url"))
     except NotDelivered as error:
         # Not 502, which a proxy may replace with a page of its own.
         return _webhook_page(visit, 409, problem=error.message)
