@@ -20,6 +20,15 @@ from hitrate.judges.signals import best_signal
 log = logging.getLogger(__name__)
 
 
+def check_letters(name: str, count: int) -> None:
+    """Raise `Invalid` if there are more options than a language model can be shown."""
+    if count > limits.LANGUAGE_MODEL_OPTIONS:
+        raise Invalid(
+            f"There are {count:,} options, and the judge {name} takes at most "
+            f"{limits.LANGUAGE_MODEL_OPTIONS}, one for each letter. The judge `learned` takes {limits.OPTIONS:,}."
+        )
+
+
 class ModelJudge:
     """Scores with the signal in `provider_memory`. Unless that is `pinned`, it falls back if a provider lacks it."""
 
@@ -34,11 +43,7 @@ class ModelJudge:
             scorer.model.check()
 
     def check_options(self, count: int) -> None:
-        if count > limits.LANGUAGE_MODEL_OPTIONS:
-            raise Invalid(
-                f"There are {count:,} options, and the judge {self.name} takes at most "
-                f"{limits.LANGUAGE_MODEL_OPTIONS}, one for each letter. The judge `learned` takes {limits.OPTIONS:,}."
-            )
+        check_letters(self.name, count)
 
     def judge(self, question: Question, *, explain: bool) -> Verdict:
         self.check()

@@ -9,6 +9,7 @@ from pydantic import SecretStr
 from hitrate.domain import limits
 from hitrate.domain.errors import BadSettings
 from hitrate.domain.judge_config import DEFAULT_EMBEDDING_MODEL, JudgeConfig, JudgesConfig
+from hitrate.domain.tunings import TUNED
 from hitrate.domain.verdict import ModelSignal
 from hitrate.judges import fingerprint
 from hitrate.judges.headers import check_headers
@@ -16,7 +17,7 @@ from hitrate.judges.signals import SIGNALS
 
 VENDOR_URLS = {"openai": "https://api.openai.com/v1", "anthropic": "https://api.anthropic.com/v1"}
 LEARNED = "learned"
-PROVIDERS = ("local", LEARNED, *VENDOR_URLS)
+PROVIDERS = ("local", LEARNED, TUNED, *VENDOR_URLS)
 
 _LONGEST_NAME = limits.NAME_CHARACTERS - len("@") - fingerprint.DIGITS
 _LOCAL_ONLY = {"device", "dtype"}
@@ -87,6 +88,8 @@ def _plan_members(config: JudgesConfig, reference: str, table: JudgeConfig) -> t
     models = tuple(_plan_model(config, member) for member in table.members)
     if any(model.provider == LEARNED for model in models):
         raise BadSettings(f"The panel {reference!r} has a learned judge, whose scores cannot be averaged with others.")
+    if any(model.provider == TUNED for model in models):
+        raise BadSettings(f"The panel {reference!r} has a tuned judge, which can only answer alone.")
     return models
 
 
@@ -105,6 +108,9 @@ def _plan_model(config: JudgesConfig, reference: str) -> ModelPlan:
         )
     if provider == LEARNED:
         _refuse_fields(reference, table, set(JudgeConfig.model_fields) - {"model"}, "a learned judge")
+        return ModelPlan(provider, model, "", None, table)
+    if provider == TUNED:
+        _refuse_fields(reference, table, set(JudgeConfig.model_fields) - {"model", *_LOCAL_ONLY}, "a tuned judge")
         return ModelPlan(provider, model, "", None, table)
     if provider == "local":
         _refuse_fields(reference, table, _REMOTE_ONLY, "a local model")

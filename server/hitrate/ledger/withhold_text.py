@@ -11,6 +11,7 @@ from hitrate.ledger.staged_decision import StagedDecision
 from hitrate.store.decisions import find_erased
 from hitrate.store.scrub import request_scrub
 from hitrate.store.text_rules import read_text_rules
+from hitrate.store.tunings import withdraw_tunings
 
 
 def withhold_text(
@@ -18,6 +19,7 @@ def withhold_text(
 ) -> dict[StagedDecision, tuple[Decision, Details | None]]:
     """Return the row and details to store for each decision that may keep no text, and blank its entries.
 
+    A tuned judge that was fitted to stored text is withdrawn when that text goes.
     The staged row and details keep their text, since the caller still gets the choice, the option and the rationale.
     """
     with_text = [staged for staged in staged_decisions if _may_bring_text(staged) or staged in batch.new_grades]
@@ -30,10 +32,12 @@ def withhold_text(
         for staged in with_text
         if staged.erasing or staged.row.seq in erased or not may_store_text(rules, staged.row, batch.now)
     }
-    if any(
-        staged.erasing or (staged.rewritten and staged.stored_seq and staged.row.seq not in erased)
+    if losing_text := [
+        staged.row.seq
         for staged in blanked
-    ):
+        if staged.erasing or (staged.rewritten and staged.stored_seq and staged.row.seq not in erased)
+    ]:
+        withdraw_tunings(batch.tx, batch.project, losing_text)
         request_scrub(batch.tx)
     return blanked
 

@@ -14,10 +14,12 @@ from transformers import AutoModelForCausalLM, AutoTokenizer
 from transformers.utils import logging as transformers_logging
 
 from hitrate.domain.errors import JudgeFailed, JudgeUnavailable, TooLarge
+from hitrate.domain.tunings import Adjustment
 from hitrate.judges import prompts
 from hitrate.judges.chat import Ask, Completion, ReplyToken
 from hitrate.judges.local import files
 from hitrate.judges.local.passes import Passes, shared_length
+from hitrate.judges.local.taps import Tap
 
 _UNSTATED_CONTEXT = 2_048
 # A long reply takes minutes on a CPU, and holds up every other decision.
@@ -45,10 +47,21 @@ class Engine:
         self._model.get_output_embeddings().register_forward_hook(_ExactLogits(self._letter_ids))
         self.passes = Passes(self._model)
 
-    def read_letters(self, asks: Sequence[Ask], count: int) -> list[Completion]:
+    def blocks(self) -> torch.nn.ModuleList:
+        """Return the model's transformer blocks, which each architecture keeps under a name of its own."""
+        depth = self._model.config.get_text_config().num_hidden_layers
+        for module in self._model.get_decoder().modules():
+            if isinstance(module, torch.nn.ModuleList) and len(module) == depth:
+                return module
+        raise JudgeUnavailable(f"{self._name} has no list of layers, so it cannot be tuned. Choose another model.")
+
+    def tap(self, layers: Sequence[int], directions: Sequence[Adjustment | None]) -> Tap:
+        return Tap(self.blocks(), layers, directions)
+
+    def read_letters(self, asks: Sequence[Ask], count: int, tap: Tap | None = None) -> list[Completion]:
         encoded = [self._encode(ask, "".join(ask.openings), reply_tokens=1) for ask in asks]
         empty = self._encode(replace(asks[0], user="?"), "", reply_tokens=1)
-        logits = self.passes.together(encoded, shared_length([empty, encoded[0]]))
+        logits = self.passes.together(encoded, shared_length([empty, encoded[0]]), tap)
         completions: list[Completion] = []
         for prompt, row in zip(encoded, logits.double().softmax(-1), strict=True):
             top = tuple((letter, row[self._spellings[letter]].sum().item()) for letter in LETTERS[:count])

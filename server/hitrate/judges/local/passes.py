@@ -8,10 +8,13 @@ ending see the shared part and itself only. Unlike a batch, that needs no paddin
 import copy
 import inspect
 from collections.abc import Sequence
+from contextlib import nullcontext
 from typing import Any
 
 import torch
 from transformers import DynamicCache
+
+from hitrate.judges.local.taps import Tap
 
 # Attention over a packed sequence costs the square of its length, so long endings go one at a time.
 _MOST_PACKED_TOKENS = 1_024
@@ -43,16 +46,19 @@ class Passes:
         self._last_only = {"logits_to_keep": 1} if "logits_to_keep" in parameters else {}
 
     @torch.inference_mode()
-    def separately(self, prompts: Sequence[list[int]]) -> torch.Tensor:
+    def separately(self, prompts: Sequence[list[int]], tap: Tap | None = None) -> torch.Tensor:
         """Return the logits of the token after each prompt, from a whole pass over each."""
-        runs = (self._model(self._row(prompt), use_cache=False, **self._last_only) for prompt in prompts)
-        return torch.stack([run.logits[0, -1] for run in runs])
+        logits = []
+        for prompt in prompts:
+            with tap.at([-1]) if tap else nullcontext():
+                logits.append(self._model(self._row(prompt), use_cache=False, **self._last_only).logits[0, -1])
+        return torch.stack(logits)
 
     @torch.inference_mode()
-    def together(self, prompts: Sequence[list[int]], preamble: int) -> torch.Tensor:
+    def together(self, prompts: Sequence[list[int]], preamble: int, tap: Tap | None = None) -> torch.Tensor:
         """Return what `separately` does, computing shared tokens once. The first `preamble` tokens stay cached."""
         if not self.can_share:
-            return self.separately(prompts)
+            return self.separately(prompts, tap)
         shared = shared_length(prompts)
         kept = prompts[0][: min(preamble, shared)]
         # Until this pass has ended, a failure must not leave the cache looking ready.
@@ -63,7 +69,7 @@ class Passes:
                 self._extend([], [kept], keep=len(kept))
         logits = []
         for group in _groups([prompt[shared:] for prompt in prompts]):
-            logits.append(self._extend(prompts[0][self._cache.get_seq_length() : shared], group, keep=shared))
+            logits.append(self._extend(prompts[0][self._cache.get_seq_length() : shared], group, shared, tap))
         self._crop(len(kept))
         self._preamble = kept
         return torch.cat(logits)
@@ -78,7 +84,7 @@ class Passes:
         run = self._model(self._row(tokens), use_cache=True, cache=cache, **self._last_only)
         return run.logits[0, -1], cache
 
-    def _extend(self, stem: list[int], endings: list[list[int]], keep: int) -> torch.Tensor:
+    def _extend(self, stem: list[int], endings: list[list[int]], keep: int, tap: Tap | None = None) -> torch.Tensor:
         """Run `stem` and then each of `endings` after what is cached, and leave `keep` tokens cached."""
         cached = self._cache.get_seq_length()
         fork = cached + len(stem)
@@ -88,14 +94,15 @@ class Passes:
             positions += range(fork, fork + len(ending))
             owners += [owner] * len(ending)
             lasts.append(len(tokens) - 1)
-        logits: torch.Tensor = self._model(
-            self._row(tokens),
-            position_ids=self._row(positions),
-            attention_mask=self._mask(owners, cached),
-            logits_to_keep=self._row(lasts)[0],
-            use_cache=True,
-            cache=self._cache,
-        ).logits[0]
+        with tap.at(lasts) if tap else nullcontext():
+            logits: torch.Tensor = self._model(
+                self._row(tokens),
+                position_ids=self._row(positions),
+                attention_mask=self._mask(owners, cached),
+                logits_to_keep=self._row(lasts)[0],
+                use_cache=True,
+                cache=self._cache,
+            ).logits[0]
         self._crop(keep)
         return logits
 

@@ -3,12 +3,14 @@
 - what the watchers remember between passes (watchers/);
 - the leases of long work, such as a replay (ledger/lease_lock.py);
 - what judges have found out about their providers (ledger/judge_memory.py);
+- tuned judges, and the decisions that each was fitted to (store/tunings.py);
 - the secret that draws spot checks (policy/draw.py);
 - how far retention has listed decisions (decisions/queries/retention.py);
 - whether SQLite's file must be scrubbed of erased text, and when that may next run (store/scrub.py).
 
 If it is lost, watchers take a new baseline and may repeat an alert, judges and retention redo their work, and scraps
-of erased text stay in a SQLite file until the next erasure. A repeated question gets a new draw.
+of erased text stay in a SQLite file until the next erasure. A repeated question gets a new draw, and judges
+must be tuned again.
 """
 
 from sqlalchemy import BigInteger, Column, Table
