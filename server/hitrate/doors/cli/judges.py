@@ -6,16 +6,23 @@ import typer
 from rich.progress import Progress
 
 from hitrate.domain.judge_config import JudgeView
+from hitrate.domain.tunings import TUNED
+from hitrate.doors.cli.options import opened_existing
 from hitrate.doors.cli.output import console, figure, new_table, print_json, say
 from hitrate.doors.cli.teach import teach
+from hitrate.doors.cli.tune import tune
 from hitrate.judges import inspect_judges
+from hitrate.judges.plans import plan_judge
+from hitrate.judges.probe import ProbeListener
+from hitrate.judges.probe import probe as probe_judge
 from hitrate.judges.probe_models import Probe
 from hitrate.settings import load_settings
 
 app = typer.Typer()
-judge_app = typer.Typer(name="judge", help="List the judges, download models, and teach one.", no_args_is_help=True)
+judge_app = typer.Typer(name="judge", help="List, download, teach and tune judges.", no_args_is_help=True)
 app.add_typer(judge_app)
 judge_app.command()(teach)
+judge_app.command()(tune)
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 _REFERENCE = "learned, provider:model, or a name in hitrate.toml."
@@ -31,9 +38,7 @@ def probe(
     errors = console(stderr=True)
     with Progress(console=errors, transient=True, disable=not errors.is_terminal) as bar:
         task = bar.add_task("Probing", total=None)
-        result = inspect_judges.probe_judge(
-            load_settings().judges, judge, lambda done, total: bar.update(task, completed=done, total=total)
-        )
+        result = _run_probe(judge, lambda done, total: bar.update(task, completed=done, total=total))
     if as_json:
         return print_json(result)
     _print_probe(result)
@@ -60,6 +65,16 @@ def pull(
         pulled = True
     if not pulled:
         say("There is nothing to download: only local: and learned judges have files.")
+
+
+def _run_probe(reference: str | None, progress: ProbeListener) -> Probe:
+    config = load_settings().judges
+    reference = reference or config.default
+    if not plan_judge(config, reference).name.startswith(f"{TUNED}:"):
+        return inspect_judges.probe_judge(config, reference, progress)
+    # A tuned judge is kept in the ledger, which no other probe needs.
+    with opened_existing(None) as ledger:
+        return probe_judge(ledger.judges.get(reference), progress)
 
 
 def _print_judge(view: JudgeView) -> None:

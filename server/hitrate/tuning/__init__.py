@@ -1,0 +1,1 @@
+"""Tuning a local language model on its outcomes."""
