@@ -6,11 +6,12 @@ import tomllib
 from collections.abc import Mapping
 from difflib import get_close_matches
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
 from platformdirs import user_data_path
-from pydantic import BeforeValidator, Field, SecretStr
+from pydantic import BeforeValidator, Field, SecretStr, model_validator
 
+from hitrate.domain import limits
 from hitrate.domain.errors import BadSettings, Invalid
 from hitrate.domain.fields import Flag, Name, Request, parse
 from hitrate.domain.judge_config import JudgeConfig, JudgesConfig
@@ -32,10 +33,24 @@ class CategorySettings(Request):
     """One `[categories.NAME]` table."""
 
     judge: Name | None = None
+    cascade: Annotated[list[Name], Field(min_length=2, max_length=limits.CASCADE_MEMBERS)] | None = None
+    """In place of `judge`: the judges to ask in turn, until one gets `auto`."""
+    shadow: Annotated[list[Name], Field(max_length=limits.SHADOWS)] = []
+    """Challengers, which are asked in the background."""
     agreement_judge: Name | None = None
     """The judge that compares free-text answers, in place of the small model."""
     store_text: Flag = True
     retain_text_days: Annotated[float, Field(strict=True, ge=0, le=36_500)] | None = None
+
+    @property
+    def last_judge(self) -> str | None:
+        return self.cascade[-1] if self.cascade else self.judge
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if self.judge and self.cascade:
+            raise ValueError("A category has a judge or a cascade, but not both")
+        return self
 
 
 class _File(Request):
@@ -90,7 +105,9 @@ def load_settings(environment: Mapping[str, str] = os.environ) -> Settings:
         "default_url": variables.get("judge_url"),
         "default_api_key": variables.get("judge_api_key"),
         "named": file.judges,
-        "by_category": {name: category.judge for name, category in file.categories.items() if category.judge},
+        "by_category": {name: category.last_judge for name, category in file.categories.items() if category.last_judge},
+        "cascades": {name: category.cascade for name, category in file.categories.items() if category.cascade},
+        "shadows": {name: category.shadow for name, category in file.categories.items() if category.shadow},
     }
     oidc = {name: variables[f"oidc_{name}"] for name in _OIDC_VARIABLES if f"oidc_{name}" in variables}
     values = {

@@ -32,7 +32,7 @@ def open_ledger(settings: Settings, *, judges: Judges | None = None, clock: Cloc
         judges.learn_in(LedgerLearning(store))
         adopt_text_rules(store, settings.categories)
         writer = stack.enter_context(closing(Writer(store, grade_and_route, clock)))
-        jobs = stack.enter_context(closing(JobRunner(store, writer, judges, settings, clock)))
+        jobs = stack.enter_context(closing(JobRunner(store, writer, judges, settings, clock, grade_and_route)))
         yield Ledger(
             settings=settings,
             store=store,

@@ -12,7 +12,7 @@ class Frame(Protocol):
     def columns(self) -> Any: ...
 
 
-_ID_FIELDS = ("ref", "id", "trace")
+_ID_FIELDS = ("ref", "id", "trace", "item")
 _FLAG_FIELDS = ("correct", "void", "correction")
 _LARGEST_EXACT_FLOAT = 2**53
 

@@ -26,7 +26,7 @@ from hitrate.files.scales import read_score
 
 _TIMES = ("decided_at", "occurred_at")
 _TEXTS = ("task", "rationale", "note")
-_NAMES = ("trace", "outcome_id")
+_NAMES = ("trace", "item", "outcome_id")
 _TIME = TypeAdapter[Any](Time)
 # What reading a name would strip, unguard or refuse. Python takes \x1c to \x1f for spaces.
 _CHANGED_IN_A_NAME = r"^[\s#\x1c-\x1f]|[\s\x1c-\x1f]$|['\x00]"

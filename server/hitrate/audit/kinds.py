@@ -1,6 +1,7 @@
 """What rows come to under the rules of `import`, which here write to a batch that is never stored."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
 
@@ -38,6 +39,10 @@ class _UnstoredBatch(Batch):
     def __init__(self, now: datetime) -> None:
         self.project, self.now = DEFAULT_PROJECT, now
         self.staged, self.by_job_id, self.by_ref = [], {}, {}
+        self._by_item = defaultdict(dict)
+
+    def load_items(self, keys: Iterable[int]) -> None:
+        """Read nothing, since an empty ledger has no decision on any item."""
 
 
 class Settler:

@@ -74,6 +74,7 @@ async def _start(ledger: Ledger, caller: Caller, request: DecideRequest | Answer
             staged = batch.add(row, details)
         else:
             staged.row.status, staged.details, staged.rewritten = "running", details, True
+            batch.note_if_graded(staged.row)
         job = ledger.jobs.lease(staged.row, explain, samples)
         batch.new_jobs.append((staged, job))
         return staged.row.job_id, job

@@ -2,14 +2,17 @@
 
 import asyncio
 from collections.abc import Sequence
+from copy import copy
+from dataclasses import replace
 
 from hitrate.decisions.compare_answers import match_references
 from hitrate.domain import limits
 from hitrate.domain.access import Caller
 from hitrate.domain.answers import Receipt, receipt_for
-from hitrate.domain.decisions import placeholder
+from hitrate.domain.decisions import key_of_item, placeholder
 from hitrate.domain.errors import Conflict, HitrateError, Invalid, NotDecided, TooLarge, UnknownDecision
 from hitrate.domain.free_text import Matches, Unsure
+from hitrate.domain.items import check_one_answer, check_one_question
 from hitrate.domain.outcomes import admit, awaits_person, current_entry, new_entry, resolve, show_current, was_sent
 from hitrate.domain.requests import OutcomeRequest, OutcomeRules
 from hitrate.domain.rows import OutcomeRecord
@@ -17,6 +20,7 @@ from hitrate.ledger.batch import Batch
 from hitrate.ledger.context import Ledger
 from hitrate.ledger.item_results import keyed_write, parse_items
 from hitrate.ledger.staged_decision import StagedDecision
+from hitrate.store.items import find_written_answers
 
 DEFAULT_RULES = OutcomeRules()
 
@@ -28,23 +32,92 @@ async def record_outcomes(
     caller.require("outcomes")
     items = await parse_items(OutcomeRequest, values)
     references = [item for item in items if isinstance(item, OutcomeRequest) and item.best is not None]
-    matches = await asyncio.to_thread(match_references, ledger, caller, references) if references else None
+    matches = await asyncio.to_thread(_match, ledger, caller, references) if references else None
     write = keyed_write(caller.project, items, lambda batch, item: take_outcome(batch, caller, item, rules, matches))
-    return await ledger.writer.commit(write)
+
+    def apply(batch: Batch) -> list[Receipt | HitrateError]:
+        batch.expect_items(item.item for item in items if isinstance(item, OutcomeRequest))
+        return write.apply(batch)
+
+    return await ledger.writer.commit(replace(write, apply=apply))
+
+
+def _match(ledger: Ledger, caller: Caller, references: Sequence[OutcomeRequest]) -> Matches:
+    """Compare each `best` with the free-text answers that it grades, of which an item may have several."""
+    by_item = [one for one in references if one.item and not (one.job_id or one.ref)]
+    if by_item:
+        with ledger.store.reading() as tx:
+            answers = find_written_answers(tx, caller.project, {key_of_item(one.item or "") for one in by_item})
+        each = [one.model_copy(update={"job_id": job_id}) for one in by_item for job_id in answers[one.item or ""]]
+        references = [*references, *each]
+    return match_references(ledger, caller, references)
 
 
 def take_outcome(
     batch: Batch, caller: Caller, request: OutcomeRequest, rules: OutcomeRules, matches: Matches | None = None
 ) -> Receipt:
     """Add one outcome to its decision's history, or hold it under its ref if the decision has not come yet."""
+    if request.job_id is None and request.ref is None:
+        return _take_for_item(batch, caller, request, rules, matches)
     staged = batch.find(request.job_id, request.ref)
+    if staged is not None and request.item is not None and staged.row.item not in (None, request.item):
+        raise Invalid("The decision that job_id or ref names is on another item. Send just one of them.")
     if rules.unmatched == "skip" and (staged is None or staged.row.status == "awaited"):
         return Receipt("skipped", request.job_id, request.ref)
     if staged is None:
         if request.job_id is not None or request.ref is None:
             raise UnknownDecision(request.job_id or "")
         staged = batch.add(placeholder(caller, request.ref, batch.now))
+    return _take(batch, caller, staged, request, rules, matches)
 
+
+def _take_for_item(
+    batch: Batch, caller: Caller, request: OutcomeRequest, rules: OutcomeRules, matches: Matches | None
+) -> Receipt:
+    """Give the outcome to each decision that a caller made on the item, or to none. The flush grades the rest."""
+    assert request.item is not None
+    known = [staged for staged in batch.on_item(key_of_item(request.item)) if staged.row.role is None]
+    made = [staged for staged in known if staged.row.status != "awaited"]
+    if not made:
+        if rules.unmatched == "skip":
+            return Receipt("skipped")
+        held = known[0] if known else batch.add(placeholder(caller, None, batch.now, request.item))
+        return _take(batch, caller, held, request, rules, matches)
+    if not (done := [staged for staged in made if staged.row.status == "done"]):
+        raise NotDecided(made[-1].row.status)
+    check_one_question([staged.row for staged in made], request)
+    if len(done) > 1:
+        _rehearse(batch, caller, done, request, rules, matches)
+    receipts = [_take(batch, caller, staged, request, rules, matches) for staged in done]
+    return next((receipt for receipt in receipts if receipt.status == "stored"), receipts[0])
+
+
+def _rehearse(
+    batch: Batch,
+    caller: Caller,
+    done: Sequence[StagedDecision],
+    request: OutcomeRequest,
+    rules: OutcomeRules,
+    matches: Matches | None,
+) -> None:
+    """Try the outcome on copies of the decisions, so that one which refuses it does so before any is changed."""
+    graded = []
+    for staged in done:
+        trial = replace(staged, row=copy(staged.row), _history=list(staged.history))
+        _take(batch, caller, trial, request, rules, matches)
+        if request.best is not None and len(trial.history) > len(staged.history):
+            graded.append((batch.options(staged), trial.history[-1]))
+    check_one_answer(graded)
+
+
+def _take(
+    batch: Batch,
+    caller: Caller,
+    staged: StagedDecision,
+    request: OutcomeRequest,
+    rules: OutcomeRules,
+    matches: Matches | None,
+) -> Receipt:
     row = staged.row
     entry = new_entry(row, request, caller.name, batch.now)
     if row.status == "done":
@@ -95,7 +168,13 @@ def _append(staged: StagedDecision, entry: OutcomeRecord) -> None:
 def retract_last(batch: Batch, caller: Caller, staged: StagedDecision) -> None:
     """Retract the decision's current outcome, which must be the caller's. The one before it becomes current."""
     entry = current_entry(staged.history)
-    if staged.row.status != "done" or entry is None or entry.grade is not None or entry.token_name != caller.name:
+    if (
+        staged.row.status != "done"
+        or entry is None
+        or entry.grade
+        or entry.shared_from
+        or entry.token_name != caller.name
+    ):
         raise Conflict("The last outcome of this decision is not yours to undo. Send a correction instead.")
     batch.rewrite([staged])
     entry.retracted_at = batch.now

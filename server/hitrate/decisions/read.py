@@ -25,6 +25,7 @@ from hitrate.ledger.similar_decisions import quote_similar
 from hitrate.store.database import Transaction, ping
 from hitrate.store.decisions import find_decisions, find_details
 from hitrate.store.grades import find_grades
+from hitrate.store.items import find_item_names
 from hitrate.store.outcomes import find_histories, list_held
 
 _BAD_CURSOR = "cursor must be the next_cursor of an earlier page."
@@ -81,7 +82,9 @@ def list_held_outcomes(ledger: Ledger, caller: Caller, page: Page) -> HeldPage:
         shown = fill_page(chunks, lambda held: len(held[1].best or "") + len(held[1].note or ""))
         last = (shown[-1][1].seq, shown[-1][1].position) if shown else None
         cursor = f"{last[0]}-{last[1]}" if last and list_held(tx, caller.project, last, 1) else None
-    return HeldPage(held=[HeldOutcome(ref=ref, **asdict(entry)) for ref, entry in shown], next_cursor=cursor)
+        items = find_item_names(tx, [entry.seq for _, entry in shown])
+    held = [HeldOutcome(ref=ref, item=items.get(entry.seq), **asdict(entry)) for ref, entry in shown]
+    return HeldPage(held=held, next_cursor=cursor)
 
 
 def _held_chunks(

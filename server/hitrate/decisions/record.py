@@ -56,6 +56,7 @@ async def _record(
         items = await asyncio.to_thread(assess_records, ledger, caller, items)
 
     def apply(batch: Batch) -> list[tuple[StagedDecision, bool] | HitrateError]:
+        batch.expect_items(item.item for item in items if isinstance(item, RecordRequest))
         return map_items(lambda item: take_record(ledger, batch, caller, item, trace_id=trace_id), items)
 
     refs = [item.ref for item in items if isinstance(item, RecordRequest) and item.ref]
@@ -90,6 +91,8 @@ def find_repeat(batch: Batch, row: Decision) -> StagedDecision | None:
     staged = batch.find(None, row.ref)
     if staged is None or staged.row.status == "awaited":
         return None
-    if (staged.row.token_name, staged.row.request_digest) != (row.token_name, row.request_digest):
+    # The item is not in the digest, since 0.1.0 imported files that have such a column without it.
+    other_item = staged.row.item not in (None, row.item)
+    if other_item or (staged.row.token_name, staged.row.request_digest) != (row.token_name, row.request_digest):
         raise Conflict(f"The ref {row.ref!r} is taken by another decision. Use a new ref.")
     return staged

@@ -14,7 +14,7 @@ from hitrate.domain.grades import GradeEntry
 from hitrate.domain.question import Option
 from hitrate.domain.requests import Taken
 from hitrate.domain.routing import Routing
-from hitrate.domain.rows import Action, Decision, Details, Outcome, Result, Source, Stance
+from hitrate.domain.rows import Action, Decision, Details, Outcome, Result, Role, Source, Stance
 from hitrate.domain.verdict import Judging
 
 
@@ -28,6 +28,8 @@ class Answer(Routing):
     """Keep this: the outcome is reported against it."""
     status: Literal["running", "done", "failed", "taught"]
     ref: str | None
+    item: str | None = None
+    """The caller's key for the question."""
     choice: str | None
     """The id of the chosen option: its letter, unless it was given one."""
     option: str | None
@@ -87,10 +89,14 @@ class OutcomeEntry(Reply):
     """Why a held entry could not join its decision, or why a person must compare `best` with the answer."""
     grade: str | None
     """The name of the grade that it was worked out from. `null` for an explicit outcome."""
+    shared_from: str | None = None
+    """The job id of the decision on the same item whose outcome it was worked out from."""
 
 
 class HeldOutcome(OutcomeEntry):
-    ref: str
+    ref: str | None
+    item: str | None = None
+    """Set where the outcome named an item in place of a ref."""
 
 
 class DecisionView(Answer):
@@ -100,6 +106,10 @@ class DecisionView(Answer):
     options: list[Option] | None
     metadata: dict[str, Any] | None
     source: Source
+    role: Role | None = None
+    """Set where the caller did not get this answer: a cascade went on past this `member`, or it is a `shadow`."""
+    parent: str | None = None
+    """For a member or a shadow: the job id of the decision that the caller got, which holds the text."""
     token_name: str
     decided_at: datetime
     received_at: datetime
@@ -129,6 +139,7 @@ def answer_fields(row: Decision, details: Details | None) -> dict[str, Any]:
         "job_id": row.job_id,
         "status": row.status,
         "ref": row.ref,
+        "item": row.item,
         "choice": row.choice,
         "option": (chosen and chosen["description"]) or None,
         "separation": row.separation,
@@ -152,8 +163,14 @@ def answer_fields(row: Decision, details: Details | None) -> dict[str, Any]:
         "policy_version": row.policy_version,
         "judging": details.judging,
         "error": details.error,
-        **(details.routing or {"why": _UNROUTED[row.status]}),
+        **(details.routing or {"why": _why_unrouted(row)}),
     }
+
+
+def _why_unrouted(row: Decision) -> str:
+    if row.status == "done" and row.source == "historical":
+        return "Its item was already graded, so the answer could have been read, and the policy did not route it."
+    return _UNROUTED[row.status]
 
 
 _UNROUTED = {
@@ -181,6 +198,8 @@ class Page(Request):
 
 class DecisionQuery(DecisionFilter, Page):
     ref: Name | None = None
+    item: Name | None = None
+    """Only the decisions on this item."""
     status: Literal["running", "done", "failed", "taught"] | None = None
     outcome: Outcome | None = None
     version: Name | None = None

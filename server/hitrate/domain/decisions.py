@@ -9,7 +9,7 @@ from datetime import datetime
 from hitrate.domain import limits
 from hitrate.domain.access import Caller
 from hitrate.domain.choices import key_of_chosen, key_of_option
-from hitrate.domain.digests import digest
+from hitrate.domain.digests import digest, question_digest
 from hitrate.domain.errors import Invalid, JudgeFailed
 from hitrate.domain.free_text import AssessedRecord, take_answer
 from hitrate.domain.letters import letter_index
@@ -67,8 +67,13 @@ def as_label(text: str) -> str | None:
     return text if 0 < len(text) <= limits.NAME_CHARACTERS else None
 
 
-def placeholder(caller: Caller, ref: str, now: datetime) -> Decision:
-    """Build the row that holds a ref's outcomes until its decision comes."""
+def key_of_item(item: str) -> int:
+    """Return the `item_key` of the decisions on an item. It is stored, so the recipe must never change."""
+    return digest("item", item)
+
+
+def placeholder(caller: Caller, ref: str | None, now: datetime, item: str | None = None) -> Decision:
+    """Build the row that holds the outcomes of a ref, or else of an item, until its decision comes."""
     return Decision(
         seq=0,
         project=caller.project,
@@ -81,6 +86,8 @@ def placeholder(caller: Caller, ref: str, now: datetime) -> Decision:
         received_at=now,
         decided_at=now,
         request_digest=0,
+        item=item,
+        item_key=None if item is None else key_of_item(item),
     )
 
 
@@ -209,8 +216,11 @@ def _new_row(
     )
     if options:
         row.option_count = len(options)
-    if request.task:
-        row.question_digest = digest(request.task, sorted(option.description for option in options))
+    if request.item is not None:
+        row.item = request.item
+        row.item_key = row.question_digest = key_of_item(request.item)
+    elif request.task:
+        row.question_digest = question_digest(request.task, (option.description for option in options))
     return row
 
 

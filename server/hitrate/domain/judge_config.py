@@ -66,11 +66,20 @@ class JudgesConfig(Request):
     """HITRATE_JUDGE_API_KEY."""
     named: dict[str, JudgeConfig] = {}
     by_category: dict[str, str] = {}
+    """For a category that has a cascade, its last member."""
+    cascades: dict[str, list[str]] = {}
+    shadows: dict[str, list[str]] = {}
+
+    def asked_in(self, category: str) -> list[str]:
+        """Each judge that a category's questions may be put to: its own or its cascade's, and then its shadows."""
+        own = self.cascades.get(category) or [self.by_category.get(category, self.default)]
+        return [*own, *self.shadows.get(category, ())]
 
     @property
     def references(self) -> list[str]:
         """Each judge once, beginning with the default."""
-        return list(dict.fromkeys([self.default, *self.named, *self.by_category.values()]))
+        listed = [reference for each in (*self.cascades.values(), *self.shadows.values()) for reference in each]
+        return list(dict.fromkeys([self.default, *self.named, *self.by_category.values(), *listed]))
 
 
 class JudgeView(Reply):

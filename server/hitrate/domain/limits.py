@@ -37,3 +37,7 @@ TABLES = 2_000
 PAGE_ROWS = 1_000
 # MCP clients give up on a call after 60 seconds.
 WAIT_SECONDS = 45
+ITEM_DECISIONS = 100
+"""Those that callers make on one item. Members and shadows come on top."""
+CASCADE_MEMBERS = 5
+SHADOWS = 5

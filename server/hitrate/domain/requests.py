@@ -93,6 +93,8 @@ class _FilingFields(Request):
     """The kind of decision, such as `ticket-routing`. Each has its own record, so reuse the same name."""
     ref: Name | None = None
     """Your own unique id for this decision. It makes a retry safe, and an outcome can name it."""
+    item: Name | None = None
+    """Your own key for the question, the same for every judge that answers it. One outcome grades them all."""
     version: Name | None = None
     """Your own name for your prompt or release. Change it when they change: each has its own record."""
     metadata: Metadata | None = None
@@ -270,6 +272,8 @@ class Keyed(Request):
 class OutcomeRequest(Keyed):
     """What happened, as one of correct, best and void."""
 
+    item: Name | None = None
+    """Your own key for the question, in place of job_id and ref. The outcome grades every decision on it."""
     correct: Flag | None = None
     """Whether the choice was right as proposed, before anyone mended it."""
     best: Label | None = None
@@ -287,7 +291,8 @@ class OutcomeRequest(Keyed):
 
     @model_validator(mode="after")
     def _check(self) -> Self:
-        self._check_key()
+        if self.job_id is None and self.ref is None and self.item is None:
+            raise ValueError("Send job_id or ref, or else item")
         if (self.correct is not None) + (self.best is not None) + bool(self.void) != 1:
             raise ValueError("Send exactly one of correct, best and void: true")
         if self.best is not None:

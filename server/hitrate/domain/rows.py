@@ -14,7 +14,10 @@ Status = Literal["awaited", "running", "done", "failed", "taught"]
 
 `taught` is an example for the learned judge, which no judge answered.
 """
-Source = Literal["decide", "record", "import", "replay"]
+Source = Literal["decide", "record", "import", "replay", "historical"]
+"""`historical` is a `decide` or `record` on an item that was already graded, whose answer could have been read."""
+Role = Literal["member", "shadow"]
+"""Why a judge was asked whose answer the caller did not get: a cascade went on past it, or it is a challenger."""
 Scale = Literal["separation", "confidence", "none"]
 UNSCORED = 1.0
 """The `score` of every decision whose scale is `none`, which puts them all in one bin. Users never see it."""
@@ -26,7 +29,7 @@ Outcome = Literal["pending", "unchecked", "hit", "miss", "void", "abstained"]
 """An abstention is `abstained` whatever is reported of it. Its history holds the reports."""
 NO_OUTCOME: tuple[Outcome, ...] = ("pending", "unchecked")
 """What a decision has until a final outcome comes: `pending` if it owes one, and `unchecked` if not."""
-HISTORICAL_SOURCES: tuple[Source, ...] = ("import", "replay")
+HISTORICAL_SOURCES: tuple[Source, ...] = ("import", "replay", "historical")
 
 
 class Series(NamedTuple):
@@ -57,7 +60,7 @@ class Decision:
     request_digest: int
     """A digest of what must be the same for a repeated ref to be the same decision."""
     question_digest: int | None = None
-    """A digest of the task and the options in any order, so that a proof can count a question once."""
+    """A digest of the item, or else of the task and the options in any order, so that a question counts once."""
     provable: bool = True
     """Whether a proof may read this row. Imported rows need --as-evidence."""
     trace: str | None = None
@@ -116,6 +119,13 @@ class Decision:
     """Whether its record earned it `auto`, whether it got that or a spot check."""
     stance: Stance | None = None
     """Set if and only if the decision has a free-text answer, whether or not its text is kept."""
+    item: str | None = None
+    """The caller's key for the question."""
+    item_key: int | None = None
+    """The same for all the decisions that may share an outcome: those on an item, or a parent and its own."""
+    role: Role | None = None
+    parent: str | None = None
+    """For a member or a shadow: the job id of the decision that the caller knows, which alone holds the text."""
 
     @property
     def series(self) -> Series:
@@ -184,6 +194,10 @@ class OutcomeRecord:
     """The `answer_digest` of `best`, by which it is compared."""
     grade: str | None = None
     """The name of the grade that this entry was worked out from. `None` for an explicit outcome."""
+    shared_from: str | None = None
+    """The job id of the decision on the same item whose outcome this entry was worked out from."""
+    shared_position: int | None = None
+    """The position of that outcome in its own history."""
 
 
 @dataclass(slots=True)
@@ -207,3 +221,17 @@ class Job:
     explain: bool
     samples: int | None = None
     """For a job that writes a free-text answer: how many samples it draws."""
+
+
+@dataclass(slots=True)
+class ShadowJob:
+    """The lease on a question that a shadow has yet to answer. `seq` and `job_id` are those of the parent."""
+
+    seq: int
+    judge: str
+    """As hitrate.toml refers to it."""
+    project: str
+    job_id: str
+    owner: str
+    leased_until: datetime
+    attempts: int

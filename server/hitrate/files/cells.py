@@ -70,7 +70,7 @@ def json_reader(field: str, options: FileOptions) -> Reader:
             return lambda value: read(value) if isinstance(value, str) else _scores(value, options)
         case "options" | "metadata" | "samples" | "logprobs":
             return lambda value: read(value) if isinstance(value, str) else value
-        case "ref" | "job_id" | "category" | "judge" | "version" | "trace" | "choice" | "best" | "outcome_id":
+        case "ref" | "job_id" | "item" | "category" | "judge" | "version" | "trace" | "choice" | "best" | "outcome_id":
             return as_text
         case "task" | "rationale" | "note" | "optionA" | "optionB" | "answer":
             return as_text
@@ -102,7 +102,7 @@ def _scores(values: object, options: FileOptions) -> list[float] | dict[str, flo
     try:
         probabilities = read_scores([str(score) for score in scores], options)
     except ValueError as error:
-        raise ValueError(f"holds a value that {error}") from None
+        raise BadCell("holds a value that ", *error.args) from None
     return probabilities if named is None else {name: p for (name, _), p in zip(named, probabilities, strict=True)}
 
 

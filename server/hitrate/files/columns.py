@@ -13,10 +13,14 @@ from hitrate.files.places import Place, find_class_columns, find_place, squeeze
 from hitrate.files.suggestions import suggest_flags
 
 KEY_FIELDS = ("job_id", "ref")
+_OUTCOME_KEYS = (*KEY_FIELDS, "item")
 RECORD_FIELDS = tuple(name for name in RecordRequest.model_fields if name not in KEY_FIELDS)
 OUTCOME_ID = "outcome_id"
 """The name in files of an outcome's `id`, since a column called id is usually the item's."""
-OUTCOME_FIELDS = (*(name for name in OutcomeRequest.model_fields if name not in (*KEY_FIELDS, "id")), OUTCOME_ID)
+OUTCOME_FIELDS = (
+    *(name for name in OutcomeRequest.model_fields if name not in (*KEY_FIELDS, "id", "item")),
+    OUTCOME_ID,
+)
 RESULT_FIELDS = ("correct", "best", "void")
 # A comma divides pairs only where another pair follows, so that a value may hold one.
 _BETWEEN_PAIRS = re.compile(r",(?=[^,=]+=)")
@@ -113,7 +117,7 @@ def match_columns(headings: Sequence[str], options: FileOptions) -> dict[str, Pl
             raise Invalid(f"The columns {first!r} and {heading!r} could both be {field}. Rename one of them.")
         places[field] = Place((column,))
     if options.outcomes_only or not any(field in places or field in options.constants for field in DECISION_MARKS):
-        return {field: place for field, place in places.items() if field in KEY_FIELDS or field in OUTCOME_FIELDS}
+        return {field: place for field, place in places.items() if field in _OUTCOME_KEYS or field in OUTCOME_FIELDS}
     return places
 
 
@@ -128,7 +132,11 @@ def _holds_answers(fields: set[str | None], options: FileOptions) -> bool:
 
 def suggestion(headings: Sequence[str], places: Mapping[str, Place], options: FileOptions) -> list[str | OptionHint]:
     """Return the parts of a sentence with the flags that the columns suggest, if they suggest any."""
-    known = {field: name for field, name in options.columns.items() if _is_there(headings, field, name)}
+    known = {
+        field: name
+        for field, name in options.columns.items()
+        if _is_there(headings, field, name) and (name or field in map(field_named, headings))
+    }
     by_name = {field: headings[place.columns[0]].strip() for field, place in places.items()}
     return suggest_flags(headings, by_name | known)
 
@@ -138,16 +146,16 @@ def check_columns(
 ) -> None:
     """Refuse a file that lacks the columns which every row would need."""
     absent = [name for field, name in options.columns.items() if not _is_there(headings, field, name)]
-    has = f"The file's columns are: {listed(headings)}."
+    has = f"The columns are: {listed(headings)}."
     if absent:
         advice = suggestion(headings, places, options)
         raise Invalid(OptionHint("map"), f" names the column {absent[0]!r}, which is not there. {has}", *advice)
     is_outcomes = any(field in fields for field in RESULT_FIELDS) and (
-        options.ref or any(field in fields for field in KEY_FIELDS)
+        options.ref or any(field in fields for field in _OUTCOME_KEYS)
     )
     if options.outcomes_only and not is_outcomes:
-        raise Invalid(f"Outcomes need a column job_id or ref, and a column correct, best or void. {has}")
-    meant_decisions = any(field in RECORD_FIELDS for field in (*options.columns, *options.constants))
+        raise Invalid(f"Outcomes need a column job_id or ref (or item), and a column correct, best or void. {has}")
+    meant_decisions = any(field in RECORD_FIELDS for field in {*options.columns, *options.constants} - {"item"})
     if not any(field in fields for field in DECISION_MARKS) and (meant_decisions or not is_outcomes):
         example = OptionHint("map", "confidence=p,choice=pred,best=gold")
         raise Invalid(

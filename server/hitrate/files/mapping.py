@@ -115,6 +115,9 @@ class RowReader:
                     raise row.error_if_new
 
         if has_outcome:
+            if not key and "item" in self.fields:
+                key = self._values(_RECORD, cells)
+                key = {"item": key["item"]} if "item" in key else {}
             if "best" in outcome:
                 row.correct = outcome.pop("correct", None)
             if OUTCOME_ID in outcome:

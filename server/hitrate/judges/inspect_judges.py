@@ -60,7 +60,9 @@ def _view(judges: Judges, reference: str) -> JudgeView:
         reference=reference,
         name=plan.name,
         default=reference == config.default,
-        categories=[category for category, judge in config.by_category.items() if judge == reference],
+        categories=[
+            category for category in config.by_category | config.shadows if reference in config.asked_in(category)
+        ],
         models=[model_plan.name for model_plan in plan.models],
         hosts=list(dict.fromkeys(model_plan.host for model_plan in plan.models if model_plan.host)),
         signal=SIMILARITY if isinstance(judge, LearnedJudge) else plan.signal,

@@ -10,8 +10,10 @@ from typing import TYPE_CHECKING
 from hitrate.domain.digests import digest
 from hitrate.domain.judge_config import JudgesConfig
 from hitrate.domain.question import Question
+from hitrate.domain.tunings import TUNED
 from hitrate.domain.verdict import Verdict
 from hitrate.judges import fingerprint
+from hitrate.judges.cascades import CASCADE, check_lineups
 from hitrate.judges.chat import ChatModel
 from hitrate.judges.headers import header_values, unset_variables
 from hitrate.judges.learned_judge import LearnedJudge, Learning
@@ -25,7 +27,7 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 DEFAULT_CONCURRENCY = 8
-_SERVER_MADE = re.compile(rf"(({'|'.join(PROVIDERS)}|panel):.+|{LEARNED})@[0-9a-f]{{{fingerprint.DIGITS}}}")
+_SERVER_MADE = re.compile(rf"(({'|'.join(PROVIDERS)}|panel|{CASCADE}):.+|{LEARNED})@[0-9a-f]{{{fingerprint.DIGITS}}}")
 
 
 class Judges:
@@ -49,6 +51,7 @@ class Judges:
         self._memory: Memory | None = None
         self.learning: Learning | None = None
         self._plans = {reference: plan_judge(config, reference) for reference in config.references}
+        check_lineups(config, self._plans)
         self._models = [model for plan in self._plans.values() for model in plan.models]
         self._names = {*self._plans, *(model.name for model in self._models)}
         self._names |= {plan.name for plan in self._plans.values()}
@@ -76,6 +79,13 @@ class Judges:
     def for_category(self, category: str) -> Judge:
         return self.get(self.config.by_category.get(category, self.config.default))
 
+    def learned_in(self, category: str) -> Judge | None:
+        """The learned judge that the category's questions are put to, alone or as a member or a shadow."""
+        if isinstance(own := self.for_category(category), LearnedJudge):
+            return own
+        learned = (each for each in self.config.asked_in(category) if self.plan(each).models[0].provider == LEARNED)
+        return next(map(self.get, learned), None)
+
     def get(self, reference: str) -> Judge:
         """The judge that a key of `named`, or `provider:model`, refers to."""
         with self._lock:
@@ -100,6 +110,10 @@ class Judges:
     # The imports below wait until a judge is wanted, since most commands never ask one.
 
     def _build(self, plan: Plan) -> Judge:
+        if plan.models[0].provider == TUNED:
+            from hitrate.judges.tuned_judge import TunedJudge
+
+            return TunedJudge(plan, self._memory, self._build_model_judge)
         return self._build_learned(plan) if plan.models[0].provider == LEARNED else self._build_model_judge(plan)
 
     def _build_learned(self, plan: Plan) -> Judge:

@@ -5,7 +5,7 @@ other. It has no score and no series, so no table or proof reads it.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import BinaryIO, Literal
 
 from hitrate.domain.access import Caller
@@ -20,6 +20,7 @@ from hitrate.domain.rows import Decision, Details
 from hitrate.domain.text_rules import NO_RULE, may_store_text
 from hitrate.files.import_models import BadRow, FileOptions, FileRow
 from hitrate.files.sources import open_source
+from hitrate.files.unscored import unscored
 from hitrate.judges.learned_judge import LearnedJudge
 from hitrate.judges.plans import LEARNED
 from hitrate.learning.category_judge import embed_tasks
@@ -56,14 +57,7 @@ def teach_file(
 ) -> TeachSummary:
     """Teach each row's `task` and right answer, which is `best`, or else `choice` where `correct` is true."""
     caller.require("admin")
-    # The reader keeps a row's task only beside a score, so every row is given one, which nothing reads.
-    scored = replace(
-        options,
-        constants={**options.constants, "confidence": "1"},
-        columns={**options.columns, "separation": "", "probabilities": ""},
-        as_written=True,
-    )
-    with open_source(file, scored) as source:
+    with open_source(file, unscored(options)) as source:
         return teach_rows(ledger, caller, source.rows, progress)
 
 
@@ -139,7 +133,7 @@ def _embed(ledger: Ledger, caller: Caller, items: Sequence[_Item], summary: Teac
                 f"The category {category!r} has store_text = false, and a vector gives away much of its text, so "
                 "the judge may keep no examples there."
             )
-        judge = ledger.judges.for_category(category)
+        judge = ledger.judges.learned_in(category)
         if category not in summary.categories:
             summary.categories.append(category)
             summary.other_judge += [] if isinstance(judge, LearnedJudge) else [category]

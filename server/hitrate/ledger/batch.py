@@ -5,15 +5,18 @@ then `flush` stores the difference. Single items, arrays and files all go this w
 disagree. A new key that another transaction takes first makes the whole batch run again.
 """
 
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Sequence
 from datetime import datetime
 from functools import cache, cached_property, lru_cache, partial
 
-from hitrate.domain.decisions import options_of
-from hitrate.domain.errors import Invalid
+from hitrate.domain import limits
+from hitrate.domain.decisions import key_of_item, options_of
+from hitrate.domain.errors import Invalid, TooLarge
 from hitrate.domain.free_text import Matches
 from hitrate.domain.grades import GradeRecord
-from hitrate.domain.outcomes import resolve, settle, show_current
+from hitrate.domain.items import hand_over_held, make_historical
+from hitrate.domain.outcomes import current_entry, resolve, settle, show_current
 from hitrate.domain.question import Option
 from hitrate.domain.requests import Taken
 from hitrate.domain.rows import ActionEntry, Decision, Details, Job, OutcomeRecord
@@ -21,8 +24,9 @@ from hitrate.domain.tallies import tally_of
 from hitrate.ledger.staged_decision import StagedDecision
 from hitrate.store.database import Transaction
 from hitrate.store.decisions import find_decisions, find_details, find_options
+from hitrate.store.items import lock_items
 from hitrate.store.option_lists import find_list_keys, read_list
-from hitrate.store.outcomes import find_actions, find_histories_without_text
+from hitrate.store.outcomes import find_actions, find_histories, find_histories_without_text
 
 _OPTION_CHARACTERS_HELD = 32_000_000
 _SHARED_LISTS_HELD = 16
@@ -40,7 +44,12 @@ class Batch:
     """The decisions of one project that a transaction has locked or added, and what it has changed of them."""
 
     def __init__(
-        self, tx: Transaction, project: str, now: datetime, job_ids: Collection[str], refs: Collection[str]
+        self,
+        tx: Transaction,
+        project: str,
+        now: datetime,
+        job_ids: Collection[str],
+        refs: Collection[str],
     ) -> None:
         self.tx, self.project, self.now = tx, project, now
         self.staged: list[StagedDecision] = []
@@ -51,19 +60,43 @@ class Batch:
         self.by_ref: dict[str, StagedDecision] = {}
         self._shared_options = lru_cache(_SHARED_LISTS_HELD)(partial(_shared_options, tx))
 
-        rows = {row.seq: row for row in find_decisions(tx, project, "job_id", job_ids, locked=True)}
-        rows |= {row.seq: row for row in find_decisions(tx, project, "ref", refs, locked=True)}
-        histories = cache(partial(find_histories_without_text, tx, list(rows.values())))
+        self._by_item: dict[int, dict[StagedDecision, None]] = defaultdict(dict)
+        self._loaded_items: set[int] = set()
+        self._staged_seqs: set[int] = set()
+
+        self._stage(find_decisions(tx, project, "job_id", job_ids, locked=True))
+        self._stage(find_decisions(tx, project, "ref", refs, locked=True))
+
+    def expect_items(self, items: Iterable[str | None]) -> None:
+        """Read the decisions on these items in one query, rather than each when it is wanted."""
+        self.load_items(key_of_item(item) for item in items if item is not None)
+
+    def load_items(self, keys: Iterable[int]) -> None:
+        """Lock and stage every decision that has one of these item keys."""
+        if wanted := set(keys) - self._loaded_items:
+            self._loaded_items |= wanted
+            self._stage(lock_items(self.tx, self.project, wanted))
+
+    def on_item(self, key: int) -> list[StagedDecision]:
+        """Return every row that has the item key, oldest first, and those that are new last."""
+        self.load_items([key])
+        return sorted(self._by_item[key], key=lambda staged: (not staged.row.seq, staged.row.seq))
+
+    def _stage(self, found: Iterable[Decision]) -> None:
+        staged_seqs = self._staged_seqs
+        rows = {row.seq: row for row in found if row.seq not in staged_seqs}
+        staged_seqs.update(rows)
+        histories = cache(partial(find_histories_without_text, self.tx, list(rows.values())))
         for seq, row in rows.items():
             counted = tally_of(row) if row.status == "done" else None
             staged = StagedDecision(row, stored_seq=seq, stored_entries=row.entries, counted=counted)
             if row.entries:
                 staged.read_history = partial(_history_of, histories, seq)
             if row.settles_as is not None:
-                settle(row, now)
+                settle(row, self.now)
                 staged.changed = row.settles_as is None
             self.staged.append(staged)
-            self._index(staged)
+            self.index(staged)
 
     def find(self, job_id: str | None, ref: str | None) -> StagedDecision | None:
         """Return the decision that a request names, if there is one. Only a ref can name a placeholder."""
@@ -77,8 +110,12 @@ class Batch:
         return staged
 
     def add(self, row: Decision, details: Details | None = None, matches: Matches | None = None) -> StagedDecision:
-        """Stage a new decision. If outcomes were held for its ref, it takes over their placeholder."""
+        """Stage a new decision. If outcomes were held for its ref or its item, it takes over their placeholder."""
         staged = self.by_ref.get(row.ref or "")
+        if row.item_key is not None and row.role is None and row.status != "awaited":
+            self._check_room(row.item_key)
+            self.note_if_graded(row)
+            staged = staged or self._held_for_item(row, row.item_key)
         if staged is None:
             staged = StagedDecision(row, details)
             self.staged.append(staged)
@@ -88,8 +125,35 @@ class Batch:
             staged.row, staged.details, staged.rewritten = row, details, True
             if row.status == "done":
                 self.join_held(staged, options_of(details), matches)
-        self._index(staged)
+        self.index(staged)
         return staged
+
+    def note_if_graded(self, row: Decision) -> None:
+        """Make a live decision historical if its item has an outcome already."""
+        if row.item is None or row.source not in ("decide", "record"):
+            return
+        for other in self.on_item(key_of_item(row.item)):
+            if other.row.status == "awaited":
+                if any(not entry.void for entry in other.history):
+                    return make_historical(row, None)
+            elif other.row.category == row.category and (entry := current_entry(other.history)) and not entry.void:
+                return make_historical(row, other.row)
+
+    def _check_room(self, key: int) -> None:
+        if sum(other.row.role is None for other in self.on_item(key)) >= limits.ITEM_DECISIONS:
+            raise TooLarge(
+                f"This item is at the limit of {limits.ITEM_DECISIONS} decisions. An item is the key of one question. "
+                "If a file's column of that name means something else, map item to nothing."
+            )
+
+    def _held_for_item(self, row: Decision, key: int) -> StagedDecision | None:
+        held = next((other for other in self.on_item(key) if other.row.status == "awaited"), None)
+        if held is not None:
+            if held.stored_seq:
+                held.history = [*find_histories(self.tx, [held.stored_seq])[held.stored_seq], *held.new_entries]
+            hand_over_held(held.history, row)
+            del self.by_job_id[held.row.job_id]
+        return held
 
     def join_held(self, staged: StagedDecision, options: Sequence[Option], matches: Matches | None = None) -> None:
         """Resolve the outcome entries that came before the decision was done, and make the last one current."""
@@ -143,7 +207,10 @@ class Batch:
         job_ids = {staged.row.seq: staged.row.job_id for staged in self.staged if staged.row.taken}
         return {(job_ids[seq], taken) for seq, taken in find_actions(self.tx, job_ids.keys())}
 
-    def _index(self, staged: StagedDecision) -> None:
+    def index(self, staged: StagedDecision) -> None:
+        """File a staged decision under its keys. Call it again if it gains one."""
         self.by_job_id[staged.row.job_id] = staged
         if staged.row.ref is not None:
             self.by_ref[staged.row.ref] = staged
+        if staged.row.item_key is not None:
+            self._by_item[staged.row.item_key][staged] = None

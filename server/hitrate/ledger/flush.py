@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 
 from hitrate.domain.free_text import withhold_auto
+from hitrate.domain.items import follow_parent
 from hitrate.domain.outcomes import show_owed
 from hitrate.domain.rows import Decision, Details, OutcomeRecord
 from hitrate.domain.specs import Spec
@@ -12,6 +13,7 @@ from hitrate.domain.weights import weight_of
 from hitrate.ledger.batch import Batch
 from hitrate.ledger.keep_examples import keep_examples
 from hitrate.ledger.keep_grades import keep_grades
+from hitrate.ledger.share_outcomes import share_outcomes
 from hitrate.ledger.staged_decision import StagedDecision
 from hitrate.ledger.withhold_text import withhold_text
 from hitrate.store import decisions, jobs, marks, option_lists, outcomes, tallies
@@ -26,6 +28,7 @@ Route = Callable[[Batch, Sequence[StagedDecision], Mapping[str, Spec]], None]
 def flush(batch: Batch, slot: int, route: Route) -> None:
     """Number and route the batch's new decisions, and then store every row that changed, with its tallies."""
     tx = batch.tx
+    share_outcomes(batch)
     staged_decisions = [staged for staged in batch.staged if staged.changed or staged.rewritten or not staged.row.seq]
     if not staged_decisions:
         return
@@ -42,6 +45,8 @@ def flush(batch: Batch, slot: int, route: Route) -> None:
             staged.row.series_id = ids[key]
         route(batch, decided, specs)
         for staged in decided:
+            if staged.row.parent is not None:
+                follow_parent(staged.row, staged.details, batch.by_job_id[staged.row.parent].row)
             withhold_auto(staged.row, staged.details)
             show_owed(staged.row)
 

@@ -4,22 +4,28 @@ import logging
 import secrets
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import Future, wait
 from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime, timedelta
+from typing import NamedTuple
 
 from hitrate.domain.answers import Answer, answer_fields
-from hitrate.domain.decisions import check_verdict, question_of, storable, take_verdict
-from hitrate.domain.errors import HitrateError, JudgeFailed, Overloaded, TryLater
+from hitrate.domain.decisions import question_of, storable
+from hitrate.domain.errors import Overloaded, TryLater
 from hitrate.domain.question import Question
-from hitrate.domain.rows import Decision, Job
+from hitrate.domain.rows import Decision, Job, ShadowJob
 from hitrate.domain.verdict import Verdict
+from hitrate.judges.cascades import Member, members_of
 from hitrate.judges.registry import Judges
-from hitrate.ledger.answer_jobs import AssessedAnswer, check_agreement_judges, take_written, write_and_assess
+from hitrate.ledger.answer_jobs import check_agreement_judges, write_and_assess
+from hitrate.ledger.asking import LEASE, Asked, ask, guarded, refusal_to_ask, take_asked
 from hitrate.ledger.batch import Batch
+from hitrate.ledger.flush import Route
+from hitrate.ledger.members import add_unused_answer, ends_cascade, keep_example
 from hitrate.ledger.outage import retry_during_outage
+from hitrate.ledger.shadow_jobs import ShadowRunner
 from hitrate.ledger.staged_decision import StagedDecision
 from hitrate.ledger.writer import Write, Writer
 from hitrate.settings import Settings
@@ -29,26 +35,35 @@ from hitrate.store.decisions import find_decisions, find_details
 
 log = logging.getLogger(__name__)
 
-LEASE = timedelta(seconds=20)
 DRAIN_SECONDS = 20
-# A question that kills every server that judges it must not go round for ever.
-_MOST_ATTEMPTS = 5
-_Result = Verdict | AssessedAnswer | HitrateError
+
+
+class _Finished(NamedTuple):
+    staged: StagedDecision | None
+    """`None` if another process has stored the answer, or this one is closing."""
+    shadows: list[ShadowJob]
 
 
 class JobRunner:
     def __init__(
-        self, store: Store, writer: Writer, judges: Judges, settings: Settings, clock: Callable[[], datetime]
+        self,
+        store: Store,
+        writer: Writer,
+        judges: Judges,
+        settings: Settings,
+        clock: Callable[[], datetime],
+        route: Route,
     ) -> None:
         self._store, self._writer, self._judges, self._clock = store, writer, judges, clock
         check_agreement_judges(judges, settings)
-        self._settings = settings
+        self._settings, self._route = settings, route
         self._owner = secrets.token_hex(8)
         self._queue_slots = threading.Semaphore(settings.job_queue)
         self._workers = threading.Semaphore(settings.job_workers)
         self._lock = threading.Lock()
         self._active: dict[tuple[str, str], tuple[Job, Future[Answer | None]]] = {}
         self._closed = threading.Event()
+        self.shadows = ShadowRunner(store, writer, judges, self._owner, clock)
 
     def reserve(self) -> None:
         """Take a slot in the queue, to be used by `launch` or given back by `release`."""
@@ -97,6 +112,7 @@ class JobRunner:
             finally:
                 if not lapsed:
                     self.release()
+        self.shadows.keep_leases()
 
     def close(self) -> None:
         """Let the jobs finish. Those that don't in time are handed to the next server at once."""
@@ -110,6 +126,7 @@ class JobRunner:
         self._closed.set()
         with suppress(TryLater):
             self._extend(timedelta())
+        self.shadows.close(deadline - time.monotonic())
 
     def _snapshot(self) -> list[tuple[Job, Future[Answer | None]]]:
         with self._lock:
@@ -137,13 +154,7 @@ class JobRunner:
     def _run(self, job: Job, category: str, question: Question | None, future: Future[Answer | None]) -> None:
         answer = None
         try:
-            with self._workers:
-                if self._closed.is_set():
-                    return
-                started = time.monotonic()
-                result = self._judge(job, category, question)
-            latency_ms = round((time.monotonic() - started) * 1000)
-            answer = self._store_result(job, question, result, latency_ms)
+            answer = self._answer(job, category, question)
         except Exception:
             log.exception("Job %s could not be stored, and will be taken over", job.job_id)
         finally:
@@ -154,63 +165,88 @@ class JobRunner:
             self.release()
             future.set_result(answer)
 
-    def _judge(self, job: Job, category: str, question: Question | None) -> _Result:
-        if question is None:
-            return JudgeFailed("The server stopped while judging, and the question's text is not kept.")
-        if job.attempts > _MOST_ATTEMPTS:
-            return JudgeFailed(f"A server stopped while judging this question {_MOST_ATTEMPTS} times.")
-        try:
-            if job.samples is not None:
-                return write_and_assess(self._judges, self._settings, category, question.task, job.samples)
-            judge = self._judges.for_category(category)
-            verdict = self._judges.ask(judge, job.project, category, question, explain=job.explain)
-            check_verdict(verdict, question)
-        except HitrateError as error:
-            return error
-        except Exception:
-            log.exception("The judge raised on job %s", job.job_id)
-            return JudgeFailed("The judge failed unexpectedly. The server's log has the cause.")
-        return verdict
+    def _answer(self, job: Job, category: str, question: Question | None) -> Answer | None:
+        """Ask the category's judge, or its cascade's in turn, and store the answer.
 
-    def _store_result(self, job: Job, question: Question | None, result: _Result, latency_ms: int) -> Answer | None:
-        write = Write(job.project, lambda batch: _finish(batch, job, question, result, latency_ms), [job.job_id])
+        Nothing is stored before the last answer, so a job that is taken over starts again from the first member.
+        """
+        members = members_of(self._judges.config, self._judges.plan, category) if job.samples is None else []
+        passed: list[Asked] = []
+        for member in members or [None]:
+            with self._workers:
+                if self._closed.is_set():
+                    return None
+                asked = self._judge(job, category, question, member)
+            is_last = member is None or member is members[-1]
+            if (is_last or isinstance(asked.result, Verdict)) and (
+                finished := self._commit(job, question, asked, passed, is_last=is_last)
+            ):
+                if finished.staged is None:
+                    return None
+                for shadow in finished.shadows:
+                    self.shadows.launch(shadow, category, question)
+                return _answer_of(finished.staged, question, asked)
+            passed.append(asked)
+        return None
 
-        def commit() -> StagedDecision | None:
-            return None if self._closed.is_set() else self._writer.submit(write).result()
+    def _judge(self, job: Job, category: str, question: Question | None, member: Member | None) -> Asked:
+        if (refusal := refusal_to_ask(question, job.attempts)) is not None:
+            return Asked(refusal, 0, member and member.name)
+        assert question is not None
+        if (samples := job.samples) is not None:
+            return guarded(
+                job.job_id, lambda: write_and_assess(self._judges, self._settings, category, question.task, samples)
+            )
+        reference = member and member.reference
+        asked = ask(self._judges, reference, job.project, job.job_id, category, question, explain=job.explain)
+        return asked if member is None else asked.as_member(member)
+
+    def _commit(
+        self, job: Job, question: Question | None, asked: Asked, passed: Sequence[Asked], *, is_last: bool
+    ) -> _Finished | None:
+        """Store the answer, unless the cascade must go on, for which it returns `None`."""
+
+        def apply(batch: Batch) -> _Finished | None:
+            staged = batch.find(job.job_id, None)
+            if staged is None or staged.row.status != "running":
+                return _Finished(None, [])
+            batch.rewrite([staged])
+            if not is_last and not ends_cascade(batch, staged, question, asked, self._route):
+                return None
+            _finish(batch, staged, question, asked, passed)
+            jobs.delete_job(batch.tx, job.seq)
+            has_verdict = isinstance(asked.result, Verdict)
+            return _Finished(staged, self.shadows.lease(batch, staged) if has_verdict else [])
+
+        def commit() -> _Finished | None:
+            if self._closed.is_set():
+                return _Finished(None, [])
+            return self._writer.submit(Write(job.project, apply, [job.job_id])).result()
 
         # The answer is paid for, so it waits for the database until the runner closes.
-        staged = retry_during_outage(commit, give_up=lambda _seconds: False)
-        if staged is None:
-            return None
-        assert staged.details is not None
-        shown = staged.details
-        if question is not None and isinstance(result, Verdict):
-            # The caller gets the text even where the ledger does not keep it.
-            options = [option.model_dump() for option in question.options]
-            shown = replace(shown, options=options, rationale=result.rationale and storable(result.rationale))
-        return Answer.model_validate(answer_fields(staged.row, shown))
+        return retry_during_outage(commit, give_up=lambda _seconds: False)
+
+
+def _answer_of(staged: StagedDecision, question: Question | None, asked: Asked) -> Answer:
+    assert staged.details is not None
+    shown, result = staged.details, asked.result
+    if question is not None and isinstance(result, Verdict):
+        # The caller gets the text even where the ledger does not keep it.
+        options = [option.model_dump() for option in question.options]
+        shown = replace(shown, options=options, rationale=result.rationale and storable(result.rationale))
+    return Answer.model_validate(answer_fields(staged.row, shown))
 
 
 def _finish(
-    batch: Batch, job: Job, question: Question | None, result: _Result, latency_ms: int
-) -> StagedDecision | None:
-    staged = batch.find(job.job_id, None)
-    if staged is None or staged.row.status != "running":
-        return None
-    batch.rewrite([staged])
-    details = staged.details
-    assert details is not None
-    details.latency_ms = latency_ms
-    if isinstance(result, HitrateError):
-        staged.row.status, details.error = "failed", {"code": result.code, "message": result.message}
-    elif isinstance(result, AssessedAnswer):
-        take_written(staged.row, details, result)
-        batch.join_held(staged, ())
-    else:
-        assert question is not None
-        take_verdict(staged.row, details, question.options, result)
-        staged.example = result.example
-        staged.row.provable &= not result.knew_answer
-        batch.join_held(staged, question.options)
-    jobs.delete_job(batch.tx, job.seq)
-    return staged
+    batch: Batch, staged: StagedDecision, question: Question | None, asked: Asked, passed: Sequence[Asked]
+) -> None:
+    assert staged.details is not None
+    take_asked(staged.row, staged.details, question, asked)
+    if staged.row.status != "done":
+        return
+    assert question is not None
+    batch.join_held(staged, question.options)
+    for earlier in passed:
+        add_unused_answer(batch, staged, "member", question, earlier)
+    for each in (*passed, asked):
+        keep_example(batch, staged, each)

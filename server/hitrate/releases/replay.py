@@ -6,11 +6,13 @@ from typing import Protocol
 
 from hitrate.domain.access import Caller
 from hitrate.domain.decisions import question_of
-from hitrate.domain.digests import digest
+from hitrate.domain.digests import digest, question_digest
 from hitrate.domain.errors import HitrateError, Invalid, JudgeFailed, NotFound, TooLarge
 from hitrate.domain.rows import Decision
+from hitrate.domain.tunings import TUNED
 from hitrate.domain.verdict import Verdict
 from hitrate.judges.learned_judge import LearnedJudge
+from hitrate.judges.tuned_judge import TunedJudge
 from hitrate.learning.rehearsal import Rehearsal
 from hitrate.ledger.context import Ledger
 from hitrate.ledger.current import read_current
@@ -63,6 +65,8 @@ class _Run:
         self._failures = 0
         judge = None if query.dry_run else ledger.judges.get(reference)
         self._rehearsal = Rehearsal(judge) if isinstance(judge, LearnedJudge) else None
+        tuned = ledger.judges.get(reference) if plan.models[0].provider == TUNED else None
+        self._tuned_on = tuned.tuned_on() if isinstance(tuned, TunedJudge) else frozenset()
         self._passed_over: list[Decision] = []
 
     def ask_all(self, moved: Callable[[], None]) -> None:
@@ -105,7 +109,18 @@ class _Run:
                     if ref in done and done[ref].best_index != row.best_index and not self._query.dry_run:
                         self._correct(row, done[ref])
                 elif (original := self._original(row)) is not None:
-                    yield original
+                    if self._was_tuned_on(original):
+                        self.summary.questions -= 1
+                        self.summary.tuned_on += 1
+                    else:
+                        yield original
+
+    def _was_tuned_on(self, original: Original) -> bool:
+        # By its text, since the row's own digest may be its item's.
+        question = question_of(original.details) if self._tuned_on else None
+        if question is None:
+            return False
+        return question_digest(question.task, (option.description for option in question.options)) in self._tuned_on
 
     def _questions(self) -> Sequence[int]:
         ledger, query = self._ledger, self._query

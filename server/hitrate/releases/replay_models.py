@@ -28,8 +28,10 @@ class Replay(Reply):
     """With its fingerprint, once it has answered."""
     questions: int = 0
     """Those whose text and right option are known, up to the limit."""
+    tuned_on: int = 0
+    """Further questions that were left out, because the judge was tuned on them."""
     already: int = 0
-    """Of those, the ones that the judge had answered before."""
+    """Of the questions, those that the judge had answered before."""
     asked: int = 0
     """Answered and stored in this run."""
     failed: int = 0

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cache
 
@@ -22,7 +22,9 @@ from hitrate.reports.figures_scope import require_tables
 from hitrate.reports.queries.choices import name_choices
 from hitrate.reports.stats.bin_tables import TableKey, build_table, group_tallies, table_key
 from hitrate.store.database import Transaction
+from hitrate.store.items import has_members_or_shadows
 from hitrate.store.recount import recount
+from hitrate.store.selection import pools_judges
 from hitrate.store.series import list_series
 from hitrate.store.specs import read_specs
 from hitrate.store.tallies import read_tallies
@@ -40,6 +42,8 @@ class Scope:
     specs: dict[str, Spec]
     series: dict[int, Series]
     choice_names: Mapping[str | None, str]
+    leaves_rows_out: bool = field(default=False, kw_only=True)
+    """Whether the tallies hold members or shadows that the query's tables must not count."""
 
     @property
     def spec(self) -> Spec:
@@ -49,7 +53,8 @@ class Scope:
     def is_tallied(self) -> bool:
         """Whether the stored tallies can answer the query."""
         query = self.query
-        return self.spec.tallied and not query.row_splits and query.since is None and query.until is None
+        whole = query.since is None and query.until is None and not self.leaves_rows_out
+        return self.spec.tallied and not query.row_splits and whole
 
     def key_of(self, series_id: int, split: tuple[str | None, ...]) -> TableKey:
         """Return the key of a table, given the values of the row splits as the database gives them."""
@@ -118,7 +123,8 @@ def read_scope(tx: Transaction, project: str, query: BinQuery) -> Scope:
         raise UnknownSpec(query.spec, list(specs))
     series = list_series(tx, project, query.category, query.judge, query.version)
     choice_names = name_choices(tx, series.keys(), query) if "choice" in query.splits else {}
-    return Scope(project, query, specs, series, choice_names)
+    leaves_rows_out = pools_judges(query) and has_members_or_shadows(tx, series.keys())
+    return Scope(project, query, specs, series, choice_names, leaves_rows_out=leaves_rows_out)
 
 
 def stored_tallies(tx: Transaction, scope: Scope) -> list[tuple[Cell, tuple[str | None, ...], Tally]]:

@@ -120,6 +120,11 @@ def bin_index(spec: Spec) -> ColumnElement[Any]:
     return search(0, len(spec.edges) - 2)
 
 
+def pools_judges(query: BinQuery) -> bool:
+    """Tell whether a table may hold several judges. It then leaves out members and shadows."""
+    return query.judge is None and "judge" not in query.splits
+
+
 def select_decisions(
     tx: Transaction,
     series_ids: Collection[int],
@@ -140,6 +145,8 @@ def select_decisions(
             time = UnaryExpression(time, operator=custom_op("+"), type_=time.type)
     if any(split.startswith(METADATA_PREFIX) for split in query.row_splits):
         rows = rows.outerjoin(details, joined)
+    if pools_judges(query):
+        rows = rows.where(decisions.c.parent.is_(None))
     return rows.where(in_series(tx, series_ids), *between(query.since, query.until, time))
 
 

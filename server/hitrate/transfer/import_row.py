@@ -52,6 +52,7 @@ class Importer:
 
         def apply(batch: Batch) -> ChunkResult:
             taken = ChunkResult()
+            batch.expect_items(part.item for row in rows for part in (row.record, row.outcome) if part)
             repeated = self._corrections_made_before(batch, rows)
             for row in rows:
                 if row.line in repeated:

@@ -5,6 +5,7 @@ from typing import Any
 from sqlalchemy import ColumnElement, func, select, tuple_, union_all
 
 from hitrate.domain.answers import DecisionQuery
+from hitrate.domain.decisions import key_of_item
 from hitrate.domain.rows import Decision
 from hitrate.domain.specs import DECILES
 from hitrate.store.database import Transaction
@@ -25,7 +26,12 @@ def list_decisions(
     conditions = matching(project, query, query.status, query.outcome)
     flags = query.model_dump(include={"version", "owed", "spot_check"}, exclude_none=True)
     conditions += [decisions.c[name] == value for name, value in flags.items()]
-    conditions += _shortcut(tx, project, query) if query.ref is None else [decisions.c.ref == query.ref]
+    if query.item is not None:
+        conditions.append(decisions.c.item_key == key_of_item(query.item))
+    if query.ref is not None:
+        conditions.append(decisions.c.ref == query.ref)
+    elif query.item is None:
+        conditions += _shortcut(tx, project, query)
 
     descending = query.order in ("newest", "highest_score")
     keys: list[ColumnElement[Any]] = [*MOMENT]

@@ -10,6 +10,7 @@ from hitrate.domain.fields import describe_errors
 from hitrate.doors.api import (
     alerts,
     bins,
+    cascades,
     check,
     decisions,
     erasures,
@@ -30,7 +31,8 @@ from hitrate.doors.errors import ErrorBody, error_response, json_response
 def add_api(app: FastAPI) -> None:
     # Routes are tried in this order, so the busiest come first.
     busiest = (outcomes, decisions)
-    for module in (*busiest, bins, report, savings, policy, reviews, alerts, check, erasures, team, health, metrics):
+    figures = (bins, report, savings, cascades)
+    for module in (*busiest, *figures, policy, reviews, alerts, check, erasures, team, health, metrics):
         app.include_router(module.router, responses=ERRORS)
     app.include_router(otlp.router)
     app.exception_handler(RequestValidationError)(_bad_parameters)

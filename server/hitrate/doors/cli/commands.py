@@ -21,6 +21,7 @@ _COMMANDS = {
     "exporting": ["export"],
     "policy": ["policy"],
     "savings": ["savings"],
+    "cascades": ["cascades"],
     "reviews": ["queue", "regrade"],
     "alerts": ["actions", "alert"],
     "check": ["check"],

@@ -45,6 +45,25 @@ def _needs_person(rows: FromClause) -> ColumnElement[bool]:
     return or_(rows.c.outcome != "unchecked", unsure)
 
 
+def _stands_for_item(tx: Transaction, rows: FromClause, series_ids: Collection[int]) -> ColumnElement[bool]:
+    """Return the condition that no spot check or older decision on the row's item waits before it."""
+    own, other = decisions.alias("own"), decisions.alias("other")
+    goes_first = case((other.c.spot_check == own.c.spot_check, other.c.seq < own.c.seq), else_=other.c.spot_check)
+    waits = and_(other.c.outcome == "pending", other.c.settles_as.is_(None), _identifiable(other))
+    can_be_answered = or_(other.c.choice.is_not(None), other.c.stance.is_not(None))
+    before = exists().where(
+        own.c.seq == rows.c.seq,
+        own.c.outcome == "pending",
+        other.c.item_key == own.c.item_key,
+        other.c.category == own.c.category,
+        in_values(tx, other.c.series_id + 0, series_ids),
+        goes_first,
+        waits,
+        can_be_answered,
+    )
+    return or_(rows.c.item_key.is_(None), ~before)
+
+
 CAN_BE_SHOWN = and_(or_(decisions.c.choice.is_not(None), decisions.c.stance.is_not(None)), _identifiable(decisions))
 """Whether a reviewer could tell which decision this is, and give an answer that means something."""
 
@@ -72,11 +91,12 @@ def least_sure(tx: Transaction, wanted: QueueSearch, action: Action) -> list[Dec
         tx.exec_driver_sql("SET LOCAL enable_sort = off")
     pending = decisions.alias("pending")
     keys = (pending.c.score, pending.c.seq)
-    lowest = select(*keys, pending.c.ref, pending.c.outcome).where(
+    lowest = select(*keys, pending.c.ref, pending.c.outcome, pending.c.item_key).where(
         REVIEWABLE, pending.c.series_id == series.c.id, pending.c.action == action, ~pending.c.spot_check
     )
     near = lowest.correlate(series).order_by(*keys).limit(wanted.limit + len(wanted.passed) + _MOST_PASSED).subquery()
     seqs = select(near.c.seq).where(~in_values(tx, near.c.seq, wanted.passed), _identifiable(near), _needs_person(near))
+    seqs = seqs.where(_stands_for_item(tx, near, wanted.series_ids))
     # SQLite keeps the inner order, and would sort every row again if asked for it.
     seqs = seqs.order_by(near.c.score, near.c.seq) if is_postgres(tx) else seqs
     first = seqs.limit(wanted.limit).scalar_subquery()
@@ -133,6 +153,7 @@ def _matching(tx: Transaction, wanted: QueueSearch, rows: Select[*tuple[Any, ...
         ~in_values(tx, decisions.c.seq, wanted.passed),
         _identifiable(decisions),
         _needs_person(decisions),
+        _stands_for_item(tx, decisions, wanted.series_ids),
     )
 
 

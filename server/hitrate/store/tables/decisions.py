@@ -73,9 +73,15 @@ decisions = Table(
     Column("spot_check", Boolean, nullable=False, server_default=false()),
     Column("would_auto", Boolean, nullable=False, server_default=false()),
     Column("stance", Key),
+    Column("item", Key),
+    Column("item_key", BigInteger),
+    Column("role", Key),
+    Column("parent", Key),
     UniqueConstraint("job_id", "project"),
     UniqueConstraint("ref", "project"),
     Index(None, "series_id", "seq"),
+    partial_index("ix_decisions_item", "item_key", where="item_key IS NOT NULL"),
+    partial_index("ix_decisions_with_parent", "series_id", where="parent IS NOT NULL"),
     partial_index("ix_decisions_unsettled", "settles_at", where="settles_as IS NOT NULL"),
 )
 
@@ -137,6 +143,8 @@ outcomes = Table(
     Column("id", Key),
     Column("best_digest", Key),
     Column("grade", Key),
+    Column("shared_from", Key),
+    Column("shared_position", Integer),
     partial_index("ix_outcomes_held", "seq", "position", where="result IS NULL"),
 )
 
@@ -160,4 +168,16 @@ jobs = Table(
     Column("attempts", Integer, nullable=False),
     Column("explain", Boolean, nullable=False),
     Column("samples", Integer),
+)
+
+shadow_jobs = Table(
+    "shadow_jobs",
+    metadata,
+    Column("seq", BigInteger, primary_key=True),
+    Column("judge", Key, primary_key=True),
+    Column("project", Key, nullable=False),
+    Column("job_id", Key, nullable=False),
+    Column("owner", Key, nullable=False),
+    Column("leased_until", UtcTime, nullable=False),
+    Column("attempts", Integer, nullable=False),
 )

@@ -34,6 +34,7 @@ LEFT_OUT = {
     "audit_entries": "It is this ledger's own record, and an archive can be edited.",
     "webhooks": "A webhook's URL is a secret.",
     "sign_ins": "They belong to tokens.",
+    "shadow_jobs": "They name this server's judges, and no caller waits for them.",
     "allowances": "They last a minute.",
     "review_leases": "They lapse.",
     "review_skips": "They lapse.",

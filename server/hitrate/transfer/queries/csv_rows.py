@@ -35,6 +35,7 @@ _COLUMNS = (
         for name in ("hedged", "abstained")
     ),
     *details.c["input_tokens", "output_tokens", "latency_ms"],
+    *decisions.c["item", "role", "parent"],
 )
 HEADINGS = tuple(column.name for column in _COLUMNS)
 

@@ -1,0 +1,1 @@
+"""What cascades save, and how far shadows have got."""

@@ -1,0 +1,1 @@
+"""The SQL behind the report on cascades and shadows."""

@@ -1,0 +1,237 @@
+"""Cascades and shadows, on scripted judges behind a real hitrate.toml."""
+
+import asyncio
+import threading
+from contextlib import ExitStack
+from dataclasses import replace
+
+import pytest
+from sqlalchemy import select
+
+from hitrate.cascades.models import CascadeQuery
+from hitrate.cascades.read import read_cascades
+from hitrate.decisions.decide import decide
+from hitrate.decisions.erase import erase
+from hitrate.decisions.outcomes import record_outcomes
+from hitrate.decisions.read import get_decision, list_decisions
+from hitrate.domain.answers import DecisionQuery
+from hitrate.domain.bins import BinQuery
+from hitrate.domain.erasure import ErasureRequest
+from hitrate.domain.errors import BadSettings, JudgeFailed
+from hitrate.domain.examples import Example
+from hitrate.domain.requests import DecideRequest
+from hitrate.judges.registry import Judges
+from hitrate.policy.updater.worker import update_policy_state
+from hitrate.reports.bins import bin_table
+from hitrate.reports.verify_tallies import verify
+from hitrate.reviews.queue import list_queue
+from hitrate.reviews.queue_models import QueueQuery
+from hitrate.settings import load_settings
+from hitrate.store.tables import metadata
+from hitrate.store.tables.examples import examples
+from hitrate.wiring import open_ledger
+from tests.support.fakes import ScriptedJudge
+from tests.support.streams import seed_draws
+from tests.support.traffic import Traffic
+
+TOML = """
+[categories.chain]
+cascade = ["openai:small", "openai:big"]
+[categories.trial]
+judge = "openai:big"
+shadow = ["openai:new"]
+"""
+SURE, UNSURE, OTHER = [0.99, 0.01], [0.55, 0.45], [0.01, 0.99]
+
+
+class NamedJudges(Judges):
+    def __init__(self, config, scripted):
+        super().__init__(config)
+        self.scripted = scripted
+
+    def get(self, reference):
+        return self.scripted[reference.partition(":")[2]]
+
+
+class Server:
+    def __init__(self, open_one, scripted, caller):
+        self.open_one, self.ledger, self.caller = open_one, open_one(), caller
+        self.small, self.big, self.new = scripted.values()
+
+    def decide(self, category, task="A secret task", **fields):
+        request = DecideRequest(category=category, task=task, options=["secret one", "secret two"], **fields)
+        return asyncio.run(decide(self.ledger, self.caller, request))
+
+    def report(self, answer, **outcome):
+        [receipt] = asyncio.run(record_outcomes(self.ledger, self.caller, [{"job_id": answer.job_id, **outcome}]))
+        assert receipt.status == "stored"
+
+    def unused(self, answer=None):
+        assert self.ledger.jobs.shadows.wait(20)
+        rows = list_decisions(self.ledger, self.caller, DecisionQuery(order="oldest")).decisions
+        return [row for row in rows if row.role and (answer is None or row.parent == answer.job_id)]
+
+    def use(self, category):
+        [found] = read_cascades(self.ledger, self.caller, CascadeQuery(category=category)).categories
+        return found
+
+
+def settings_with(toml, environment, tmp_path):
+    (tmp_path / "hitrate.toml").write_text(toml)
+    return load_settings(environment | {"HITRATE_CONFIG": str(tmp_path / "hitrate.toml")})
+
+
+@pytest.fixture
+def server(environment, tmp_path, clock, admin):
+    settings = settings_with(TOML, environment, tmp_path)
+    scripted = {name: ScriptedJudge() for name in ("small", "big", "new")}
+    for name, judge in scripted.items():
+        judge.name = f"openai:{name}"
+    with ExitStack() as stack:
+
+        def open_one():
+            return stack.enter_context(
+                open_ledger(settings, judges=NamedJudges(settings.judges, scripted), clock=clock)
+            )
+
+        made = Server(open_one, scripted, admin)
+        seed_draws(made.ledger, 1)
+        yield made
+        for judge in scripted.values():
+            judge.gate.set()
+        assert [check for check in verify(made.ledger, None, repair=False) if check.wrong_bins] == []
+
+
+def test_a_cascade_goes_on_until_auto_and_one_outcome_grades_each_member(server):
+    server.big.answers(OTHER)
+    answer = server.decide("chain")
+    server.report(answer, best="secret two")
+    [member] = server.unused(answer)
+    assert (answer.judge.partition("@")[0], answer.option) == ("cascade:openai:small>openai:big", "secret two")
+    assert (member.judge.partition("@")[0], member.role, member.outcome) == ("cascade:openai:small", "member", "miss")
+    assert server.ledger.judges.runs(member.judge)
+
+
+@pytest.mark.parametrize("database", ["sqlite"])
+def test_a_member_earns_auto_and_then_it_or_its_spot_check_ends_the_cascade(server):
+    server.small.answers(lambda question: UNSURE if "hard" in question.task else SURE)
+    Traffic(server.ledger, server.caller).put(max_error=0.25)
+    for number in range(60):
+        server.report(server.decide("chain", f"easy {number}"), correct=True)
+    update_policy_state(server.ledger)
+    easy = [server.decide("chain", f"later {number}") for number in range(30)]
+    assert {(each.action, each.spot_check) for each in easy} == {("auto", False), ("review", True)}
+    assert len(server.big.questions) < 61
+    asked = len(server.big.questions)
+    assert ">" in server.decide("chain", "hard").judge
+
+    cascade = server.use("chain").cascade
+    assert [(each.asked, each.answered) for each in cascade.members] == [(91, 90 - asked), (asked + 1, asked + 1)]
+    assert (cascade.last_alone.calls, cascade.saved.calls) == (91, -asked - 1)
+
+
+def test_pooled_tables_and_the_queue_count_a_question_once(server):
+    answers = [server.decide("chain"), server.decide("trial", "Another task")]
+    assert len(server.unused()) == 2
+    queued = list_queue(server.ledger, server.caller, QueueQuery()).items
+    assert {each.job_id for each in queued} == {answer.job_id for answer in answers}
+    for answer in answers:
+        server.report(answer, correct=True)
+    counts = {
+        by: [table.n for table in bin_table(server.ledger, server.caller, BinQuery(by=by)).tables]
+        for by in ("none", "judge")
+    }
+    assert counts == {"none": [2], "judge": [1, 1, 1, 1]}
+
+
+def test_a_member_that_fails_is_passed_and_a_last_one_that_fails_can_be_retried(server):
+    server.small.answers(JudgeFailed("Away."))
+    server.big.answers(JudgeFailed("Away too."))
+    assert server.decide("chain", ref="r").status == "failed"
+    server.big.answers(SURE)
+    assert server.decide("chain", ref="r").status == "done"
+    assert [row.status for row in server.unused()] == ["failed"]
+    assert [each.failed for each in server.use("chain").cascade.members] == [1, 0]
+
+
+def test_a_slow_shadow_delays_nothing_and_gets_the_outcome_that_came_first(server):
+    server.new.gate.clear()
+    server.new.answers(OTHER)
+    answer = server.decide("trial", item="t-1")
+    server.report(answer, best="secret two")
+    assert (answer.status, server.use("trial").shadows[0].waiting) == ("done", 1)
+    server.new.gate.set()
+    [shadow] = server.unused(answer)
+    assert (shadow.judge, shadow.outcome, shadow.source, shadow.item) == ("openai:new@abc123", "hit", "decide", "t-1")
+    [use] = server.use("trial").shadows
+    assert (use.asked, use.agreed, use.waiting, use.calls) == (1, 0, 0, 1)
+
+
+@pytest.mark.parametrize("category", ["chain", "trial"])
+def test_another_server_takes_over_and_each_judge_has_one_row(server, clock, category):
+    stuck = server.big if category == "chain" else server.new
+    both_asked = threading.Barrier(2)
+
+    def once_both_have_asked(_question):
+        both_asked.wait(20)
+
+    stuck.answers(once_both_have_asked)
+    if category == "chain":
+        server.ledger = replace(server.ledger, wait_seconds=0.5)
+    answer, other = server.decide(category), server.open_one()
+    clock.advance(seconds=30)
+    other.jobs.keep_leases()
+    other.jobs.close()
+    server.ledger.jobs.close()
+    assert len(stuck.questions) == 2
+    assert get_decision(other, server.caller, answer.job_id).status == "done"
+    assert [row.status for row in server.unused()] == ["done"]
+
+
+@pytest.mark.parametrize("database", ["sqlite"])
+def test_members_and_shadows_owe_where_the_final_answer_does(server):
+    traffic = Traffic(server.ledger, server.caller)
+    traffic.put(sample=0.5)
+    answers = [server.decide(category, f"task {n}") for category in ("chain", "trial") for n in range(8)]
+    owed = {row.parent: (row.owed, row.chance) for row in server.unused()}
+    assert owed == {answer.job_id: (answer.owed, 0.5) for answer in answers}
+    assert {answer.owed for answer in answers} == {True, False}
+
+
+@pytest.mark.parametrize("category", ["chain", "trial"])
+def test_a_judge_learns_once_from_an_item_and_erasure_leaves_no_text(server, category):
+    learner = server.small if category == "chain" else server.new
+    judge = learner.judge
+    learner.judge = lambda *given, **flags: judge(*given, **flags).model_copy(
+        update={"example": Example(model="m", vector="secret vector")}
+    )
+    first = server.decide(category, item="t-1")
+    server.unused()
+    second = server.decide(category, "Asked again", item="t-1")
+    server.report(first, best="secret two", note="A secret note")
+    assert [row.outcome for row in server.unused()] == ["miss", "miss"]
+    with server.ledger.store.reading() as tx:
+        assert [key is not None for key in tx.scalars(select(examples.c.answer_key))] == [True]
+
+    for answer in (first, second):
+        erase(server.ledger, server.caller, ErasureRequest(job_id=answer.job_id))
+    with server.ledger.store.reading() as tx:
+        assert "secret" not in str([tx.execute(table.select()).all() for table in metadata.tables.values()])
+    assert [row.outcome for row in server.unused()] == ["miss", "miss"]
+
+
+@pytest.mark.parametrize("database", ["sqlite"])
+@pytest.mark.parametrize(
+    ("table", "message"),
+    [
+        ('judge = "learned"\ncascade = ["learned", "openai:big"]', "a judge or a cascade"),
+        ('cascade = ["learned"]', "cascade"),
+        ('cascade = ["openai:big", "openai:big"]', "twice"),
+        ('judge = "openai:big"\nshadow = ["openai:big"]', "twice"),
+        ('judge = "learned"\nshadow = ["learned:other/model"]', "one learned judge"),
+        ('shadow = ["nobody"]', "not a judge"),
+    ],
+)
+def test_a_wrong_cascade_or_shadow_is_refused_at_the_start(environment, tmp_path, table, message):
+    with pytest.raises(BadSettings, match=message):
+        Judges(settings_with(f"[categories.c]\n{table}", environment, tmp_path).judges)
