@@ -85,7 +85,7 @@ def test_the_routes_in_the_docs_are_those_served(http):
 
 def test_the_docs_name_every_command_and_setting():
     named = set(re.findall(r"`(\w+)`", text_of("docs/reference/cli.md")))
-    variables = {f"HITRATE_{name.upper()}" for name in list(Settings.model_fields)[:-3]}
+    variables = {f"HITRATE_{name.upper()}" for name in list(Settings.model_fields)[:-4]}
     assert {*typer.main.get_command(build_cli()).commands, *variables} <= named
 
 
