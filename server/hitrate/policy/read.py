@@ -5,7 +5,6 @@ from collections.abc import Mapping
 from dataclasses import asdict
 
 from hitrate.domain.access import Caller
-from hitrate.domain.errors import NotFound
 from hitrate.domain.rows import Series
 from hitrate.ledger.context import Ledger
 from hitrate.ledger.current import read_current
@@ -13,12 +12,13 @@ from hitrate.policy.hints import HINT_ROWS, spot_check_hint
 from hitrate.policy.models import BandPolicy, BinPolicy, PolicyVersion, PolicyView, RestartView, SeriesPolicy
 from hitrate.policy.outlook import add_outlooks
 from hitrate.policy.queries.proof_rows import latest_reported
-from hitrate.policy.queries.versions import find_policy, read_policy, read_restarts
+from hitrate.policy.queries.versions import read_restarts
 from hitrate.policy.route import read_routers
 from hitrate.policy.rules import Policy, PolicyQuery
 from hitrate.policy.state import Proof
 from hitrate.policy.stats.router import Router
 from hitrate.policy.stats.sequential_test import prover_for
+from hitrate.policy.stored_rules import get_stored_policy
 from hitrate.store.database import Transaction
 from hitrate.store.series import list_series
 from hitrate.store.specs import read_specs
@@ -51,13 +51,7 @@ def get_policy(ledger: Ledger, caller: Caller, query: PolicyQuery) -> PolicyView
 
 def get_version(ledger: Ledger, caller: Caller, version: int) -> PolicyVersion:
     """Returns the rules that routed the decisions with this `policy_version`."""
-    caller.require("read")
-    with ledger.store.reading() as tx:
-        latest = read_policy(tx, caller.project).version
-        policy = find_policy(tx, caller.project, version) if 0 <= version <= latest else None
-    if policy is None:
-        raise NotFound(f"No such version of the policy. This project's run from 0 to {latest}.")
-    return version_view(policy, None)
+    return version_view(get_stored_policy(ledger, caller, version), None)
 
 
 def sorted_series(tx: Transaction, project: str, query: PolicyQuery) -> dict[int, Series]:

@@ -28,7 +28,7 @@ class RuleList(NamedTuple):
 
 
 FIELDS = {
-    "max_error": RuleField("Most error allowed", "A bin must be proven to err less. 0.05 is 5%."),
+    "max_error": RuleField("Most error allowed", "A bin must be proven to err less."),
     "gain": RuleField("Or: gain when right", "With the loss, sets the error allowed.", "costs"),
     "loss": RuleField("And loss when wrong", "In the same unit as the gain.", "costs"),
     "spec": RuleField("Bins to prove", is_number=False),
@@ -62,7 +62,7 @@ LISTS = {
             "hit_to": "A hit up to",
             "hit_labels": "Hit labels",
             "miss_labels": "Miss labels",
-            "earns": "Becomes the outcome",
+            "earns": "Gives outcomes",
         },
     ),
 }
