@@ -2,7 +2,7 @@
 
 from contextlib import closing
 from pathlib import Path
-from typing import Annotated, BinaryIO
+from typing import Annotated, BinaryIO, Literal
 
 import typer
 
@@ -46,7 +46,7 @@ def report_command(
     query: BinQuery,
     file_options: FileOptions,
     score: Annotated[
-        Scale | None,
+        Literal["confidence", "separation"] | None,
         typer.Option("--score", help="What a FILE is binned by: confidence, unless it has a separation column."),
     ] = None,
     files: ReportFiles,
