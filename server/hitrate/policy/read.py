@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping
 from dataclasses import asdict
+from datetime import datetime
 
 from hitrate.domain.access import Caller
 from hitrate.domain.rows import Series
@@ -73,6 +74,14 @@ def version_view(policy: Policy, category: str | None) -> PolicyVersion:
 def series_view(series: Series, router: Router) -> SeriesPolicy:
     """Returns where a series' bins stand, without the outlook, which needs rows read."""
     return _series_view(series, router, _band_views(router))
+
+
+def series_outlook(tx: Transaction, series_id: int, series: Series, router: Router, now: datetime) -> SeriesPolicy:
+    """Returns where one series' bins stand, with their forecasts."""
+    bands = _band_views(router)
+    view = _series_view(series, router, bands)
+    add_outlooks(tx, {series_id: router}, {series_id: view}, {series_id: bands}, now)
+    return view
 
 
 def _band_views(router: Router) -> dict[int, BinPolicy]:

@@ -12,7 +12,8 @@ def field_problems(
 
     `field_at` names the form's field for a place in the request. An error with no place goes to `otherwise`.
     """
-    complaints = error.complaints or dict.fromkeys([(name,) for name in error.fields] or [()], error.message)
+    paths: list[FieldPath] = [(name,) for name in error.fields]
+    complaints = error.complaints or dict.fromkeys(paths or [()], error.message)
     problems: dict[str, str] = {}
     for path, words in complaints.items():
         problems.setdefault(field_at(path) if path else otherwise, f"{words[:1].upper()}{words[1:].rstrip('.')}.")
