@@ -235,3 +235,26 @@ def test_a_judge_learns_once_from_an_item_and_erasure_leaves_no_text(server, cat
 def test_a_wrong_cascade_or_shadow_is_refused_at_the_start(environment, tmp_path, table, message):
     with pytest.raises(BadSettings, match=message):
         Judges(settings_with(f"[categories.c]\n{table}", environment, tmp_path).judges)
+
+
+@pytest.mark.parametrize("database", ["sqlite"])
+def test_a_shadow_has_earned_auto_by_the_time_of_the_switch(server):
+    server.big.answers(UNSURE)
+    server.new.answers(SURE)
+    Traffic(server.ledger, server.caller).put(max_error=0.25, spot_check=0)
+    for number in range(50):
+        server.report(server.decide("trial", f"task {number}"), best="secret one")
+    assert {row.action for row in server.unused()} == {"review"}
+    update_policy_state(server.ledger)
+    server.ledger.judges.config.by_category["trial"] = "openai:new"
+    server.ledger.judges.config.shadows.clear()
+    assert server.decide("trial", "After the switch").action == "auto"
+
+
+@pytest.mark.parametrize("database", ["sqlite"])
+def test_an_outcome_held_with_a_running_decision_makes_the_next_one_historical(server):
+    asyncio.run(record_outcomes(server.ledger, server.caller, [{"item": "t-1", "best": "secret one"}]))
+    server.big.gate.clear()
+    server.ledger = replace(server.ledger, wait_seconds=0.05)
+    answers = [server.decide("trial", item="t-1") for _ in range(2)]
+    assert [get_decision(server.ledger, server.caller, each.job_id).source for each in answers] == ["historical"] * 2

@@ -133,7 +133,8 @@ class Batch:
         if row.item is None or row.source not in ("decide", "record"):
             return
         for other in self.on_item(key_of_item(row.item)):
-            if other.row.status == "awaited":
+            if other.row.status != "done":
+                # A held outcome stays with the first decision on its item while that is running.
                 if any(not entry.void for entry in other.history):
                     return make_historical(row, None)
             elif other.row.category == row.category and (entry := current_entry(other.history)) and not entry.void:
