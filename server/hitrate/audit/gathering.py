@@ -2,7 +2,7 @@
 
 import math
 from array import array
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from hitrate.audit.kinds import Settler, microseconds
 from hitrate.audit.models import Arrays, Kind, class_counts
-from hitrate.domain.errors import HitrateError
+from hitrate.domain.errors import HitrateError, OptionHint
 from hitrate.files.import_models import BadRow, FileRow
 
 _TYPE_CODES = "Iiddqd"
@@ -19,8 +19,9 @@ _REFS_HASHED_AT_ONCE = 50_000
 
 
 class Gathered:
-    def __init__(self, settler: Settler) -> None:
+    def __init__(self, settler: Settler, spell: Callable[[OptionHint], str]) -> None:
         self.settler = settler
+        self._spell = spell
         self.bad_rows: list[BadRow] = []
         self.unscored_lines: list[int] = []
         self._kinds: dict[Kind, int] = {}
@@ -63,7 +64,7 @@ class Gathered:
         settled, taken = self.settler.settle(rows)
         for row, result in zip(rows, taken.results, strict=True):
             if isinstance(result, HitrateError):
-                self.bad_rows.append(BadRow(row.line, result.code, result.message))
+                self.bad_rows.append(BadRow(row.line, result.code, result.worded(self._spell)))
             elif row.unscored and result.status == "skipped":
                 self.unscored_lines.append(row.line)
         if settled is not None:

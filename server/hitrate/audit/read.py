@@ -1,7 +1,7 @@
 """From a file or a data frame to validated columns."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from functools import partial
 from heapq import merge
 from io import IOBase
@@ -16,6 +16,7 @@ from hitrate.audit.gathering import Gathered
 from hitrate.audit.kinds import Settler
 from hitrate.audit.models import DecisionColumns
 from hitrate.domain.bins import BinQuery
+from hitrate.domain.errors import OptionHint, as_flag
 from hitrate.files.block_sources import Blocks, blocks_of
 from hitrate.files.blocks import LINE
 from hitrate.files.columns import RESULT_FIELDS
@@ -24,27 +25,30 @@ from hitrate.files.labels import Relabel, fit_labels
 from hitrate.files.sources import OpenFile, open_file, open_frame, open_source
 
 
-def read_columns(source: object, options: FileOptions, query: BinQuery) -> DecisionColumns:
+def read_columns(
+    source: object, options: FileOptions, query: BinQuery, spell: Callable[[OptionHint], str] = as_flag
+) -> DecisionColumns:
     """Read a path, a seekable binary file, or a pandas, Polars or Arrow table, as an import into an empty ledger would.
 
-    Raises `Invalid` for a file that is refused whole. `query` says which values of each row are worth keeping.
+    Raises `Invalid` for a file that is refused whole. `query` says which values of each row are worth keeping, and
+    `spell` words the options that a bad row's message names.
     """
     if isinstance(source, Path):
         with open_file(source) as file:
-            return read_columns(file, options, query)
+            return read_columns(file, options, query, spell)
     if isinstance(source, IOBase):
         with open_source(cast(BinaryIO, source), options) as opened:
-            return _read(opened, query)
-    return _read(open_frame(source, options), query)
+            return _read(opened, query, spell)
+    return _read(open_frame(source, options), query, spell)
 
 
-def _read(source: OpenFile, query: BinQuery) -> DecisionColumns:
+def _read(source: OpenFile, query: BinQuery, spell: Callable[[OptionHint], str]) -> DecisionColumns:
     reader, options = source.reader, source.reader.options
     blocks = blocks_of(source) if can_check(reader) else None
     relabel = fit_labels(
         source.read, reader.fields, options, partial(distinct_rows, blocks, reader) if blocks else None
     )
-    gathered = Gathered(Settler(query, options.positive))
+    gathered = Gathered(Settler(query, options.positive), spell)
     if blocks:
         for block in blocks.read():
             gather_block(gathered, block, blocks, reader, relabel)

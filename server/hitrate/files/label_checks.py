@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from hitrate.domain.errors import Invalid
+from hitrate.domain.errors import Invalid, OptionHint
 from hitrate.domain.question import LETTERS, Option, comparable, find_option, fold
 
-AS_WRITTEN = "If the file is right as it stands, add --as-written."
+AS_WRITTEN = ("If the file is right as it stands, add ", OptionHint("as-written"), ".")
 _WHOLE_NUMBER = re.compile(r"\s*(\d{1,9})(?:\.0+)?\s*")
 _OPPOSITES = {"1": "0", "0": "1", "true": "false", "false": "true", "yes": "no", "no": "yes"}
 _LABELS_KEPT = 10_000
@@ -41,7 +41,9 @@ def option_at(field: str, text: str, options: Sequence[Option], count: int | Non
     """The id or letter of the option whose number is `text`, among `count` that are numbered from `first`."""
     number, last = whole_number(text), (count or len(LETTERS)) + first - 1
     if number is None or not first <= number <= last:
-        raise Invalid(f"{field} is not a number from {first} to {last}, as --index-from {first} needs.")
+        raise Invalid(
+            f"{field} is not a number from {first} to {last}, as ", OptionHint("index-from", str(first)), " needs."
+        )
     return options[number - first].id if options else LETTERS[number - first]
 
 
@@ -55,8 +57,12 @@ def check_not_indexes(field: str, values: Iterable[tuple[str, Sequence[Option]]]
         unnamed = unnamed or not names_option(options, text)
     if unnamed:
         raise Invalid(
-            f"{field} seems to hold each option's number, not its id or text. Say how they are counted, "
-            f"with --index-from 0 or --index-from 1. {AS_WRITTEN}"
+            f"{field} seems to hold each option's number, not its id or text. Say how they are counted, with ",
+            OptionHint("index-from", "0"),
+            " or ",
+            OptionHint("index-from", "1"),
+            ". ",
+            *AS_WRITTEN,
         )
 
 
@@ -83,5 +89,8 @@ def check_answers_meet_choices(rows: Iterable[Answered]) -> None:
     if count > 2 or len(answers) > 1:
         raise Invalid(
             f"In {count:,} rows, no choice is ever among the answers in best, so all would be misses. Spell the two "
-            f"alike, or name other columns with --map. {AS_WRITTEN}"
+            "alike, or name other columns with ",
+            OptionHint("map"),
+            ". ",
+            *AS_WRITTEN,
         )

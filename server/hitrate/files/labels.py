@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import partial
 
-from hitrate.domain.errors import Invalid
+from hitrate.domain.errors import Invalid, OptionHint
 from hitrate.domain.requests import RecordRequest
 from hitrate.files.cells import SCORE_FIELDS
 from hitrate.files.import_models import FileOptions, FileRow
@@ -31,7 +31,12 @@ def fit_labels(
     changes: list[Callable[[FileRow], None]] = []
     relabel, distinct = partial(_changed, changes), distinct or read
     if options.positive is not None and "confidence" not in fields:
-        raise Invalid("--positive needs the chance of that class, as in --map confidence=COLUMN.")
+        raise Invalid(
+            OptionHint("positive"),
+            " needs the chance of that class, as in ",
+            OptionHint("map", "confidence=COLUMN"),
+            ".",
+        )
     if options.index_from is not None:
         by_number = "choice" in fields and _choices_are_numbers(distinct(), options.index_from)
         changes.append(partial(_read_indexes, first=options.index_from, choice_too=by_number))
@@ -96,7 +101,7 @@ def _read_indexes(row: FileRow, *, first: int, choice_too: bool) -> None:
         row.index_from = first
         return
     if not (count := _option_count(record)):
-        raise Invalid("--index-from needs options or probabilities to count in.")
+        raise Invalid(OptionHint("index-from"), " needs options or probabilities to count in.")
     if choice_too and record.choice is not None:
         choice = option_at("choice", record.choice, record.offered, count, first)
         row.record = record.model_copy(update={"choice": choice})

@@ -5,12 +5,13 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from decimal import Decimal
 
-from hitrate.domain.errors import Invalid
+from hitrate.domain.errors import Invalid, OptionHint
 from hitrate.domain.question import comparable, find_option
 from hitrate.domain.requests import RecordRequest
 from hitrate.files.import_models import FileRow
 from hitrate.files.label_checks import AS_WRITTEN, opposite
 
+_POSITIVE = OptionHint("positive")
 _FEWEST_ROWS = 4
 _ENOUGH_OF_EACH = 500
 _ENOUGH_WITHOUT_CHOICES = 20_000
@@ -61,7 +62,10 @@ def check_scores_are_of_choices(rows: Iterable[FileRow]) -> None:
     if two_classes and len(chosen) <= 2 and (not chosen or _follows_the_score(list(chosen.values()))):
         raise Invalid(
             "confidence seems to be the chance of one class of two, not of the choice that was made. "
-            f"Name that class, as in --positive 1. {AS_WRITTEN}"
+            "Name that class, as in ",
+            OptionHint("positive", "1"),
+            ". ",
+            *AS_WRITTEN,
         )
 
 
@@ -87,8 +91,11 @@ def find_negative(rows: Iterable[FileRow], positive: str) -> str | None:
                     others.setdefault(comparable(label), label)
             if len(others) > 1:
                 raise Invalid(
-                    "--positive must name one class of two, but choice and best hold two others. "
-                    "If one stands for no answer, name it with --missing."
+                    _POSITIVE,
+                    " must name one class of two, but choice and best hold two others. "
+                    "If one stands for no answer, name it with ",
+                    OptionHint("missing"),
+                    ".",
                 )
     # The choices must stay the same once the file has grown, whichever spelling its answers then have.
     usual = opposite(positive)
@@ -101,11 +108,11 @@ def with_chance_of_choice(row: FileRow, record: RecordRequest, positive: str, ne
     """Return the record with a choice, by default the likelier class, and its chance as the confidence."""
     chance, options, choice = record.confidence, record.offered, record.choice
     if chance is None or record.probabilities:
-        raise Invalid("--positive needs a confidence, and no probabilities.")
+        raise Invalid(_POSITIVE, " needs a confidence, and no probabilities.")
     if options:
-        index = find_option(options, positive, "--positive")
+        index = find_option(options, positive, "The positive class")
         if index is None or len(options) != 2:
-            raise Invalid("--positive must name one of two options.")
+            raise Invalid(_POSITIVE, " must name one of two options.")
         positive, negative = options[index].id, options[1 - index].id
     if choice is None:
         if row.outcome is not None and row.outcome.correct is not None:

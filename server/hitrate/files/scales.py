@@ -5,14 +5,15 @@ from collections.abc import Iterable, Iterator, Sequence
 from decimal import Decimal
 from itertools import islice
 
-from hitrate.domain.errors import Invalid
+from hitrate.domain.errors import Invalid, OptionHint
 from hitrate.domain.question import fold
-from hitrate.files.import_models import FileOptions, LinearScale, LogScale
+from hitrate.files.import_models import BadCell, FileOptions, LinearScale, LogScale
 
 ROUNDING_ERROR = 1e-4
 """How far past 0 or 1 the arithmetic of a model may leave a probability."""
 _LOG_SCALES: dict[str, LogScale] = {"log": "log", "logit": "logit"}
-_FOR_WORDS = "Give a word its score with --words, or name it with --missing"
+_SCALE, _WORDS, _AS_PERCENT = OptionHint("scale"), OptionHint("words"), OptionHint("percent")
+_FOR_WORDS = ("Give a word its score with ", _WORDS, ", or name it with ", OptionHint("missing"))
 _PERCENT = LinearScale(100)
 _RATING_TOP = 10
 _SAMPLED_SCORES = 1_000
@@ -26,7 +27,7 @@ def read_scale(text: str) -> LinearScale | LogScale:
     top = plain_number(text)
     if top is None or not 1 <= top < math.inf:
         raise Invalid(
-            "--scale takes log, logit, or the score that stands for certainty, such as 10 for ratings out of ten."
+            _SCALE, " takes log, logit, or the score that stands for certainty, such as 10 for ratings out of ten."
         )
     return LinearScale(top)
 
@@ -38,9 +39,9 @@ def read_words(given: Iterable[str]) -> dict[str, float]:
         word, _, number = pair.rpartition("=")
         score = plain_number(number)
         if not word.strip() or score is None or not 0 <= score <= 1:
-            raise Invalid("--words takes words with their scores from 0 to 1, such as high=0.9,low=0.3.")
+            raise Invalid(_WORDS, " takes words with their scores from 0 to 1, such as high=0.9,low=0.3.")
         if fold(word) in words:
-            raise Invalid(f"--words names {word.strip()!r} twice.")
+            raise Invalid(_WORDS, f" names {word.strip()!r} twice.")
         words[fold(word)] = score
     return words
 
@@ -70,9 +71,9 @@ def read_score(text: str, options: FileOptions) -> float:
         # 70.1 / 100 is not the float nearest to 0.701, and a score on an edge would change bins.
         return float(Decimal(number.replace(",", ".")) / Decimal(str(scale.top)))
     if score is None:
-        raise ValueError(f"{_NOT_A_SCORE}, such as 0.85 or 85%. {_FOR_WORDS}")
+        raise BadCell(f"{_NOT_A_SCORE}, such as 0.85 or 85%. ", *_FOR_WORDS)
     if not -ROUNDING_ERROR <= score <= 1 + ROUNDING_ERROR:
-        raise ValueError(f"{_NOT_A_SCORE}. {_advice(score)}" if math.isfinite(score) else _NOT_A_SCORE)
+        raise BadCell(f"{_NOT_A_SCORE}. ", *_advice(score)) if math.isfinite(score) else ValueError(_NOT_A_SCORE)
     return min(max(score, 0.0), 1.0)
 
 
@@ -101,7 +102,9 @@ def _from_log(number: float, scale: LogScale) -> float:
         odds = math.exp(-abs(number))
         return (1 if number >= 0 else odds) / (1 + odds)
     if number > ROUNDING_ERROR:
-        raise ValueError("is above 0, so it is not the logarithm of a probability. For log-odds, use --scale logit")
+        raise BadCell(
+            "is above 0, so it is not the logarithm of a probability. For log-odds, use ", OptionHint("scale", "logit")
+        )
     return math.exp(min(number, 0))
 
 
@@ -116,11 +119,11 @@ def check_scale(scores: Iterator[float], options: FileOptions) -> None:
     sample = list(islice(scores, _SAMPLED_SCORES))
     # One number below 0, however often it comes, is more likely a mark for a score that is missing.
     if len(negative := {score for score in sample if score < 0}) > max(1, len(sample) // 20):
-        raise Invalid(f"Scores run from 0 to {top:g}, but the file's are like {min(negative):g}. {_advice(-1)}.")
+        raise Invalid(f"Scores run from 0 to {top:g}, but these are like {min(negative):g}. ", *_advice(-1), ".")
     sample = [score for score in sample if score > 0]
     large = [score for score in sample if score > top]
     if large and len(large) > (max(1, len(sample) - len(large)) if scale is None else max(1, len(sample) // 20)):
-        raise Invalid(f"Scores run from 0 to {top:g}, but the file's are like {max(large):g}. {_advice(max(large))}.")
+        raise Invalid(f"Scores run from 0 to {top:g}, but these are like {max(large):g}. ", *_advice(max(large)), ".")
     highest = max(sample, default=0)
     if top == 1 or not highest:
         return
@@ -128,12 +131,17 @@ def check_scale(scores: Iterator[float], options: FileOptions) -> None:
     while highest <= enough and (score := next(scores, None)) is not None:
         highest = max(highest, score)
     if highest < 1:
-        flag = "--percent" if options.percent else "--scale"
-        raise Invalid(f"No score is above 1, so the file holds fractions already. Leave {flag} off.")
+        flag = _AS_PERCENT if options.percent else _SCALE
+        raise Invalid("No score is above 1, so the file holds fractions already. Leave ", flag, " off.")
     if highest <= enough:
         raise Invalid(
-            f"No score is above {_RATING_TOP}, so they look like ratings. In place of --percent, name the top of "
-            "their scale, as in --scale 10. If they are percentages, that is --scale 100."
+            f"No score is above {_RATING_TOP}, so they look like ratings. In place of ",
+            _AS_PERCENT,
+            ", name the top of their scale, as in ",
+            OptionHint("scale", "10"),
+            ". If they are percentages, that is ",
+            OptionHint("scale", "100"),
+            ".",
         )
 
 
@@ -141,11 +149,16 @@ def _scale_of(options: FileOptions) -> LinearScale | LogScale | None:
     return _PERCENT if options.percent else options.scale
 
 
-def _advice(score: float) -> str:
+def _advice(score: float) -> list[str | OptionHint]:
     if score < 0:
-        return "For log-probabilities, add --scale log, and for logits --scale logit"
+        return [
+            "For log-probabilities, add ",
+            OptionHint("scale", "log"),
+            ", and for logits ",
+            OptionHint("scale", "logit"),
+        ]
     if score <= _RATING_TOP:
-        return "For ratings, name the top of their scale, as in --scale 10"
+        return ["For ratings, name the top of their scale, as in ", OptionHint("scale", "10")]
     if score <= _PERCENT.top:
-        return "For percentages, add --percent. For another scale, name its top with --scale"
-    return "Name the top of the scale with --scale"
+        return ["For percentages, add ", _AS_PERCENT, ". For another scale, name its top with ", _SCALE]
+    return ["Name the top of the scale with ", _SCALE]

@@ -7,7 +7,7 @@ from fastapi import APIRouter, Query, Request, Response
 
 from hitrate.decisions import outcomes, read
 from hitrate.domain.answers import HeldPage, Page, Problem, Receipt, Receipts
-from hitrate.domain.errors import HitrateError, Invalid, OptionHint
+from hitrate.domain.errors import HitrateError, Invalid, OptionHint, as_flag
 from hitrate.domain.fields import parse
 from hitrate.domain.grades import GradeRequest
 from hitrate.domain.requests import OutcomeRequest, OutcomeRules
@@ -64,8 +64,10 @@ def _receipt_of_line(line: int, result: Receipt | HitrateError) -> Receipt:
 
 
 def _as_parameter(option: OptionHint) -> str:
-    """Spell an option of the CSV reader as a request gives it."""
-    return f"text/csv; charset={option.value}" if option.name == "encoding" else f"?{option.name}={option.value}"
+    """Spell an option of the CSV reader as a request gives it, or as a flag if only `hitrate import` takes it."""
+    if option.name == "encoding":
+        return f"text/csv; charset={option.value}"
+    return f"?{option.name}={option.value}" if option.name in CsvRules.model_fields else as_flag(option)
 
 
 @router.post(

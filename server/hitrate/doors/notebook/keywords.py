@@ -1,26 +1,20 @@
-"""Errors in the words of a Python call. The readers of files name the command line's flags."""
+"""Errors in the words of a Python call."""
 
-import re
+import shlex
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from hitrate.domain.errors import Invalid
+from hitrate.domain.errors import Invalid, OptionHint
 
-_SWITCH = re.compile(r"(?<!\S)--(percent|as-written)\b")
-_MAP = re.compile(r"(?<!\S)--map (?:'([^']*=[^']*)'|([^\s=]+=\S*?)(?=[.,]?(?:\s|$)))")
-_BARE_MAP = re.compile(r"(?<!\S)--map\b")
-_VALUED = re.compile(
-    r"(?<!\S)--(scale|positive|index-from|words|missing|dates|chart|rows|by)\b(?: (\d+|logit|log|dmy|classes)\b)?"
-)
+_SWITCHES = ("percent", "as-written")
 
 
-def in_keywords(message: str) -> str:
-    """Spell each flag in a message as `hitrate.report` and its result take it."""
-    message = message.replace("The file's", "The frame's").replace("the file's", "the frame's")
-    message = _SWITCH.sub(lambda flag: f"{flag[1].replace('-', '_')}=True", message)
-    message = _MAP.sub(lambda flag: _columns(flag[1] or flag[2]), message)
-    message = _BARE_MAP.sub(lambda flag: "a keyword argument" if flag.start() else "A keyword argument", message)
-    return _VALUED.sub(lambda flag: _keyword(flag[1].replace("-", "_"), flag[2] or ""), message)
+def as_keyword(option: OptionHint) -> str:
+    """Spell an option as `hitrate.report` and its result take it."""
+    if option.name == "map":
+        return _columns(option.value) if option.value else "a keyword argument"
+    value = "True" if option.name in _SWITCHES else repr(option.value) if option.value.isalpha() else option.value
+    return f"{option.name.replace('-', '_')}={value}"
 
 
 @contextmanager
@@ -29,13 +23,12 @@ def naming_keywords() -> Iterator[None]:
     try:
         yield
     except Invalid as error:
-        raise Invalid(in_keywords(error.message)) from None
+        message = error.worded(as_keyword)
+        if error.args[0] == OptionHint("map"):
+            message = message[0].upper() + message[1:]
+        raise Invalid(message, fields=error.fields) from None
 
 
-def _columns(pairs: str) -> str:
-    places = (pair.partition("=") for pair in pairs.split(","))
+def _columns(quoted_pairs: str) -> str:
+    places = (pair.partition("=") for pair in "".join(shlex.split(quoted_pairs)).split(","))
     return ", ".join(f"{field}={column!r}" for field, _, column in places)
-
-
-def _keyword(name: str, value: str) -> str:
-    return f"{name}={value!r}" if value.isalpha() else f"{name}={value}"

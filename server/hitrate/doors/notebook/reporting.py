@@ -1,7 +1,6 @@
 """`hitrate.report`."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from typing import Any, Literal
 
 from hitrate.audit.read import read_columns
@@ -13,7 +12,7 @@ from hitrate.domain.phrases import counted
 from hitrate.domain.question import number_as_text
 from hitrate.domain.specs import DECILES, Spec, SpecRequest
 from hitrate.doors.notebook.frame_report import FrameReport
-from hitrate.doors.notebook.keywords import in_keywords, naming_keywords
+from hitrate.doors.notebook.keywords import as_keyword, naming_keywords
 from hitrate.files.columns import field_named
 from hitrate.files.import_models import BadRow, DateOrder, FileOptions
 from hitrate.files.scales import read_scale, read_words
@@ -100,13 +99,12 @@ def report(
             as_written=as_written,
         )
         spec = _spec(edges)
-        read = read_columns(frame, options, query)
+        read = read_columns(frame, options, query, as_keyword)
         if read.bad_rows and not skip_bad_rows:
             raise _bad_rows_error(read.bad_rows)
-        bad_rows = [replace(row, message=in_keywords(row.message)) for row in read.bad_rows]
         if read.suggestion:
             raise Invalid("No column holds an outcome. Name one with correct= or best=.", *read.suggestion)
-        return FrameReport(report_of(read, spec, score), query, bad_rows, read.unscored)
+        return FrameReport(report_of(read, spec, score), query, read.bad_rows, read.unscored)
 
 
 def _column_names(given: Mapping[str, object]) -> dict[str, str]:
