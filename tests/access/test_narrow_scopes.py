@@ -27,7 +27,8 @@ QUESTION = {"task", "option", "ref"}
 OPEN = {
     "figures": {
         *("/", "/overview.csv", "/judge", "/judge/bins.csv", "/judge/thresholds.csv", "/judge/periods.csv"),
-        *("/v1/bins", "/v1/report", "/v1/specs", "/v1/actions", "/metrics", "/settings/specs"),
+        "/judge/comparison.csv",
+        *("/v1/bins", "/v1/report", "/v1/specs", "/v1/actions", "/v1/savings", "/metrics", "/settings/specs"),
     },
     "review": {"/", "/review", "/review.csv", "/v1/queue"},
 }
@@ -110,7 +111,7 @@ def test_the_judges_page_is_not_given_a_choices_name(http, ledger, admin):
 
 def test_a_reviewer_answers_skips_and_undoes(planted, url, new_token, api):
     with visiting(url, new_token("review")) as browser:
-        page = browser.open().press("Skip").press("Undo").press("Save", best="another")
+        page = browser.open().press("Skip").press("Undo").press("Save", best="another").press("Keep it as typed")
         assert (page.status, page.press("Undo").status) == (200, 200)
 
 

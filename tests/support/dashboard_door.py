@@ -24,8 +24,8 @@ class DashboardDoor(Door):
         if tool == "get_result":
             return _read_decision(self.dashboard.open(f"/decisions/{fields.pop('job_id')}", **fields))
         if tool == "bin_table":
-            overview = self.dashboard.open("/", **fields)
-            links = overview.html.select('h3 a[href^="/judge"]')
+            overview = self.dashboard.open("/", sort="name", **fields)
+            links = overview.html.select('.ranking a[href^="/judge"]')
             return {"tables": [_read_table(self.dashboard.open(link["href"])) for link in links]}
         try:
             return to_jsonable_python(asyncio.run(TOOLS[tool].run(self.ledger, self.caller, fields)))
@@ -49,7 +49,7 @@ def _read_decision(page):
 
 
 def _read_table(page):
-    [summary] = page.texts(".summary .muted")
+    summary = page.texts(".summary .muted")[0]
     counts = {}
     for part in summary.split(" · "):
         count, _, name = part.partition(" ")

@@ -15,6 +15,13 @@ def list_alerts(ledger: Ledger, caller: Caller, query: AlertQuery) -> Alerts:
     return Alerts(alerts=found[: query.limit], more=len(found) > query.limit)
 
 
+def count_alerts(ledger: Ledger, caller: Caller, query: AlertQuery) -> int:
+    """Count the alerts that match the query, whatever its limit."""
+    caller.require("read")
+    with ledger.store.reading() as tx:
+        return alerts.count_alerts(tx, caller.project, query, ledger.clock())
+
+
 def dismiss_alert(ledger: Ledger, caller: Caller, alert_id: int) -> Alert:
     """Close an alert by hand. It stays in the list."""
     caller.require("admin")

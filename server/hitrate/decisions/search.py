@@ -1,10 +1,20 @@
 """Searching decisions for the dashboard. No index orders them by score, so they are sorted a window at a time."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import asdict, replace
 
-from hitrate.decisions.queries.search import Search, read_window
-from hitrate.decisions.search_models import BrowseQuery, Cursor, DecisionSummary, Names, SearchPage, SortKey
+from hitrate.decisions.queries.search import NOT_DONE, Search, count_window, find_exact, find_held, read_window
+from hitrate.decisions.search_models import (
+    BrowseQuery,
+    Cursor,
+    DecisionSummary,
+    HeldMatches,
+    Names,
+    SearchPage,
+    SortKey,
+)
 from hitrate.domain.access import Caller
+from hitrate.domain.answers import HeldOutcome
 from hitrate.domain.errors import Invalid, UnknownSpec
 from hitrate.domain.filters import Moment
 from hitrate.domain.rows import Series
@@ -12,12 +22,15 @@ from hitrate.ledger.context import Ledger
 from hitrate.ledger.current import read_current
 from hitrate.store.database import Transaction
 from hitrate.store.decisions import last_seq
+from hitrate.store.outcomes import count_held
 from hitrate.store.series import list_series
 from hitrate.store.specs import read_specs
-from hitrate.store.time_order import moment_before_latest
+from hitrate.store.time_order import moment_before_latest, start_of_latest
 
 WINDOW = 200_000
 _WINDOWS_A_PAGE = 3
+_DOWNLOADED_AT_ONCE = 10_000
+_HELD_SHOWN = 20
 
 
 def list_names(ledger: Ledger, caller: Caller) -> Names:
@@ -28,6 +41,7 @@ def list_names(ledger: Ledger, caller: Caller) -> Names:
     return Names(
         categories=sorted({series.category for series in all_series}),
         judges=sorted({series.judge for series in all_series if series.judge}),
+        versions=sorted({series.version for series in all_series if series.version}),
         specs=list(specs),
     )
 
@@ -36,24 +50,63 @@ def browse(ledger: Ledger, caller: Caller, query: BrowseQuery) -> SearchPage:
     """Return a page of the decisions that match the query, from the latest window back."""
     caller.require("read")
     with read_current(ledger, caller.project, "rows") as tx:
-        specs, series = read_specs(tx, caller.project), list_series(tx, caller.project)
-        if (spec := specs.get(query.spec)) is None:
-            raise UnknownSpec(query.spec, list(specs))
-        if query.bin is not None and query.bin >= len(spec.bins):
-            raise Invalid(f"bin must be from 0 to {len(spec.bins) - 1} in this spec.")
-        search = Search(caller.project, query, spec, _series_ids(series, query))
+        search = _search_of(tx, caller.project, query)
         lines, cursor, in_windows = _page(tx, search)
+        totals = count_window(tx, search, _floor(tx, search, None))
     return SearchPage(
         lines=lines,
+        totals=totals,
+        exact=bool(search.exact),
         next_cursor=None if cursor is None else str(cursor),
         in_windows=in_windows,
-        edges=None if query.bin is None else spec.bins[query.bin],
+        edges=None if query.bin is None else search.spec.bins[query.bin],
     )
+
+
+def browse_all(ledger: Ledger, caller: Caller, query: BrowseQuery) -> Iterator[DecisionSummary]:
+    """Return every decision that matches the query, to be read a part at a time. A bad query is refused at once."""
+    caller.require("read")
+    with read_current(ledger, caller.project, "rows") as tx:
+        search = _search_of(tx, caller.project, query)
+
+    def read() -> Iterator[DecisionSummary]:
+        cursor: Cursor | None = Cursor()
+        while cursor is not None:
+            part = query.model_copy(update={"limit": _DOWNLOADED_AT_ONCE, "cursor": str(cursor)})
+            with ledger.store.reading() as tx:
+                lines, cursor, _ = _page(tx, replace(search, query=part))
+            yield from lines
+
+    return read()
+
+
+def search_held(ledger: Ledger, caller: Caller, text: str) -> HeldMatches:
+    """Find the held outcomes whose ref contains `text`."""
+    caller.require("read", "outcomes")
+    with ledger.store.reading() as tx:
+        total, found = find_held(tx, caller.project, text, _HELD_SHOWN)
+    return HeldMatches(total=total, held=[HeldOutcome(ref=ref, **asdict(entry)) for ref, entry in found])
+
+
+def total_held(ledger: Ledger, caller: Caller) -> int:
+    caller.require("read", "outcomes")
+    with ledger.store.reading() as tx:
+        return count_held(tx, caller.project)
+
+
+def _search_of(tx: Transaction, project: str, query: BrowseQuery) -> Search:
+    specs, series = read_specs(tx, project), list_series(tx, project)
+    if (spec := specs.get(query.spec)) is None:
+        raise UnknownSpec(query.spec, list(specs))
+    if query.bin is not None and query.bin >= len(spec.bins):
+        raise Invalid(f"bin must be from 0 to {len(spec.bins) - 1} in this spec.")
+    exact = [] if query.find is None or query.partial else find_exact(tx, project, query.find)
+    return Search(project, query, spec, _series_ids(series, query), exact)
 
 
 def _series_ids(by_id: Mapping[int, Series], query: BrowseQuery) -> Collection[int] | None:
     sent = query.model_dump(include=set(Series._fields))
-    if query.outcome in ("running", "failed") or not any(sent.values()):
+    if query.outcome in NOT_DONE or not any(sent.values()):
         return None
     exact = ("judge", "signal", "version") if query.scale else ()
     wanted = {name: value for name, value in sent.items() if value is not None or name in exact}
@@ -83,10 +136,8 @@ def _floor(tx: Transaction, search: Search, top: Moment | None) -> Moment | None
 
     The window of a few series reaches further back, past the rows of the others.
     """
-    if search.query.find is not None or last_seq(tx) - search.after_seq <= WINDOW:
+    if search.exact or last_seq(tx) - search.after_seq <= WINDOW:
         return None
-    of_ledger = moment_before_latest(tx, None, WINDOW, top)
-    if of_ledger is None or search.series_ids is None:
-        return of_ledger
-    of_series = moment_before_latest(tx, search.series_ids, WINDOW, top)
-    return None if of_series is None else min(of_ledger, of_series)
+    if search.series_ids is None:
+        return moment_before_latest(tx, None, WINDOW, top)
+    return start_of_latest(tx, search.series_ids, WINDOW, top)

@@ -1,11 +1,15 @@
 """How a judge's hit rate and automation in a category have grown."""
 
+from collections.abc import Collection
+
 from hitrate.domain.access import Caller
 from hitrate.domain.examples import SIMILARITY
 from hitrate.domain.fields import Reply
+from hitrate.domain.filters import Moment, PeriodFilter
 from hitrate.learning.queries.curve import count_runs
 from hitrate.ledger.context import Ledger
 from hitrate.ledger.current import read_current
+from hitrate.store.database import Transaction
 from hitrate.store.series import list_series
 
 
@@ -28,9 +32,16 @@ def learning_curve(
     caller.require("read")
     with read_current(ledger, caller.project, "rows") as tx:
         series = list_series(tx, caller.project, category, judge=judge)
-        runs = count_runs(tx, [key for key, each in series.items() if judge or each.signal == SIMILARITY], points)
+        wanted = [key for key, each in series.items() if judge or each.signal == SIMILARITY]
+        return read_curve(tx, wanted, points, PeriodFilter())
+
+
+def read_curve(
+    tx: Transaction, series_ids: Collection[int], points: int, period: PeriodFilter, after: Moment | None = None
+) -> list[CurvePoint]:
+    """Split the series' live decisions, of the period and later than `after`, into runs of equal length."""
     curve: list[CurvePoint] = []
-    for run in runs:
+    for run in count_runs(tx, series_ids, points, period, after):
         curve.append(
             CurvePoint(
                 through=run.decisions + (curve[-1].through if curve else 0),

@@ -71,11 +71,6 @@ def version_view(policy: Policy, category: str | None) -> PolicyVersion:
     )
 
 
-def series_view(series: Series, router: Router) -> SeriesPolicy:
-    """Returns where a series' bins stand, without the outlook, which needs rows read."""
-    return _series_view(series, router, _band_views(router))
-
-
 def series_outlook(tx: Transaction, series_id: int, series: Series, router: Router, now: datetime) -> SeriesPolicy:
     """Returns where one series' bins stand, with their forecasts."""
     bands = _band_views(router)

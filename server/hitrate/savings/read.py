@@ -5,17 +5,19 @@ from datetime import date
 
 from hitrate.domain.access import Caller
 from hitrate.domain.errors import Invalid
+from hitrate.domain.filters import Moment
 from hitrate.domain.specs import DECILES
 from hitrate.ledger.context import Ledger
 from hitrate.ledger.current import read_current
 from hitrate.policy.route import read_routers
 from hitrate.policy.rules import Rules
 from hitrate.savings.models import CategorySavings, Savings, SavingsQuery, WeekSavings
-from hitrate.savings.queries.weeks import count_weeks, start_of_latest
+from hitrate.savings.queries.weeks import count_weeks
 from hitrate.savings.stats.figures import WeekCounts, figures_of, grouped
 from hitrate.store.series import list_series
 from hitrate.store.specs import read_specs
 from hitrate.store.tallies import read_tallies
+from hitrate.store.time_order import start_of_latest
 
 LATEST_DECISIONS = 100_000
 """The most decisions that are read when no `since` is asked for."""
@@ -32,7 +34,8 @@ def read_savings(ledger: Ledger, caller: Caller, query: SavingsQuery) -> Savings
         routers = read_routers(tx, project, series, read_specs(tx, project), ledger.clock(), counted=False).by_series
         size = sum(tally.decisions for tally in read_tallies(tx, series.keys(), DECILES.name).values())
         if query.since is None and size > LATEST_DECISIONS:
-            after = start_of_latest(tx, series.keys(), LATEST_DECISIONS, query.until)
+            top = None if query.until is None else Moment(query.until, 0)
+            after = start_of_latest(tx, series.keys(), LATEST_DECISIONS, top)
         counts = count_weeks(tx, {key: router.fit for key, router in routers.items()}, query.since, query.until, after)
     if len({(series[count.series_id].category, count.week) for count in counts}) > MOST_WEEKS:
         raise Invalid(

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import fields
 from typing import Any
 
-from sqlalchemy import Select, and_, bindparam, case, func, null, select, tuple_, update
+from sqlalchemy import ColumnElement, Select, and_, bindparam, case, func, null, select, tuple_, update
 
 from hitrate.domain import limits
 from hitrate.domain.matching import answer_digest
@@ -98,15 +98,17 @@ def _held(project: str) -> Select[*tuple[Any, ...]]:
     )
 
 
-def list_held(tx: Transaction, project: str, after: tuple[int, int], limit: int) -> list[tuple[str, OutcomeRecord]]:
+def list_held(
+    tx: Transaction, project: str, after: tuple[int, int], limit: int, *conditions: ColumnElement[bool]
+) -> list[tuple[str, OutcomeRecord]]:
     """Return the entries that have not joined a decision, with their refs, oldest first."""
     place = (outcomes.c.seq, outcomes.c.position)
-    query = _held(project).where(tuple_(*place) > after).order_by(*place).limit(limit)
+    query = _held(project).where(tuple_(*place) > after, *conditions).order_by(*place).limit(limit)
     return [(row[0], OutcomeRecord(*row[1:])) for row in tx.execute(query)]
 
 
-def count_held(tx: Transaction, project: str) -> int:
-    return tx.execute(_held(project).with_only_columns(func.count())).scalar_one()
+def count_held(tx: Transaction, project: str, *conditions: ColumnElement[bool]) -> int:
+    return tx.execute(_held(project).where(*conditions).with_only_columns(func.count())).scalar_one()
 
 
 def find_actions(tx: Transaction, seqs: Collection[int]) -> set[tuple[int, Taken]]:

@@ -41,6 +41,16 @@ def moment_before_latest(
     return max(map(Moment._make, tx.execute(select(*MOMENT).where(in_values(tx, decisions.c.seq, seqs)))), default=None)
 
 
+def start_of_latest(
+    tx: Transaction, series_ids: Collection[int], count: int, top: Moment | None = None
+) -> Moment | None:
+    """Find an early moment after which the series have at most `count` decisions, or `None` if that is all of them."""
+    # Each is a bound. The series' is late where their sizes differ, and the ledger's where other projects are busier.
+    of_ledger = moment_before_latest(tx, None, count, top)
+    of_series = of_ledger and moment_before_latest(tx, series_ids, count, top)
+    return min(of_series, of_ledger) if of_series and of_ledger else None
+
+
 def _first(tx: Transaction, moments: Select[*tuple[Any, ...]]) -> Moment | None:
     row = tx.execute(moments).first()
     return None if row is None else Moment(*row)

@@ -1,4 +1,3 @@
-import json
 import re
 from datetime import timedelta
 from random import Random
@@ -6,7 +5,7 @@ from random import Random
 import pytest
 
 from hitrate.decisions import search
-from hitrate.reports import judge_page
+from hitrate.reports import judge_page, overview
 from tests.support.common import eventually
 
 one_database = pytest.mark.parametrize("database", ["sqlite"])
@@ -33,37 +32,41 @@ def filled(traffic, clock):
 
 
 def all_lines(page):
-    lines = []
+    """The list's download, after checking that its pages show the same decisions in the same order."""
+    lines, job_ids = page.download("Every match as CSV"), []
     while True:
-        lines += page.download("This page as CSV")
+        job_ids += [link["href"].removeprefix("/decisions/") for link in page.html.select(".lines th a")]
         if not (following := page.texts("[rel=next]")):
+            assert job_ids == [line["job_id"] for line in lines]
             return lines
         page = page.follow(following[0])
 
 
+def outcomes_in(home):
+    return home.rows("Judges")[0]["Outcomes"].split()[0]
+
+
 def test_the_pages_show_the_numbers_of_the_api(filled, dashboard, http):
     table, other = http.get("/v1/report").json()["tables"]
-    overview = dashboard.open()
-    assert overview.terms(".tiles") | {"Open alerts": ""} == {
-        "Decisions": "240",
-        "Automated": "0%",
-        "Outcomes owed": "24",
-        "Open alerts": "",
-    }
+    home = dashboard.open(sort="name")
+    assert home.terms(".tiles") == {"Saved": "0%", "Escaped": "0", "Left to people": "240", "Pending outcomes": "24"}
+    first = home.rows("Judges")[0]
+    columns = {"Hit rate": "hit_rate", "Gap": "gap", "AUROC": "auroc"}
+    assert [first[heading].split()[0] for heading in columns] == [shown(table[name]) for name in columns.values()]
     rates = {"Claims": shown(table["mean_confidence"]), "Is right": shown(table["hit_rate"])}
-    assert overview.terms(".judge") == rates | {"Outcomes": "108", "Automated": "0%", "Owed": "12"}
-    assert [float(row["ece"]) for row in overview.download("Every table as CSV")] == [table["ece"], other["ece"]]
+    assert home.follow("Diagrams").terms(".judge") == rates | {"Outcomes": "108", "Got auto": "0%", "Pending": "12"}
+    assert [float(row["ece"]) for row in home.download("Every table as CSV")] == [table["ece"], other["ece"]]
 
-    page = overview.follow("v1")
+    page = home.follow("v1")
     assert page.texts(".verdict") == [table["verdict"]["text"]]
-    names = ("mean_confidence", "hit_rate", "gap", "ece", "brier", "auroc")
+    names = ("mean_confidence", "hit_rate", "gap", "ece", "brier", "auroc", "expected_hit_rate")
     assert list(page.terms(".figures").values()) == [shown(table[name]) for name in names]
-    assert [(row["n"], row["Hit rate"], row["Action"]) for row in page.rows("Bins")] == [
+    assert [(row["n"], row["Hit rate"], row["New ones get"]) for row in page.rows("Bins")] == [
         (str(one["n"]), shown(one["hit_rate"]), one["action"].replace("_", " ")) for one in table["bins"]
     ]
     assert [int(row["hits"]) for row in page.download("Bins as CSV")] == [one["hits"] for one in table["bins"]]
     curve = page.download("Try a threshold as CSV")
-    assert [{name: float(value) for name, value in row.items()} for row in curve] == table["risk_coverage"]
+    assert [{name: float(row[name]) for name in table["risk_coverage"][0]} for row in curve] == table["risk_coverage"]
     assert page.download("Confusion matrix as CSV")[1]["keep"] == str(table["hits"])
 
     weeks = http.get("/v1/bins", params={"by": "week", "judge": "v1"}).json()["tables"]
@@ -86,7 +89,7 @@ def test_the_pages_show_the_numbers_of_the_api(filled, dashboard, http):
     filtered = page.press("Apply", since="2026-02-20")
     assert filtered.terms(".figures")["Hit rate"] == shown(recent["hit_rate"])
     assert len(all_lines(filtered.follow("See the decisions"))) == recent["n"] + recent["pending"]
-    assert "No outcomes yet" in page.press("Apply", since="2030-01-01").text
+    assert "No decisions in these dates" in page.press("Apply", since="2030-01-01").text
 
 
 def test_a_bin_leads_to_exactly_its_rows_with_the_confident_misses_first(filled, traffic, dashboard, api):
@@ -104,7 +107,9 @@ def test_a_bin_leads_to_exactly_its_rows_with_the_confident_misses_first(filled,
 
 def test_a_large_ledger_is_read_a_part_at_a_time_and_says_so(filled, dashboard, http, monkeypatch):
     monkeypatch.setattr(search, "WINDOW", 25)
+    monkeypatch.setattr(search, "_DOWNLOADED_AT_ONCE", 11)
     monkeypatch.setattr(judge_page, "LATEST", 40)
+    monkeypatch.setattr(overview, "LATEST", 40)
     for query in ({"outcome": "pending"}, {"category": "default", "outcome": "miss"}, {"judge": "v1"}):
         wanted = [one["job_id"] for one in http.get("/v1/decisions", params=query | {"limit": 500}).json()["decisions"]]
         assert [line["job_id"] for line in all_lines(dashboard.open("/decisions", limit=25, **query))] == wanted
@@ -113,7 +118,15 @@ def test_a_large_ledger_is_read_a_part_at_a_time_and_says_so(filled, dashboard, 
     assert "None so far" in dashboard.open("/decisions", outcome="void").text
     assert len(dashboard.open("/decisions", find=wanted[-1]).rows("Decisions")) == 1
 
-    page = dashboard.open().follow("v1")
+    assert "among the latest searched" in dashboard.open("/decisions").text
+
+    part = dashboard.open(sort="name")
+    aurocs = [table["auroc"] for table in http.get("/v1/report").json()["tables"]]
+    assert (
+        part.rows("Judges")[0]["AUROC"] != part.follow("Read every row").rows("Judges")[0]["AUROC"] == shown(aurocs[0])
+    )
+    assert [float(row["auroc"]) for row in part.download("Every table as CSV")] == aurocs
+    page = part.follow("v1")
     assert "drawn from the latest 40" in page.text
     assert "AUROC" not in page.text
     assert (sum(int(row["n"]) for row in page.rows("Bins")), page.rows("Thresholds")[-1]["n"]) == (108, "36")
@@ -123,6 +136,7 @@ def test_a_large_ledger_is_read_a_part_at_a_time_and_says_so(filled, dashboard, 
 
 @one_database
 def test_progress_toward_auto_and_the_share_automated(traffic, dashboard, http):
+    traffic.put(spot_check=0)
     traffic.settle([True] * 100)
     traffic.settle([False] * 50, confidence=0.55)
     to_go = http.get("/v1/policy").json()["series"][0]["bins"][9]["outcomes_to_go"]
@@ -132,11 +146,12 @@ def test_progress_toward_auto_and_the_share_automated(traffic, dashboard, http):
 
     traffic.settle([True] * 50)
     eventually(lambda: traffic.bin().action == "auto")
-    assert dashboard.open().terms(".judge")["Automated"] == dashboard.open().terms(".tiles")["Automated"] == "75.0%"
+    assert dashboard.open().rows("Judges")[0]["Got auto"] == dashboard.open().terms(".tiles")["Saved"] == "0%"
     traffic.act(traffic.settle([False]), "auto_applied")
+    assert dashboard.open().rows("Judges")[0]["Got auto"] == dashboard.open().terms(".tiles")["Saved"] == "0.5%"
     page = dashboard.open().follow("v1")
     assert page.rows("Bins")[9]["Toward auto"] == "Proven"
-    assert "Got auto 1 Applied, and right 0 Applied, and wrong 1" in page.text
+    assert "Got auto 1 Escaped 1 1 known Applied, and right 0 Applied, and wrong 1" in page.text
 
 
 @one_database
@@ -165,10 +180,10 @@ def test_a_decision_shows_its_input_and_its_history(dashboard, api, judge):
 def test_a_spec_declared_late_excludes_unless_the_page_says_exploratory(filled, dashboard):
     form = dashboard.open("/settings/specs")
     refused = form.press("Declare", name="halves", edges="0, half, 1")
-    assert (refused.status, refused.texts("[role=alert]")) == (422, ["edges.1 must be a number from 0 to 1."])
-    overview = refused.press("Declare", edges="0; 0.5 1").follow("halves")
-    assert (overview.terms(".judge")["Outcomes"], "120 excluded" in overview.text) == ("0", True)
-    page = overview.press("Apply", exploratory="true").follow("v1")
+    assert (refused.status, refused.texts("[role=alert]")) == (422, ["Edge 2 must be a number from 0 to 1."])
+    home = refused.press("Declare", edges="0; 0.5 1").follow("halves")
+    assert (outcomes_in(home), "120 excluded" in home.text) == ("0", True)
+    page = home.press("Apply", exploratory="true").follow("v1")
     assert page.html.select("main:has(.notice) .chart-reliability .exploratory")
     top = page.rows("Bins")[1]
     rows = page.follow("0.5–1")
@@ -178,40 +193,10 @@ def test_a_spec_declared_late_excludes_unless_the_page_says_exploratory(filled, 
 
 
 @one_database
-def test_the_policy_changes_only_after_a_dry_run_and_keeps_inheriting(traffic, dashboard, http):
-    def policy(**query):
-        return http.get("/v1/policy", params=query).json()
-
-    traffic.settle([True] * 200)
-    form = dashboard.open("/settings").press("Show", category="default")
-    assert "Apply these rules" not in form.text
-    refused = form.press("Try", max_error="lots", min_outcomes="20")
-    assert (refused.status, refused.texts("[role=alert]")) == (422, ["max_error must be a number from 0 to 1."])
-    tried = refused.press("Try", max_error="0.1", review="0.7", pin_0_lo="0", pin_0_action="refuse")
-    changes = {"max_error": 0.1, "min_outcomes": 20, "thresholds": {"review": 0.7}}
-    run = http.put("/v1/policy", json=changes | {"category": "default", "dry_run": True}).json()["dry_run"]
-    assert (tried.rows("Dry run")[0]["Automated"], policy()["version"]) == (str(run["automated"]), 0)
-
-    saved = tried.press("Apply these rules")
-    assert tried.press("Apply these rules").status == 409
-    traffic.put(outcome_due="2d", thresholds={"auto": 0.9})
-    own = policy(category="default")
-    assert (own["max_error"], own["min_outcomes"], own["outcome_due"]) == (0.1, 20, "P2D")
-    assert own["thresholds"] == {"auto": 0.9, "review": 0.7, "review_elevated": 0.45}
-    assert own["pins"] == [{"lo": 0, "hi": 0.1, "action": "refuse", "judge": None}]
-
-    again = dashboard.open(saved.response.url.raw_path.decode())
-    assert json.loads(again.press("Try").form("Apply these rules")[2]["change"]) == {"category": "default"}
-    again.press("Try", min_outcomes="", gain="1", loss="49", pin_0_action="").press("Apply these rules")
-    own = policy(category="default")
-    assert (own["max_error"], own["min_outcomes"], own["pins"]) == (0.02, 50, [])
-
-
-@one_database
 def test_an_empty_ledger_shows_commands_that_fill_it(dashboard, http):
     for address, body in re.findall(r"curl (\S+) .*? --json '(.*?)'", dashboard.open().text):
         http.post(address, content=body).raise_for_status()
-    assert dashboard.open().terms(".judge")["Outcomes"] == "1"
+    assert outcomes_in(dashboard.open()) == "1"
 
 
 @one_database

@@ -55,12 +55,20 @@ def add_alert(tx: Transaction, new: NewAlert, now: datetime) -> bool:
     return True
 
 
-def list_alerts(tx: Transaction, project: str, query: AlertQuery, now: datetime, limit: int) -> list[Alert]:
+def _matching(project: str, query: AlertQuery, now: datetime) -> list[ColumnElement[bool]]:
     wanted = {"project": project, "kind": query.kind, "category": query.category, "judge": query.judge}
     conditions = [alerts.c[name] == value for name, value in wanted.items() if value is not None]
     if query.open:
         conditions.append(alerts.c.open_until > now)
-    rows = _shown(now).where(*conditions, alerts.c.id > (query.after or 0))
+    return [*conditions, alerts.c.id > (query.after or 0)]
+
+
+def count_alerts(tx: Transaction, project: str, query: AlertQuery, now: datetime) -> int:
+    return tx.execute(select(func.count()).where(*_matching(project, query, now))).scalar_one()
+
+
+def list_alerts(tx: Transaction, project: str, query: AlertQuery, now: datetime, limit: int) -> list[Alert]:
+    rows = _shown(now).where(*_matching(project, query, now))
     rows = rows.order_by(alerts.c.id.desc() if query.order == "newest" else alerts.c.id).limit(limit)
     return [Alert(**row) for row in tx.execute(rows).mappings()]
 

@@ -1,11 +1,12 @@
 """Pages, downloads, redirects and errors, each with the headers that keep it private."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from http import HTTPStatus
+from itertools import chain
 from urllib.parse import quote
 
-from pydantic import BaseModel
-from starlette.responses import HTMLResponse, RedirectResponse, Response
+from starlette.responses import HTMLResponse, RedirectResponse, Response, StreamingResponse
 from starlette.types import Scope
 
 from hitrate.domain.errors import HitrateError, Unauthorized
@@ -25,6 +26,9 @@ _HEADERS = {
     "x-content-type-options": "nosniff",
     "cross-origin-resource-policy": "same-origin",
 }
+# Excel reads a file as UTF-8 only if it begins with this mark.
+_EXCEL_MARK = "\ufeff"
+_NAME_BYTES = 200
 
 
 def page(visit: Visit | None, name: str, status: int = 200, /, **values: object) -> Response:
@@ -40,14 +44,20 @@ def download(name: str, content: str | bytes, media_type: str) -> Response:
 
 
 def csv_file(name: str, pieces: Iterable[str]) -> Response:
-    # Excel reads a file as UTF-8 only if it begins with this mark.
-    return download(f"{name}.csv", "".join(pieces).encode("utf-8-sig"), "text/csv")
+    return download(f"{name}.csv", "".join([_EXCEL_MARK, *pieces]), "text/csv")
 
 
-def csv_of(name: str, model: type[BaseModel], rows: Sequence[BaseModel], *left_out: str) -> Response:
-    """Return a CSV download with a column for each field of `model`, but for those in `left_out`."""
-    headings = [field for field in model.model_fields if field not in left_out]
-    return csv_file(name, csv_text(headings, ([getattr(row, field) for field in headings] for row in rows)))
+def csv_of_view(
+    name: str, filters: Mapping[str, object], headings: Sequence[str], rows: Iterable[Sequence[object]]
+) -> Response:
+    """Stream a view as CSV. The file's name has the filters, and so do further columns, which outlast a renaming."""
+    stated = {key: value for key, value in filters.items() if key not in headings}
+    pieces = csv_text([*headings, *stated], ([*row, *stated.values()] for row in rows))
+    said = (f"{key}-{str(value).removesuffix('T00:00:00Z')}" for key, value in filters.items() if value)
+    stem = re.sub(r"[^\w.-]+", "-", "_".join([name, *said])).encode()[:_NAME_BYTES].decode(errors="ignore")
+    disposition = f"attachment; filename=\"{name}.csv\"; filename*=UTF-8''{quote(stem)}.csv"
+    headers = _HEADERS | {"content-disposition": disposition}
+    return StreamingResponse(chain([_EXCEL_MARK], pieces), 200, headers, "text/csv")
 
 
 def sign_in_page(

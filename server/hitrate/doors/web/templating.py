@@ -12,11 +12,12 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 from pydantic import BaseModel
 
-from hitrate.decisions.search_models import EXCERPT_CHARACTERS
+from hitrate.decisions.search_models import EXCERPT_CHARACTERS, shown_action
 from hitrate.domain.digests import digest
 from hitrate.domain.fields import compact_json
 from hitrate.domain.question import LETTERS
 from hitrate.doors.web import charts
+from hitrate.doors.web.charts.trends import learning_chart, trend_line
 from hitrate.reports.models.calibration import THIN_BELOW, VERDICT_WORDS
 
 
@@ -35,12 +36,15 @@ def templates() -> Environment:
         link=link,
         parameters=parameters,
         static=static_link,
+        shown_action=shown_action,
+        learning_chart=learning_chart,
+        trend_line=trend_line,
         letters=LETTERS,
         thin_below=THIN_BELOW,
         verdict_words=VERDICT_WORDS,
     )
     environment.filters.update(
-        share=share, time=time, excerpt=excerpt, prose=prose, json=compact_json, shell=shlex.quote
+        share=share, amount=amount, time=time, excerpt=excerpt, prose=prose, json=compact_json, shell=shlex.quote
     )
     return environment
 
@@ -75,6 +79,11 @@ def share(value: float | None) -> str:
     if value in (0, 1):
         return f"{value:.0%}"
     return "<0.1%" if value < 0.001 else ">99.9%" if value > 0.999 else f"{value:.1%}"
+
+
+def amount(value: float) -> str:
+    """Write an estimate, with a decimal only where it is small."""
+    return f"{value:z,.{0 if abs(value) >= 10 or value.is_integer() else 1}f}"
 
 
 def time(value: datetime) -> Markup:

@@ -45,8 +45,12 @@ class Visit:
         return f"{'https' if over_https(self.request) else 'http'}://{self.request.headers['host']}"
 
     def query(self, model: type[Model]) -> Model:
-        """Parse the query string into `model`. A filter that was left blank is not set."""
-        return parse(model, {name: value for name, value in self.request.query_params.items() if value})
+        """Parse the query string into `model`. A filter that was left blank is not set.
+
+        Other parameters are ignored, since mail and chat programs add their own to the links that they carry.
+        """
+        sent = self.request.query_params.items()
+        return parse(model, {name: value for name, value in sent if name in model.model_fields and value.strip()})
 
 
 def over_https(request: Request) -> bool:

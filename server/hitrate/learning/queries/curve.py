@@ -5,9 +5,13 @@ from typing import NamedTuple
 
 from sqlalchemy import func, select
 
+from hitrate.domain.filters import Moment, PeriodFilter
+from hitrate.domain.rows import HISTORICAL_SOURCES
 from hitrate.store.bulk import in_values
 from hitrate.store.database import Transaction
+from hitrate.store.selection import between
 from hitrate.store.tables.decisions import decisions
+from hitrate.store.time_order import within
 
 
 class RunCounts(NamedTuple):
@@ -18,11 +22,14 @@ class RunCounts(NamedTuple):
     weighted_graded: float | None
 
 
-def count_runs(tx: Transaction, series_ids: Collection[int], runs: int) -> list[RunCounts]:
+def count_runs(
+    tx: Transaction, series_ids: Collection[int], runs: int, period: PeriodFilter, after: Moment | None
+) -> list[RunCounts]:
     """Split the series' live decisions, in order, into at most `runs` of equal length, and count each."""
     own = decisions.c
     numbered = select(func.ntile(runs).over(order_by=own.seq).label("run"), *own["action", "outcome", "owed", "chance"])
-    row = numbered.where(in_values(tx, own.series_id, series_ids), own.source == "decide").subquery().c
+    live = numbered.where(in_values(tx, own.series_id, series_ids), own.source.not_in(HISTORICAL_SOURCES))
+    row = live.where(*between(period.since, period.until), *within(after)).subquery().c
     graded, weight = row.outcome.in_(["hit", "miss"]), func.sum(1 / row.chance)
     counts = select(
         func.count(),

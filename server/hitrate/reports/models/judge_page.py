@@ -5,16 +5,21 @@ from typing import Annotated, Literal, NamedTuple
 
 from pydantic import Field
 
-from hitrate.domain.bins import Bin, Rates
-from hitrate.domain.fields import Name, Reply, Request, Time
+from hitrate.decisions.search_models import Unfinished
+from hitrate.domain import limits
+from hitrate.domain.bins import Bin, Rates, Table
+from hitrate.domain.fields import Name, Reply, Request, Text, Time
 from hitrate.domain.rows import Scale, Series
 from hitrate.domain.specs import DECILES
+from hitrate.grades.models import GraderRecord
+from hitrate.learning.curve import CurvePoint
 from hitrate.policy.models import BinPolicy, SeriesPolicy
 from hitrate.reports.models.actions import Conduct
 from hitrate.reports.models.calibration import AssessedTable, CoveragePoint, ReportTable
 
 Unit = Literal["hour", "day", "week", "month", "year"]
 Outlook = Literal["empty", "proven", "proving", "too_low", "too_many_misses", "no_judge"]
+Guard = Literal["held_back", "always_reviewed", "needs_record", "cleared"]
 
 
 class JudgePageQuery(Request):
@@ -29,8 +34,8 @@ class JudgePageQuery(Request):
     exploratory: bool = False
     since: Time | None = None
     until: Time | None = None
-    beside: Name | None = None
-    """Another judge of the category, to compare with."""
+    beside: Annotated[Text, Field(max_length=4 * limits.NAME_CHARACTERS)] | None = None
+    """Another series of the category, to compare with: its `series_name`, or its judge if that has no other."""
     threshold: Annotated[float, Field(ge=0, le=1)] | None = None
     every_row: bool = False
     """Read every decision for the figures that need rows, and not only the latest."""
@@ -68,6 +73,8 @@ class Measured(Reply):
     latest: int | None
     """How many of the latest decisions were read, where that is not all of them."""
     at_threshold: CoveragePoint | None
+    lost_bins: list[int]
+    """Places in the policy's spec."""
 
 
 class BinLine(Reply):
@@ -77,13 +84,32 @@ class BinLine(Reply):
     outlook: Outlook
 
 
+class ChoiceLine(Reply):
+    table: Table
+    guard: Guard | None
+    """`None` where nothing about this choice decides whether it gets `auto`."""
+
+
 class JudgePage(Measured):
     series: Series
+    name: str
+    siblings: dict[str, Series]
+    """Each of the judge's series in the category, by name."""
     lines: list[BinLine]
     policy: SeriesPolicy
     timeline: Timeline
     actions: Conduct | None
     """`None` where no decision got `auto` or had an action reported."""
     beside: Measured | None
-    other_judges: list[str]
+    beside_name: str | None
+    beside_candidates: list[str]
+    """The series that the query's `beside` could mean, where there are several."""
+    others: list[str]
+    """The names of the category's other series."""
+    choices: list[ChoiceLine]
+    """Those that are held back, then the commonest. Empty, as `graders` is, where only the latest rows were read."""
+    graders: list[GraderRecord]
+    learning: list[CurvePoint]
+    unfinished: Unfinished
+    """Of the category."""
     specs: list[str]

@@ -1,7 +1,7 @@
 """Counting each series' decisions by week."""
 
 from collections import defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from datetime import datetime
 
 from sqlalchemy import func, or_, select
@@ -19,16 +19,7 @@ from hitrate.savings.stats.figures import WeekCounts
 from hitrate.store.database import Transaction
 from hitrate.store.selection import between, group_by_hashing, in_series, split_value
 from hitrate.store.tables.decisions import decisions
-from hitrate.store.time_order import moment_before_latest, within
-
-
-def start_of_latest(tx: Transaction, series_ids: Collection[int], count: int, until: datetime | None) -> Moment | None:
-    """Find a moment after which the series have at most `count` decisions, or `None` if they have no more in all."""
-    top = None if until is None else Moment(until, 0)
-    # Each is a bound. The series' is late where their sizes differ, and the ledger's where other projects are busier.
-    of_series = moment_before_latest(tx, series_ids, count, top)
-    of_ledger = of_series and moment_before_latest(tx, None, count, top)
-    return min(of_series, of_ledger) if of_series and of_ledger else None
+from hitrate.store.time_order import within
 
 
 def count_weeks(
