@@ -16,8 +16,10 @@ from sqlalchemy import (
     BigInteger,
     BindParameter,
     ColumnElement,
+    Select,
     Table,
     Text,
+    any_,
     cast,
     func,
     literal,
@@ -40,18 +42,24 @@ def in_values(
     """Return the condition `column IN values`, which takes one parameter however many values there are."""
     if len(values) == 1:  # The usual case, in which building the subquery would cost more than the whole statement.
         return column == next(iter(values))
-    return in_parameter(is_postgres(tx), column, literal(dump_json(list(values)), Text))
+    return column.in_(_elements(is_postgres(tx), column, literal(dump_json(list(values)), Text)))
 
 
 def in_parameter(postgres: bool, column: ColumnElement[Any], json_array: BindParameter[str]) -> ColumnElement[bool]:
-    """Return the condition that `column` is in a JSON array that is bound later.
+    """Return the condition that `column`, which begins an index, is in a JSON array that is bound later.
 
     The statement can then be built once. That matters on a busy path, since building one costs more than running it.
     """
+    elements = _elements(postgres, column, json_array)
+    # Postgres plans IN as a join. For a project that its statistics don't know yet, it would read the whole index.
+    return column == any_(func.array(elements.scalar_subquery())) if postgres else column.in_(elements)
+
+
+def _elements(postgres: bool, column: ColumnElement[Any], json_array: BindParameter[str]) -> Select[Any]:
     if not postgres:
-        return column.in_(select(func.json_each(json_array).table_valued("value").c.value))
+        return select(func.json_each(json_array).table_valued("value").c.value)
     value = func.json_array_elements_text(cast(json_array, JSON)).table_valued("value").c.value
-    return column.in_(select(cast(value, BigInteger) if column.type.python_type is int else value))
+    return select(cast(value, BigInteger) if column.type.python_type is int else value)
 
 
 @contextmanager
