@@ -20,7 +20,7 @@ def test_a_few_rows_and_many_are_stored_to_the_last_bit(ledger, admin, count):
     details = [Details(n, AWKWARD, metadata={"z": 10**30, AWKWARD: [1.0, None]}, error={"code": "\0"}) for n in seqs]
     with ledger.store.writing() as tx, one_round_trip(tx):
         insert_decisions(tx, rows)
-        insert_details(tx, details)
+        insert_details(tx, admin.project, details)
     with ledger.store.reading() as tx:
         found = find_decisions(tx, admin.project, "job_id", [one.job_id for one in rows])
         assert {one.seq: one for one in found} == {one.seq: one for one in rows}
@@ -30,12 +30,12 @@ def test_a_few_rows_and_many_are_stored_to_the_last_bit(ledger, admin, count):
 def test_writes_held_by_a_transaction_that_fails_never_reach_the_next(ledger):
     def fail():
         with ledger.store.writing() as tx, one_round_trip(tx):
-            insert_details(tx, [Details(1, "lost")])
+            insert_details(tx, "default", [Details(1, "lost")])
             raise KeyError
 
     with pytest.raises(KeyError):
         fail()
     with ledger.store.writing() as tx:
-        insert_details(tx, [Details(2, "kept")])
+        insert_details(tx, "default", [Details(2, "kept")])
     with ledger.store.reading() as tx:
         assert find_details(tx, [1, 2]) == {2: Details(2, "kept")}
