@@ -37,6 +37,11 @@ def get_policy(ledger: Ledger, caller: Caller, query: PolicyQuery) -> PolicyView
         bands = {key: _band_views(router) for key, router in routers.items()}
         views = {key: _series_view(series[key], routers[key], bands[key]) for key in series}
         add_outlooks(tx, routers, views, bands, ledger.clock())
+        for view in views.values():
+            if view.scale == "none":
+                # Decisions with no score all fall in the top bin, and in each of its upper parts.
+                view.bins = view.bins[-1:]
+                view.bands = [band for band in view.bands if band.lo == view.bins[0].lo]
         for key, router in routers.items():
             if router.policy_state.announced or router.policy_state.open_losses:
                 views[key].hint = spot_check_hint(latest_reported(tx, key, HINT_ROWS), router.rules, ledger.clock())

@@ -113,7 +113,7 @@ def test_what_was_saved_what_escaped_and_which_bin_lost_auto(traffic, ledger, si
     traffic.settle(every(2, 60), confidence=0.55, choice="keep")
     traffic.settle([True] * 400, choice="keep")
     update_policy_state(ledger)
-    traffic.settle([True] * 28 + [False] * 12, choice="keep", task="An automated one")
+    traffic.settle([True] * 28 + [False] * 12, choice="keep")
     update_policy_state(ledger)
 
     page = signed_in()
@@ -138,7 +138,7 @@ def test_finding_decisions_however_they_stand(ledger, api, judge, cli, tmp_path,
     history = tmp_path / "history.csv"
     history.write_text("ref,judge,confidence,correct\n" + "".join(f"ÉTÉ-{n},v1,0.1,0\n" for n in range(60)), "utf-8")
     with ThreadPoolExecutor(1) as thread:
-        assert thread.submit(cli, "import", history).result().code == 0
+        assert thread.submit(cli, "import", history).result().status == 0
     api.report_outcome(ref="TICKET 12", correct=True)
     judge.answers([0.5])
     failed = api.decide("A failing one?", ["yes", "no"])

@@ -31,7 +31,8 @@ def count_weeks(
 ) -> list[WeekCounts]:
     """Count the decisions of the series whose calibrators are given, for each series and week."""
     row, week = decisions.c, split_value(tx, "week").label("week")
-    period = [*between(since, until), *within(after)]
+    # The rows of a cascade's members and of shadows repeat a decision that is counted already.
+    period = [*between(since, until), *within(after), row.parent.is_(None)]
     historical = row.source.in_(HISTORICAL_SOURCES).label("historical")
     seen = or_(row.edited, row.taken.in_(["approved", "rejected"]))
     keys = (row.series_id, week, historical, row.action, row.owed, row.spot_check)
