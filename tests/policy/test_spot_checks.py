@@ -64,6 +64,16 @@ def test_spot_checks_rise_after_a_miss_and_fall_again(checked):
 
 
 @sqlite_only
+def test_a_short_record_raises_spot_checks_only_if_it_holds_a_miss(checked):
+    checked.settle([True] * 12, choice="flawless")
+    checked.settle([False] + [True] * 11, choice="missed once")
+    checked.settle([True] * 300, choice="usual")
+    checked.policy()
+    routed = rows(checked, checked.record(2, choice=("flawless", "missed once").__getitem__))
+    assert [(row.would_auto, row.chance) for row in routed] == [(True, 0.1), (True, 0.5)]
+
+
+@sqlite_only
 def test_outcomes_that_nobody_owed_take_auto_away_and_never_earn_it(checked):
     checked.put(sample=0.01)
     checked.settle([True] * 200, task=str, judge="sampled")

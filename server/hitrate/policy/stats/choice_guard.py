@@ -52,9 +52,12 @@ def is_cleared(record: Record, max_error: float) -> bool:
 
 
 def is_narrowly_cleared(record: Record, max_error: float) -> bool:
-    """Whether a cleared record is short and no better than 20 hits in a row, which a bad choice can get by luck."""
-    short = is_cleared(record, max_error) and record.outcomes < _SHORT_RECORD
-    return short and record.excess > -_IMAGINED_HITS * max_error
+    """Whether a cleared record is short and holds a miss, which is how most bad choices that get through do so.
+
+    Short flawless records are left out: every choice starts with one, so their checks would grow with the choices.
+    """
+    misses = round(record.excess + max_error * record.outcomes)
+    return is_cleared(record, max_error) and record.outcomes < _SHORT_RECORD and misses > 0
 
 
 def record_after(record: Record, hit: bool | None, prover: Prover, *, owed: bool) -> Record:
