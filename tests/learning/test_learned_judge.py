@@ -161,6 +161,7 @@ def test_erasure_leaves_no_vector_or_quotation(api, http, ledger, open_replica, 
         assert not learner._index._vectors.any()
         assert not learner._moments._products.any()
         assert not follower._judge._option_vectors
+        assert follower._judge._last_options is None
     api.report_outcome(job_id=earlier["job_id"], best="team red", correction=True)
     assert cited(ask(replica, TASK)) == []
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from hitrate.domain import limits
 from hitrate.domain.choices import key_of_choice, key_of_option
+from hitrate.domain.digests import digest
 from hitrate.domain.examples import SIMILARITY, Example
 from hitrate.domain.question import Option, Question
 from hitrate.domain.verdict import Judging, SimilarDecision, Verdict
@@ -28,6 +29,7 @@ class CategoryJudge:
         self._judge = judge
         self._learner = Learner(judge.embedder.dimensions)
         self._option_vectors: OrderedDict[int, Floats] = OrderedDict()
+        self._last_options: tuple[int, OptionSet] | None = None
         self._lock, self._options_lock = threading.Lock(), threading.Lock()
 
     def judge(self, question: Question, *, explain: bool = False) -> Verdict:
@@ -63,10 +65,15 @@ class CategoryJudge:
     def forget_options(self) -> None:
         with self._options_lock:
             self._option_vectors.clear()
+            self._last_options = None
 
     def _option_set(self, options: Sequence[Option]) -> OptionSet:
         """Return the options' keys and vectors, embedding only texts that have not come lately."""
+        listed = digest([option.id for option in options], [option.description for option in options])
+        if (last := self._last_options) and last[0] == listed:
+            return last[1]
         text_keys = [key_of_choice(option.description) for option in options]
+        keys = [(key_of_option(options, index) or key, key) for index, key in enumerate(text_keys)]
         with self._options_lock:
             kept = self._option_vectors
             # A label such as card_arrival reads better to the model as words.
@@ -74,11 +81,11 @@ class CategoryJudge:
             kept.update(zip(new, map(np.copy, self._judge.embedder.embed(list(new.values()))), strict=True))
             for key in text_keys:
                 kept.move_to_end(key)
-            vectors = np.array([kept[key] for key in text_keys])
+            found = OptionSet(keys, np.array([kept[key] for key in text_keys]))
+            self._last_options = listed, found
             while len(kept) > _OPTIONS_KEPT:
                 kept.popitem(last=False)
-        keys = [(key_of_option(options, index) or key, key) for index, key in enumerate(text_keys)]
-        return OptionSet(keys, vectors)
+        return found
 
 
 def embed_tasks(judge: LearnedJudge, tasks: Sequence[str]) -> Rounded:
