@@ -1,7 +1,9 @@
 """Who owes an outcome, what the guard holds back, and what the alerts and hints say of it."""
 
 import json
+import os
 import random
+from datetime import UTC, datetime
 
 import pytest
 
@@ -13,9 +15,11 @@ from hitrate.policy.draw import SECRET_SUBJECT
 from hitrate.policy.queries.series_state import read_progress, save_progress
 from hitrate.policy.state import SeriesPolicyState
 from hitrate.policy.stats.open_proof import OpenProofs
+from hitrate.settings import load_settings
 from hitrate.store.decisions import find_decisions
 from hitrate.store.marks import mark_series
 from hitrate.store.saved_state import WHOLE_LEDGER, save_state
+from hitrate.wiring import open_ledger
 from tests.support.traffic import Traffic, every
 
 sqlite_only = pytest.mark.parametrize("database", ["sqlite"])
@@ -130,6 +134,34 @@ def test_a_choice_that_falls_loses_auto_alone_and_can_earn_it_back(traffic):
     assert (traffic.ask(choice="hold").action, open_alerts(traffic)) == ("auto", ["auto_lost"])
     traffic.settle([True] * 1_000, choice=lambda place: ("hold", "merge")[place % 2])
     assert (traffic.ask(choice="merge").action, open_alerts(traffic)) == ("auto", [])
+
+
+@sqlite_only
+def test_a_restored_project_repeats_no_alert_and_closes_its_open_ones(traffic, clock, cli, new_database, monkeypatch):
+    def both(place):
+        return ("hold", "merge")[place % 2]
+
+    # Commands use the real clock.
+    clock.now = datetime.now(UTC)
+    traffic.settle([True] * 300, choice=both)
+    traffic.prove(judge="fallen")
+    traffic.settle(every(2, 60), choice=both)
+    traffic.settle([False] * 7, judge="fallen")
+    traffic.policy()
+    before = traffic.alerts()
+    assert open_alerts(traffic) == ["auto_lost"] * 2
+
+    cli("export", "-o", "project.jsonl")
+    monkeypatch.setenv("HITRATE_DATABASE_URL", new_database("sqlite"))
+    monkeypatch.setattr("hitrate.transfer.restore.wait_for_remembered_callers", lambda: None)
+    assert cli("import", "project.jsonl").status == 0
+    with open_ledger(load_settings(os.environ), clock=clock) as traffic.ledger:
+        traffic.policy()
+        assert (traffic.alerts(), open_alerts(traffic)) == (before, ["auto_lost"] * 2)
+        traffic.settle([True] * 600, choice="merge")
+        traffic.settle([True] * 200, judge="fallen")
+        traffic.policy()
+        assert (traffic.ask(choice="merge").action, open_alerts(traffic)) == ("auto", [])
 
 
 def test_a_choice_may_be_barred_or_have_its_own_proof(traffic):
