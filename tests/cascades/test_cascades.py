@@ -26,10 +26,14 @@ from hitrate.reports.bins import bin_table
 from hitrate.reports.verify_tallies import verify
 from hitrate.reviews.queue import list_queue
 from hitrate.reviews.queue_models import QueueQuery
+from hitrate.savings.models import SavingsQuery
+from hitrate.savings.read import read_savings
 from hitrate.settings import load_settings
 from hitrate.store.tables import metadata
 from hitrate.store.tables.examples import examples
 from hitrate.wiring import open_ledger
+from tests.support.common import ADMIN_TOKEN
+from tests.support.doors import http_client, serving
 from tests.support.fakes import ScriptedJudge
 from tests.support.streams import seed_draws
 from tests.support.traffic import Traffic
@@ -130,7 +134,7 @@ def test_a_member_earns_auto_and_then_it_or_its_spot_check_ends_the_cascade(serv
     assert (cascade.last_alone.calls, cascade.saved.calls) == (91, -asked - 1)
 
 
-def test_pooled_tables_and_the_queue_count_a_question_once(server):
+def test_pooled_tables_savings_and_the_queue_count_a_question_once(server):
     answers = [server.decide("chain"), server.decide("trial", "Another task")]
     assert len(server.unused()) == 2
     queued = list_queue(server.ledger, server.caller, QueueQuery()).items
@@ -142,6 +146,16 @@ def test_pooled_tables_and_the_queue_count_a_question_once(server):
         for by in ("none", "judge")
     }
     assert counts == {"none": [2], "judge": [1, 1, 1, 1]}
+    assert read_savings(server.ledger, server.caller, SavingsQuery()).decisions == 2
+
+
+@pytest.mark.parametrize("database", ["sqlite"])
+def test_the_report_comes_over_http_and_in_the_terminal(server, cli):
+    server.decide("chain")
+    with serving(server.ledger) as url, http_client(url, ADMIN_TOKEN) as http:
+        [found] = http.get("/v1/cascades", params={"category": "chain"}).json()["categories"]
+    assert found["cascade"]["saved"] == {"calls": -1, "tokens": 0}
+    assert "an estimated -1 of 1 calls" in cli("cascades").out
 
 
 def test_a_member_that_fails_is_passed_and_a_last_one_that_fails_can_be_retried(server):
