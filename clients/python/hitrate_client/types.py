@@ -101,6 +101,8 @@ class AnswerRequest(TypedDict):
     """The kind of decision, such as `ticket-routing`. Each has its own record, so reuse the same name."""
     ref: NotRequired[str | None]
     """Your own unique id for this decision. It makes a retry safe, and an outcome can name it."""
+    item: NotRequired[str | None]
+    """Your own key for the question, the same for every judge that answers it. One outcome grades them all."""
     version: NotRequired[str | None]
     """Your own name for your prompt or release. Change it when they change: each has its own record."""
     metadata: NotRequired[dict[str, Any] | None]
@@ -196,6 +198,15 @@ class BrierParts(TypedDict):
     resolution: float
     uncertainty: float
     within_bins: float
+
+
+class CascadesQuery(TypedDict):
+    category: NotRequired[str | None]
+    """Only this category."""
+    since: NotRequired[str | datetime | None]
+    """Only decisions made at or after this time."""
+    until: NotRequired[str | datetime | None]
+    """Only decisions made before this time."""
 
 
 class CheckQuery(TypedDict):
@@ -349,6 +360,8 @@ class DecisionsQuery(TypedDict):
     action: NotRequired[Literal["auto", "review", "review_elevated", "refuse"] | None]
     trace: NotRequired[str | None]
     ref: NotRequired[str | None]
+    item: NotRequired[str | None]
+    """Only the decisions on this item."""
     status: NotRequired[Literal["running", "done", "failed", "taught"] | None]
     outcome: NotRequired[Literal["pending", "unchecked", "hit", "miss", "void", "abstained"] | None]
     version: NotRequired[str | None]
@@ -585,7 +598,11 @@ class HeldOutcome(TypedDict):
     """Why a held entry could not join its decision, or why a person must compare `best` with the answer."""
     grade: str | None
     """The name of the grade that it was worked out from. `null` for an explicit outcome."""
-    ref: str
+    shared_from: str | None
+    """The job id of the decision on the same item whose outcome it was worked out from."""
+    ref: str | None
+    item: str | None
+    """Set where the outcome named an item in place of a ref."""
 
 
 class HeldPage(TypedDict):
@@ -610,6 +627,23 @@ class LabelScore(TypedDict):
 
     label: str
     score: float
+
+
+class MemberUse(TypedDict):
+    calls: int
+    """Requests to a model. The learned judge makes none."""
+    tokens: int
+    """Input and output together, as far as the providers reported them."""
+    reference: str
+    """As hitrate.toml refers to it."""
+    name: str
+    """What its rows are filed under, before the fingerprint."""
+    judges: list[str]
+    """The full names of those rows, by which its tables and proofs are found."""
+    asked: int
+    failed: int
+    answered: int
+    """The questions on which its answer was the one that the caller got."""
 
 
 class Money(TypedDict):
@@ -678,6 +712,8 @@ class OutcomeEntry(TypedDict):
     """Why a held entry could not join its decision, or why a person must compare `best` with the answer."""
     grade: str | None
     """The name of the grade that it was worked out from. `null` for an explicit outcome."""
+    shared_from: str | None
+    """The job id of the decision on the same item whose outcome it was worked out from."""
 
 
 class OutcomeRequest(TypedDict):
@@ -687,6 +723,8 @@ class OutcomeRequest(TypedDict):
     """The id that decide or record returned. Send this or ref."""
     ref: NotRequired[str | None]
     """Your own id for the decision, if you gave it one."""
+    item: NotRequired[str | None]
+    """Your own key for the question, in place of job_id and ref. The outcome grades every decision on it."""
     correct: NotRequired[bool | None]
     """Whether the choice was right as proposed, before anyone mended it."""
     best: NotRequired[str | None]
@@ -854,6 +892,8 @@ class RecordRequest(TypedDict):
     """The kind of decision, such as `ticket-routing`. Each has its own record, so reuse the same name."""
     ref: NotRequired[str | None]
     """Your own unique id for this decision. It makes a retry safe, and an outcome can name it."""
+    item: NotRequired[str | None]
+    """Your own key for the question, the same for every judge that answers it. One outcome grades them all."""
     version: NotRequired[str | None]
     """Your own name for your prompt or release. Change it when they change: each has its own record."""
     metadata: NotRequired[dict[str, Any] | None]
@@ -1046,10 +1086,29 @@ class SeriesBacktest(TypedDict):
     """Of the automated, those that are pending, unchecked or void."""
     share_automated: float | None
     error_rate: float | None
-    """Over the automated decisions whose outcome is known."""
+    """Of the automated, estimated from the decisions that owed an outcome, each weighted by one over its chance."""
     really_automated: int
     """How many of the decisions did get `auto`."""
     once_applied: OnceApplied
+
+
+class ShadowUse(TypedDict):
+    calls: int
+    """Requests to a model. The learned judge makes none."""
+    tokens: int
+    """Input and output together, as far as the providers reported them."""
+    reference: str
+    """As hitrate.toml refers to it."""
+    name: str
+    """What its rows are filed under, before the fingerprint."""
+    judges: list[str]
+    """The full names of those rows, by which its tables and proofs are found."""
+    asked: int
+    failed: int
+    agreed: int
+    """The questions on which it made the same choice as the answer that the caller got."""
+    waiting: int
+    """The questions that it has yet to answer, whatever their time."""
 
 
 class ShapeWarning(TypedDict):
@@ -1151,6 +1210,17 @@ class TableVerdict(TypedDict):
     """For `too_few`: about how many more outcomes it would take to say, if the rates so far hold."""
 
 
+class ThresholdChanges(TypedDict):
+    """Cuts to set. One that is left out stays as it is, and `null` goes back to the inherited value."""
+
+    auto: NotRequired[float | None]
+    """Above this, a decision is a candidate for `auto`."""
+    review: NotRequired[float | None]
+    """From this up, `review`."""
+    review_elevated: NotRequired[float | None]
+    """From this up, `review_elevated`."""
+
+
 class Thresholds(TypedDict):
     """Cuts in `calibrated`. Below the lowest, the action is `refuse`."""
 
@@ -1184,6 +1254,13 @@ class TokenRequest(TypedDict):
 
 class Tokens(TypedDict):
     tokens: list[Token]
+
+
+class Usage(TypedDict):
+    calls: int
+    """Requests to a model. The learned judge makes none."""
+    tokens: int
+    """Input and output together, as far as the providers reported them."""
 
 
 class Webhook(TypedDict):
@@ -1338,6 +1415,23 @@ class Calibrators(TypedDict):
     calibrators: list[CalibratorView]
 
 
+class Cascade(TypedDict):
+    decisions: int
+    members: list[MemberUse]
+    spent: Usage
+    """By all the members."""
+    last_alone: Usage | None
+    """An estimate for the last member if it were asked everything, at its mean. `null` until it has answered."""
+    saved: Usage | None
+    """`last_alone` less `spent`. It is below 0 while the earlier members cost more than they spare."""
+
+
+class CategoryJudges(TypedDict):
+    category: str
+    cascade: Cascade | None
+    shadows: list[ShadowUse]
+
+
 class CategorySavings(TypedDict):
     decisions: int
     historical: int
@@ -1403,6 +1497,8 @@ class DecideRequest(TypedDict):
     """The kind of decision, such as `ticket-routing`. Each has its own record, so reuse the same name."""
     ref: NotRequired[str | None]
     """Your own unique id for this decision. It makes a retry safe, and an outcome can name it."""
+    item: NotRequired[str | None]
+    """Your own key for the question, the same for every judge that answers it. One outcome grades them all."""
     version: NotRequired[str | None]
     """Your own name for your prompt or release. Change it when they change: each has its own record."""
     metadata: NotRequired[dict[str, Any] | None]
@@ -1444,7 +1540,7 @@ class DryRun(TypedDict):
     """Of the automated, those that are pending, unchecked or void."""
     share_automated: float | None
     error_rate: float | None
-    """Over the automated decisions whose outcome is known."""
+    """Of the automated, estimated from the decisions that owed an outcome, each weighted by one over its chance."""
     really_automated: int
     """How many of the decisions did get `auto`."""
     complete: bool
@@ -1499,7 +1595,7 @@ class PolicyRequest(TypedDict):
     """The error rate that a bin must be proven to stay within."""
     costs: NotRequired[Costs | None]
     """Derives max_error. Send one or the other."""
-    thresholds: NotRequired[Thresholds | None]
+    thresholds: NotRequired[ThresholdChanges | None]
     min_outcomes: NotRequired[int | None]
     """Outcomes needed before scores are calibrated."""
     outcome_due: NotRequired[timedelta | None]
@@ -1529,6 +1625,8 @@ class PolicyRequest(TypedDict):
     """Change this category's rules. Without it, the project's rules, which categories inherit."""
     dry_run: NotRequired[bool]
     """Store nothing, and show what these rules would have automated."""
+    expected_version: NotRequired[int | None]
+    """The `version` that you read. If the policy is at another, the change is refused as a `conflict`."""
 
 
 class Queue(TypedDict):
@@ -1667,6 +1765,11 @@ class Shape(TypedDict):
     histogram: list[int]
     """Counts in equal ranges from 0 to 1, closed on the left."""
     warnings: list[ShapeWarning]
+
+
+class Cascades(TypedDict):
+    categories: list[CategoryJudges]
+    """Each that has a cascade or a shadow in hitrate.toml."""
 
 
 class ConductReport(TypedDict):
@@ -1836,6 +1939,8 @@ class Answer(TypedDict):
     """Keep this: the outcome is reported against it."""
     status: Literal["running", "done", "failed", "taught"]
     ref: str | None
+    item: str | None
+    """The caller's key for the question."""
     choice: str | None
     """The id of the chosen option: its letter, unless it was given one."""
     option: str | None
@@ -1888,6 +1993,8 @@ class DecisionView(TypedDict):
     """Keep this: the outcome is reported against it."""
     status: Literal["running", "done", "failed", "taught"]
     ref: str | None
+    item: str | None
+    """The caller's key for the question."""
     choice: str | None
     """The id of the chosen option: its letter, unless it was given one."""
     option: str | None
@@ -1928,7 +2035,11 @@ class DecisionView(TypedDict):
     task: str | None
     options: list[Option] | None
     metadata: dict[str, Any] | None
-    source: Literal["decide", "record", "import", "replay"]
+    source: Literal["decide", "record", "import", "replay", "historical"]
+    role: Literal["member", "shadow"] | None
+    """Set where the caller did not get this answer: a cascade went on past this `member`, or it is a `shadow`."""
+    parent: str | None
+    """For a member or a shadow: the job id of the decision that the caller got, which holds the text."""
     token_name: str
     decided_at: str
     received_at: str

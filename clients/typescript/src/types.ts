@@ -188,6 +188,11 @@ export interface components {
             /** Ref */
             ref: string | null;
             /**
+             * Item
+             * @description The caller's key for the question.
+             */
+            item: string | null;
+            /**
              * Choice
              * @description The id of the chosen option: its letter, unless it was given one.
              */
@@ -290,6 +295,12 @@ export interface components {
              * @default null
              */
             ref?: string | null;
+            /**
+             * Item
+             * @description Your own key for the question, the same for every judge that answers it. One outcome grades them all.
+             * @default null
+             */
+            item?: string | null;
             /**
              * Version
              * @description Your own name for your prompt or release. Change it when they change: each has its own record.
@@ -693,6 +704,52 @@ export interface components {
         Calibrators: {
             /** Calibrators */
             calibrators: components["schemas"]["CalibratorView"][];
+        };
+        /** Cascade */
+        Cascade: {
+            /** Decisions */
+            decisions: number;
+            /** Members */
+            members: components["schemas"]["MemberUse"][];
+            /** @description By all the members. */
+            spent: components["schemas"]["Usage"];
+            /** @description An estimate for the last member if it were asked everything, at its mean. `null` until it has answered. */
+            last_alone: components["schemas"]["Usage"] | null;
+            /** @description `last_alone` less `spent`. It is below 0 while the earlier members cost more than they spare. */
+            saved: components["schemas"]["Usage"] | null;
+        };
+        /** Cascades */
+        Cascades: {
+            /**
+             * Categories
+             * @description Each that has a cascade or a shadow in hitrate.toml.
+             */
+            categories: components["schemas"]["CategoryJudges"][];
+        };
+        CascadesQuery: {
+            /**
+             * Category
+             * @description Only this category.
+             */
+            category?: string | null;
+            /**
+             * Since
+             * @description Only decisions made at or after this time.
+             */
+            since?: (string | Date) | null;
+            /**
+             * Until
+             * @description Only decisions made before this time.
+             */
+            until?: (string | Date) | null;
+        };
+        /** CategoryJudges */
+        CategoryJudges: {
+            /** Category */
+            category: string;
+            cascade: components["schemas"]["Cascade"] | null;
+            /** Shadows */
+            shadows: components["schemas"]["ShadowUse"][];
         };
         /** CategorySavings */
         CategorySavings: {
@@ -1140,6 +1197,12 @@ export interface components {
              */
             ref?: string | null;
             /**
+             * Item
+             * @description Your own key for the question, the same for every judge that answers it. One outcome grades them all.
+             * @default null
+             */
+            item?: string | null;
+            /**
              * Version
              * @description Your own name for your prompt or release. Change it when they change: each has its own record.
              * @default null
@@ -1217,6 +1280,11 @@ export interface components {
             status: "running" | "done" | "failed" | "taught";
             /** Ref */
             ref: string | null;
+            /**
+             * Item
+             * @description The caller's key for the question.
+             */
+            item: string | null;
             /**
              * Choice
              * @description The id of the chosen option: its letter, unless it was given one.
@@ -1314,7 +1382,17 @@ export interface components {
              * Source
              * @enum {string}
              */
-            source: "decide" | "record" | "import" | "replay";
+            source: "decide" | "record" | "import" | "replay" | "historical";
+            /**
+             * Role
+             * @description Set where the caller did not get this answer: a cascade went on past this `member`, or it is a `shadow`.
+             */
+            role: ("member" | "shadow") | null;
+            /**
+             * Parent
+             * @description For a member or a shadow: the job id of the decision that the caller got, which holds the text.
+             */
+            parent: string | null;
             /** Token Name */
             token_name: string;
             /**
@@ -1406,6 +1484,11 @@ export interface components {
             trace?: string | null;
             /** Ref */
             ref?: string | null;
+            /**
+             * Item
+             * @description Only the decisions on this item.
+             */
+            item?: string | null;
             /** Status */
             status?: ("running" | "done" | "failed" | "taught") | null;
             /** Outcome */
@@ -1527,7 +1610,7 @@ export interface components {
             share_automated: number | null;
             /**
              * Error Rate
-             * @description Over the automated decisions whose outcome is known.
+             * @description Of the automated, estimated from the decisions that owed an outcome, each weighted by one over its chance.
              */
             error_rate: number | null;
             /**
@@ -2087,8 +2170,18 @@ export interface components {
              * @description The name of the grade that it was worked out from. `null` for an explicit outcome.
              */
             grade: string | null;
+            /**
+             * Shared From
+             * @description The job id of the decision on the same item whose outcome it was worked out from.
+             */
+            shared_from: string | null;
             /** Ref */
-            ref: string;
+            ref: string | null;
+            /**
+             * Item
+             * @description Set where the outcome named an item in place of a ref.
+             */
+            item: string | null;
         };
         /** HeldPage */
         HeldPage: {
@@ -2184,6 +2277,43 @@ export interface components {
             probabilities: number[];
             /** Rotations */
             rotations: components["schemas"]["Rotation"][];
+        };
+        /** MemberUse */
+        MemberUse: {
+            /**
+             * Calls
+             * @description Requests to a model. The learned judge makes none.
+             */
+            calls: number;
+            /**
+             * Tokens
+             * @description Input and output together, as far as the providers reported them.
+             */
+            tokens: number;
+            /**
+             * Reference
+             * @description As hitrate.toml refers to it.
+             */
+            reference: string;
+            /**
+             * Name
+             * @description What its rows are filed under, before the fingerprint.
+             */
+            name: string;
+            /**
+             * Judges
+             * @description The full names of those rows, by which its tables and proofs are found.
+             */
+            judges: string[];
+            /** Asked */
+            asked: number;
+            /** Failed */
+            failed: number;
+            /**
+             * Answered
+             * @description The questions on which its answer was the one that the caller got.
+             */
+            answered: number;
         };
         /**
          * Money
@@ -2323,6 +2453,11 @@ export interface components {
              * @description The name of the grade that it was worked out from. `null` for an explicit outcome.
              */
             grade: string | null;
+            /**
+             * Shared From
+             * @description The job id of the decision on the same item whose outcome it was worked out from.
+             */
+            shared_from: string | null;
         };
         /**
          * OutcomeRequest
@@ -2341,6 +2476,12 @@ export interface components {
              * @default null
              */
             ref?: string | null;
+            /**
+             * Item
+             * @description Your own key for the question, in place of job_id and ref. The outcome grades every decision on it.
+             * @default null
+             */
+            item?: string | null;
             /**
              * Correct
              * @description Whether the choice was right as proposed, before anyone mended it.
@@ -2503,7 +2644,7 @@ export interface components {
              */
             costs?: components["schemas"]["Costs"] | null;
             /** @default null */
-            thresholds?: components["schemas"]["Thresholds"] | null;
+            thresholds?: components["schemas"]["ThresholdChanges"] | null;
             /**
              * Min Outcomes
              * @description Outcomes needed before scores are calibrated.
@@ -2595,6 +2736,12 @@ export interface components {
              * @default false
              */
             dry_run?: boolean;
+            /**
+             * Expected Version
+             * @description The `version` that you read. If the policy is at another, the change is refused as a `conflict`.
+             * @default null
+             */
+            expected_version?: number | null;
         };
         /** PolicyVersion */
         PolicyVersion: {
@@ -3046,6 +3193,12 @@ export interface components {
              * @default null
              */
             ref?: string | null;
+            /**
+             * Item
+             * @description Your own key for the question, the same for every judge that answers it. One outcome grades them all.
+             * @default null
+             */
+            item?: string | null;
             /**
              * Version
              * @description Your own name for your prompt or release. Change it when they change: each has its own record.
@@ -3899,7 +4052,7 @@ export interface components {
             share_automated: number | null;
             /**
              * Error Rate
-             * @description Over the automated decisions whose outcome is known.
+             * @description Of the automated, estimated from the decisions that owed an outcome, each weighted by one over its chance.
              */
             error_rate: number | null;
             /**
@@ -3996,6 +4149,48 @@ export interface components {
              * @default []
              */
             alternatives: components["schemas"]["Alternative"][];
+        };
+        /** ShadowUse */
+        ShadowUse: {
+            /**
+             * Calls
+             * @description Requests to a model. The learned judge makes none.
+             */
+            calls: number;
+            /**
+             * Tokens
+             * @description Input and output together, as far as the providers reported them.
+             */
+            tokens: number;
+            /**
+             * Reference
+             * @description As hitrate.toml refers to it.
+             */
+            reference: string;
+            /**
+             * Name
+             * @description What its rows are filed under, before the fingerprint.
+             */
+            name: string;
+            /**
+             * Judges
+             * @description The full names of those rows, by which its tables and proofs are found.
+             */
+            judges: string[];
+            /** Asked */
+            asked: number;
+            /** Failed */
+            failed: number;
+            /**
+             * Agreed
+             * @description The questions on which it made the same choice as the answer that the caller got.
+             */
+            agreed: number;
+            /**
+             * Waiting
+             * @description The questions that it has yet to answer, whatever their time.
+             */
+            waiting: number;
         };
         /**
          * Shape
@@ -4248,6 +4443,30 @@ export interface components {
             outcomes_needed: number | null;
         };
         /**
+         * ThresholdChanges
+         * @description Cuts to set. One that is left out stays as it is, and `null` goes back to the inherited value.
+         */
+        ThresholdChanges: {
+            /**
+             * Auto
+             * @description Above this, a decision is a candidate for `auto`.
+             * @default null
+             */
+            auto?: number | null;
+            /**
+             * Review
+             * @description From this up, `review`.
+             * @default null
+             */
+            review?: number | null;
+            /**
+             * Review Elevated
+             * @description From this up, `review_elevated`.
+             * @default null
+             */
+            review_elevated?: number | null;
+        };
+        /**
          * Thresholds
          * @description Cuts in `calibrated`. Below the lowest, the action is `refuse`.
          */
@@ -4314,6 +4533,19 @@ export interface components {
         Tokens: {
             /** Tokens */
             tokens: components["schemas"]["Token"][];
+        };
+        /** Usage */
+        Usage: {
+            /**
+             * Calls
+             * @description Requests to a model. The learned judge makes none.
+             */
+            calls: number;
+            /**
+             * Tokens
+             * @description Input and output together, as far as the providers reported them.
+             */
+            tokens: number;
         };
         /**
          * Webhook
@@ -4456,6 +4688,10 @@ export type BinsQuery = components['schemas']['BinsQuery'];
 export type BrierParts = components['schemas']['BrierParts'];
 export type CalibratorView = components['schemas']['CalibratorView'];
 export type Calibrators = components['schemas']['Calibrators'];
+export type Cascade = components['schemas']['Cascade'];
+export type Cascades = components['schemas']['Cascades'];
+export type CascadesQuery = components['schemas']['CascadesQuery'];
+export type CategoryJudges = components['schemas']['CategoryJudges'];
 export type CategorySavings = components['schemas']['CategorySavings'];
 export type Check = components['schemas']['Check'];
 export type CheckQuery = components['schemas']['CheckQuery'];
@@ -4499,6 +4735,7 @@ export type IssuedToken = components['schemas']['IssuedToken'];
 export type Judging = components['schemas']['Judging'];
 export type LabelScore = components['schemas']['LabelScore'];
 export type Member = components['schemas']['Member'];
+export type MemberUse = components['schemas']['MemberUse'];
 export type Money = components['schemas']['Money'];
 export type Multiclass = components['schemas']['Multiclass'];
 export type OnceApplied = components['schemas']['OnceApplied'];
@@ -4540,6 +4777,7 @@ export type SavingsQuery = components['schemas']['SavingsQuery'];
 export type SeriesBacktest = components['schemas']['SeriesBacktest'];
 export type SeriesConduct = components['schemas']['SeriesConduct'];
 export type SeriesPolicy = components['schemas']['SeriesPolicy'];
+export type ShadowUse = components['schemas']['ShadowUse'];
 export type Shape = components['schemas']['Shape'];
 export type ShapeWarning = components['schemas']['ShapeWarning'];
 export type SimilarDecision = components['schemas']['SimilarDecision'];
@@ -4549,10 +4787,12 @@ export type Specs = components['schemas']['Specs'];
 export type StanceRates = components['schemas']['StanceRates'];
 export type Table = components['schemas']['Table'];
 export type TableVerdict = components['schemas']['TableVerdict'];
+export type ThresholdChanges = components['schemas']['ThresholdChanges'];
 export type Thresholds = components['schemas']['Thresholds'];
 export type Token = components['schemas']['Token'];
 export type TokenRequest = components['schemas']['TokenRequest'];
 export type Tokens = components['schemas']['Tokens'];
+export type Usage = components['schemas']['Usage'];
 export type Webhook = components['schemas']['Webhook'];
 export type WebhookRequest = components['schemas']['WebhookRequest'];
 export type WeekSavings = components['schemas']['WeekSavings'];
