@@ -1,13 +1,16 @@
 """Tuning on a real model."""
 
+import asyncio
 import json
 from importlib.util import find_spec
 
 import numpy as np
 import pytest
 
+from hitrate.decisions.decide import decide
 from hitrate.domain.errors import JudgeUnavailable
-from hitrate.domain.question import Question, choose, lettered
+from hitrate.domain.question import Question, lettered
+from hitrate.domain.requests import DecideRequest
 from hitrate.domain.tunings import Adjustment, Tuning
 from hitrate.judges.local.model import LocalModel
 from hitrate.judges.meter import Meter
@@ -16,10 +19,15 @@ from hitrate.store.tunings import save_tuning
 from tests.judges.asking import TINY
 from tests.support.common import require
 
-pytestmark = [pytest.mark.slow, pytest.mark.parametrize("database", ["sqlite"])]
+pytestmark = pytest.mark.slow
 
 BASE = f"local:{TINY}"
 DISK = Question("The disk is full. First step?", lettered(["Rotate the logs", "Reboot"]))
+
+
+@pytest.fixture
+def database():
+    return "sqlite"
 
 
 @pytest.fixture(scope="module")
@@ -60,17 +68,18 @@ def test_directions_give_the_same_together_as_alone_and_leave_the_model_as_it_wa
     assert scorer.read(DISK, [10], Meter())[1][10] == pytest.approx(activations[10], abs=1e-2)
 
 
-def test_the_command_learns_that_the_model_is_wrong_on_one_topic(base, books, cli):
+def test_the_command_learns_that_the_model_is_wrong_on_one_topic(base, books, ledger, admin, cli, monkeypatch):
     """The labels are made up: the model's choice counts as right on sums, and as wrong on colours."""
-    tasks = [f"{number} + 2?" if number % 2 else f"Colour of hat {number}?" for number in range(40)]
-    options = lettered(["red", "7"])
-    choices = [choose(base.judge(Question(task, options), explain=False).probabilities).index for task in tasks]
-    refs = books.record(40, task=lambda place: tasks[place], options=["red", "7"], judge=None)
-    books.settle(refs, best=lambda place: "AB"[choices[place] if place % 2 else 1 - choices[place]])
-    assert cli("replay", "--judge", BASE).status == 0
+    monkeypatch.setattr("hitrate.tuning.tune.LEAST_OF_EACH", 12)
+    monkeypatch.setattr(ledger.judges, "scripted", base)
+    refs = [f"q{number}" for number in range(24)]
+    for number, ref in enumerate(refs):
+        task = f"{number} + 2?" if number % 2 else f"Colour of hat {number}?"
+        request = DecideRequest(ref=ref, task=task, options=["red", "7"], rationale=False)
+        assert asyncio.run(decide(ledger, admin, request)).status == "done"
+    books.settle(refs, correct=lambda place: place % 2 == 1)
 
     result = json.loads(cli("judge", "tune", "--judge", BASE, "--json").out)
-    assert (result["fitted"], result["held_out"], result["hit_rate"]) == (20, 20, 0.5)
+    assert (result["fitted"], result["held_out"], result["hit_rate"]) == (12, 12, 0.5)
     assert result["trials"][1]["auroc"] > 0.95
     assert (result["saved"] is not None) == any(trial["better"] for trial in result["trials"])
-    print(result)

@@ -89,6 +89,14 @@ def test_a_gain_is_saved_as_a_judge_whose_record_holds_only_new_questions(graded
     assert (replayed.judge, replayed.asked, replayed.tuned_on) == (result.saved, 5, 75)
 
 
+def test_items_that_share_a_text_count_once(books, ledger, admin, engine, run):
+    books.record(150, correct=True, item=str, task=lambda place: f"Question r{place // 2}")
+    replay(ledger, admin, BASE, ReplayQuery(), QUIET)
+    result = run()
+    assert result.fitted + result.held_out == 75
+    assert replay(ledger, admin, reference(result), ReplayQuery(), QUIET).asked == 0
+
+
 def test_no_gain_saves_nothing(graded, engine, cli):
     engine.signal = 0
     ran = cli("judge", "tune", "--judge", BASE)

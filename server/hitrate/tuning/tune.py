@@ -11,6 +11,7 @@ import numpy as np
 from hitrate.domain import limits
 from hitrate.domain.access import Caller
 from hitrate.domain.decisions import question_of
+from hitrate.domain.digests import question_digest
 from hitrate.domain.errors import Conflict, Invalid, JudgeUnavailable, TooLarge
 from hitrate.domain.question import Question
 from hitrate.domain.text_rules import NO_RULE
@@ -73,7 +74,7 @@ def tune(ledger: Ledger, caller: Caller, reference: str | None, query: TuneQuery
         judge=reader.judge,
         fitted=len(experiment.fitted),
         held_out=len(observations) - len(experiment.fitted),
-        too_long=len(graded) - len(observations),
+        too_long=reader.too_long,
         hit_rate=experiment.hit_rate,
         auroc=experiment.auroc,
         level=LEVEL,
@@ -118,7 +119,10 @@ class _Reader:
 
     def __init__(self, ledger: Ledger, scorer: InnerScorer, graded: Sequence[Graded], progress: Progress) -> None:
         self._ledger, self._scorer, self._progress = ledger, scorer, progress
-        self.graded = {each.question_digest: each for each in graded}
+        self._listed = graded
+        self.graded: dict[int, Graded] = {}
+        """The questions that were read, by the digest of their text."""
+        self.too_long = 0
         self.judge = scorer.name
         self._done = 0
 
@@ -126,29 +130,31 @@ class _Reader:
         from hitrate.tuning.stats.experiment import Observation
 
         layers, observations = self._scorer.middle_layers(), []
-        for key, each in self.graded.items():
-            question = self._question(key)
-            if len(question.options) > limits.LANGUAGE_MODEL_OPTIONS:
+        for each in self._listed:
+            question = self._question(each)
+            # A row's own digest may be its item's, and two items with one text must not fall in both halves.
+            key = question_digest(question.task, (option.description for option in question.options))
+            if key in self.graded or len(question.options) > limits.LANGUAGE_MODEL_OPTIONS:
                 continue
             try:
                 member, outputs = self._scorer.read(question, layers, Meter())
             except TooLarge:
+                self.too_long += 1
                 continue
-            self.judge = member.judge
+            self.judge, self.graded[key] = member.judge, each
             activations = {layer: np.array(values) for layer, values in outputs.items()}
             observations.append(Observation(key, member.probabilities, activations, each.best_index, 1 / each.chance))
         return observations
 
     def steer(self, observation: "Observation", directions: Sequence[Adjustment]) -> list[list[float]]:
-        members = self._scorer.steer(self._question(observation.key), directions, Meter())
+        members = self._scorer.steer(self._question(self.graded[observation.key]), directions, Meter())
         return [member.probabilities for member in members]
 
-    def _question(self, key: int) -> Question:
-        self._progress(self._done, 2 * len(self.graded))
+    def _question(self, graded: Graded) -> Question:
+        self._progress(self._done, 2 * len(self._listed))
         self._done += 1
-        seq = self.graded[key].seq
         with self._ledger.store.reading() as tx:
-            question = question_of(find_details(tx, [seq]).get(seq))
+            question = question_of(find_details(tx, [graded.seq]).get(graded.seq))
         if question is None:
             raise Conflict(_ERASED)
         return question

@@ -51,12 +51,16 @@ def replay(
 
 
 def _describe(result: Replay, query: ReplayQuery) -> str:
+    if result.tuned_on and not result.questions:
+        return f"{result.judge} was tuned on all {result.tuned_on:,} questions, so none is a fair test of it."
     if not result.questions:
         return "No question can be replayed. That needs a task, options, and an outcome that names the right option."
     known = f"Questions with a known answer: {result.questions:,}. {result.judge} had answered {result.already:,}"
     if query.dry_run:
         return f"{known}, and would be asked up to {result.questions - result.already:,}."
     text = f"{known}, and has now answered {result.asked:,} more."
+    if result.tuned_on:
+        text += f" Left out, since it was tuned on them: {result.tuned_on:,}."
     if result.corrected:
         text += f" Graded again after a correction: {result.corrected:,}."
     if result.asked or result.already:

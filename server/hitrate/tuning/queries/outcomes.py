@@ -21,7 +21,6 @@ class Graded(NamedTuple):
     category: str
     decided_at: datetime
     received_at: datetime
-    question_digest: int
     best_index: int
     chance: float
     hit: bool
