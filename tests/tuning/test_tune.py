@@ -111,7 +111,7 @@ def test_too_few_outcomes_are_refused_before_a_model_is_loaded(books, ledger, ad
     replay(ledger, admin, BASE, ReplayQuery(), QUIET)
     ledger.judges.get(BASE).close()
     engine.loads = 0
-    with pytest.raises(Invalid, match="at least 20 hits and 20 misses. local:planted has 20 and 10,"):
+    with pytest.raises(Invalid, match=r"at least 20 hits and 20 misses\. local:planted has 20 and 10,"):
         run()
     assert engine.loads == 0
 
