@@ -116,10 +116,10 @@ def test_too_few_outcomes_are_refused_before_a_model_is_loaded(books, ledger, ad
     assert engine.loads == 0
 
 
-@pytest.mark.parametrize("judge", ["openai:some-model", "learned", "tuned:some-model"])
-def test_only_a_local_language_model_is_tuned(run, judge):
+@pytest.mark.parametrize("name", ["openai:some-model", "learned", "tuned:some-model"])
+def test_only_a_local_language_model_is_tuned(run, name):
     with pytest.raises(Invalid, match="Only one untuned local language model"):
-        run(judge)
+        run(name)
 
 
 def test_erasure_deletes_the_vector_and_the_untuned_judge_takes_over(graded, books, ledger, admin, run):
