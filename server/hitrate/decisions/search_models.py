@@ -10,7 +10,7 @@ from hitrate.domain.answers import HeldOutcome
 from hitrate.domain.errors import Invalid
 from hitrate.domain.fields import Name, Reply, Request, Time
 from hitrate.domain.filters import PeriodFilter
-from hitrate.domain.rows import HISTORICAL_SOURCES, Action, Outcome, Scale, Source
+from hitrate.domain.rows import HISTORICAL_SOURCES, Action, Outcome, Role, Scale, Source
 from hitrate.domain.specs import DECILES
 
 EXCERPT_CHARACTERS = 160
@@ -94,6 +94,8 @@ class DecisionSummary(Reply):
     action: ShownAction | None
     """`None` for a decision that is running, or was taught."""
     spot_check: bool
+    role: Role | None
+    """Set where the row is a cascade member's or a shadow's answer that the caller did not get."""
     outcome: Outcome | None
     """`None` unless the status is `done`."""
     choice: str | None

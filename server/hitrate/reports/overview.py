@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from contextlib import nullcontext
+from datetime import datetime
 
 from hitrate.decisions.queries.search import count_unfinished
 from hitrate.domain import limits
@@ -17,10 +18,12 @@ from hitrate.reports.calibration import assess_counted, report_slot
 from hitrate.reports.lost_auto import lost_bins
 from hitrate.reports.models.calibration import THIN_BELOW
 from hitrate.reports.models.overview import Overview, OverviewQuery, OverviewTable, PeriodCount, Sort, Workload
+from hitrate.reports.queries.pending import count_own_pending
 from hitrate.reports.queries.trends import count_periods
 from hitrate.reports.stats.bin_tables import TableKey
 from hitrate.reports.stats.trend import trend_of
 from hitrate.store.database import Transaction
+from hitrate.store.items import has_members_or_shadows
 from hitrate.store.outcomes import count_held
 from hitrate.store.time_order import start_of_latest
 
@@ -46,7 +49,11 @@ def overview(ledger: Ledger, caller: Caller, query: OverviewQuery) -> Overview:
             periods[counted.key_of(count.series_id, ())].append(count)
         aurocs = _aurocs(tx, counted, after_seq, after)
         held, unfinished = count_held(tx, project), count_unfinished(tx, project, query)
-    tables, loads = assess_counted(counted), _loads(counted, routers)
+        loads = _loads(counted, routers)
+        totals = _workload(sum(loads.values(), Counter()))
+        if has_members_or_shadows(tx, counted.series.keys()):
+            totals["pending"], totals["overdue"] = count_own_pending(tx, _series_by_due(routers, now))
+    tables = assess_counted(counted)
     lost = {counted.key_of(series_id, ()) for series_id, router in routers.by_series.items() if lost_bins(router)}
     rows = [
         OverviewTable(
@@ -61,7 +68,7 @@ def overview(ledger: Ledger, caller: Caller, query: OverviewQuery) -> Overview:
         if query.verdict in (None, table.verdict.kind)
     ]
     return Overview(
-        **_workload(sum(loads.values(), Counter())),
+        **totals,
         tables=_in_order(rows, query.sort, reverse=query.reverse),
         verdicts=Counter(table.verdict.kind for table in tables.values()),
         has_outcomes=any(tally.n for tally in routers.tallies.values()),
@@ -100,6 +107,13 @@ def _loads(counted: Counted, routers: Routers) -> dict[TableKey, Counter[str]]:
         overdue = sum(router.bin(index).overdue for index in range(router.bins))
         loads[counted.key_of(series_id, ())].update(overdue=overdue)
     return loads
+
+
+def _series_by_due(routers: Routers, now: datetime) -> dict[datetime, list[int]]:
+    by_due = defaultdict(list)
+    for series_id, router in routers.by_series.items():
+        by_due[now - router.rules.outcome_due].append(series_id)
+    return by_due
 
 
 def _workload(load: Mapping[str, int]) -> dict[str, int]:

@@ -4,13 +4,14 @@ from collections.abc import Collection
 from datetime import timedelta
 from typing import Any
 
-from sqlalchemy import ColumnElement, case, func, literal_column, select
+from sqlalchemy import ColumnElement, case, func, literal_column
 
-from hitrate.domain.filters import Moment, PeriodFilter
+from hitrate.domain.bins import BinQuery
+from hitrate.domain.filters import Moment
 from hitrate.domain.rows import HISTORICAL_SOURCES
 from hitrate.reports.models.overview import TREND_PERIODS, PeriodCount
 from hitrate.store.database import Transaction
-from hitrate.store.selection import WEIGHT, between, group_by_hashing, in_series
+from hitrate.store.selection import WEIGHT, group_by_hashing, select_decisions
 from hitrate.store.tables.decisions import decisions
 from hitrate.store.time_order import within
 
@@ -19,15 +20,15 @@ _SHORTEST_SPAN = timedelta(hours=1)
 
 
 def count_periods(
-    tx: Transaction, series_ids: Collection[int], query: PeriodFilter, after_seq: int, after: Moment | None
+    tx: Transaction, series_ids: Collection[int], query: BinQuery, after_seq: int, after: Moment | None
 ) -> list[PeriodCount]:
     """Count each series' decisions in equal periods, from the first of all the decisions to the last.
 
     Outcomes count only after `after_seq`, as in the tables.
     """
     row = decisions.c
-    covered = [in_series(tx, series_ids), *between(query.since, query.until), *within(after)]
-    first, last = tx.execute(select(func.min(row.decided_at), func.max(row.decided_at)).where(*covered)).one()
+    extent = select_decisions(tx, series_ids, query, func.min(row.decided_at), func.max(row.decided_at))
+    first, last = tx.execute(extent.where(*within(after))).one()
     if first is None:
         return []
     period: ColumnElement[Any] = literal_column("0")
@@ -35,14 +36,18 @@ def count_periods(
         ends = [first + span * (index / TREND_PERIODS) for index in range(1, TREND_PERIODS)]
         period = case(*((row.decided_at < end, index) for index, end in enumerate(ends)), else_=len(ends))
     counted, live = row.seq > after_seq, row.source.not_in(HISTORICAL_SOURCES)
-    counts = select(
+    counts = select_decisions(
+        tx,
+        series_ids,
+        query,
         row.series_id,
         period.label("period"),
         WEIGHT.label("weight"),
         func.count().filter(counted, row.outcome.in_(["hit", "miss"])),
         func.count().filter(counted, row.outcome == "hit"),
         func.count().filter(live),
-        func.count().filter(live, row.action == "auto"),
+        func.count().filter(live, row.action == "auto", row.parent.is_(None)),
     )
     group_by_hashing(tx)
-    return list(map(PeriodCount._make, tx.execute(counts.where(*covered).group_by(row.series_id, "period", "weight"))))
+    counts = counts.where(*within(after)).group_by(row.series_id, "period", "weight")
+    return list(map(PeriodCount._make, tx.execute(counts)))

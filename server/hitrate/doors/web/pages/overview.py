@@ -4,6 +4,8 @@ from fastapi import APIRouter, Response
 
 from hitrate.alerts.models import AlertId, AlertQuery
 from hitrate.alerts.service import count_alerts, dismiss_alert, list_alerts
+from hitrate.cascades.models import CascadeQuery
+from hitrate.cascades.read import read_cascades
 from hitrate.decisions.search import list_names
 from hitrate.domain.errors import Invalid
 from hitrate.domain.fields import Request, parse
@@ -47,6 +49,7 @@ def show_overview(visit: Visitor) -> Response:
         query=query,
         overview=found,
         savings=_savings(visit),
+        cascades=read_cascades(visit.ledger, visit.caller, visit.query(CascadeQuery)).categories,
         shown=found.tables[end - TABLES_A_PAGE : end],
         more=len(found.tables) > end,
         alerts=list_alerts(visit.ledger, visit.caller, wanted).alerts if reads else [],
