@@ -1,6 +1,8 @@
 import asyncio
 import gzip
 import json
+import threading
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from itertools import permutations
 
@@ -19,6 +21,7 @@ from hitrate.settings import CategorySettings
 from hitrate.store.tables.decisions import details
 from hitrate.telemetry import conventions, otlp
 from hitrate.telemetry.expiry import expire_held_content
+from hitrate.telemetry.joining import Joining
 from hitrate.telemetry.receive import receive_export
 from tests.support.common import ADMIN_TOKEN
 from tests.support.replies import ANSWER, Writer
@@ -199,3 +202,42 @@ def test_early_text_is_not_held_where_a_category_stores_none(open_replica, admin
     assert asyncio.run(receive_export(ledger, admin, export)).taken == 2
     with ledger.store.reading() as tx:
         assert tx.execute(select(details.c.task, details.c.answer)).all() == [(None, None)]
+
+
+@on_sqlite
+def test_erasure_by_time_reaches_text_that_waits_for_its_span(send, http):
+    send(content(1))
+    assert http.post("/v1/erasures", json={"since": "2000-01-01T00:00:00Z"}).json() == {"erased": 1}
+    send(traces(span(1)))
+    assert [(row["task"], row["answer"]) for row in stored(http)] == [(None, None)]
+
+
+@on_sqlite
+def test_an_old_miss_cannot_be_made_an_abstention(send, http, clock):
+    send(traces(span(1, events=[evaluation(1.0)])))
+    clock.advance(hours=2)
+    assert "within an hour" in send(content(1, "I don't know."))["partialSuccess"]["errorMessage"]
+    assert [row["outcome"] for row in stored(http)] == ["miss"]
+
+
+@pytest.mark.parametrize("database", ["postgres"])
+@pytest.mark.parametrize("event", [content(1), logs(evaluation(5.0, **ids(1)))], ids=["content", "evaluation"])
+def test_a_span_and_its_event_join_when_two_servers_write_them_at_once(event, open_replica, admin, http, monkeypatch):
+    both_have_read, waited, finish = threading.Barrier(2, timeout=20), set(), Joining.finish
+
+    def finish_together(joining):
+        if threading.get_ident() not in waited:
+            waited.add(threading.get_ident())
+            both_have_read.wait()
+        finish(joining)
+
+    def receive(ledger, kind, read, body):
+        export = read(otlp.decode(kind, json.dumps(body).encode(), as_json=True))
+        return asyncio.run(receive_export(ledger, admin, export)).rejected
+
+    monkeypatch.setattr(Joining, "finish", finish_together)
+    with ThreadPoolExecutor() as pool:
+        of_span = pool.submit(receive, open_replica(), "traces", conventions.read_traces, traces(span(1))[1])
+        of_event = pool.submit(receive, open_replica(), "logs", conventions.read_logs, event[1])
+    assert (of_span.result(), of_event.result()) == (0, 0)
+    assert [row["answer"] == ANSWER or len(row["grades"]) == 1 for row in stored(http)] == [True]

@@ -1,7 +1,8 @@
 """Joining a span with its events, which come in other requests, in any order and perhaps twice.
 
 A decision's ref is the provider's response id and its job id is made from the span's ids, so an event finds it by
-either. What comes early for a span waits on a placeholder, which the decision empties and deletes.
+either. What comes early for a span waits on a placeholder, which the decision empties and deletes. The placeholder has
+the job id that the decision will have, so if two processes write them at once, one fails on that key and runs again.
 """
 
 from collections.abc import Sequence
@@ -23,7 +24,7 @@ from hitrate.ledger.context import Ledger
 from hitrate.ledger.staged_decision import StagedDecision
 from hitrate.store.grades import find_grades
 from hitrate.store.text_rules import read_text_rules
-from hitrate.telemetry.models import Content, SpanKey
+from hitrate.telemetry.models import CONTENT_WAITS, Content, SpanKey
 from hitrate.telemetry.queries.held import delete_held
 
 # An exporter cannot say `correction`, so the later of two evaluations stands.
@@ -67,11 +68,11 @@ class Joining:
         """Give a decision the task or the answer that its span lacked, or hold them for the span."""
         batch = self._batch
         if (staged := batch.find(span.job_id, None)) is not None:
-            self._check_owner(staged)
+            self._check_may_fill(staged)
             batch.rewrite([staged])
             self._fill(staged, content.task, content.answer, stance)
             return
-        held = self._held(span) or batch.add(placeholder(self._caller, span.held_ref, batch.now))
+        held = self._held(span) or self._hold(span)
         held.details = held.details or Details()
         held.row.stance = stance or held.row.stance
         if self._may_hold_text:
@@ -84,6 +85,8 @@ class Joining:
         # An evaluator may emit its result under its own call's span, and name the graded call by its response id.
         if span and staged and (request.ref in (span.held_ref, staged.row.ref) or staged.row.ref == span.ref):
             request = request.model_copy(update={"ref": staged.row.ref})
+        elif span and request.ref == span.held_ref and request.ref not in self._batch.by_ref:
+            self._hold(span)
         take_grade(self._grading, self._caller, request, _RULES)
 
     def finish(self) -> None:
@@ -95,9 +98,17 @@ class Joining:
         staged = self._batch.by_ref.get(span.held_ref)
         return staged if staged is not None and staged.row.status == "awaited" else None
 
-    def _check_owner(self, staged: StagedDecision) -> None:
+    def _hold(self, span: SpanKey) -> StagedDecision:
+        row = placeholder(self._caller, span.held_ref, self._batch.now)
+        row.job_id = span.job_id
+        return self._batch.add(row)
+
+    def _check_may_fill(self, staged: StagedDecision) -> None:
         if staged.row.token_name != self._caller.name:
             raise Conflict("This span was sent under another token's name. Send its content with the same token.")
+        # Or an agent could turn its old misses into abstentions.
+        if self._batch.now - staged.row.received_at > CONTENT_WAITS:
+            raise Conflict("A span's task and answer must come within an hour of it.")
 
     def _hand_over(self, held: StagedDecision, staged: StagedDecision) -> None:
         batch, content = self._batch, held.details or Details()

@@ -1,12 +1,15 @@
 """What an OTLP export says about calls to models."""
 
 from dataclasses import dataclass, field
+from datetime import timedelta
 from typing import Any
 
 from hitrate.domain.digests import digest
 from hitrate.domain.errors import HitrateError
 
 HELD_PREFIX = "otlp:"
+CONTENT_WAITS = timedelta(hours=1)
+"""How long a span and its content wait for each other."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -26,10 +26,12 @@ def find_erasable(
     in_history = exists().where(entry.seq == row.seq, or_(entry.note.is_not(None), entry.best.is_not(None)))
     # 0.1.0 left this behind.
     choice_is_text = and_(row.choice.is_not(None), row.answer_digests.is_(None), ~HAS_OPTIONS)
+    # A placeholder has details where a task or an answer waits for its span.
+    unerased = and_(or_(is_decision, details.c.seq.is_not(None)), details.c.erased_at.is_(None))
     conditions = [
         row.project == project,
         row.seq > after_seq,
-        or_(and_(is_decision, details.c.erased_at.is_(None)), choice_is_text, in_history, HAS_GRADE_TEXT),
+        or_(unerased, choice_is_text, in_history, HAS_GRADE_TEXT),
         *between(request.since, request.before),
     ]
     for name in ("ref", "job_id", "category"):
