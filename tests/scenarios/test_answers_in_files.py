@@ -46,3 +46,15 @@ def test_references_alone_are_matched_with_stored_answers(api, http):
     body = "ref,best\n" + "".join(f"{ref},Paris\n" for ref in "abcdefghijklmnopqrstuvwxyz")
     http.post("/v1/outcomes", content=body, headers={"content-type": "text/csv"}).raise_for_status()
     assert api.table()["hits"] == 26
+
+
+@pytest.mark.parametrize("database", ["sqlite"])
+def test_a_file_of_answers_is_reported_on_and_nothing_is_stored(cli):
+    Path("in.jsonl").write_text("\n".join(map(json.dumps, ROWS)))
+    ran = cli("report", "in.jsonl", "--map", "answer=answer", "--json", "--html", "page.html")
+    assert ran.status == 0, ran
+    found = [(t["signal"], t["n"], t["hits"], t["pending"], t["abstained"]) for t in json.loads(ran.out)["tables"]]
+    assert found == [("agreement", 1, 1, 0, 0), (None, 1, 0, 1, 1)]
+    page = Path("page.html").read_text()
+    assert ("1 abstained" in page, '<th scope="row">Hedged</th>' in page) == (True, True)
+    assert tables(cli, "default") == []

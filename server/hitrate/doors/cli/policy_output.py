@@ -58,7 +58,8 @@ def print_policy(view: PolicyView) -> None:
 
 def _print_series(series: SeriesPolicy) -> None:
     console().print(plain(f"{_title(series)}, {series.outcomes:,} outcomes"), style="bold")
-    typical = series.calibrator.typical_scores if series.calibrator else [None] * len(series.bins)
+    # A series with no score lists only the top bin.
+    typical = series.calibrator.typical_scores[-len(series.bins) :] if series.calibrator else [None] * len(series.bins)
     used = [
         bin_policy
         for bin_policy, score in zip(series.bins, typical, strict=True)

@@ -19,6 +19,7 @@ from hitrate.doors.cli.importing_output import ImportProgress
 from hitrate.doors.cli.options import AsJson, AskedProject, EachFlagOnce, ask, ask_with_place, operator, with_query
 from hitrate.doors.cli.output import note, print_json, say
 from hitrate.doors.cli.remote import Route
+from hitrate.doors.cli.report_answers import needs_ledger, report_on_answers
 from hitrate.doors.cli.report_files import ReportFiles, with_report_files
 from hitrate.doors.cli.report_output import print_report
 from hitrate.files.columns import listed
@@ -93,6 +94,10 @@ def _report_on_file(
                 raise Invalid(_SCORE_NEEDS_ROWS)
             return _report_on_export(file, project, query), 0
         spec = DECILES if query.spec == DECILES.name else _declared(query.spec, project)
+        if needs_ledger(file, options):
+            if score is not None:
+                raise Invalid("--score cannot be used with free-text answers or decisions that have no score.")
+            return report_on_answers(file, options, query, spec)
         columns = read_columns(file, options, query)
     with closing(ImportProgress()) as progress:
         progress(ImportSummary(dry_run=True), columns.bad_rows)
