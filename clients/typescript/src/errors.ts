@@ -6,6 +6,8 @@ export class HitrateError extends Error {
   readonly code: string;
   readonly status: number | undefined;
   readonly jobId: string | undefined;
+  /** How long the server asked the caller to wait before trying again. */
+  retryAfterSeconds: number | undefined;
   #items: readonly object[] = [];
 
   constructor(problem: Problem, details: { status?: number; jobId?: string; cause?: unknown } = {}) {

@@ -3,7 +3,7 @@ import { withId, withRef } from "./client.ts";
 import { HitrateError } from "./errors.ts";
 import { decisionOf, type ReplyFields } from "./replies.ts";
 import type * as types from "./types.ts";
-import { type ClientOptions, encode, PASSING_STATUSES, Wire } from "./wire.ts";
+import { type ClientOptions, encode, LONGEST_RETRY_AFTER_SECONDS, PASSING_STATUSES, Wire } from "./wire.ts";
 
 export interface RecorderOptions extends Omit<ClientOptions, "retries" | "maxWaitSeconds"> {
   /** How many items may wait. By default 10,000. */
@@ -51,6 +51,8 @@ export class Recorder {
   #timer: ReturnType<typeof setTimeout> | undefined;
   #bytes = 0;
   #failures = 0;
+  /** The time, by `performance.now`, before which the server asked for no request. */
+  #notBefore = 0;
 
   constructor(options: RecorderOptions = {}) {
     const { maxItems = 10_000, maxBytes = 32 * 1024 * 1024, intervalSeconds = 1, exitSeconds = 5 } = options;
@@ -172,7 +174,8 @@ export class Recorder {
   #schedule(seconds: number): void {
     if (this.#request) return;
     clearTimeout(this.#timer);
-    this.#timer = setTimeout(() => void this.#sendAll(), seconds * 1000);
+    const pause = Math.max(seconds * 1000, this.#notBefore - performance.now());
+    this.#timer = setTimeout(() => void this.#sendAll(), pause);
     if (node && !this.#flushes.size) this.#timer.unref();
   }
 
@@ -198,6 +201,8 @@ export class Recorder {
     } catch (error) {
       const known = error instanceof HitrateError;
       if (known && (error.status === undefined || PASSING_STATUSES.includes(error.status))) {
+        const asked = Math.min(error.retryAfterSeconds ?? 0, LONGEST_RETRY_AFTER_SECONDS);
+        this.#notBefore = performance.now() + asked * 1000;
         if (!this.#closed) this.#warn("will try again", error);
         return false;
       }

@@ -29,7 +29,7 @@ interface Body {
 
 const FIRST_PAUSE_SECONDS = 0.5;
 const LONGEST_BACKOFF_SECONDS = 8;
-const LONGEST_RETRY_AFTER_SECONDS = 120;
+export const LONGEST_RETRY_AFTER_SECONDS = 120;
 export const PASSING_STATUSES = [408, 429, 502, 503, 504];
 
 /** One call to the server, with its retries. */
@@ -67,7 +67,7 @@ export class Wire {
         const body = parse(await response.text());
         if (body && (response.ok || body.results)) return body as T;
         error = errorOf(response.status, body);
-        wait = askedWait(response, error);
+        wait = error.retryAfterSeconds = askedWait(response, error);
       } catch (cause) {
         const message = `No answer from ${url.host}. Is hitrate running at HITRATE_URL?`;
         error = new HitrateError({ code: "unreachable", message }, { cause });

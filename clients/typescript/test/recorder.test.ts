@@ -53,3 +53,18 @@ test("the exit flushes, and gives up on a silent server", async () => {
   const exited = run(`new Recorder({ exitSeconds: 0.1, timeoutSeconds: 600 }).record({ task: "x" })`, url);
   assert.match((await exited.finally(() => silent.close())).stderr, /"unsent_at_close":1/);
 });
+
+test("a recorder sends nothing until Retry-After has passed, even to flush", async () => {
+  let requests = 0;
+  const busy: typeof fetch = () => {
+    requests++;
+    const error = { code: "overloaded", message: "Busy." };
+    return Promise.resolve(Response.json({ error }, { status: 429, headers: { "retry-after": "100" } }));
+  };
+  const recorder = new Recorder({ fetch: busy, exitSeconds: 0.05, warn: () => undefined });
+  recorder.record({ task: "x" });
+  await recorder.flush(0.2);
+  await recorder.flush(0.05);
+  await recorder.close();
+  assert.equal(requests, 1);
+});
