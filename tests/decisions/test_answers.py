@@ -94,3 +94,13 @@ def test_answers_with_no_score_earn_auto_but_an_abstention_never_does(api, http)
     for answer in ("I don't know.", "Das weiß ich leider nicht, fragen Sie bitte jemand anderen."):
         routed = api.record(answer=answer, judge="bot")
         assert (routed["action"], routed["spot_check"]) == ("review", False)
+
+
+def test_an_unsure_reference_waits_for_a_person_even_if_unchecked_and_raises_no_alert(books, api, http, clock):
+    books.set_policy(sample=0.001)
+    answers = [api.record(ref=f"r{number}", task=TASK, answer="Es ist die Stadt an der Seine.") for number in range(3)]
+    ref = next(answer["ref"] for answer in answers if not answer["owed"])
+    assert api.report_outcome(ref=ref, best="Paris")["outcome"] == "unchecked"
+    assert [item["ref"] for item in http.get("/v1/queue").json()["items"] if item["reference"]] == [ref]
+    clock.advance(hours=2)
+    assert books.alerts("outcomes_unmatched") == []

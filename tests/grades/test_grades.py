@@ -4,8 +4,11 @@ import json
 import pytest
 
 from hitrate.decisions.erase import erase_expired
+from hitrate.domain.bins import BinQuery
 from hitrate.domain.choices import key_of_choice
 from hitrate.domain.grades import GradeRule
+from hitrate.doors.web.standalone import report_page
+from hitrate.reports.models.calibration import Report
 from hitrate.reviews.queue import answer_review, claim_review, undo_review
 from hitrate.reviews.queue_models import QueueFilter, ReviewRequest
 from hitrate.settings import CategorySettings
@@ -170,3 +173,26 @@ def test_the_report_sets_graders_against_outcomes_that_they_did_not_supply(books
     assert json.loads(cli("report", "--json").out)["graders"][1] == model
     [line] = [line for line in cli("report").out.splitlines() if line.split()[:1] == ["model"]]
     assert line.split()[-3:] == ["0.348", "0.500", "0.167"]
+
+
+def test_held_grades_are_listed_and_raise_an_alert_until_their_decisions_come(books, http, grade, clock):
+    for ref, name, value in [("a", "stars", 4), ("a", "expert", "pass"), ("b", "thumb", False)]:
+        grade(ref, name, value)
+    first = http.get("/v1/grades/held", params={"limit": 2}).json()
+    rest = http.get("/v1/grades/held", params={"cursor": first["next_cursor"]}).json()
+    listed = [(one["ref"], one["value"]) for one in first["held"] + rest["held"]]
+    assert (listed, rest["next_cursor"], books.alerts()) == ([("a", 4), ("a", "pass"), ("b", False)], None, [])
+    books.record(ref="b")
+    clock.advance(hours=1)
+    [alert] = books.alerts("outcomes_unmatched", open=True)
+    assert "2 grades " in alert.text
+    books.record(ref="a")
+    assert (books.alerts("outcomes_unmatched", open=True), http.get("/v1/grades/held").json()["held"]) == ([], [])
+
+
+@one_database
+def test_the_html_report_shows_graders_as_text(books, grade, http):
+    [ref] = books.record(correct=False)
+    grade(ref, "<b>model", True)
+    page = report_page(Report.model_validate(http.get("/v1/report").json()), BinQuery(), "the ledger")
+    assert '<th scope="row">&lt;b&gt;model</th><td>1</td><td>0</td><td>0</td><td>1</td><td>0.000</td>' in page

@@ -1,13 +1,24 @@
-"""Ending a page early where its texts are long."""
+"""Where a page begins, and ending it early where its texts are long."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TypeVar
+
+from hitrate.domain.errors import Invalid
 
 Row = TypeVar("Row")
 Item = TypeVar("Item")
 
 PAGE_CHARACTERS = 16_000_000
 READ_AT_ONCE = 25
+BAD_CURSOR = "cursor must be the next_cursor of an earlier page."
+
+
+def history_place(cursor: str | None) -> tuple[int, int]:
+    """Return the seq and the position that the cursor of a list of held reports names."""
+    seq, _, position = (cursor or "0-0").partition("-")
+    if not all(part.isascii() and part.isdigit() for part in (seq, position)) or len(seq) > 18 or len(position) > 9:
+        raise Invalid(BAD_CURSOR)
+    return int(seq), int(position)
 
 
 def in_chunks(rows: Sequence[Row]) -> Iterator[Sequence[Row]]:

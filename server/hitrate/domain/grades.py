@@ -75,6 +75,10 @@ class GradeRecord:
     token_name: str
     received_at: datetime
 
+    @property
+    def value(self) -> bool | float | str | None:
+        return next((value for value in (self.truth, self.number) if value is not None), self.label)
+
 
 class GradeEntry(Reply):
     name: str
@@ -101,7 +105,7 @@ def grade_entries(history: Sequence[GradeRecord]) -> list[GradeEntry]:
     return [
         GradeEntry(
             name=grade.name,
-            value=next((value for value in (grade.truth, grade.number) if value is not None), grade.label),
+            value=grade.value,
             comment=grade.comment,
             current=current[grade.name] is grade,
             occurred_at=grade.occurred_at,

@@ -1,4 +1,6 @@
-"""How far a grader can be trusted."""
+"""How far a grader can be trusted, and the grades that wait."""
+
+from datetime import datetime
 
 from hitrate.domain.fields import Reply
 
@@ -31,3 +33,20 @@ class GraderRecord(Reply):
     """Hits that it called misses."""
     too_strict_rate: float | None
     """Their share of the hits."""
+
+
+class HeldGrade(Reply):
+    """A grade whose ref has no decision yet."""
+
+    ref: str
+    name: str
+    value: bool | float | str | None
+    """`null` for a label that is erased."""
+    comment: str | None
+    token_name: str
+    received_at: datetime
+
+
+class HeldGrades(Reply):
+    held: list[HeldGrade]
+    next_cursor: str | None

@@ -22,6 +22,7 @@ from hitrate.reports.models.actions import ActionCounts
 from hitrate.reports.queries.actions import count_actions
 from hitrate.reports.stats.escape_ratio import escape_of, is_alarming, with_provisional_hits
 from hitrate.store.database import Transaction
+from hitrate.store.grades import count_held_grades
 from hitrate.store.saved_state import read_state, read_states
 from hitrate.store.series import find_series
 from hitrate.watchers.common import WatchResult, series_label, store_watch_result
@@ -146,12 +147,13 @@ def _overdue_in_proofs(tx: Transaction, projects: Mapping[int, str]) -> dict[int
 
 
 def watch_held_outcomes(ledger: Ledger) -> None:
-    """Raise and close each project's alert for outcomes that match no decision."""
+    """Raise and close each project's alerts for outcomes and for grades that match no decision."""
     now = ledger.clock()
     with ledger.store.reading() as tx:
         projects = watched_rows.list_watched_projects(tx)
     for project in projects:
         _run_check(ledger, project, digest("unmatched", project), [], now, partial(_check_unmatched, now))
+        _run_check(ledger, project, digest("unmatched grades", project), [], now, partial(_check_held_grades, now))
 
 
 def _run_check(ledger: Ledger, project: str, subject: int, inputs: list[float], now: datetime, check: _Check) -> None:
@@ -191,11 +193,33 @@ def _check_overdue(
         alert_state.end(watch_result)
 
 
-def _check_unmatched(now: datetime, tx: Transaction, alert_state: AlertState, watch_result: WatchResult) -> None:
-    """Follow the oldest outcome that has been held too long. The cursor passes each row once."""
+def _late_period(now: datetime, alert_state: AlertState) -> tuple[datetime, datetime]:
+    """Return the times between which a held report is late and was in no expired alert."""
     if alert_state.has_expired(now.timestamp()):
         alert_state.key, alert_state.alerted_until = None, alert_state.raised_at - HELD_TOO_LONG.total_seconds()
-    after, cutoff = datetime.fromtimestamp(alert_state.alerted_until, UTC), now - HELD_TOO_LONG
+    return datetime.fromtimestamp(alert_state.alerted_until, UTC), now - HELD_TOO_LONG
+
+
+def _check_held_grades(now: datetime, tx: Transaction, alert_state: AlertState, watch_result: WatchResult) -> None:
+    after, cutoff = _late_period(now, alert_state)
+
+    def describe(key: str) -> NewAlert:
+        count = count_held_grades(tx, watch_result.project, after, cutoff, watched_rows.MOST_COUNTED)
+        text = (
+            f"At least {counted(count, 'grade')} could not be matched to a decision within an hour. Check that "
+            "the grader sends the same refs as the agent, in the same project. GET /v1/grades/held lists them."
+        )
+        return NewAlert(watch_result.project, "outcomes_unmatched", key, None, None, text)
+
+    if count_held_grades(tx, watch_result.project, after, cutoff, 1):
+        alert_state.keep_open(tx, watch_result, now, describe)
+    else:
+        alert_state.end(watch_result)
+
+
+def _check_unmatched(now: datetime, tx: Transaction, alert_state: AlertState, watch_result: WatchResult) -> None:
+    """Follow the oldest outcome that has been held too long. The cursor passes each row once."""
+    after, cutoff = _late_period(now, alert_state)
     oldest = watched_rows.first_unmatched(tx, watch_result.project, alert_state.from_seq, after, cutoff)
     alert_state.from_seq = oldest.seq
 

@@ -16,6 +16,8 @@ from hitrate.doors.api.schema import body_of, parameters_of
 from hitrate.doors.errors import json_response
 from hitrate.doors.gate import caller_of, ledger_of
 from hitrate.files.import_models import CsvReceipts, CsvRules
+from hitrate.grades import held
+from hitrate.grades.models import HeldGrades
 from hitrate.grades.record import record_grades
 from hitrate.ledger.item_results import summarise
 from hitrate.transfer.import_file import record_csv_outcomes
@@ -88,3 +90,9 @@ async def report_grades(request: Request) -> Response:
 def list_held_outcomes(request: Request, page: Annotated[Page, Query()]) -> HeldPage:
     """Outcomes that are waiting for their decisions. Scope: `read` or `outcomes`."""
     return read.list_held_outcomes(ledger_of(request), caller_of(request), page)
+
+
+@router.get("/grades/held")
+def list_held_grades(request: Request, page: Annotated[Page, Query()]) -> HeldGrades:
+    """Grades that are waiting for their decisions. Scope: `read` or `outcomes`."""
+    return held.list_held_grades(ledger_of(request), caller_of(request), page)

@@ -94,7 +94,8 @@ def list_restored_projects(tx: Transaction) -> set[str]:
 
 
 def _unmatched(project: str, after: datetime) -> ColumnElement[bool]:
-    unjoined = and_(decisions.c.project == project, decisions.c.outcome_at.is_(None))
+    # A reference that could not be matched with an answer has found its decision, and is for the review queue.
+    unjoined = and_(decisions.c.project == project, decisions.c.outcome_at.is_(None), decisions.c.stance.is_(None))
     return and_(
         outcomes.c.received_at > after, select(unjoined).where(decisions.c.seq == outcomes.c.seq).scalar_subquery()
     )
