@@ -13,7 +13,7 @@ def stored(ledger, columns):
         return tuple(tx.execute(text(f"SELECT {columns}")).one())
 
 
-def test_an_answer_with_no_score_has_one_bin(api, ledger):
+def test_an_answer_with_no_score_has_one_bin(api, http, ledger):
     job_id = api.record(task=TASK, answer="Paris", judge="bot", input_tokens=7, latency_ms=30)["job_id"]
     api.report_outcome(job_id=job_id, correct=True)
     view, table = api.get_result(job_id), api.table()
@@ -21,6 +21,8 @@ def test_an_answer_with_no_score_has_one_bin(api, ledger):
     assert (table["scale"], [(b["lo"], b["hi"], b["hits"]) for b in table["bins"]]) == ("none", [(0, 1, 1)])
     assert stored(ledger, "lo, hi, hits FROM bin_table") == (0, 1, 1)
     assert stored(ledger, "answer, score FROM joined_decisions") == ("Paris", None)
+    [series] = http.get("/v1/policy").json()["series"]
+    assert ([one["counted"] for one in series["bins"]], series["bands"]) == ([1], [])
 
 
 def test_samples_and_logprobs_are_signals_of_their_own(api):

@@ -58,3 +58,31 @@ def test_a_file_of_answers_is_reported_on_and_nothing_is_stored(cli):
     page = Path("page.html").read_text()
     assert ("1 abstained" in page, '<th scope="row">Hedged</th>' in page) == (True, True)
     assert tables(cli, "default") == []
+
+
+@pytest.mark.parametrize("database", ["sqlite"])
+def test_exported_rows_with_neither_score_nor_text_import_elsewhere(cli, api, http):
+    api.record(ref="bare", choice="yes")
+    api.record(ref="erased", task=TASK, answer="Lyon")
+    api.record(ref="abstains", task=TASK, answer="I don't know.")
+    for ref, correct in [("bare", True), ("erased", False), ("abstains", False)]:
+        api.report_outcome(ref=ref, correct=correct)
+        if ref != "bare":
+            http.post("/v1/erasures", json={"ref": ref}).raise_for_status()
+    assert cli("export", "-o", "all.csv").status == 0
+    assert json.loads(cli("import", "all.csv", "--json").out)["stored"] == 0
+    ran = cli("import", "all.csv", "--project", "copy")
+    assert ran.status == 0, ran
+    assert [table[1:3] for table in tables(cli, "copy")] == [(2, 1)]
+    assert [(t["n"], t["hits"]) for t in json.loads(cli("report", "all.csv", "--json").out)["tables"]] == [(2, 1)]
+
+
+@pytest.mark.parametrize("database", ["sqlite"])
+def test_an_export_that_comes_back_does_not_make_a_grade_an_explicit_outcome(cli, books, api, http):
+    books.set_policy(grades=[{"name": "expert"}, {"name": "thumb"}])
+    job_id = api.record(ref="a", task=TASK, answer="Lyon")["job_id"]
+    http.post("/v1/grades", json={"ref": "a", "name": "thumb", "value": True}).raise_for_status()
+    assert cli("export", "-o", "all.csv").status == 0
+    assert json.loads(cli("import", "all.csv", "--json").out)["duplicate"] == 1
+    http.post("/v1/grades", json={"ref": "a", "name": "expert", "value": False}).raise_for_status()
+    assert api.get_result(job_id)["outcome"] == "miss"

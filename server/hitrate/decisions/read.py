@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 
-from hitrate.decisions.paging import READ_AT_ONCE, fill_page, in_chunks
+from hitrate.decisions.paging import BAD_CURSOR, READ_AT_ONCE, fill_page, history_place, in_chunks
 from hitrate.decisions.queries import listing
 from hitrate.domain.access import Caller
 from hitrate.domain.answers import (
@@ -27,8 +27,6 @@ from hitrate.store.decisions import find_decisions, find_details
 from hitrate.store.grades import find_grades
 from hitrate.store.items import find_item_names
 from hitrate.store.outcomes import find_histories, list_held
-
-_BAD_CURSOR = "cursor must be the next_cursor of an earlier page."
 
 
 def check_health(ledger: Ledger) -> None:
@@ -64,7 +62,7 @@ def list_decisions(ledger: Ledger, caller: Caller, query: DecisionQuery) -> Deci
     with read_current(ledger, caller.project, "rows") as tx:
         after = find_decisions(tx, caller.project, "job_id", [query.cursor] if query.cursor else [])
         if query.cursor and not after:
-            raise Invalid(_BAD_CURSOR)
+            raise Invalid(BAD_CURSOR)
         rows = listing.list_decisions(tx, caller.project, query, after[0] if after else None, query.limit + 1)
         views = fill_page((views_of(tx, chunk) for chunk in in_chunks(rows[: query.limit])), _characters)
         quote_similar(tx, caller, views)
@@ -74,11 +72,8 @@ def list_decisions(ledger: Ledger, caller: Caller, query: DecisionQuery) -> Deci
 def list_held_outcomes(ledger: Ledger, caller: Caller, page: Page) -> HeldPage:
     """Return a page of the outcomes that have not joined a decision, oldest first."""
     caller.require("read", "outcomes")
-    seq, _, position = (page.cursor or "0-0").partition("-")
-    if not all(part.isascii() and part.isdigit() for part in (seq, position)) or len(seq) > 18 or len(position) > 9:
-        raise Invalid(_BAD_CURSOR)
     with ledger.store.reading() as tx:
-        chunks = _held_chunks(tx, caller.project, (int(seq), int(position)), page.limit)
+        chunks = _held_chunks(tx, caller.project, history_place(page.cursor), page.limit)
         shown = fill_page(chunks, lambda held: len(held[1].best or "") + len(held[1].note or ""))
         last = (shown[-1][1].seq, shown[-1][1].position) if shown else None
         cursor = f"{last[0]}-{last[1]}" if last and list_held(tx, caller.project, last, 1) else None

@@ -40,6 +40,7 @@ class RowReader:
         self.columns = {column for place in self.places.values() for column in place.columns}
         """The indexes of the columns that are read."""
         self._has_score = not self.fields.isdisjoint(DECISION_MARKS)
+        self._status = self.place_of("status")
         self._metadata = sorted(field for field in self.fields if field.startswith(METADATA_PREFIX))
         self._template = [] if options.ref is None else [self._part(*part) for part in template_parts(options.ref)]
 
@@ -128,10 +129,18 @@ class RowReader:
     def _score_is_named_missing(self, cells: Cells) -> bool:
         return any(text in self.options.missing for text in [*self.texts(SCORE_FIELDS, cells)] or [""])
 
+    def _is_exported_as_done(self, cells: Cells) -> bool:
+        """Tell whether an export's row is of a finished decision, which need have neither a score nor its text."""
+        return self._status is not None and self._status.cell(cells, ()) == "done"
+
     def _record(self, row: FileRow, cells: Cells, outcome: dict[str, Any]) -> RecordRequest | None:
         record = self._values(_RECORD, cells)
         if record.keys().isdisjoint(DECISION_MARKS):
-            return None
+            if not (row.job_id and self._is_exported_as_done(cells)):
+                return None
+            if record.keys().isdisjoint(("choice", "task", "judge")):
+                # Erasure left nothing that a request could be made of.
+                record["task"] = ""
         # An exported decision that had no ref is known by its old job id.
         row.ref_is_made = not (row.ref or row.job_id)
         record["ref"] = row.ref or row.job_id or f"{self.file_digest()}:{row.line}"

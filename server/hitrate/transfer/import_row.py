@@ -12,7 +12,7 @@ from hitrate.domain.answers import Receipt, receipt_for
 from hitrate.domain.decisions import options_of, recorded
 from hitrate.domain.errors import Conflict, HitrateError, Invalid, OptionHint
 from hitrate.domain.free_text import Matches
-from hitrate.domain.outcomes import active_entries, admit, new_entry, resolve, was_sent
+from hitrate.domain.outcomes import active_entries, admit, current_entry, new_entry, resolve, was_sent
 from hitrate.domain.requests import OutcomeRequest, OutcomeRules, RecordRequest
 from hitrate.files.import_models import FileRow
 from hitrate.ledger.batch import Batch
@@ -107,6 +107,8 @@ class Importer:
                 raise Invalid("job_id and ref name different decisions. Keep just one.")
             if record.confidence is not None and abs(record.confidence - (staged.row.confidence or 0)) > _ROUNDING:
                 raise Conflict("The decision with this job_id has another confidence, and a decision never changes.")
+            if outcome is not None and _repeats_grade(outcome, staged):
+                return receipt_for("duplicate", staged.row, outcome=staged.row.outcome)
             record = None
             outcome = outcome and outcome.model_copy(update={"job_id": row.job_id, "ref": None})
         elif record or outcome or row.error_if_new:
@@ -145,9 +147,9 @@ class Importer:
     def _take_record(self, batch: Batch, record: RecordRequest) -> tuple[StagedDecision, bool]:
         if self.ledger is not None:
             return take_record(self.ledger, batch, self.caller, record, "import")
-        if record.answer is not None:
-            raise Invalid("Free-text answers are compared in a ledger. Run hitrate import, and then hitrate report.")
         row, details = recorded(self.caller, record, batch.now, "import")
+        if record.answer is not None or row.scale == "none":
+            raise Invalid("Free-text answers and rows with no score need a ledger. Use hitrate report FILE.")
         repeat = find_repeat(batch, row)
         return (batch.add(row, details), True) if repeat is None else (repeat, False)
 
@@ -180,3 +182,11 @@ class Importer:
                 ".",
             )
         admit(entry, held, self.rules)
+
+
+def _repeats_grade(outcome: OutcomeRequest, staged: StagedDecision) -> bool:
+    """Tell whether an exported outcome is only what a grade earned. Stored, it would outrank every later grade."""
+    current = current_entry(staged.history)
+    if current is None or current.grade is None or outcome.note is not None or outcome.correction:
+        return False
+    return outcome.correct == current.correct

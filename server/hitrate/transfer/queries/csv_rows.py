@@ -15,6 +15,8 @@ from hitrate.store.tables.decisions import decisions, details, outcomes
 # A row may hold a MiB of text.
 _ROWS_AT_ONCE = 200
 _STANCE_IS_KNOWN = (decisions.c.stance != "unknown") & details.c.answer.is_not(None)
+# With no answer to abstain in, an import would count the row as a hit or a miss.
+_COUNTS = (outcomes.c.result != "void") & ((decisions.c.outcome != "abstained") | details.c.answer.is_not(None))
 _COLUMNS = (
     *decisions.c["job_id", "ref", "status", "category", "judge"],
     case((decisions.c.signal.startswith("agreement:"), "agreement"), else_=decisions.c.signal).label("signal"),
@@ -24,7 +26,7 @@ _COLUMNS = (
     *decisions.c["choice", "confidence", "separation"],
     *details.c["probabilities", "rationale", "metadata"],
     *decisions.c["trace", "step", "source", "action", "calibrated", "taken", "outcome"],
-    type_coerce(case((outcomes.c.result != "void", outcomes.c.result == "hit")), Boolean).label("correct"),
+    type_coerce(case((_COUNTS, outcomes.c.result == "hit")), Boolean).label("correct"),
     outcomes.c.best,
     type_coerce(case((outcomes.c.void, outcomes.c.void)), Boolean).label("void"),
     *outcomes.c["occurred_at", "settles_at", "note"],
