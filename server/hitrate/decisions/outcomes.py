@@ -68,7 +68,7 @@ def take_outcome(
         if request.job_id is not None or request.ref is None:
             raise UnknownDecision(request.job_id or "")
         staged = batch.add(placeholder(caller, request.ref, batch.now))
-    return _take(batch, caller, staged, request, rules, matches)
+    return add_outcome(batch, caller, staged, request, rules, matches)
 
 
 def _take_for_item(
@@ -82,13 +82,13 @@ def _take_for_item(
         if rules.unmatched == "skip":
             return Receipt("skipped")
         held = known[0] if known else batch.add(placeholder(caller, None, batch.now, request.item))
-        return _take(batch, caller, held, request, rules, matches)
+        return add_outcome(batch, caller, held, request, rules, matches)
     if not (done := [staged for staged in made if staged.row.status == "done"]):
         raise NotDecided(made[-1].row.status)
     check_one_question([staged.row for staged in made], request)
     if len(done) > 1:
         _rehearse(batch, caller, done, request, rules, matches)
-    receipts = [_take(batch, caller, staged, request, rules, matches) for staged in done]
+    receipts = [add_outcome(batch, caller, staged, request, rules, matches) for staged in done]
     return next((receipt for receipt in receipts if receipt.status == "stored"), receipts[0])
 
 
@@ -104,13 +104,13 @@ def _rehearse(
     graded = []
     for staged in done:
         trial = replace(staged, row=copy(staged.row), _history=list(staged.history))
-        _take(batch, caller, trial, request, rules, matches)
+        add_outcome(batch, caller, trial, request, rules, matches)
         if request.best is not None and len(trial.history) > len(staged.history):
             graded.append((batch.options(staged), trial.history[-1]))
     check_one_answer(graded)
 
 
-def _take(
+def add_outcome(
     batch: Batch,
     caller: Caller,
     staged: StagedDecision,
@@ -118,6 +118,7 @@ def _take(
     rules: OutcomeRules,
     matches: Matches | None,
 ) -> Receipt:
+    """Add an outcome to this decision's history, whichever decision the request names."""
     row = staged.row
     entry = new_entry(row, request, caller.name, batch.now)
     if row.status == "done":

@@ -4,7 +4,9 @@ import math
 import os
 import time
 from collections.abc import Sequence
+from dataclasses import fields
 from datetime import datetime
+from operator import attrgetter
 
 from hitrate.domain import limits
 from hitrate.domain.access import Caller
@@ -21,6 +23,7 @@ from hitrate.domain.verdict import Verdict
 
 _RANDOM_PARTS: list[str] = []
 _NO_DETAILS = Details()
+_values_of = attrgetter(*(field.name for field in fields(Decision)))
 
 
 def new_job_id() -> str:
@@ -144,16 +147,7 @@ def recorded(
         confidence = derived.confidence if confidence is None else confidence
         separation = derived.separation if separation is None else separation
 
-    scores = [confidence, separation, *(probabilities or ())]
-    claim = [
-        request.judge or "",
-        request.signal or "",
-        (request.choice or "") if index is None else str(index),
-        *("" if score is None else score.hex() for score in scores),
-    ]
-    if request.answer is not None:
-        stated = (request.hedged, request.abstained)
-        claim.append(str(digest(request.answer, request.samples, repr(request.logprobs), repr(stated))))
+    claim = _claim(request, index, (confidence, separation, *(probabilities or ())))
     row = _new_row(caller, request, options, source, now, claim)
     row.judge, row.signal, row.trace, row.step = request.judge, request.signal, request.trace, request.step
     row.decided_at = request.decided_at or now
@@ -189,6 +183,39 @@ def recorded(
     return row, None if details == _NO_DETAILS else details
 
 
+def recorded_alike(
+    first: Decision, request: RecordRequest, ref: str | None, confidence: float, decided_at: datetime | None
+) -> Decision:
+    """Build the row that `recorded` would for the request with another ref, confidence and time.
+
+    `first` is its row for the request as it is, which must have no options, probabilities or answer.
+    """
+    row = Decision(*_values_of(first))
+    row.job_id, row.ref, row.decided_at = new_job_id(), ref, decided_at or row.received_at
+    row.request_digest = _request_digest(request, (), _claim(request, None, (confidence, request.separation)))
+    set_scores(row, confidence, request.separation)
+    return row
+
+
+def _claim(request: RecordRequest, index: int | None, scores: Sequence[float | None]) -> list[str]:
+    claim = [request.judge or "", request.signal or "", (request.choice or "") if index is None else str(index)]
+    for score in scores:
+        claim.append("" if score is None else score.hex())
+    if request.answer is not None:
+        stated = (request.hedged, request.abstained)
+        claim.append(str(digest(request.answer, request.samples, repr(request.logprobs), repr(stated))))
+    return claim
+
+
+def _request_digest(
+    request: DecideRequest | AnswerRequest | RecordRequest, options: Sequence[Option], claim: list[str] | None
+) -> int:
+    shown = [text for option in options for text in (option.id, option.description)]
+    # Without a version, the digest must be the one that 0.1.0 stored.
+    version = [] if request.version is None else [request.version]
+    return digest(request.task, shown, request.category, claim, *version)
+
+
 def _new_row(
     caller: Caller,
     request: DecideRequest | AnswerRequest | RecordRequest,
@@ -197,9 +224,6 @@ def _new_row(
     now: datetime,
     claim: list[str] | None,
 ) -> Decision:
-    shown = [text for option in options for text in (option.id, option.description)]
-    # Without a version, the digest must be the one that 0.1.0 stored.
-    version = [] if request.version is None else [request.version]
     row = Decision(
         seq=0,
         project=caller.project,
@@ -211,7 +235,7 @@ def _new_row(
         category=request.category,
         received_at=now,
         decided_at=now,
-        request_digest=digest(request.task, shown, request.category, claim, *version),
+        request_digest=_request_digest(request, options, claim),
         version=request.version,
     )
     if options:

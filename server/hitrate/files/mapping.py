@@ -89,9 +89,7 @@ class RowReader:
             return FileRow(line, error=error.with_traceback(None))
 
     def _read(self, line: int, cells: Cells, size: int) -> FileRow:
-        key, outcome = self._values(_KEY, cells), self._values(_OUTCOME, cells)
-        if self._template:
-            key["ref"] = "".join([part(line, cells) for part in self._template])
+        key, outcome = self._key(line, cells), self._values(_OUTCOME, cells)
         row = FileRow(line, size, key.get("job_id"), key.get("ref"))
         has_outcome = "correct" in outcome or "best" in outcome or outcome.get("void")
         if key and (row.job_id is not None or not self._has_score):
@@ -126,6 +124,15 @@ class RowReader:
             row.outcome = parse(OutcomeRequest, outcome | key)
         return row
 
+    def _key(self, line: int, cells: Cells) -> dict[str, Any]:
+        key = self._values(_KEY, cells)
+        if self._template:
+            key["ref"] = "".join([part(line, cells) for part in self._template])
+        return key
+
+    def _made_ref(self, line: int) -> str:
+        return f"{self.file_digest()}:{line}"
+
     def _score_is_named_missing(self, cells: Cells) -> bool:
         return any(text in self.options.missing for text in [*self.texts(SCORE_FIELDS, cells)] or [""])
 
@@ -143,7 +150,7 @@ class RowReader:
                 record["task"] = ""
         # An exported decision that had no ref is known by its old job id.
         row.ref_is_made = not (row.ref or row.job_id)
-        record["ref"] = row.ref or row.job_id or f"{self.file_digest()}:{row.line}"
+        record["ref"] = row.ref or row.job_id or self._made_ref(row.line)
         if self._metadata:
             self._gather_metadata(record)
         names_a_choice = self.options.positive or not record.keys().isdisjoint(("choice", "probabilities", "answer"))

@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING, BinaryIO, cast
 
 from hitrate.domain import limits
 from hitrate.domain.errors import Invalid, OptionHint
+from hitrate.files.alike_rows import AlikeReader, may_have_alike_rows
 from hitrate.files.delimited import csv_grid
 from hitrate.files.encryption import encrypted_copy
 from hitrate.files.grids import Grid, grid_cells, read_grid
@@ -47,6 +48,14 @@ class OpenFile:
     @cached_property
     def rows(self) -> Iterator[FileRow]:
         return fit_labels(self.read, self.reader.fields, self.reader.options)(self.read())
+
+    def rows_with_patterns(self) -> Iterator[FileRow]:
+        """Return `rows`, with an `AlikeRow` in place of each that can be one."""
+        reader = self.reader
+        if not isinstance(self.table, tuple) or not may_have_alike_rows(reader):
+            return self.rows
+        relabel = fit_labels(self.read, reader.fields, reader.options)
+        return relabel(read_grid(self.table[0], AlikeReader(reader.headings, reader.options, reader.file_digest)))
 
 
 @contextmanager

@@ -16,6 +16,7 @@ from hitrate.domain.answers import Receipt
 from hitrate.domain.digests import digest
 from hitrate.domain.errors import HitrateError, Invalid, TooLarge
 from hitrate.domain.limits import CSV_BODY_ROWS, MIB
+from hitrate.files.alike_rows import in_full
 from hitrate.files.columns import read_pairs
 from hitrate.files.encryption import EncryptedPickler
 from hitrate.files.import_models import BadRow, CsvRules, FileOptions, FileRow, ImportRules, ImportSummary
@@ -66,7 +67,7 @@ def import_rows(
         )
         rows = stack.enter_context(closing(with_final_corrections(rows)))
         if rules.as_evidence and scratch is None:
-            rows = _shuffled(rows)
+            rows = _shuffled(map(in_full, rows))
         chunks = _chunks(rows)
         first = list(islice(chunks, 1))
         if first and not as_written:

@@ -11,6 +11,7 @@ from hitrate.domain.errors import Conflict, Invalid
 from hitrate.domain.outcomes import new_entry, resolve
 from hitrate.domain.phrases import counted
 from hitrate.domain.requests import RecordRequest
+from hitrate.files.alike_rows import in_full
 from hitrate.files.import_models import FileRow, Overlap
 from hitrate.ledger.context import Ledger
 from hitrate.store.disk_sort import open_spool
@@ -53,7 +54,7 @@ def with_stored_refs(
     rows = chain([row], rows)
     with ledger.store.reading() as tx:
         is_first_file = not has_rows_without_refs(tx, caller.project)
-    yield from rows if is_first_file else _paired(ledger, caller, rows, made_ref.file, overlap)
+    yield from rows if is_first_file else _paired(ledger, caller, map(in_full, rows), made_ref.file, overlap)
 
 
 def _paired(
