@@ -27,7 +27,8 @@ def read_secret(tx: Transaction) -> bytes:
 
 def draw_for(secret: bytes, row: Decision) -> float:
     """Returns a number from 0 up to 1 that is the same whenever the project is asked the same question."""
-    hashed = hmac.digest(secret, f"{row.project}\n{_subject(row)}".encode(), "sha256")
+    # hmac.digest would let another thread take the interpreter at every row of a batch.
+    hashed = hmac.new(secret, f"{row.project}\n{_subject(row)}".encode(), "sha256").digest()
     return (int.from_bytes(hashed[:8]) >> 11) / 2**53
 
 
