@@ -38,7 +38,7 @@ def report(ledger: Ledger, caller: Caller, query: BinQuery) -> Report:
         with read_current(ledger, caller.project) as tx:
             counted, scan = count_and_scan(tx, caller.project, query, ledger.clock())
             multiclass = read_multiclass(tx, counted.series, counted.spec, query, counted.key_of, len(counted.tables))
-            stances = read_stances(tx, counted)
+            stances = read_stances(tx, counted, scan.series_with_stances)
             graders = compare_graders(tx, caller.project, counted.series.keys(), query)
         tables = list(complete_tables(assess_counted(counted), scan))
     for key, table in zip(counted.tables, tables, strict=True):

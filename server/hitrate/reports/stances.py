@@ -1,6 +1,7 @@
 """The part of a report on answers that hedge or abstain."""
 
 from collections import defaultdict
+from collections.abc import Collection
 from typing import get_args
 
 from hitrate.domain.rows import Stance
@@ -12,11 +13,17 @@ from hitrate.reports.stats.bin_tables import TableKey
 from hitrate.store.database import Transaction
 
 
-def read_stances(tx: Transaction, scope: Scope) -> dict[TableKey, list[StanceRates]]:
-    """Return the share and hit rate of each stance, for each table that has free-text answers."""
+def read_stances(tx: Transaction, scope: Scope, among: Collection[int] | None = None) -> dict[TableKey, list[StanceRates]]:
+    """Return the share and hit rate of each stance, for each table that has free-text answers.
+
+    `among` may name the only series that have any, which spares reading the others.
+    """
+    series_ids = scope.series.keys() if among is None else among
+    if not series_ids:
+        return {}
     after_seq = 0 if scope.query.exploratory else scope.spec.after_seq
     tables: dict[TableKey, list[StanceCount]] = defaultdict(list)
-    for count in count_stances(tx, scope.series.keys(), scope.query, after_seq):
+    for count in count_stances(tx, series_ids, scope.query, after_seq):
         tables[scope.key_of(count.series_id, count.split)].append(count)
     return {
         key: [rates for stance in get_args(Stance) if (rates := _rates(stance, counts)).answers]

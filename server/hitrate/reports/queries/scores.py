@@ -25,7 +25,6 @@ from sqlalchemy import (
     cast,
     func,
     literal,
-    literal_column,
     null,
     or_,
     select,
@@ -58,8 +57,8 @@ FIRST_STEP, LARGEST_STEP = 32_000, 512_000
 _PARTS = 4
 # A double from 2⁻¹⁰ to 1 is a whole number of 2⁻⁶².
 _SCALE, _SMALLEST_SCALED = 2.0**62, 2.0**-10
-# What a tally needs to know of a row, as bits of one key, since each further key slows the grouping.
-_HISTORICAL, _OUTSIDE_OPTIONS, _NO_CONFIDENCE, _EXCLUDED = 1, 2, 4, 8
+# What else must be known of a row, as bits of one key, since each further key slows the grouping.
+_HISTORICAL, _OUTSIDE_OPTIONS, _NO_CONFIDENCE, _EXCLUDED, _HAS_STANCE = 1, 2, 4, 8, 16
 
 
 class Column:
@@ -115,16 +114,20 @@ class Scan(Generic[Key]):
         tally_for: Spec | None = None,
     ) -> None:
         self.rows: dict[Key, Rows] = defaultdict(Rows)
+        self.series_with_stances: set[int] = set()
         self._series, self._key_of, self._spec = series, key_of, tally_for
         self._codes: dict[str, int] = {}
         self._labels: dict[int, set[str | None]] = defaultdict(set)
         self._free_text: set[int] = set()
         self._sums: dict[tuple[int, Split, bool, float], NDArray[np.int64]] = {}
         group_by_hashing(tx)
-        if not is_postgres(tx):
+        if is_postgres(tx):
+            # With the default, the groups of a split go to disk. The largest step bounds what they can take.
+            tx.exec_driver_sql("SET LOCAL work_mem = '64MB'")
+        else:
             sqlite: Any = tx.connection.driver_connection
             sqlite.create_function("double_bits", 1, _double_bits, deterministic=True)
-        traits = _traits(after_seq) if tally_for else literal_column("0")
+        traits = _traits(after_seq, for_tallies=tally_for is not None)
         if latest_after is None:
             for spans in _steps(0 if tally_for else after_seq, last_seq(tx) if series else 0):
                 self._read(
@@ -153,7 +156,8 @@ class Scan(Generic[Key]):
         # Groups that differ only in their labels are unpacked together.
         pieces: dict[tuple[int, Split, Outcome, float, int], list[tuple[Any, Any]]] = defaultdict(list)
         tables: dict[tuple[int, Split], Rows] = {}
-        for count, scores, confidences, series_id, outcome, weight, traits, choice, answer, *rest in tx.execute(groups):
+        found = tx.execute(groups).all()
+        for count, scores, confidences, series_id, outcome, weight, traits, choice, answer, *rest in found:
             split = tuple(rest)
             if (rows := tables.get((series_id, split))) is None:
                 rows = tables[series_id, split] = self.rows[self._key_of(series_id, split)]
@@ -166,6 +170,8 @@ class Scan(Generic[Key]):
                     self._count_pair(rows, series_id, choice, answer, count)
                     rows.pair_weights.append(weight)
         for (series_id, split, outcome, weight, traits), packed in pieces.items():
+            if traits & _HAS_STANCE:
+                self.series_with_stances.add(series_id)
             values = _unpack([scores for scores, _ in packed])
             apart = [confidences for _, confidences in packed if confidences is not None]
             claims = _unpack(apart) if apart else None
@@ -195,15 +201,16 @@ class Scan(Generic[Key]):
         rows.pairs.extend((choice_code, -1 if answer is None else codes.setdefault(answer, len(codes)), count))
 
 
-def _traits(after_seq: int) -> ColumnElement[Any]:
+def _traits(after_seq: int, *, for_tallies: bool) -> ColumnElement[Any]:
     row = decisions.c
-    conditions = {
+    of_tallies = {
         _HISTORICAL: row.source.in_(HISTORICAL_SOURCES),
         _OUTSIDE_OPTIONS: row.outside_options,
         # Keeping these rows apart leaves a group's packed confidences in step with its scores.
         _NO_CONFIDENCE: row.confidence.is_(None),
         _EXCLUDED: row.seq <= after_seq,
     }
+    conditions = {_HAS_STANCE: row.stance.is_not(None), **(of_tallies if for_tallies else {})}
     bits: list[ColumnElement[Any]] = [case((holds, bit), else_=0) for bit, holds in conditions.items()]
     return reduce(add, bits)
 
