@@ -64,6 +64,7 @@ def reads(
     runs: Runs = 3,
     postgres: Annotated[str | None, typer.Option(help="A server on which to keep the ledgers for next time.")] = None,
     sqlite: Annotated[Path | None, typer.Option(help="Use SQLite, and keep the ledgers in this folder.")] = None,
+    only: Annotated[str, typer.Option(help="Time only the paths that hold this text, such as /v1/report.")] = "",
 ) -> None:
     """Reads and pages on a large ledger, against a join with GROUP BY."""
     with ExitStack() as stack:
@@ -77,7 +78,9 @@ def reads(
             build(url, size)
         small, large = (stack.enter_context(servers.hitrate(url)) for url in urls)
         print(f"{rows:,} decisions")
-        compare_with_the_join(large, stack.enter_context(closing(Database(urls[1]))), runs)
+        compare_with_the_join(large, stack.enter_context(closing(Database(urls[1]))), runs, only)
+        if only:
+            return
         growth = [time_bins(large) / time_bins(small) for _ in range(3 * runs)]
         print(f"  /v1/bins takes {spread(growth, '.2f')} times its time at {_SMALL:,}")
         write_meanwhile(large)

@@ -62,14 +62,15 @@ def time_bins(server: Server) -> float:
     return median(_milliseconds(partial(_get, server, "/v1/bins")) for _ in range(_GLANCES))
 
 
-def compare_with_the_join(server: Server, database: Database, runs: int) -> None:
+def compare_with_the_join(server: Server, database: Database, runs: int, only: str) -> None:
     # The first report of a process loads NumPy.
     _get(server, "/v1/report?category=unknown")
-    found: dict[str, list[float]] = {name: [] for name in ("the join", "/v1/bins", *_PATHS)}
+    paths = [path for path in _PATHS if only in path]
+    found: dict[str, list[float]] = {name: [] for name in ("the join", "/v1/bins", *paths)}
     for _ in range(runs):
         found["the join"].append(_milliseconds(partial(database.rows, _JOIN)))
         found["/v1/bins"].append(time_bins(server))
-        for path in _PATHS:
+        for path in paths:
             found[path].append(_milliseconds(partial(_get, server, path)))
     join = median(found["the join"])
     for name, times in found.items():
