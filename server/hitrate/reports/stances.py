@@ -13,7 +13,9 @@ from hitrate.reports.stats.bin_tables import TableKey
 from hitrate.store.database import Transaction
 
 
-def read_stances(tx: Transaction, scope: Scope, among: Collection[int] | None = None) -> dict[TableKey, list[StanceRates]]:
+def read_stances(
+    tx: Transaction, scope: Scope, among: Collection[int] | None = None
+) -> dict[TableKey, list[StanceRates]]:
     """Return the share and hit rate of each stance, for each table that has free-text answers.
 
     `among` may name the only series that have any, which spares reading the others.
