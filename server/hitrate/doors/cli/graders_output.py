@@ -12,8 +12,8 @@ def print_graders(graders: Sequence[GraderRecord]) -> None:
     for category, group in groupby(graders, lambda grader: grader.category):
         records = list(group)
         say(f"Graders of {plain(category)}, against the outcomes that they did not supply")
-        counts = (">graded", ">supplied", ">compared")
-        rows = new_table("grader", *counts, ">agree", "95% interval", ">kappa", ">too lenient", ">too strict")
+        counts = (">graded", ">supplied", ">n")
+        rows = new_table("grader", *counts, ">agree", "95% interval", ">kappa", ">lenient", ">strict")
         for one in records:
             rows.add_row(
                 plain(one.name),
@@ -25,7 +25,7 @@ def print_graders(graders: Sequence[GraderRecord]) -> None:
                 figure(one.too_strict_rate),
             )
         console().print(rows)
-        say("Too lenient is the share of misses called hits. Too strict is the share of hits called misses.")
+        say("Lenient is the share of misses called hits, and strict of hits called misses.")
         for one in records:
             if one.unreadable:
                 say(f"{plain(one.name)} has {one.unreadable:,} unread. Give its rule hit_from or hit_labels.")
