@@ -152,7 +152,7 @@ def test_finding_decisions_however_they_stand(ledger, api, judge, cli, tmp_path,
         click(page, "1 running")
         click(page, "A slow one?")
         expect(page.get_by_role("status")).to_contain_text("still working")
-        page.goto(f"{url}/decisions?category=default")
+        page.goto(f"{url}/decisions?category=default&limit=100")
         expect(page.locator(".total")).to_contain_text("63 decisions · 60 miss")
         expect(page.get_by_role("row", name="A slow one?").locator(".badge")).to_have_text(["running"])
     finally:
