@@ -27,7 +27,7 @@ QUESTION = {"task", "option", "ref"}
 OPEN = {
     "figures": {
         *("/", "/overview.csv", "/judge", "/judge/bins.csv", "/judge/thresholds.csv", "/judge/periods.csv"),
-        "/judge/comparison.csv",
+        *("/judge/comparison.csv", "/v1/cascades"),
         *("/v1/bins", "/v1/report", "/v1/specs", "/v1/actions", "/v1/savings", "/metrics", "/settings/specs"),
     },
     "review": {"/", "/review", "/review.csv", "/v1/queue"},
