@@ -71,15 +71,14 @@ def test_an_extreme_time_breaks_no_read(http, dashboard, ledger, cli, tmp_path, 
     sent = {"correct": True, "occurred_at": time}
     late = [{"ref": ref, "settles_at": time} | sent for ref in ("provisional", "held")]
     post(http, "/v1/outcomes", [{"ref": "settled"} | sent, *late])
-    drawn = http.post("/v1/regrades/draw", json={"count": 5}).json()["items"]
-    for item in drawn:
-        http.post("/v1/regrades", json={"job_id": item["job_id"], "correct": False}).raise_for_status()
+    http.post("/v1/regrades/draw", json={"count": 5}).raise_for_status()
+    http.post("/v1/regrades", json={"ref": "settled", "correct": False}).raise_for_status()
     for task in (update_policy_state, watch_traffic, watch_outcomes, watch_held_outcomes):
         task(ledger)
 
     assert [one["start"] for one in http.get("/v1/regrades", params={"by": "week"}).json()["periods"]] == [week]
     assert week in [one["split"]["week"] for one in http.get("/v1/bins", params={"by": "week"}).json()["tables"]]
-    job_id = drawn[0]["job_id"]
+    job_id = http.get("/v1/decisions", params={"ref": "settled"}).json()["decisions"][0]["job_id"]
     assert http.get(f"/v1/decisions/{job_id}").json()["decided_at"] == time
     assert time[:16].replace("T", " ") in dashboard.open("/decisions").text
     assert len(all_lines(dashboard.open("/decisions", limit=1))) == 4

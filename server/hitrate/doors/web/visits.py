@@ -3,6 +3,7 @@
 import asyncio
 import hmac
 from dataclasses import dataclass
+from difflib import get_close_matches
 from typing import Annotated
 
 from fastapi import Depends, Request
@@ -17,6 +18,7 @@ from hitrate.doors.web.navigation import Section, open_sections
 from hitrate.ledger.context import Ledger
 
 COOKIE = "hitrate_session"
+_ALIKE = 0.8
 _MOST_FIELDS = 4_000
 _NOT_OURS = "This form did not come from the dashboard, or is from an earlier sign-in. Reload the page and try again."
 
@@ -47,10 +49,11 @@ class Visit:
     def query(self, model: type[Model]) -> Model:
         """Parse the query string into `model`. A filter that was left blank is not set.
 
-        Other parameters are ignored, since mail and chat programs add their own to the links that they carry.
+        A misspelt filter is refused. Other parameters are ignored, since mail and chat programs add their own to links.
         """
-        sent = self.request.query_params.items()
-        return parse(model, {name: value for name, value in sent if name in model.model_fields and value.strip()})
+        sent, fields = self.request.query_params.items(), model.model_fields
+        meant = {name: value for name, value in sent if value.strip() and get_close_matches(name, fields, 1, _ALIKE)}
+        return parse(model, meant)
 
 
 def over_https(request: Request) -> bool:
