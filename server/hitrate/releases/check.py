@@ -3,15 +3,16 @@
 from collections.abc import Iterator, Mapping
 
 from hitrate.domain.access import Caller
-from hitrate.domain.bins import BinQuery
+from hitrate.domain.bins import BinQuery, Table
 from hitrate.domain.errors import Invalid
 from hitrate.domain.rows import Series
 from hitrate.ledger.context import Ledger
 from hitrate.ledger.current import read_current
+from hitrate.policy.models import SeriesPolicy
 from hitrate.policy.read import get_policy
 from hitrate.policy.rules import PolicyQuery
-from hitrate.releases.check_models import Check, CheckQuery, CheckStatus, Finding
-from hitrate.releases.queries.questions import count_pairs
+from hitrate.releases.check_models import Check, CheckQuery, CheckStatus, Finding, Pairs
+from hitrate.releases.queries.questions import count_pairs, share_graded
 from hitrate.releases.stats.thresholds import check_auto, check_ece, check_hit_rate, check_no_worse
 from hitrate.reports.bins import bin_table, count_tables
 from hitrate.store.series import list_series
@@ -27,13 +28,17 @@ def check(ledger: Ledger, caller: Caller, query: CheckQuery) -> Check:
         series = list_series(tx, caller.project, query.category)
     judge = query.judge and full_name(ledger, series, query.judge)
     old = query.against and full_name(ledger, series, query.against)
-    if old is not None and old == judge:
-        raise Invalid(f"judge and against both name {old!r}, and a judge is never worse than itself.")
+    is_two_versions = query.version and query.against_version and query.version != query.against_version
+    if old is not None and old == judge and not is_two_versions:
+        raise Invalid(
+            f"judge and against both name {old!r}, and a judge is never worse than itself. "
+            "To compare two of its versions, give version and against_version."
+        )
 
     known = {candidate.judge for candidate in series.values() if candidate.judge}
     findings = [_no_decisions(query.category, name, known) for name in (judge, old) if name and name not in known]
     if not findings:
-        findings += _tables(ledger, caller, query, judge)
+        findings += _tables(ledger, caller, series, query, judge)
         findings += _automation(ledger, caller, query, judge)
         if judge and old:
             findings += _comparison(ledger, series, query, judge, old)
@@ -59,7 +64,9 @@ def _no_decisions(category: str | None, judge: str | None, known: set[str]) -> F
     return Finding(check="decisions", status="insufficient", category=category, judge=judge, n=0, text=text)
 
 
-def _tables(ledger: Ledger, caller: Caller, query: CheckQuery, judge: str | None) -> Iterator[Finding]:
+def _tables(
+    ledger: Ledger, caller: Caller, series: Mapping[int, Series], query: CheckQuery, judge: str | None
+) -> Iterator[Finding]:
     if query.min_hit_rate is None and query.max_ece is None:
         return
     wanted = BinQuery(
@@ -72,13 +79,23 @@ def _tables(ledger: Ledger, caller: Caller, query: CheckQuery, judge: str | None
     )
     with ledger.store.reading() as tx:
         counted = count_tables(tx, caller.project, wanted, ledger.clock())
+        waiting = {_series_name(table) for table in counted.tables.values() if table.pending}
+        graded = {
+            _series_name(each): share_graded(tx, key, query.since, query.until)
+            for key, each in series.items()
+            if query.min_hit_rate is not None and _series_name(each) in waiting
+        }
     if not counted.tables:
         yield _no_decisions(query.category, judge, set())
     for key, table in counted.tables.items():
         if query.min_hit_rate is not None:
-            yield check_hit_rate(table, query.min_hit_rate, query)
+            yield check_hit_rate(table, query.min_hit_rate, query, graded.get(_series_name(table), 1.0))
         if query.max_ece is not None:
             yield check_ece(table, counted.tallies[key], query.max_ece, query)
+
+
+def _series_name(of: Series | SeriesPolicy | Table) -> tuple[str | None, ...]:
+    return of.category, of.judge, of.version, of.scale, of.signal
 
 
 def _automation(ledger: Ledger, caller: Caller, query: CheckQuery, judge: str | None) -> Iterator[Finding]:
@@ -95,11 +112,9 @@ def _automation(ledger: Ledger, caller: Caller, query: CheckQuery, judge: str | 
             until=query.until,
             exploratory=True,
         )
-        tables = {
-            (t.category, t.judge, t.version, t.scale, t.signal): t for t in bin_table(ledger, caller, wanted).tables
-        }
+        tables = {_series_name(table): table for table in bin_table(ledger, caller, wanted).tables}
         for policy in view.series:
-            table = tables.get((policy.category, policy.judge, policy.version, policy.scale, policy.signal))
+            table = tables.get(_series_name(policy))
             if policy.spec == spec and table is not None:
                 rules = view.categories.get(policy.category, view)
                 counts = [bin.n + bin.pending + bin.unchecked for bin in table.bins]
@@ -112,9 +127,12 @@ def _comparison(
 ) -> Iterator[Finding]:
     new_ids, old_ids = ([key for key, candidate in series.items() if candidate.judge == judge] for judge in (new, old))
     new_ids = [key for key in new_ids if query.version in (None, series[key].version)]
+    old_ids = [key for key in old_ids if query.against_version in (None, series[key].version)]
+    if query.against_version is not None:
+        old = f"{old} (version {query.against_version})"
     with ledger.store.reading() as tx:
         categories = count_pairs(tx, new_ids, old_ids, query.since, query.until)
-    paired = {name: pairs for name, pairs in sorted(categories.items()) if any(part.n for part in pairs)}
+    paired = {name: pairs for name, pairs in sorted(categories.items()) if any(map(_was_shared, pairs))}
     yield check_no_worse([part for pairs in paired.values() for part in pairs], query.category, new, old, query)
     if len(paired) > 1:
         # A gain in one category must not hide a loss in another. With many, chance alone puts some below 0.
@@ -122,3 +140,7 @@ def _comparison(
             finding = check_no_worse(pairs, name, new, old, query)
             if finding.status == "fail" and (finding.ci_high or 0) < -query.margin:
                 yield finding
+
+
+def _was_shared(pairs: Pairs) -> bool:
+    return bool(pairs.n or pairs.possible_wins or pairs.possible_losses)

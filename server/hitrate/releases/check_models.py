@@ -29,6 +29,8 @@ class CheckQuery(PeriodFilter):
     """At least this share of the decisions must lie in bins that are proven and get auto."""
     against: Name | None = None
     """The judge must be shown to be no worse than this one, on the questions that both answered."""
+    against_version: Name | None = None
+    """With against: compare with only this version of it. The two judges may then be the same."""
     margin: Bound = 0.02
     """With against: how far below the old hit rate still counts as no worse."""
     min_outcomes: Annotated[int, Field(ge=1, le=10**9)] = 50
@@ -50,14 +52,16 @@ class CheckQuery(PeriodFilter):
             raise ValueError("Say what to check: min_hit_rate, max_ece, require_auto, min_auto_share or against")
         if self.against is not None and self.judge is None:
             raise ValueError("against needs judge, the new one to compare with it")
+        if self.against_version is not None and self.against is None:
+            raise ValueError("against_version needs against, the judge that it is a version of")
         return self
 
 
 class Pairs(NamedTuple):
-    """The questions of one weight that an old judge has an outcome for."""
+    """The questions of one weight on which two judges can be compared."""
 
     n: int = 0
-    """Those that the new judge has one for too."""
+    """Those that both have an outcome for."""
     wins: int = 0
     """Of the n, those that only the new judge got right."""
     losses: int = 0
@@ -65,6 +69,9 @@ class Pairs(NamedTuple):
     """Not among the n, though a replay could ask them."""
     unanswerable: int = 0
     """Not among the n: misses whose right answer is unknown."""
+    possible_wins: int = 0
+    """Not among the n: only one judge's choice was graded, and the new judge may be the only one that was right."""
+    possible_losses: int = 0
     weight: float = 1.0
     """One over the chance that the decisions owed their outcomes."""
 

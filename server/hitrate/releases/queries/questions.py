@@ -5,7 +5,7 @@ from collections.abc import Collection
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import ColumnElement, and_, case, func, select
+from sqlalchemy import ColumnElement, and_, case, exists, func, or_, select
 
 from hitrate.domain.rows import Decision
 from hitrate.releases.check_models import Pairs
@@ -19,6 +19,8 @@ from hitrate.store.tables.decisions import decisions, details
 _QUESTION = (decisions.c.category, decisions.c.question_digest)
 # Outcomes that were not owed are often only the complaints.
 _GRADED = (decisions.c.owed, decisions.c.outcome.in_(["hit", "miss"]), decisions.c.question_digest.is_not(None))
+# Beside a graded decision on its item, such a one chose differently from a decision that got only `correct`.
+_UNGRADED = and_(decisions.c.outcome == "pending", decisions.c.settles_as.is_(None), decisions.c.item_key.is_not(None))
 _MISS, _HIT, _MISS_WITH_NO_ANSWER = range(3)
 
 
@@ -35,9 +37,10 @@ def count_pairs(
     def of_judge(name: str, *conditions: ColumnElement[bool]) -> list[ColumnElement[Any]]:
         its = and_(*conditions)
         return [
-            (func.min(case((its, decisions.c.seq * 4 + grade))) % 4).label(name),
+            (func.min(case((and_(its, *_GRADED), decisions.c.seq * 4 + grade))) % 4).label(name),
             func.coalesce(func.max(case((its, decisions.c.chance))), 1.0).label(f"{name}_chance"),
             func.min(case((its, decisions.c.draw))).label(f"{name}_draw"),
+            func.count().filter(its, _UNGRADED).label(f"{name}_ungraded"),
         ]
 
     questions = select(
@@ -45,22 +48,44 @@ def count_pairs(
         *of_judge("new", decisions.c.series_id.in_(new_ids)),
         *of_judge("old", decisions.c.series_id.in_(old_ids), *between(since, until)),
     )
-    graded = questions.where(decisions.c.series_id.in_([*new_ids, *old_ids]), *_GRADED).group_by(*_QUESTION).subquery()
-    category, new, new_chance, new_draw, old, old_chance, old_draw = graded.c
+    questions = questions.where(decisions.c.series_id.in_([*new_ids, *old_ids]), or_(and_(*_GRADED), _UNGRADED))
+    graded = questions.group_by(*_QUESTION).subquery()
+    category, new, new_chance, new_draw, new_ungraded, old, old_chance, old_draw, old_ungraded = graded.c
+    new_waits, old_waits = and_(new.is_(None), new_ungraded > 0), and_(old.is_(None), old_ungraded > 0)
+    not_asked = and_(new.is_(None), new_ungraded == 0)
     counted = (
-        new.is_not(None),
+        and_(new.is_not(None), old.is_not(None)),
         and_(new == _HIT, old != _HIT),
         and_(new != _HIT, old == _HIT),
-        and_(new.is_(None), old != _MISS_WITH_NO_ANSWER),
-        and_(new.is_(None), old == _MISS_WITH_NO_ANSWER),
+        and_(not_asked, old != _MISS_WITH_NO_ANSWER),
+        and_(not_asked, old == _MISS_WITH_NO_ANSWER),
+        or_(and_(new_waits, old != _HIT), and_(old_waits, new == _HIT)),
+        or_(and_(new_waits, old == _HIT), and_(old_waits, new != _HIT)),
     )
     keys = (category, new_chance, old_chance, new_draw == old_draw)
-    rows = select(*keys, *(func.count().filter(condition) for condition in counted)).where(old.is_not(None))
+    rows = select(*keys, *(func.count().filter(condition) for condition in counted))
+    rows = rows.where(or_(old.is_not(None), and_(old_waits, new.is_not(None))))
     found: dict[str, list[Pairs]] = defaultdict(list)
     for name, first, second, same_draw, *counts in tx.execute(rows.group_by(*keys)):
         both_owed = min(first, second) if same_draw else first * second
         found[name].append(Pairs(*counts)._replace(weight=1 / both_owed))
     return found
+
+
+def share_graded(tx: Transaction, series_id: int, since: datetime | None, until: datetime | None) -> float:
+    """Return the weighted share that is graded, of the series' decisions whose questions have had an outcome."""
+    row, other = decisions.c, decisions.alias("other").c
+    beside_graded = exists().where(
+        other.project == row.project,
+        other.item_key == row.item_key,
+        other.item_key.is_not(None),
+        other.category == row.category,
+        other.outcome.in_(["hit", "miss"]),
+    )
+    weight = func.sum(1 / row.chance)
+    sums = select(weight.filter(row.outcome.in_(["hit", "miss"])), weight.filter(_UNGRADED, beside_graded))
+    graded, ungraded = tx.execute(sums.where(row.series_id == series_id, row.owed, *between(since, until))).one()
+    return float((graded or 0) / ((graded or 0) + ungraded)) if ungraded else 1.0
 
 
 def list_answered(tx: Transaction, series_ids: Collection[int], since: datetime | None) -> list[int]:

@@ -12,6 +12,9 @@ from hitrate.releases.stats.paired_interval import paired_interval
 from hitrate.reports.stats.calibration_error import Claims, claims_of, ece_interval
 
 _OPEN = ("unproven", "lapsed")
+_SEND_BEST = (
+    "The result must hold whichever way those go. Report `best` for them, since `correct` grades only the same choice."
+)
 
 
 def _status(*, passes: bool, fails: bool) -> CheckStatus:
@@ -24,10 +27,11 @@ def _sample_size(n: int, effective_n: float, query: CheckQuery) -> str:
     return worth + (f" At least {query.min_outcomes:,} are needed." if effective_n < query.min_outcomes else "")
 
 
-def check_hit_rate(table: Table, least: float, query: CheckQuery) -> Finding:
+def check_hit_rate(table: Table, least: float, query: CheckQuery, graded: float = 1.0) -> Finding:
     """Check that the hit rate is at least `least`.
 
-    It passes or fails only if the whole Wilson interval is on one side.
+    It passes or fails only if the whole Wilson interval is on one side. `graded` is the share of the answered
+    questions on which this judge's choice was graded. The rest are where it disagreed, so they cannot be left out.
     """
     low, high = table.ci_low, table.ci_high
     if low is None or high is None:
@@ -38,9 +42,17 @@ def check_hit_rate(table: Table, least: float, query: CheckQuery) -> Finding:
             "No decision that owes an outcome has one yet." if table.n else "No decision has an outcome yet.",
         )
     effective_n = table.effective_n or table.n
+    ungraded = (
+        f" On {1 - graded:.1%} of the answered questions only another judge's answer was graded. {_SEND_BEST}"
+        if graded < 1
+        else ""
+    )
     return Finding(
         check="hit_rate",
-        status=_status(passes=low >= least and effective_n >= query.min_outcomes, fails=high < least),
+        status=_status(
+            passes=low * graded >= least and effective_n >= query.min_outcomes,
+            fails=high * graded + (1 - graded) < least,
+        ),
         category=table.category,
         judge=table.judge,
         version=table.version,
@@ -50,7 +62,7 @@ def check_hit_rate(table: Table, least: float, query: CheckQuery) -> Finding:
         ci_high=high,
         threshold=least,
         text=f"The hit rate is {table.hit_rate:.3f} ({low:.3f} to {high:.3f}) over {table.n:,} outcomes, "
-        f"and must be shown to be at least {least:g}.{_sample_size(table.n, effective_n, query)}",
+        f"and must be shown to be at least {least:g}.{_sample_size(table.n, effective_n, query)}{ungraded}",
     )
 
 
@@ -153,24 +165,31 @@ def check_no_worse(parts: Sequence[Pairs], category: str | None, new: str, old: 
     )
     mean = weighted_mean(Sums(part.weight, part.n, part.wins - part.losses, part.wins + part.losses) for part in parts)
     if mean is None:
+        finding.text += _ungraded(pairs)
         return finding
-    n, wins, losses, unpaired, unanswerable = (
-        sum(part.weight * getattr(part, name) for part in parts)
-        for name in ("n", "wins", "losses", "unpaired", "unanswerable")
+    n, wins, losses, unpaired, unanswerable, possible_wins, possible_losses = (
+        sum(part.weight * getattr(part, name) for part in parts) for name in Pairs._fields[:-1]
     )
     size = mean.effective_n
-    wins, losses = wins * (size / n), losses * (size / n)
+    wins, losses, possible_wins, possible_losses = (
+        count * (size / n) for count in (wins, losses, possible_wins, possible_losses)
+    )
     low, high = paired_interval(wins, losses, size)
     # A replay cannot ask the old judge's misses whose answer is unknown, which flatters the old judge.
     unasked = unanswerable * size / (n + unpaired)
-    _, highest = paired_interval(wins + unasked, losses, size + unasked)
+    # `correct` grades both judges only where they agree, which would make any two look alike.
+    asked = size + possible_wins + possible_losses
+    lowest, _ = paired_interval(wins, losses + possible_losses, asked)
+    _, highest = paired_interval(wins + unasked + possible_wins, losses, asked + unasked)
     finding.value, finding.ci_low, finding.ci_high = mean.value, low, high
-    finding.status = _status(passes=low >= -margin and size >= query.min_outcomes, fails=low < -margin and highest < 0)
+    finding.status = _status(
+        passes=lowest >= -margin and size >= query.min_outcomes, fails=lowest < -margin and highest < 0
+    )
     finding.text = (
         f"On {pairs.n:,} shared questions it alone was right on {pairs.wins:,}, and {old} alone on "
         f"{pairs.losses:,}. The difference in hit rate is {finding.value:+.3f} "
         f"({low:+.3f} to {high:+.3f}), and must be shown to be at least {-margin:g}."
-        f"{_sample_size(pairs.n, size, query)}"
+        f"{_sample_size(pairs.n, size, query)}{_ungraded(pairs)}"
     )
     if pairs.unanswerable:
         finding.text += (
@@ -178,3 +197,9 @@ def check_no_worse(parts: Sequence[Pairs], category: str | None, new: str, old: 
             "which favours it. Report `best` for them."
         )
     return finding
+
+
+def _ungraded(pairs: Pairs) -> str:
+    if not (count := pairs.possible_wins + pairs.possible_losses):
+        return ""
+    return f" On {count:,} more, only one judge's answer was graded. {_SEND_BEST}"
