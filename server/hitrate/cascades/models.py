@@ -27,6 +27,8 @@ class JudgeUse(Usage):
     """The full names of those rows, by which its tables and proofs are found."""
     asked: int
     failed: int
+    need_best: int
+    """Its answers that owe an outcome and have none, since they differ from one that got only `correct`."""
 
 
 class MemberUse(JudgeUse):

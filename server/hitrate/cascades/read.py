@@ -63,6 +63,7 @@ def _totals(reference: str, name: str, uses: Sequence[Use]) -> dict[str, Any]:
         "judges": sorted({use.judge for use in uses if use.status == "done"}),
         "asked": sum(use.rows for use in uses),
         "failed": sum(use.rows for use in uses if use.status == "failed"),
+        "need_best": sum(use.need_best for use in uses),
         "calls": sum(use.calls for use in uses),
         "tokens": sum(use.tokens for use in uses),
     }

@@ -9,7 +9,7 @@ from hitrate.domain.choices import key_of_choice, key_of_option
 from hitrate.domain.decisions import label_of
 from hitrate.domain.errors import Invalid
 from hitrate.domain.matching import answer_digest
-from hitrate.domain.outcomes import resolve
+from hitrate.domain.outcomes import current_entry, resolve, was_sent
 from hitrate.domain.question import Option
 from hitrate.domain.requests import OutcomeRequest
 from hitrate.domain.rows import Decision, Details, OutcomeRecord
@@ -80,6 +80,15 @@ def check_one_answer(graded: Sequence[tuple[Sequence[Option], OutcomeRecord]]) -
         raise Invalid("best names different options in the item's decisions. Send the option's text or its own id.")
 
 
+def adds_the_answer(entry: OutcomeRecord, history: Sequence[OutcomeRecord]) -> bool:
+    """Tell whether `entry` gives as `best` what the current outcome gave as `correct`, so it grades more."""
+    current = current_entry(history)
+    if entry.best is None or current is None or current.correct is None:
+        return False
+    is_retry = was_sent(entry, history) or (entry.id is not None and any(old.id == entry.id for old in history))
+    return not is_retry and (current.result, current.settles_at) == (entry.result, entry.settles_at)
+
+
 def same_choice(row: Decision, other: Decision) -> bool:
     """Tell whether two decisions on an item are known to have made the same choice."""
     if _same_options(row, other):
@@ -126,7 +135,8 @@ def shared_entry(source: Graded, row: Decision, options: Sequence[Option], now: 
         entry.best_index, entry.best_label = index, label_of(options, index) if options else None
     else:
         entry.outside_options = given.outside_options
-        entry.best_label = given.best_label if row.role is None else None
+        # What was typed in place of an option stays with its own decision, so that erasing that one leaves no copy.
+        entry.best_label = given.best_label if row.role is None and not given.outside_options else None
     if row.role is None and entry.best_label is not None:
         # As `best`, the label comes under the rules for a report's text.
         entry.best, entry.best_digest = entry.best_label, answer_digest(row, entry.best_label)

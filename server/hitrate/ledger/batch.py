@@ -119,6 +119,8 @@ class Batch:
         if staged is None:
             staged = StagedDecision(row, details)
             self.staged.append(staged)
+            if self._copy_held_from_failed(staged) and row.status == "done":
+                self.join_held(staged, options_of(details), matches)
         else:
             assert staged.row.status == "awaited"
             row.entries = staged.row.entries
@@ -155,6 +157,22 @@ class Batch:
             hand_over_held(held.history, row)
             del self.by_job_id[held.row.job_id]
         return held
+
+    def _copy_held_from_failed(self, staged: StagedDecision) -> bool:
+        """Give a new decision the outcomes that were held for its item and went to a decision which then failed."""
+        row = staged.row
+        if row.item_key is None or row.role is not None or row.status == "awaited":
+            return False
+        for other in self.on_item(row.item_key):
+            failed = other.row
+            is_stranded = failed.status == "failed" and failed.entries and failed.outcome_at is None
+            if is_stranded and failed.category == row.category:
+                staged.history, row.entries = find_histories(self.tx, [failed.seq])[failed.seq], failed.entries
+                hand_over_held(staged.history, row)
+                # With this set, its own entries are not listed as held.
+                failed.outcome_at, other.changed = self.now, True
+                return True
+        return False
 
     def join_held(self, staged: StagedDecision, options: Sequence[Option], matches: Matches | None = None) -> None:
         """Resolve the outcome entries that came before the decision was done, and make the last one current."""

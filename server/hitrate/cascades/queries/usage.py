@@ -25,6 +25,7 @@ class Use(NamedTuple):
     """As hitrate.toml refers to it."""
     rows: int
     agreed: int
+    need_best: int
     calls: int
     tokens: int
 
@@ -38,6 +39,7 @@ def count_uses(tx: Transaction, project: str, category: str, query: CascadeQuery
         *keys,
         func.count(),
         func.count().filter(_row.choice_index == parent.c.choice_index),
+        func.count().filter(_row.status == "done", _row.outcome == "pending", parent.c.outcome.in_(["hit", "miss"])),
         cast(func.sum(_judging(tx, "calls")), BigInteger),
         cast(func.sum(tokens), BigInteger),
     ).select_from(

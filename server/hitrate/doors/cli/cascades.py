@@ -6,6 +6,7 @@ import typer
 
 from hitrate.cascades.models import Cascade, CascadeQuery, Cascades, ShadowUse
 from hitrate.cascades.read import read_cascades
+from hitrate.domain.phrases import counted
 from hitrate.doors.cli.options import AsJson, AskedProject, EachFlagOnce, ask_with_place, with_query
 from hitrate.doors.cli.output import console, new_table, plain, print_json, say
 from hitrate.doors.cli.remote import Route
@@ -28,6 +29,12 @@ def cascades(*, query: CascadeQuery, project: AskedProject = None, as_json: AsJs
             _print_cascade(category.cascade)
         if category.shadows:
             _print_shadows(category.shadows)
+        for each in [*(category.cascade.members if category.cascade else ()), *category.shadows]:
+            if each.need_best:
+                say(
+                    f"{each.reference} chose differently on {counted(each.need_best, 'question')} whose outcome "
+                    "gave only correct. Each counts against its proof until you report best for it."
+                )
         say()
 
 

@@ -94,7 +94,7 @@ async def report_outcome(ledger: Ledger, caller: Caller, arguments: Arguments) -
 
     Send `job_id` or `ref`, and exactly one of `correct`, `best` (the right option, or a right answer's text)
     and `void: true` (nobody will ever know). To change an earlier report, add `correction: true`.
-    Or send `item` to grade every decision that was given that `item`: use `best` if their choices differ.
+    Or send `item` to grade every decision on that `item`. Prefer `best`: it grades judges that chose differently.
     A decision with `owed: false` needs no outcome, but report one that you learn of.
     """
     return single_result(await outcomes.record_outcomes(ledger, caller, [arguments]))
