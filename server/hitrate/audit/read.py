@@ -17,7 +17,7 @@ from hitrate.audit.kinds import Settler
 from hitrate.audit.models import DecisionColumns
 from hitrate.domain.bins import BinQuery
 from hitrate.domain.errors import OptionHint, as_flag
-from hitrate.files.block_sources import Blocks, blocks_of
+from hitrate.files.block_sources import Blocks, blocks_of, cells_of
 from hitrate.files.blocks import LINE
 from hitrate.files.columns import RESULT_FIELDS
 from hitrate.files.import_models import FileOptions, FileRow
@@ -45,9 +45,8 @@ def read_columns(
 def _read(source: OpenFile, query: BinQuery, spell: Callable[[OptionHint], str]) -> DecisionColumns:
     reader, options = source.reader, source.reader.options
     blocks = blocks_of(source) if can_check(reader) else None
-    relabel = fit_labels(
-        source.read, reader.fields, options, partial(distinct_rows, blocks, reader) if blocks else None
-    )
+    distinct = partial(distinct_rows, blocks, reader) if blocks else None
+    relabel = fit_labels(source.read, reader.fields, options, distinct, answers=_answers(source, blocks))
     gathered = Gathered(Settler(query, options.positive), spell)
     if blocks:
         for block in blocks.read():
@@ -67,6 +66,18 @@ def _read(source: OpenFile, query: BinQuery, spell: Callable[[OptionHint], str])
         ignored_columns=list(source.ignored),
         suggestion=reader.suggestion if reader.fields.isdisjoint(RESULT_FIELDS) else [],
     )
+
+
+def _answers(source: OpenFile, blocks: Blocks | None) -> Iterator[str]:
+    """Yield each text that `best` holds at least once."""
+    place = source.reader.places.get("best")
+    if blocks is None or place is None or place.path:
+        yield from cells_of(source, ["best"])
+        return
+    for cells, others in blocks.read():
+        yield from (row.outcome.best for row in others if row.outcome and row.outcome.best)
+        if cells.height and (column := cells[str(place.columns[0])]).dtype == pl.String:
+            yield from column.drop_nulls().unique().str.strip_chars()
 
 
 def _join_shared_refs(gathered: Gathered, source: OpenFile, blocks: Blocks | None, relabel: Relabel) -> None:

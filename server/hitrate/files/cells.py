@@ -1,18 +1,15 @@
 """How a cell becomes the value of a field. A reader raises `ValueError` with the rest of a sentence."""
 
-import ast
 import json
-import re
 import unicodedata
-import warnings
 from collections.abc import Callable
 from functools import lru_cache
 from typing import Any
 
-from hitrate.domain import limits
 from hitrate.domain.errors import OptionHint
 from hitrate.domain.named_probabilities import named_scores
 from hitrate.files.import_models import BadCell, FileOptions
+from hitrate.files.nested_cells import read_nested
 from hitrate.files.safe_csv import unguard
 from hitrate.files.scales import plain_number, read_score, read_scores
 from hitrate.files.times import read_time
@@ -32,8 +29,6 @@ _FLAGS = {
     **dict.fromkeys(["wahr", "vrai", "verdadero", "verdadeiro", "vero", "waar", "sant", "prawda", "истина"], True),
     **dict.fromkeys(["falsch", "faux", "falso", "onwaar", "falskt", "fałsz", "ложь"], False),
 }
-_ITEM = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+"|[-+.0-9e]++"""
-_NUMPY_LIST = re.compile(rf"\[(?:\s*+(?:{_ITEM}))++\s*+\]")
 _SPREADSHEET_ERRORS = frozenset(["#N/A", "#REF!", "#VALUE!", "#DIV/0!", "#NAME?", "#NUM!", "#NULL!", "#SPILL!"])
 
 
@@ -43,9 +38,9 @@ def text_reader(field: str, options: FileOptions) -> Reader:
         case "confidence" | "separation":
             return lambda text: read_score(text, options)
         case "probabilities":
-            return lambda text: _scores(_json(text), options)
+            return lambda text: _scores(read_nested(text), options)
         case "options" | "metadata" | "samples" | "logprobs":
-            return _json
+            return read_nested
         case "correct" | "void" | "correction" | "hedged" | "abstained":
             return lru_cache(16)(_flag)
         case "decided_at" | "occurred_at" | "settles_at":
@@ -128,25 +123,3 @@ def _name(text: str) -> str:
     if text in _SPREADSHEET_ERRORS:
         raise BadCell("is a spreadsheet's error. Mend the formula, or use ", OptionHint("missing"))
     return unguard(text)
-
-
-def _json(text: str) -> Any:
-    try:
-        return json.loads(text)
-    except (ValueError, RecursionError):
-        pass
-    try:
-        return _python_value(text.strip())
-    except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
-        raise ValueError('is not JSON, such as ["yes", "no"] or {"team": "web"}') from None
-
-
-def _python_value(text: str) -> Any:
-    """Read a list or dict as Python or NumPy prints it, which is how pandas saves one in CSV."""
-    if len(text) > limits.TEXT_BYTES or not text.startswith(("[", "{", "(")):
-        raise ValueError(text)
-    # NumPy prints no commas, and Python would join neighbouring strings into one.
-    if _NUMPY_LIST.fullmatch(text):
-        text = f"[{','.join(re.findall(_ITEM, text[1:-1]))}]"
-    with warnings.catch_warnings(action="ignore"):
-        return json.loads(json.dumps(ast.literal_eval(text)))

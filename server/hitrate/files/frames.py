@@ -63,6 +63,8 @@ def frame_of(data: Any) -> Frame:
         data = data.collect()
     try:
         if hasattr(data, "iloc") and hasattr(data, "columns"):
+            levels = [name for name in data.index.names if name is not None and name not in data.columns]
+            data = data.reset_index(levels) if levels else data
             data = [_pandas_column(str(name), column) for name, column in data.items()]
         return Frame(pl.DataFrame(data, strict=False, infer_schema_length=None).lazy())
     except (TypeError, ValueError, pl.exceptions.PolarsError) as error:
@@ -70,6 +72,10 @@ def frame_of(data: Any) -> Frame:
 
 
 def _pandas_column(name: str, column: Any) -> pl.Series:
+    kind = getattr(column.dtype, "categories", column).dtype
+    if str(kind).startswith(("interval", "period")):
+        # Polars cannot write these as text. `pandas.cut` and `to_period` make them, to split a report by.
+        column = column.astype(object).map(str, na_action="ignore")
     try:
         return pl.Series(name, column)
     except (TypeError, ValueError, ImportError, NotImplementedError):

@@ -1,7 +1,7 @@
 """How files spell choices and answers, and the signs that a file's answers are not in its choices' terms."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
 from hitrate.domain.errors import Invalid, OptionHint
@@ -11,6 +11,8 @@ AS_WRITTEN = ("If the file is right as it stands, add ", OptionHint("as-written"
 _WHOLE_NUMBER = re.compile(r"\s*(\d{1,9})(?:\.0+)?\s*")
 _OPPOSITES = {"1": "0", "0": "1", "true": "false", "false": "true", "yes": "no", "no": "yes"}
 _LABELS_KEPT = 10_000
+MISSING_MARKS = frozenset(["NA", "N/A", "<NA>", "NaN", "nan", "NULL", "\\N"])
+"""How R, pandas and databases write a value that is missing."""
 
 
 class Answered(NamedTuple):
@@ -91,6 +93,26 @@ def check_answers_meet_choices(rows: Iterable[Answered]) -> None:
             f"In {count:,} rows, no choice is ever among the answers in best, so all would be misses. Spell the two "
             "alike, or name other columns with ",
             OptionHint("map"),
+            ". ",
+            *AS_WRITTEN,
+        )
+
+
+def check_marks_are_labels(rows: Iterable[Answered], marks: Collection[str]) -> None:
+    """Refuse rows whose answer is a mark such as NA that is never a choice or an option, since each would be a miss."""
+    answered: set[str] = set()
+    never_chosen = {comparable(mark): mark for mark in marks}
+    for choice, options, best in rows:
+        never_chosen.pop(comparable(choice or ""), None)
+        if best in marks and not (options and names_option(options, best)):
+            answered.add(comparable(best))
+        if not never_chosen:
+            return
+    if found := sorted(never_chosen[key] for key in answered & never_chosen.keys()):
+        raise Invalid(
+            f"best holds {found[0]}, which is never a choice, so those rows would be misses. If it means that the "
+            "answer is not known, add ",
+            OptionHint("missing", found[0]),
             ". ",
             *AS_WRITTEN,
         )

@@ -8,8 +8,10 @@ from hitrate.domain.requests import RecordRequest
 from hitrate.files.cells import SCORE_FIELDS
 from hitrate.files.import_models import FileOptions, FileRow
 from hitrate.files.label_checks import (
+    MISSING_MARKS,
     Answered,
     check_answers_meet_choices,
+    check_marks_are_labels,
     check_not_indexes,
     option_at,
     whole_number,
@@ -22,10 +24,16 @@ Relabel = Callable[[Iterable[FileRow]], Iterator[FileRow]]
 
 
 def fit_labels(
-    read: ReadRows, fields: Collection[str], options: FileOptions, distinct: ReadRows | None = None
+    read: ReadRows,
+    fields: Collection[str],
+    options: FileOptions,
+    distinct: ReadRows | None = None,
+    *,
+    answers: Iterable[str] | None = None,
 ) -> Relabel:
     """Return what applies --index-from and --positive to rows. Refuses a file that seems to need one of them.
 
+    `answers` may give the text of the cells of `best`, which is far quicker to read than the rows.
     `distinct` may give one row for all that have the same labels, which spares reading the whole file.
     """
     changes: list[Callable[[FileRow], None]] = []
@@ -46,6 +54,9 @@ def fit_labels(
     # A file with job ids came from an export.
     if not options.as_written and "job_id" not in fields and any(field in fields for field in SCORE_FIELDS):
         _check(lambda: relabel(read()), lambda: relabel(distinct()), fields, options)
+        marks = MISSING_MARKS if answers is None else MISSING_MARKS.intersection(answers)
+        if "best" in fields and (marks := marks - options.missing):
+            check_marks_are_labels(_answered(relabel(distinct())), marks)
     return relabel
 
 

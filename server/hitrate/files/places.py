@@ -1,6 +1,5 @@
 """Where in a row a value is: in one column, inside a column's JSON, or spread over a column for each class."""
 
-import json
 import re
 import unicodedata
 from collections.abc import Collection, Sequence
@@ -8,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from hitrate.domain.errors import Invalid
+from hitrate.files.nested_cells import read_nested
 
 Cells = Sequence[Any]
 _SPACING = re.compile(r"[\s_\-\ufeff]++")
@@ -43,7 +43,8 @@ def find_place(headings: Sequence[str], name: str) -> Place | None:
     """Find the column with this name, or else the one that a path such as `out.p` begins with."""
     parts = name.split(".")
     for end in range(len(parts), 0, -1):
-        if (column := _find_column(headings, ".".join(parts[:end]))) is not None:
+        # A name such as `.pred_cat` is no path into the blank heading of an index.
+        if (heading := ".".join(parts[:end])) and (column := _find_column(headings, heading)) is not None:
             return Place((column,), tuple(parts[end:]))
     return None
 
@@ -77,12 +78,12 @@ def _find_column(headings: Sequence[str], name: str) -> int | None:
 
 
 def _reach(value: Any, path: Sequence[str]) -> Any:
-    """Follow a path into a value, or into JSON that is written as text. `None` if it leads nowhere."""
+    """Follow a path into a value, or into one that is written as text. `None` if it leads nowhere."""
     for depth, part in enumerate(path, 1):
         if isinstance(value, str):
             try:
-                value = json.loads(value)
-            except (ValueError, RecursionError):
+                value = read_nested(value)
+            except ValueError:
                 return None
         if isinstance(value, dict):
             if part == "*":

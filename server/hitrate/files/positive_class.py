@@ -12,6 +12,7 @@ from hitrate.files.import_models import FileRow
 from hitrate.files.label_checks import AS_WRITTEN, opposite
 
 _POSITIVE = OptionHint("positive")
+_BOTH_CLASSES = OptionHint("set", """'options=["spam","ham"]'""")
 _FEWEST_ROWS = 4
 _ENOUGH_OF_EACH = 500
 _ENOUGH_WITHOUT_CHOICES = 20_000
@@ -119,7 +120,7 @@ def with_chance_of_choice(row: FileRow, record: RecordRequest, positive: str, ne
             raise Invalid("correct needs a choice. If the column holds the true class, map it to best.")
         choice = positive if chance >= 0.5 else negative
         if choice is None:
-            raise Invalid("""The other class is never named. Name both, as in --set 'options=["spam","ham"]'.""")
+            raise Invalid("The other class is never named. Name both, as in ", _BOTH_CLASSES, ".")
     row.chance, row.chose_positive = chance, comparable(_as_class(record, choice)) == comparable(positive)
     return record.model_copy(
         update={"choice": choice, "confidence": chance if row.chose_positive else complement(chance)}

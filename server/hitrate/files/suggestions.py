@@ -13,14 +13,14 @@ _USUAL_HEADINGS = {
     "confidence": "p|y?(pred(icted)?)?prob(a|ability)?1?|y?score|.*conf(idence)?(score|level)?"
     "|certainty|forecast|logit",
     "options": "options|choices|candidates",
-    "choice": "choice|y?pred(icted|iction)?(label|class|answer)?|yhat|guess|picked|chosen|modelanswer",
+    "choice": "choice|[y.]?pred(icted|iction)?(label|class|answer)?|yhat|guess|picked|chosen|modelanswer",
     "correct": "(is)?correct(ness)?|ok|acc|accuracy|right|hit|exactmatch|em",
     "best": "best|(gold|true|correct|actual)(label|class|answer)?|(ground)?truth|y|ytrue|target|label|answer|outcome",
     "judge": "judge|model(name|id)?",
     "category": "category|dataset|benchmark|subject|taskname",
 }
 _CLASS_PREFIX = re.compile(
-    r"(p|prob|proba|probability|score|logit|logprob)(?:[_ .-](?:class[_ ])?(?=.)|(?=\d))", re.IGNORECASE
+    r"(p|prob|proba|probability|score|logit|logprob|\.pred)(?:[_ .-](?:class[_ ])?(?=.)|(?=\d))", re.IGNORECASE
 )
 _HARNESS_SCORES = "filtered_resps"
 
@@ -37,8 +37,10 @@ def suggest_flags(headings: Sequence[str], known: Mapping[str, str]) -> list[str
             found |= {"confidence": forecasts[0], "best": f"{forecasts[0]}_outcome"}
         elif prefixes:
             [(prefix, count)] = prefixes.most_common(1)
-            first = next(heading for heading in free if heading.startswith(prefix))
+            first = next(heading for heading in free if heading.startswith(prefix) and _CLASS_PREFIX.match(heading))
             found |= {"probabilities": f"{prefix}*"} if count > 1 else {"confidence": first}
+        elif len(numbered := [heading for heading in free if heading.isdecimal()]) > 1:
+            found["probabilities"] = ",".join(numbered)
     for field, usual in _USUAL_HEADINGS.items():
         rivals = {"confidence": "probabilities", "probabilities": "confidence", "best": "correct", "correct": "best"}
         heading = next((heading for heading in free if re.fullmatch(usual, squeeze(heading))), None)

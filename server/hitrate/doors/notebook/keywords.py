@@ -13,6 +13,9 @@ def as_keyword(option: OptionHint) -> str:
     """Spell an option as `hitrate.report` and its result take it."""
     if option.name == "map":
         return _columns(option.value) if option.value else "a keyword argument"
+    if option.name == "set":
+        field, _, cell = "".join(shlex.split(option.value)).partition("=")
+        return f"a column {field} that holds {cell} in every row"
     value = "True" if option.name in _SWITCHES else repr(option.value) if option.value.isalpha() else option.value
     return f"{option.name.replace('-', '_')}={value}"
 

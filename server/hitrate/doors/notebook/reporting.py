@@ -1,7 +1,8 @@
 """`hitrate.report`."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any, Literal
+from collections.abc import Collection, Mapping, Sequence
+from numbers import Integral
+from typing import Any, Literal, TypeGuard
 
 from hitrate.audit.read import read_columns
 from hitrate.audit.report import report_of
@@ -25,11 +26,11 @@ _PERIODS = ("week", "month")
 def report(
     frame: Any,
     *,
-    confidence: str | None = None,
-    correct: str | None = None,
-    choice: str | None = None,
-    best: str | None = None,
-    probabilities: str | Sequence[str] | None = None,
+    confidence: str | int | None = None,
+    correct: str | int | None = None,
+    choice: str | int | None = None,
+    best: str | int | None = None,
+    probabilities: str | Collection[str | int] | None = None,
     by: str | Sequence[str] | None = None,
     positive: str | int | bool | None = None,
     scale: float | Literal["log", "logit"] | None = None,
@@ -73,7 +74,7 @@ def report(
     with naming_keywords():
         if isinstance(frame, str):
             raise Invalid("report takes a data frame. Read the file first, as with pandas.read_csv.")
-        if isinstance(probabilities, list | tuple):
+        if _is_list_of_names(probabilities):
             probabilities = ",".join(map(str, probabilities))
         named = {"confidence": confidence, "correct": correct, "choice": choice, "best": best}
         columns = _column_names(named | {"probabilities": probabilities, **fields})
@@ -107,13 +108,18 @@ def report(
         return FrameReport(report_of(read, spec, score), query, read.bad_rows, read.unscored)
 
 
+def _is_list_of_names(given: object) -> TypeGuard[Collection[object]]:
+    """Whether it is a list, or one such as a frame's `columns` or a model's `classes_`."""
+    return isinstance(given, list | tuple) or (getattr(given, "ndim", None) == 1 and not hasattr(given, "iloc"))
+
+
 def _column_names(given: Mapping[str, object]) -> dict[str, str]:
     for field, column in given.items():
         if field_named(field) != field:
             raise Invalid(f"{field} is not a keyword of report, nor a field. help(hitrate.report) lists the keywords.")
-        if not isinstance(column, str | None):
+        if not isinstance(column, str | Integral | None) or isinstance(column, bool):
             raise Invalid(f"{field} takes the name of a column, and not a value of type {type(column).__name__}.")
-    return {field: column for field, column in given.items() if isinstance(column, str)}
+    return {field: str(column) for field, column in given.items() if column is not None}
 
 
 def _query(by: str | Sequence[str] | None, frame: Any) -> BinQuery:
