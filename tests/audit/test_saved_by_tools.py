@@ -53,7 +53,7 @@ def test_an_answer_of_na_is_not_taken_for_a_miss(cli, layout):
 )
 def test_na_is_a_label_where_it_is_chosen_or_offered(cli, text):
     Path("rows").write_text(text)
-    assert figures(cli("report", "rows", "--json"))[0] == 3
+    assert json.loads(cli("report", "rows", "--json").out)["tables"][0]["n"] == 3
 
 
 @pytest.mark.parametrize("number", ["{}", "np.float32({})"])
@@ -61,3 +61,9 @@ def test_a_path_reaches_into_a_dict_as_python_prints_it(cli, number):
     rows = [f"\"[{{'label': '{label}', 'score': {number.format(p)}}}]\",a\n" for label, p in (("a", 0.9), ("b", 0.6))]
     Path("rows").write_text("out,best\n" + "".join(rows))
     assert figures(cli("report", "rows", "--json", "--map", "confidence=out.0.score,choice=out.0.label")) == RIGHT
+
+
+def test_numbered_answers_beside_a_bare_list_are_told_of_their_flag(cli):
+    Path("rows").write_text(",probabilities,best\n0,[0.9 0.1],0\n1,[0.4 0.6],0\n")
+    assert "--index-from 0" in " ".join(cli("report", "rows").err.split())
+    assert figures(cli("report", "rows", "--json", "--index-from", "0")) == RIGHT

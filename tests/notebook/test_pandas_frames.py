@@ -13,7 +13,7 @@ def splits(frame):
 
 
 def test_a_report_splits_by_intervals_periods_and_a_named_index():
-    assert splits(FRAME.assign(group=pd.cut([1, 2, None], [0, 5]))) == {"(0, 5]": 2, None: 1}
+    assert splits(FRAME.assign(group=pd.cut([1, 2, np.nan], [0, 5]))) == {"(0, 5]": 2, None: 1}
     months = pd.PeriodIndex(["2026-01", "2026-01", None], freq="M")
     assert splits(FRAME.assign(group=months)) == {"2026-01": 2, None: 1}
     assert splits(FRAME.assign(group=["a", "a", "b"]).set_index("group")) == {"a": 2, "b": 1}

@@ -17,7 +17,7 @@ from hitrate.audit.kinds import Settler
 from hitrate.audit.models import DecisionColumns
 from hitrate.domain.bins import BinQuery
 from hitrate.domain.errors import OptionHint, as_flag
-from hitrate.files.block_sources import Blocks, blocks_of, cells_of
+from hitrate.files.block_sources import Blocks, blocks_of
 from hitrate.files.blocks import LINE
 from hitrate.files.columns import RESULT_FIELDS
 from hitrate.files.import_models import FileOptions, FileRow
@@ -72,7 +72,7 @@ def _answers(source: OpenFile, blocks: Blocks | None) -> Iterator[str]:
     """Yield each text that `best` holds at least once."""
     place = source.reader.places.get("best")
     if blocks is None or place is None or place.path:
-        yield from cells_of(source, ["best"])
+        yield from source.cells(["best"])
         return
     for cells, others in blocks.read():
         yield from (row.outcome.best for row in others if row.outcome and row.outcome.best)

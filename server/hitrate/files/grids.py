@@ -35,7 +35,11 @@ class Grid:
 
     @property
     def fit(self) -> tuple[int, int]:
-        return self.known, 0 if self.known else sum(bool(heading.strip()) for heading in self.headings)
+        if self.known:
+            return self.known, 0
+        # pandas and R leave the heading of their index blank.
+        named = [bool(heading.strip()) for heading in self.headings]
+        return 0, sum(named[1:]) + any(named)
 
 
 def find_header(rows: Callable[[], GridRows], options: FileOptions, *, ragged: bool = False) -> Grid:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import partial
 
 from hitrate.domain.errors import Invalid, OptionHint
+from hitrate.domain.question import LETTERS, Option
 from hitrate.domain.requests import RecordRequest
 from hitrate.files.cells import SCORE_FIELDS
 from hitrate.files.import_models import FileOptions, FileRow
@@ -29,11 +30,11 @@ def fit_labels(
     options: FileOptions,
     distinct: ReadRows | None = None,
     *,
-    answers: Iterable[str] | None = None,
+    answers: Iterable[str],
 ) -> Relabel:
     """Return what applies --index-from and --positive to rows. Refuses a file that seems to need one of them.
 
-    `answers` may give the text of the cells of `best`, which is far quicker to read than the rows.
+    `answers` gives the text of the cells of `best`, which is far quicker to read than the rows.
     `distinct` may give one row for all that have the same labels, which spares reading the whole file.
     """
     changes: list[Callable[[FileRow], None]] = []
@@ -54,8 +55,7 @@ def fit_labels(
     # A file with job ids came from an export.
     if not options.as_written and "job_id" not in fields and any(field in fields for field in SCORE_FIELDS):
         _check(lambda: relabel(read()), lambda: relabel(distinct()), fields, options)
-        marks = MISSING_MARKS if answers is None else MISSING_MARKS.intersection(answers)
-        if "best" in fields and (marks := marks - options.missing):
+        if "best" in fields and (marks := MISSING_MARKS.intersection(answers) - options.missing):
             check_marks_are_labels(_answered(relabel(distinct())), marks)
     return relabel
 
@@ -64,7 +64,7 @@ def _check(read: ReadRows, distinct: ReadRows, fields: Collection[str], options:
     if options.index_from is None and "choice" in fields:
         check_not_indexes("choice", ((r.choice, r.offered) for r in _records(distinct()) if r.choice is not None))
     if options.index_from is None and "best" in fields:
-        check_not_indexes("best", ((row.best, row.options) for row in _answered(distinct())))
+        check_not_indexes("best", _answers_with_options(distinct()))
     if "best" in fields:
         check_answers_meet_choices(_answered(read()))
     if options.positive is None and "confidence" in fields and ("choice" in fields or "best" in fields):
@@ -79,6 +79,14 @@ def _answered(rows: Iterator[FileRow]) -> Iterator[Answered]:
     for row in rows:
         if row.record is not None and row.outcome is not None and row.outcome.best is not None:
             yield Answered(row.record.choice, row.record.offered, row.outcome.best)
+
+
+def _answers_with_options(rows: Iterator[FileRow]) -> Iterator[tuple[str, Sequence[Option]]]:
+    """Yield each answer with its options, which are letters where a row has probabilities alone."""
+    for row in rows:
+        if (record := row.record) is not None and row.outcome is not None and row.outcome.best is not None:
+            letters = LETTERS[: _option_count(record) if record.choice is None else 0]
+            yield row.outcome.best, record.offered or [Option(id=letter, description=letter) for letter in letters]
 
 
 def _changed(changes: Sequence[Callable[[FileRow], None]], rows: Iterable[FileRow]) -> Iterator[FileRow]:

@@ -21,7 +21,7 @@ from hitrate.files.encryption import encrypted_copy
 from hitrate.files.grids import Grid, grid_cells, read_grid
 from hitrate.files.import_models import FileOptions, FileRow
 from hitrate.files.json_rows import JsonRows, arrays_in, document_objects, json_layout, line_objects
-from hitrate.files.labels import ReadRows, fit_labels
+from hitrate.files.labels import ReadRows, Relabel, fit_labels
 from hitrate.files.mapping import RowReader
 from hitrate.files.scales import check_scale, plain_number
 from hitrate.files.text import TextFile
@@ -47,14 +47,23 @@ class OpenFile:
 
     @cached_property
     def rows(self) -> Iterator[FileRow]:
-        return fit_labels(self.read, self.reader.fields, self.reader.options)(self.read())
+        return self._relabel()(self.read())
+
+    def cells(self, fields: Sequence[str]) -> Iterator[str]:
+        """Yield the unparsed text of some fields from every row."""
+        if isinstance(table := self.table, tuple):
+            return grid_cells(table[0], self.reader, fields)
+        return table.cells(fields) if isinstance(table, JsonRows) else table.cells(self.reader, fields)
+
+    def _relabel(self) -> Relabel:
+        return fit_labels(self.read, self.reader.fields, self.reader.options, answers=self.cells(["best"]))
 
     def rows_with_patterns(self) -> Iterator[FileRow]:
         """Return `rows`, with an `AlikeRow` in place of each that can be one."""
         reader = self.reader
         if not isinstance(self.table, tuple) or not may_have_alike_rows(reader):
             return self.rows
-        relabel = fit_labels(self.read, reader.fields, reader.options)
+        relabel = self._relabel()
         return relabel(read_grid(self.table[0], AlikeReader(reader.headings, reader.options, reader.file_digest)))
 
 
