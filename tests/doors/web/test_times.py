@@ -66,7 +66,8 @@ def test_the_latest_decisions_show_a_fall_in_a_file_sorted_newest_first(oldest_f
 @pytest.mark.parametrize(("time", "week"), [(FIRST, "0001-01-01"), (LAST, "9999-12-27")], ids=["year 1", "year 9999"])
 def test_an_extreme_time_breaks_no_read(http, dashboard, ledger, cli, tmp_path, time, week):
     refs = ["settled", "provisional", "pending"]
-    post(http, "/v1/decisions", [{"ref": ref, "judge": "j", "confidence": 0.9, "decided_at": time} for ref in refs])
+    fields = {"judge": "j", "confidence": 0.9, "decided_at": time, "task": "Keep it?", "choice": "keep"}
+    post(http, "/v1/decisions", [{"ref": ref} | fields for ref in refs])
     post(http, "/v1/decisions", [{"ref": "today", "judge": "j", "confidence": 0.9}])
     sent = {"correct": True, "occurred_at": time}
     late = [{"ref": ref, "settles_at": time} | sent for ref in ("provisional", "held")]
