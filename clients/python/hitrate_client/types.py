@@ -230,6 +230,8 @@ class CheckQuery(TypedDict):
     """At least this share of the decisions must lie in bins that are proven and get auto."""
     against: NotRequired[str | None]
     """The judge must be shown to be no worse than this one, on the questions that both answered."""
+    against_version: NotRequired[str | None]
+    """With against: compare with only this version of it. The two judges may then be the same."""
     margin: NotRequired[float]
     """With against: how far below the old hit rate still counts as no worse."""
     min_outcomes: NotRequired[int]
@@ -574,8 +576,31 @@ class GraderRecord(TypedDict):
     """Their share of the hits."""
 
 
+class GradesHeldQuery(TypedDict):
+    limit: NotRequired[int]
+    cursor: NotRequired[str | None]
+    """The `next_cursor` of the page before."""
+
+
 class Health(TypedDict):
     status: Literal["ok"]
+
+
+class HeldGrade(TypedDict):
+    """A grade whose ref has no decision yet."""
+
+    ref: str
+    name: str
+    value: bool | float | str | None
+    """`null` for a label that is erased."""
+    comment: str | None
+    token_name: str
+    received_at: str
+
+
+class HeldGrades(TypedDict):
+    held: list[HeldGrade]
+    next_cursor: str | None
 
 
 class HeldOutcome(TypedDict):
@@ -642,6 +667,8 @@ class MemberUse(TypedDict):
     """The full names of those rows, by which its tables and proofs are found."""
     asked: int
     failed: int
+    need_best: int
+    """Its answers that owe an outcome and have none, since they differ from one that got only `correct`."""
     answered: int
     """The questions on which its answer was the one that the caller got."""
 
@@ -1105,6 +1132,8 @@ class ShadowUse(TypedDict):
     """The full names of those rows, by which its tables and proofs are found."""
     asked: int
     failed: int
+    need_best: int
+    """Its answers that owe an outcome and have none, since they differ from one that got only `correct`."""
     agreed: int
     """The questions on which it made the same choice as the answer that the caller got."""
     waiting: int

@@ -902,6 +902,11 @@ export interface components {
              */
             against?: string | null;
             /**
+             * Against Version
+             * @description With against: compare with only this version of it. The two judges may then be the same.
+             */
+            against_version?: string | null;
+            /**
              * Margin
              * @description With against: how far below the old hit rate still counts as no worse.
              * @default 0.02
@@ -2114,6 +2119,18 @@ export interface components {
              */
             too_strict_rate: number | null;
         };
+        GradesHeldQuery: {
+            /**
+             * Limit
+             * @default 100
+             */
+            limit?: number;
+            /**
+             * Cursor
+             * @description The `next_cursor` of the page before.
+             */
+            cursor?: string | null;
+        };
         /** Health */
         Health: {
             /**
@@ -2122,6 +2139,37 @@ export interface components {
              * @constant
              */
             status: "ok";
+        };
+        /**
+         * HeldGrade
+         * @description A grade whose ref has no decision yet.
+         */
+        HeldGrade: {
+            /** Ref */
+            ref: string;
+            /** Name */
+            name: string;
+            /**
+             * Value
+             * @description `null` for a label that is erased.
+             */
+            value: boolean | number | string | null;
+            /** Comment */
+            comment: string | null;
+            /** Token Name */
+            token_name: string;
+            /**
+             * Received At
+             * Format: date-time
+             */
+            received_at: string;
+        };
+        /** HeldGrades */
+        HeldGrades: {
+            /** Held */
+            held: components["schemas"]["HeldGrade"][];
+            /** Next Cursor */
+            next_cursor: string | null;
         };
         /** HeldOutcome */
         HeldOutcome: {
@@ -2309,6 +2357,11 @@ export interface components {
             asked: number;
             /** Failed */
             failed: number;
+            /**
+             * Need Best
+             * @description Its answers that owe an outcome and have none, since they differ from one that got only `correct`.
+             */
+            need_best: number;
             /**
              * Answered
              * @description The questions on which its answer was the one that the caller got.
@@ -4182,6 +4235,11 @@ export interface components {
             /** Failed */
             failed: number;
             /**
+             * Need Best
+             * @description Its answers that owe an outcome and have none, since they differ from one that got only `correct`.
+             */
+            need_best: number;
+            /**
              * Agreed
              * @description The questions on which it made the same choice as the answer that the caller got.
              */
@@ -4728,7 +4786,10 @@ export type GradeRequest = components['schemas']['GradeRequest'];
 export type GradeRule = components['schemas']['GradeRule'];
 export type GraderDisagreement = components['schemas']['GraderDisagreement'];
 export type GraderRecord = components['schemas']['GraderRecord'];
+export type GradesHeldQuery = components['schemas']['GradesHeldQuery'];
 export type Health = components['schemas']['Health'];
+export type HeldGrade = components['schemas']['HeldGrade'];
+export type HeldGrades = components['schemas']['HeldGrades'];
 export type HeldOutcome = components['schemas']['HeldOutcome'];
 export type HeldPage = components['schemas']['HeldPage'];
 export type IssuedToken = components['schemas']['IssuedToken'];
