@@ -1,13 +1,12 @@
 """The query and the figures of the dashboard's page for one judge in one category."""
 
-from datetime import datetime
-from typing import Annotated, Literal, NamedTuple
+from typing import Annotated, Literal
 
 from pydantic import Field
 
 from hitrate.decisions.search_models import Unfinished
 from hitrate.domain import limits
-from hitrate.domain.bins import Bin, Rates, Table
+from hitrate.domain.bins import Bin, Table
 from hitrate.domain.fields import Name, Reply, Request, Text, Time
 from hitrate.domain.rows import Scale, Series
 from hitrate.domain.specs import DECILES
@@ -16,8 +15,8 @@ from hitrate.learning.curve import CurvePoint
 from hitrate.policy.models import BinPolicy, SeriesPolicy
 from hitrate.reports.models.actions import Conduct
 from hitrate.reports.models.calibration import AssessedTable, CoveragePoint, ReportTable
+from hitrate.reports.models.timeline import Timeline
 
-Unit = Literal["hour", "day", "week", "month", "year"]
 Outlook = Literal["empty", "proven", "proving", "too_low", "too_many_misses", "no_judge"]
 Guard = Literal["held_back", "always_reviewed", "needs_record", "cleared"]
 
@@ -39,30 +38,6 @@ class JudgePageQuery(Request):
     threshold: Annotated[float, Field(ge=0, le=1)] | None = None
     every_row: bool = False
     """Read every decision for the figures that need rows, and not only the latest."""
-
-
-class HourCount(NamedTuple):
-    start: datetime
-    weight: float
-    n: int
-    hits: int
-    pending: int
-    unchecked: int
-    claimed: int
-    """Of the `n`, those that have a confidence."""
-    confidence: float
-    """The sum of their confidences."""
-
-
-class Period(Rates):
-    start: datetime
-
-
-class Timeline(Reply):
-    """Hit rates by the time of the decision, in UTC. A period with no decision is left out."""
-
-    unit: Unit
-    periods: list[Period]
 
 
 class Measured(Reply):

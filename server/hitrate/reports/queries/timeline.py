@@ -6,7 +6,7 @@ from typing import Any
 from sqlalchemy import ColumnElement, func, select
 
 from hitrate.domain.filters import Moment
-from hitrate.reports.models.judge_page import HourCount
+from hitrate.reports.models.timeline import HourCount
 from hitrate.store.database import Transaction, is_postgres
 from hitrate.store.selection import WEIGHT, between, group_by_hashing
 from hitrate.store.tables.decisions import decisions

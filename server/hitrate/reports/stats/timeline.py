@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from datetime import datetime, timedelta
 
 from hitrate.domain.weights import weighted_rate
-from hitrate.reports.models.judge_page import HourCount, Period, Timeline, Unit
+from hitrate.reports.models.timeline import HourCount, Period, Timeline, Unit
 
 # Each unit, the longest span in days that it is used for, and the start of the period that holds an hour.
 _UNITS: list[tuple[Unit, float, Callable[[datetime], datetime]]] = [

@@ -7,7 +7,7 @@ from markupsafe import Markup
 
 from hitrate.domain.bins import Bin, Table
 from hitrate.reports.models.calibration import THIN_BELOW
-from hitrate.reports.models.judge_page import Period
+from hitrate.reports.models.timeline import Period
 
 MOST_OVERLAID = 4
 """charts.css has a colour for this many series."""

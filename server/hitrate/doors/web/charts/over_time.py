@@ -20,7 +20,7 @@ from hitrate.doors.web.charts.canvas import (
     tip,
 )
 from hitrate.reports.models.calibration import THIN_BELOW
-from hitrate.reports.models.judge_page import Timeline
+from hitrate.reports.models.timeline import Timeline
 
 _FORMATS = {"hour": "%d %b %H:00", "day": "%d %b", "week": "%d %b", "month": "%b %Y", "year": "%Y"}
 

@@ -14,7 +14,8 @@ from hitrate.doors.web.templating import link, parameters
 from hitrate.doors.web.visits import Visit, Visitor
 from hitrate.reports.judge_page import judge_page
 from hitrate.reports.models.calibration import CoveragePoint
-from hitrate.reports.models.judge_page import JudgePage, JudgePageQuery, Period
+from hitrate.reports.models.judge_page import JudgePage, JudgePageQuery
+from hitrate.reports.models.timeline import Period
 
 router = APIRouter(prefix="/judge")
 
