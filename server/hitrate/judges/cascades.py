@@ -39,6 +39,11 @@ def members_of(config: JudgesConfig, plan_of: Callable[[str], Plan], category: s
     ]
 
 
+def place_in_cascade(judge: str) -> int:
+    """Return how many members a judge's name shows before it. It is 0 for a first member, and for a judge alone."""
+    return judge.count(">") if judge.startswith(f"{CASCADE}:") else 0
+
+
 def check_lineups(config: JudgesConfig, plans: Mapping[str, Plan]) -> None:
     """Raise `BadSettings` if a category's cascade and shadows have a judge twice, or two judges that learn."""
     for category in config.cascades | config.shadows:

@@ -7,6 +7,7 @@ from datetime import datetime
 from hitrate.alerts.models import NewAlert
 from hitrate.domain.digests import digest
 from hitrate.domain.rows import Series
+from hitrate.judges.cascades import place_in_cascade
 from hitrate.store.database import Transaction
 from hitrate.store.saved_state import read_state
 from hitrate.store.series import list_series
@@ -39,7 +40,15 @@ def alert_new_judges(
 
 
 def _predecessors(judges: Mapping[int, str], series_ids: Collection[int]) -> dict[str, str]:
-    """Find the judge that came before each of these series' judges. A category's first judge follows none."""
+    """Find the judge that came before each of these series' judges, in the same place of a cascade if there is one."""
+    by_place: dict[int, dict[int, str]] = defaultdict(dict)
+    for series_id, judge in judges.items():
+        by_place[place_in_cascade(judge)][series_id] = judge
+    return {judge: before for same in by_place.values() for judge, before in _followed(same, series_ids).items()}
+
+
+def _followed(judges: Mapping[int, str], series_ids: Collection[int]) -> dict[str, str]:
+    """Pair each of these series' judges with the one before it. The first follows none."""
     followed: dict[str, str] = {}
     first = next(iter(judges.values()), None)
     current = before = None

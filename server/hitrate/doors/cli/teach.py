@@ -74,7 +74,7 @@ def _print_summary(summary: TeachSummary) -> None:
     others = {
         "taught already": summary.duplicate,
         "with no answer": summary.unanswered,
-        "erased or past their retention": summary.withheld,
+        "whose text is not kept": summary.withheld,
         "rejected": summary.rejected,
     }
     where = f" in {listed(summary.categories)}" if summary.categories else ""
