@@ -23,6 +23,7 @@ from hitrate.reports.queries.actions import count_actions
 from hitrate.reports.stats.escape_ratio import escape_of, is_alarming, with_provisional_hits
 from hitrate.store.database import Transaction
 from hitrate.store.grades import count_held_grades
+from hitrate.store.items import has_members_or_shadows
 from hitrate.store.saved_state import read_state, read_states
 from hitrate.store.series import find_series
 from hitrate.watchers.common import WatchResult, series_label, store_watch_result
@@ -125,7 +126,8 @@ def watch_outcomes(ledger: Ledger) -> None:
         overdue = in_proofs.get(series_id, 0)
         inputs: list[float] = [overdue]
         if (overdue or overdue_subject in stored) and state_of(overdue_subject).is_stale(inputs, seconds):
-            _run_check(ledger, project, overdue_subject, inputs, now, partial(_check_overdue, series, overdue, now))
+            check = partial(_check_overdue, series_id, series, overdue, now)
+            _run_check(ledger, project, overdue_subject, inputs, now, check)
         # The traffic watcher passes over restored decisions, so only a count can show whether any had `auto`.
         if stored.get(traffic, {}).get("automated") or (project in restored and not state_of(escapes_subject).no_auto):
             alert_state, inputs = state_of(escapes_subject), [n, hits, pending]
@@ -169,7 +171,13 @@ def _run_check(ledger: Ledger, project: str, subject: int, inputs: list[float], 
 
 
 def _check_overdue(
-    series: Series, overdue: int, now: datetime, tx: Transaction, alert_state: AlertState, watch_result: WatchResult
+    series_id: int,
+    series: Series,
+    overdue: int,
+    now: datetime,
+    tx: Transaction,
+    alert_state: AlertState,
+    watch_result: WatchResult,
 ) -> None:
     if alert_state.has_expired(now.timestamp()):
         alert_state.key, alert_state.overdue_alerted_before = None, alert_state.alerted_overdue
@@ -185,6 +193,11 @@ def _check_overdue(
             f"Outcomes are overdue in {series_label(series)}, for at least {count}. A proof counts "
             "each as a miss until it comes. Report them, or answer them in the review queue."
         )
+        if has_members_or_shadows(tx, [series_id]):
+            text += (
+                " Where it chose differently as a shadow or in a cascade, report best for the decision that the "
+                "caller got, since correct grades only the same choice."
+            )
         return NewAlert(watch_result.project, "outcomes_overdue", key, series.category, series.judge, text)
 
     if overdue > alert_state.overdue_alerted_before:
