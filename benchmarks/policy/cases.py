@@ -214,7 +214,7 @@ def wrongly_proven(streams: int, decisions: int, seed: int) -> Result:
 
 
 def real_answers(file: Path, seed: int) -> Result:
-    """A file of real answers in random order, 500 at a time: 5% or more automated, and no series past 5%"""
+    """A file of real answers in random order, 2,000 at a time: 5% or more automated, and no series past 5%"""
     with file.open(newline="") as opened:
         rows = list(csv.DictReader(opened))
     random.Random(seed).shuffle(rows)
@@ -222,8 +222,8 @@ def real_answers(file: Path, seed: int) -> Result:
     wrong: Counter[tuple[str, str]] = Counter()
     with open_bench() as bench:
         Streams(bench, 0, seed)
-        for start in range(0, len(rows), 500):
-            some = rows[start : start + 500]
+        for start in range(0, len(rows), 2_000):
+            some = rows[start : start + 2_000]
             items = [{name: row[name] for name in ("ref", "category", "judge")} for row in some]
             scored = [{**item, "confidence": float(row["confidence"])} for item, row in zip(items, some, strict=True)]
             pairs = list(zip(some, bench.send(record_decisions, scored), strict=True))
