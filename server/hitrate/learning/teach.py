@@ -70,6 +70,9 @@ def teach_rows(
         summary.rows += len(chunk)
         items = []
         for row in chunk:
+            if _was_exported_without_text(row):
+                summary.withheld += 1
+                continue
             try:
                 item = _item_of(row)
             except HitrateError as error:
@@ -104,6 +107,13 @@ def _reject(summary: TeachSummary, line: int, error: HitrateError) -> None:
     summary.rejected += 1
     if len(summary.bad_rows) < _BAD_ROWS_KEPT:
         summary.bad_rows.append(BadRow(line, error.code, error.message))
+
+
+def _was_exported_without_text(row: FileRow) -> bool:
+    """Tell whether a row is an export's copy of an erased decision, or of a member's, a shadow's or a replay's."""
+    if row.job_id is None or row.record is None or row.record.task or not row.record.offered:
+        return False
+    return not any(option.description for option in row.record.offered)
 
 
 def _item_of(row: FileRow) -> _Item | None:
