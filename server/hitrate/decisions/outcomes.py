@@ -12,7 +12,7 @@ from hitrate.domain.answers import Receipt, receipt_for
 from hitrate.domain.decisions import key_of_item, placeholder
 from hitrate.domain.errors import Conflict, HitrateError, Invalid, NotDecided, TooLarge, UnknownDecision
 from hitrate.domain.free_text import Matches, Unsure
-from hitrate.domain.items import check_one_answer, check_one_question
+from hitrate.domain.items import adds_the_answer, check_one_answer, check_one_question
 from hitrate.domain.outcomes import admit, awaits_person, current_entry, new_entry, resolve, show_current, was_sent
 from hitrate.domain.requests import OutcomeRequest, OutcomeRules
 from hitrate.domain.rows import OutcomeRecord
@@ -135,6 +135,8 @@ def add_outcome(
         raise NotDecided(row.status)
 
     admission = admit(entry, staged.history, rules)
+    if admission == "duplicate" and row.item_key is not None and adds_the_answer(entry, staged.history):
+        admission = "new"
     if admission == "new":
         _append(staged, entry)
     if row.status == "awaited":
