@@ -8,13 +8,15 @@ from dataclasses import replace
 import pytest
 from sqlalchemy import select
 
+from hitrate.alerts.models import AlertQuery
+from hitrate.alerts.service import list_alerts
 from hitrate.cascades.models import CascadeQuery
 from hitrate.cascades.read import read_cascades
 from hitrate.decisions.decide import decide
 from hitrate.decisions.erase import erase
 from hitrate.decisions.outcomes import record_outcomes
-from hitrate.decisions.read import get_decision, list_decisions
-from hitrate.domain.answers import DecisionQuery
+from hitrate.decisions.read import get_decision, list_decisions, list_held_outcomes
+from hitrate.domain.answers import DecisionQuery, Page
 from hitrate.domain.bins import BinQuery
 from hitrate.domain.erasure import ErasureRequest
 from hitrate.domain.errors import BadSettings, JudgeFailed
@@ -31,6 +33,7 @@ from hitrate.savings.read import read_savings
 from hitrate.settings import load_settings
 from hitrate.store.tables import metadata
 from hitrate.store.tables.examples import examples
+from hitrate.watchers.traffic import watch_traffic
 from hitrate.wiring import open_ledger
 from tests.support.common import ADMIN_TOKEN
 from tests.support.doors import http_client, serving
@@ -272,3 +275,46 @@ def test_an_outcome_held_with_a_running_decision_makes_the_next_one_historical(s
     server.ledger = replace(server.ledger, wait_seconds=0.05)
     answers = [server.decide("trial", item="t-1") for _ in range(2)]
     assert [get_decision(server.ledger, server.caller, each.job_id).source for each in answers] == ["historical"] * 2
+
+
+def test_an_outcome_held_for_an_item_outlives_a_decision_that_fails(server):
+    asyncio.run(record_outcomes(server.ledger, server.caller, [{"item": "t-1", "best": "secret one"}]))
+    server.big.answers(JudgeFailed("Away."))
+    assert server.decide("trial", item="t-1").status == "failed"
+    server.big.answers(SURE)
+    answer = server.decide("trial", item="t-1")
+    assert get_decision(server.ledger, server.caller, answer.job_id).outcome == "hit"
+    assert list_held_outcomes(server.ledger, server.caller, Page()).held == []
+
+
+def test_the_report_counts_the_answers_that_correct_left_ungraded(server):
+    server.new.answers(OTHER)
+    answer = server.decide("trial")
+    server.unused()
+    counts = []
+    for outcome in ({"correct": True}, {"best": "secret one"}):
+        server.report(answer, **outcome)
+        counts.append(server.use("trial").shadows[0].need_best)
+    assert counts == [1, 0]
+
+
+@pytest.mark.parametrize("database", ["sqlite"])
+def test_a_member_is_a_new_judge_only_after_another_in_its_place(server):
+    def announced():
+        server.decide("chain")
+        watch_traffic(server.ledger)
+        return [alert.judge for alert in list_alerts(server.ledger, server.caller, AlertQuery(kind="new_judge")).alerts]
+
+    assert announced() == []
+    server.big.name = "openai:bigger"
+    [judge] = announced()
+    assert ">" in judge
+
+
+@pytest.mark.parametrize("database", ["sqlite"])
+def test_teaching_an_export_passes_over_the_rows_of_members(server, cli):
+    server.report(server.decide("chain"), best="secret one")
+    erase(server.ledger, server.caller, ErasureRequest(category="chain"))
+    assert cli("export", "--output", "rows.csv").status == 0
+    taught = cli("judge", "teach", "rows.csv")
+    assert (taught.status, "2 whose text is not kept" in taught.out) == (0, True)

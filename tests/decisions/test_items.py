@@ -175,3 +175,52 @@ def test_files_take_items_and_the_export_gives_them(http, cli, tmp_path):
     assert cli("export", "--output", "out.csv").status == 0
     with (tmp_path / "out.csv").open(encoding="utf-8-sig") as exported:
         assert [row["item"] for row in csv.DictReader(exported)] == ["7", "7"]
+
+
+def test_best_after_correct_grades_the_other_choices(items):
+    made = [items.record("a", "merge"), items.record("b", "hold")]
+    items.report(job_id=made[0].job_id, correct=True)
+    statuses = [items.report(job_id=made[0].job_id, best="merge").status for _ in range(2)]
+    assert (statuses, items.outcomes(*made)) == (["stored", "duplicate"], ["hit", "miss"])
+
+
+def test_erasing_a_decision_leaves_no_copy_of_its_outcome_on_the_item(items, ledger, admin):
+    first, second = items.record("a", "merge"), items.record("b", "hold")
+    items.report(job_id=first.job_id, best="a secret answer")
+    erase(ledger, admin, ErasureRequest(job_id=first.job_id))
+    assert items.outcomes(second) == ["miss"]
+    assert "secret" not in items.view(second).model_dump_json()
+
+
+@pytest.mark.parametrize(("graded", "settled"), [("old", "fail"), ("new", "pass")])
+def test_check_does_not_leave_out_the_disagreements_that_correct_cannot_grade(items, ledger, admin, graded, settled):
+    right = []
+    for number in range(12):
+        for judge in ("old", "new"):
+            choice = "merge" if judge == graded or number % 2 else "hold"
+            made = items.record(judge, choice, item=f"pr-{number}")
+            right += [made.job_id] if judge == graded else []
+    other = "new" if graded == "old" else "old"
+
+    def after(**outcome):
+        asyncio.run(record_outcomes(ledger, admin, [{"job_id": job_id, **outcome} for job_id in right]))
+        queries = [{"judge": other, "against": graded, "margin": 0.4}, {"judge": other, "min_hit_rate": 0.55}]
+        queries.append({"judge": "new", "against": "old", "margin": 0.1})
+        return [check(ledger, admin, CheckQuery(**query, min_outcomes=5)).findings[0] for query in queries]
+
+    findings = after(correct=True)
+    assert [each.status for each in findings] == ["insufficient"] * 3
+    assert all("Report `best`" in each.text for each in findings)
+    findings = after(best="merge")
+    assert (findings[2].n, findings[2].status) == (12, settled)
+
+
+def test_check_compares_two_versions_of_one_judge(items, ledger, admin):
+    for version, choice in (("v0", "hold"), ("v1", "merge"), ("v2", "hold")):
+        items.record("router", choice, version=version)
+    items.report(item="pr-1", best="hold")
+    same = {"judge": "router", "against": "router", "version": "v2"}
+    [finding] = check(ledger, admin, CheckQuery(**same, against_version="v1")).findings
+    assert (finding.n, finding.value) == (1, 1)
+    with pytest.raises(Invalid, match="against_version"):
+        check(ledger, admin, CheckQuery(**same))
