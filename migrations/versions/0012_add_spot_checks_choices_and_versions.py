@@ -23,7 +23,8 @@ def upgrade() -> None:
         op.add_column("decisions", column)
 
     # SQLite rebuilds the table, and refuses while a view names it.
-    connection, views = op.get_bind(), {}
+    connection = op.get_bind()
+    views: dict[str, str] = {}
     if connection.dialect.name == "sqlite":
         views = dict(connection.execute(sa.text("SELECT name, sql FROM sqlite_master WHERE type = 'view'")).all())
     for name in views:

@@ -172,7 +172,8 @@ class JobRunner:
         """
         members = members_of(self._judges.config, self._judges.plan, category) if job.samples is None else []
         passed: list[Asked] = []
-        for member in members or [None]:
+        to_ask: Sequence[Member | None] = members or (None,)
+        for member in to_ask:
             with self._workers:
                 if self._closed.is_set():
                     return None

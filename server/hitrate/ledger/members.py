@@ -59,7 +59,7 @@ def add_unused_answer(
         role=role,
         parent=known.job_id,
     )
-    details = Details(options=question and [option.model_dump() for option in question.options])
+    details = Details(options=[option.model_dump() for option in question.options] if question else None)
     take_asked(row, details, question, asked)
     kept = erase_text(row, details, [], batch.now)
     assert kept is not None

@@ -55,7 +55,7 @@ def assess(request: RecordRequest, judge: Judge | None = None, matches: Matches 
     task, answer = request.task or "", request.answer
     score, signal, agreement = None, None, None
     if request.samples:
-        noting = judge and _NotingJudge(judge)
+        noting = None if judge is None else _NotingJudge(judge)
         agreement = score_agreement(task, answer, request.samples, judge=noting)
         score, signal = agreement.score, "agreement" if noting is None else f"agreement:{noting.fingerprinted()}"
         stance = agreement.stance

@@ -55,7 +55,8 @@ class ClassSums:
         column, `UNKNOWN` or `OUTSIDE`. A decision whose weight is 0 is left out.
         """
         if weights is not None and not weights.all():
-            probabilities, answers, weights = (values[weights > 0] for values in (probabilities, answers, weights))
+            kept = weights > 0
+            probabilities, answers, weights = probabilities[kept], answers[kept], weights[kept]
         if not len(answers):
             return
         self._n += len(answers)

@@ -51,4 +51,4 @@ def list_graded(
         .join(own, own.c.question_digest == texts.c.question_digest)
         .join(answer, answer.c.seq == own.c.seq)
     )
-    return [Graded(*row) for row in tx.execute(rows.order_by(decisions.c.seq.desc()).limit(limit))]
+    return [Graded._make(row) for row in tx.execute(rows.order_by(decisions.c.seq.desc()).limit(limit))]

@@ -31,7 +31,7 @@ def fit_probe(activations: Mapping[int, Floats], odds: Floats, marks: Marks) -> 
     def loss(layer: int, inverse_penalty: float) -> float:
         logits = np.zeros(len(odds))
         for train, test in folds:
-            part = Marks(*(values[train] for values in marks))  # type: ignore[arg-type]
+            part = Marks(*(values[train] for values in marks))
             probe = _fit(layer, activations[layer][train], odds[train], part, inverse_penalty)
             logits[test] = activations[layer][test] @ probe.vector + probe.odds_weight * odds[test] + probe.bias
         return float(log_loss(marks.hits, (1 + np.tanh(logits / 2)) / 2, sample_weight=marks.weights))

@@ -24,7 +24,7 @@ def trend_line(trend: Trend) -> Markup:
 def learning_chart(curve: Sequence[CurvePoint]) -> Markup:
     """Draw the hit rate and the share that got `auto` in each run of decisions."""
     plot, total = Plot(36, 28, 350, 312), curve[-1].through
-    series = {
+    series: dict[str, list[tuple[CurvePoint, float | None, int]]] = {
         "is right": [(point, point.hit_rate, point.outcomes) for point in curve],
         "got auto": [(point, point.automated / point.decisions, point.decisions) for point in curve],
     }
