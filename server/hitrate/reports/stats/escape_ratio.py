@@ -10,7 +10,7 @@ _ADVICE: dict[Advice, str] = {
     "too_few": "That is too few to advise on.",
     "tighten": f"That is worse than 1:{TIGHTEN}, so tighten the policy with a lower max_error. The aim is 1:{AIM}.",
     "watch": f"That is short of the aim of 1:{AIM}. Tighten the policy if it gets worse than 1:{TIGHTEN}.",
-    "keep": f"That meets the aim of 1:{AIM}. Loosening needs the whole interval to be better than 1:{LOOSEN}.",
+    "keep": f"The ratio so far meets the aim of 1:{AIM}. Loosening needs all of its interval better than 1:{LOOSEN}.",
     "may_loosen": f"That is better than 1:{LOOSEN}, so loosening the policy is possible. Try it with a dry run.",
 }
 
