@@ -10,7 +10,7 @@ from hitrate.domain.question import LETTERS, Option, fold
 from hitrate.domain.requests import OutcomeRequest
 from hitrate.ledger.batch import Batch
 from hitrate.ledger.staged_decision import StagedDecision
-from hitrate.reviews.queries.labels import recent_labels
+from hitrate.reviews.queries.labels import other_labels
 
 _SUGGESTIONS = 3
 # Comparing two texts takes time that grows with the product of their lengths.
@@ -26,14 +26,19 @@ class UnknownAnswer(Invalid):
 
 
 def check_typed(batch: Batch, staged: StagedDecision, outcome: OutcomeRequest) -> None:
-    """Raise `UnknownAnswer` if the outcome's `best` would make a miss by naming nothing that is known."""
+    """Raise `UnknownAnswer` if the outcome's `best` names nothing that is known.
+
+    Neither the decision's own choice nor its outcome counts as known, or the reply would give them away.
+    """
     row, options, typed = staged.row, batch.options(staged), outcome.best or ""
-    entry = new_entry(row, outcome, "", batch.now)
-    resolve(entry, row, options)
-    if entry.result == "hit" or entry.best_index is not None:
-        return
-    names = _names(options) if options else recent_labels(batch.tx, row)
-    if options or key_of_choice(typed) not in map(key_of_choice, names):
+    if options:
+        entry = new_entry(row, outcome, "", batch.now)
+        resolve(entry, row, options)
+        names, known = _names(options), entry.result == "hit" or entry.best_index is not None
+    else:
+        names = other_labels(batch.tx, row)
+        known = key_of_choice(typed) in map(key_of_choice, names)
+    if not known:
         by_fold = {fold(name)[:_COMPARED_CHARACTERS]: name for name in names}
         alike = get_close_matches(fold(typed)[:_COMPARED_CHARACTERS], by_fold, _SUGGESTIONS)
         raise UnknownAnswer(typed, [by_fold[name] for name in alike])

@@ -102,6 +102,7 @@ def test_an_undo_from_an_old_page_takes_nothing_back(ask, dashboard, api):
 
 @pytest.mark.parametrize("options", [["billing", "shipping"], None])
 def test_a_slip_is_not_stored_until_it_is_put_right(ask, dashboard, api, options):
+    api.report_outcome(job_id=ask("Which team was it?", choice="billing", options=options), correct=True)
     job_id = ask("Which team?", choice="billing", options=options)
     for typed in ("0", "biling"):
         page = dashboard.open("/review").press("Save", best=typed)
@@ -109,6 +110,28 @@ def test_a_slip_is_not_stored_until_it_is_put_right(ask, dashboard, api, options
     assert api.get_result(job_id)["outcome"] == "pending"
     page.press("I meant")
     assert api.get_result(job_id)["outcome"] == "hit"
+
+
+@pytest.mark.parametrize("second_opinion", [False, True])
+def test_a_typed_answer_gets_the_same_reply_whatever_was_chosen(ask, api, http, new_visitor, new_token, second_opinion):
+    reviewer, replies = new_visitor(new_token("review")), []
+    for judge, chosen in (("v1", "INV-1234"), ("v2", "INV-1284")):
+        job_id = ask("Which invoice?", choice=chosen, options=None, judge=judge)
+        if second_opinion:
+            api.report_outcome(job_id=job_id, best=chosen)
+            http.post("/v1/regrades/draw", json={"judge": judge, "count": 1}).raise_for_status()
+        page = reviewer.open("/review", judge=judge).press("Save", best="INV-1234")
+        replies.append(page.texts(".unknown"))
+    assert replies[0] == replies[1] != []
+    page.press("Keep it as typed")
+    assert api.get_result(job_id)["outcome"] == ("hit" if second_opinion else "miss")
+
+
+@one_database
+def test_someone_who_may_not_review_is_given_no_link_to_the_queue(new_visitor, new_token):
+    for scopes, links in ((["read"], 0), (["read", "review"], 2)):
+        page = new_visitor(new_token(*scopes)).open("/regrades")
+        assert len(page.html.select('main a[href^="/review"]')) == links
 
 
 def test_signing_out_frees_the_claim_and_keeps_the_skips(ask, dashboard, new_visitor, new_token):

@@ -12,11 +12,11 @@ from hitrate.store.tables.decisions import decisions, outcomes
 _RECENT = 2_000
 
 
-def recent_labels(tx: Transaction, row: Decision) -> list[str]:
-    """Return the labels that the latest decisions of the row's series chose, or were told were right."""
+def other_labels(tx: Transaction, row: Decision) -> list[str]:
+    """Return the labels that the latest other decisions of the row's series chose, or were told were right."""
     latest = select(*decisions.c["choice_label", "best_label"]).where(decisions.c.series_id == row.series_id)
-    pairs = tx.execute(latest.order_by(decisions.c.seq.desc()).limit(_RECENT))
-    return sorted({label for pair in (*pairs, (row.choice_label,)) for label in pair if label})
+    pairs = tx.execute(latest.where(decisions.c.seq != row.seq).order_by(decisions.c.seq.desc()).limit(_RECENT))
+    return sorted({label for pair in pairs for label in pair if label})
 
 
 def find_references(tx: Transaction, seqs: Collection[int]) -> dict[int, str]:
