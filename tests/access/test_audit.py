@@ -68,3 +68,12 @@ def test_commands_are_in_the_log(cli):
         ("cli", "token_created"),
     ]
     assert "token_created" in cli("audit").out
+
+
+def test_the_pages_total_the_projects_entries_and_tokens(url, new_token):
+    new_token("read", project="staging")
+    new_token("read")
+    with visiting(url, new_token("admin")) as visitor:
+        assert visitor.open("/audit", limit=1).follow("Older").texts(".total") == ["2 entries"]
+        assert visitor.open("/audit", actor="cli", action="token_revoked").texts(".total") == []
+        assert visitor.open("/tokens").texts(".total") == ["2 tokens"]

@@ -37,3 +37,10 @@ def read_audit_log(ledger: Ledger, caller: Caller, query: AuditQuery) -> AuditLo
     with ledger.store.reading() as tx:
         found = audit_entries.list_entries(tx, caller.project, query, query.limit + 1)
     return AuditLog(entries=found[: query.limit], more=len(found) > query.limit)
+
+
+def total_audit_entries(ledger: Ledger, caller: Caller, query: AuditQuery) -> int:
+    """Count the entries that match the query's filters, on all of its pages."""
+    caller.require("admin")
+    with ledger.store.reading() as tx:
+        return audit_entries.count_entries(tx, caller.project, query)

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from datetime import datetime
 
-from sqlalchemy import insert, select, update
+from sqlalchemy import ColumnElement, func, insert, select, update
 
 from hitrate.access.audit_models import AuditEntry, AuditQuery
 from hitrate.domain.access import Caller
@@ -21,9 +21,17 @@ def replace_details(tx: Transaction, entry_id: int, details: Mapping[str, object
 
 
 def list_entries(tx: Transaction, project: str, query: AuditQuery, limit: int) -> list[AuditEntry]:
-    wanted = {"project": project, "action": query.action, "actor": query.actor}
-    conditions = [audit_entries.c[name] == value for name, value in wanted.items() if value is not None]
+    conditions = _matching(project, query)
     if query.before is not None:
         conditions.append(audit_entries.c.id < query.before)
     rows = select(audit_entries).where(*conditions).order_by(audit_entries.c.id.desc()).limit(limit)
     return [AuditEntry.model_validate(dict(row)) for row in tx.execute(rows).mappings()]
+
+
+def count_entries(tx: Transaction, project: str, query: AuditQuery) -> int:
+    return tx.execute(select(func.count()).where(*_matching(project, query))).scalar_one()
+
+
+def _matching(project: str, query: AuditQuery) -> list[ColumnElement[bool]]:
+    wanted = {"project": project, "action": query.action, "actor": query.actor}
+    return [audit_entries.c[name] == value for name, value in wanted.items() if value is not None]

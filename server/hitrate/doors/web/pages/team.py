@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from fastapi import APIRouter, Response
 
 from hitrate.access import project_tokens
-from hitrate.access.audit import read_audit_log
+from hitrate.access.audit import read_audit_log, total_audit_entries
 from hitrate.access.audit_models import AuditAction, AuditQuery, RowId
 from hitrate.alerts import project_webhook
 from hitrate.alerts.models import WebhookRequest
@@ -107,7 +107,9 @@ def change_webhook(visit: Visitor, form: Form) -> Response:
 @router.get("/audit")
 def show_audit_log(visit: Visitor) -> Response:
     query = visit.query(AuditQuery)
-    return page(visit, "audit", query=query, log=read_audit_log(visit.ledger, visit.caller, query), words=_ACTION_WORDS)
+    log = read_audit_log(visit.ledger, visit.caller, query)
+    total = total_audit_entries(visit.ledger, visit.caller, query)
+    return page(visit, "audit", query=query, log=log, total=total, words=_ACTION_WORDS)
 
 
 def _lifetimes(visit: Visit) -> dict[str, str]:
