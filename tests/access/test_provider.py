@@ -91,7 +91,6 @@ def host_tokens(issuer, site, account, resource, scope="openid email profile"):
         return host.fetch_token(f"{issuer}/token", code=code, code_verifier="v" * 43, resource=resource)
 
 
-@one_database
 def test_a_browser_signs_in_behind_tls_and_makes_a_token(site, http):
     require(shutil.which("chromium"), "Chromium")
     axe = (ROOT / "tests/doors/web/node_modules/axe-core/axe.min.js").read_text()

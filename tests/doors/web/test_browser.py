@@ -6,11 +6,14 @@ from playwright.sync_api import expect, sync_playwright
 from hitrate.domain.verdict import Judging, Rotation
 from tests.support.common import ADMIN_TOKEN, ROOT, require
 
-pytestmark = pytest.mark.parametrize("database", ["sqlite"])
+one_database = pytest.mark.parametrize("database", ["sqlite"])
 AXE = ROOT / "tests/doors/web/node_modules/axe-core/axe.min.js"
 FAULTS = """async () => (await axe.run({resultTypes: ["violations"]})).violations
     .filter((one) => ["serious", "critical"].includes(one.impact))
     .map((one) => `${one.id}: ${one.nodes[0].html} ${one.nodes[0].failureSummary}`)"""
+# A confusion matrix has a column for each class, so it may scroll.
+SIDEWAYS = """() => [document.documentElement, ...document.querySelectorAll(".scroll:not(:has(.confusion))")]
+    .filter((one) => one.scrollWidth > one.clientWidth).map((one) => `${one.ariaLabel ?? "The page"} scrolls`)"""
 expect.set_options(timeout=30_000)
 
 
@@ -40,9 +43,9 @@ def filled(traffic, api, judge, database):
     api.report_outcome(ref="unknown", correct=True)
 
 
-def sign_in(page, url):
+def sign_in(page, url, token=ADMIN_TOKEN):
     page.goto(url)
-    page.get_by_label("Token").fill(ADMIN_TOKEN)
+    page.get_by_label("Token").fill(token)
     page.keyboard.press("Enter")
     expect(page.get_by_role("button", name="Sign out")).to_be_visible()
 
@@ -81,6 +84,7 @@ def test_sign_in_drill_down_and_review_by_keys(filled, browser, url, api):
     assert (complaints, [one for one in asked if not one.startswith(url)]) == ([], [])
 
 
+@one_database
 def test_a_review_needs_no_script(filled, browser, url, api):
     page = browser.new_page(java_script_enabled=False)
     sign_in(page, f"{url}/review?category=leads")
@@ -89,6 +93,7 @@ def test_a_review_needs_no_script(filled, browser, url, api):
     assert api.table(category="leads")["n"] == 1
 
 
+@one_database
 @pytest.mark.parametrize(("scheme", "width"), [("light", 1280), ("dark", 375)])
 def test_axe_finds_no_serious_fault_and_no_page_scrolls_sideways(filled, browser, url, http, new_token, scheme, width):
     require(AXE.exists(), "`npm ci` in tests/doors/web")
@@ -99,9 +104,9 @@ def test_axe_finds_no_serious_fault_and_no_page_scrolls_sideways(filled, browser
     def check(path):
         if path:
             page.goto(url + path)
-        sideways = ["sideways"] * (page.evaluate("document.documentElement.scrollWidth") > width)
-        faults[path] = page.evaluate(FAULTS) + sideways
+        faults[path] = page.evaluate(FAULTS) + page.evaluate(SIDEWAYS)
 
+    new_token("review", "figures", name="a manager who also reviews")
     check("/sign-in")
     page.set_extra_http_headers({"authorization": f"Bearer {new_token('admin', project='empty')}"})
     check("/?category=")
@@ -110,7 +115,7 @@ def test_axe_finds_no_serious_fault_and_no_page_scrolls_sideways(filled, browser
     judge = "/judge?category=default&judge=v1&beside=v2&threshold=0.5"
     for path in ("/", judge, "/decisions?limit=5", f"/decisions/{first}", "/held", "/review", "/regrades"):
         check(path)
-    for path in ("/alerts", "/docs#schema-Bin", "/nowhere", "/settings/specs", "/settings"):
+    for path in ("/alerts", "/docs#schema-Bin", "/nowhere", "/tokens", "/audit", "/settings/specs", "/settings"):
         check(path)
     page.get_by_role("button", name="Try with a dry run").click()
     expect(page.locator("#dry-run")).to_be_visible()

@@ -3,10 +3,10 @@ import itertools
 import pytest
 from playwright.sync_api import expect
 
-from tests.doors.web.test_browser import AXE, FAULTS, browser, sign_in  # noqa: F401
+from tests.doors.web.test_browser import AXE, FAULTS, SIDEWAYS, browser, sign_in  # noqa: F401
 from tests.support.common import require
+from tests.support.doors import http_client
 
-pytestmark = pytest.mark.parametrize("database", ["sqlite"])
 MANY = [
     f"card_{verb}_{number}" for number in range(11) for verb in ("lost", "stolen", "late", "new", "old", "pin", "fee")
 ]
@@ -99,6 +99,26 @@ def test_the_forms_work_after_a_save_that_brought_no_page(record, page, url, out
     assert outcomes() == ["hit"]
 
 
+def test_a_second_opinion_is_someone_elses_and_signing_out_frees_it(record, page, url, new_token, outcomes):
+    first, ordinary = record(2)
+    page.goto(f"{url}/review")
+    page.get_by_role("button", name="keep").click()
+    shows(page, ordinary)
+    page.goto(f"{url}/regrades")
+    page.get_by_role("button", name="Draw a sample").click()
+    page.get_by_role("link", name="in the queue").click()
+    expect(page.get_by_text("your own outcomes wait for someone else: 1")).to_be_visible()
+    for name in ("first reviewer", "second reviewer"):
+        page.get_by_role("button", name="Sign out").click()
+        page.wait_for_url("**/sign-in")
+        sign_in(page, f"{url}/review?part=regrades", new_token("review", name=name))
+        shows(page, first)
+        expect(page.locator(".left-to-review")).to_have_text("1 left")
+    page.get_by_role("button", name="drop").click()
+    expect(page.get_by_text("Nothing waits for review")).to_be_visible()
+    assert outcomes() == ["hit", "pending"]
+
+
 def test_a_draw_waits_for_the_filter_that_is_shown(record, page, url):
     record(2, correct=True, category="leads")
     record(3, correct=True)
@@ -110,18 +130,22 @@ def test_a_draw_waits_for_the_filter_that_is_shown(record, page, url):
     expect(page.locator(".notice")).to_contain_text("Drew 2 from the category leads")
 
 
-@pytest.mark.parametrize(("scheme", "width"), [("dark", 1280), ("light", 375)])
-def test_axe_finds_no_serious_fault(record, page, url, http, scheme, width):
+@pytest.mark.parametrize(("database", "scheme", "width"), [("sqlite", "dark", 1280), ("postgres", "light", 375)])
+def test_axe_finds_no_serious_fault(record, page, url, http, new_token, scheme, width):
     require(AXE.exists(), "`npm ci` in tests/doors/web")
     [ref] = record(options=None, choice=None, answer="It is Lyon.", category="written")
     record(options=MANY, choice=MANY[0], category="many")
+    [regraded] = record(correct=True)
+    http.post("/v1/regrades/draw", json={"count": 1}).raise_for_status()
+    with http_client(url, new_token("outcomes")) as other:
+        other.post("/v1/regrades", json={"ref": regraded, "correct": False}).raise_for_status()
     graded = http.post("/v1/grades", json={"ref": ref, "name": "stars", "value": 2, "comment": "Wrong city"}).json()
     page.emulate_media(color_scheme=scheme)
     page.set_viewport_size({"width": width, "height": 800})
     page.add_init_script(path=AXE)
 
     def check():
-        assert (page.evaluate(FAULTS), page.evaluate("document.documentElement.scrollWidth")) == ([], width)
+        assert page.evaluate(FAULTS) + page.evaluate(SIDEWAYS) == []
 
     for path in (f"/decisions/{graded['job_id']}", "/regrades?drew=0&asked=20", "/review?category=written"):
         page.goto(url + path)
