@@ -17,6 +17,7 @@ from hitrate.domain.digests import digest
 from hitrate.domain.errors import HitrateError, Invalid, TooLarge
 from hitrate.domain.limits import CSV_BODY_ROWS, MIB
 from hitrate.files.alike_rows import in_full
+from hitrate.files.chunks import chunks_of
 from hitrate.files.columns import read_pairs
 from hitrate.files.encryption import EncryptedPickler
 from hitrate.files.import_models import BadRow, CsvRules, FileOptions, FileRow, ImportRules, ImportSummary
@@ -68,7 +69,7 @@ def import_rows(
         rows = stack.enter_context(closing(with_final_corrections(rows)))
         if rules.as_evidence and scratch is None:
             rows = _shuffled(map(in_full, rows))
-        chunks = _chunks(rows)
+        chunks = chunks_of(rows, CHUNK_ROWS, _CHUNK_CHARACTERS)
         first = list(islice(chunks, 1))
         if first and not as_written:
             check_answers(ledger, caller.project, first[0])
@@ -105,7 +106,7 @@ async def record_csv_outcomes(
     rows, ignored = await asyncio.to_thread(_read_csv, body, encoding, rules)
     importer = Importer(ledger, caller, rules)
     results: list[Receipt | HitrateError] = []
-    for chunk in _chunks(rows):
+    for chunk in chunks_of(rows, CHUNK_ROWS, _CHUNK_CHARACTERS):
         write = await asyncio.to_thread(importer.write, chunk)
         results += (await ledger.writer.commit(write)).results
     return [(row.line, result) for row, result in zip(rows, results, strict=True)], ignored
@@ -139,19 +140,6 @@ def _shuffled(rows: Iterable[FileRow]) -> Iterator[FileRow]:
         (_FIRST if row.error else digest(salt, row.ref or row.job_id or row.line), pickler.dumps(row)) for row in rows
     )
     return (pickler.loads(item) for _, item in sorted_on_disk(keyed, itemgetter(0)))
-
-
-def _chunks(rows: Iterable[FileRow]) -> Iterator[list[FileRow]]:
-    chunk: list[FileRow] = []
-    size = 0
-    for row in rows:
-        chunk.append(row)
-        size += row.size
-        if len(chunk) >= CHUNK_ROWS or size >= _CHUNK_CHARACTERS:
-            yield chunk
-            chunk, size = [], 0
-    if chunk:
-        yield chunk
 
 
 def _count(summary: ImportSummary, chunk: Sequence[FileRow], taken: ChunkResult) -> list[BadRow]:
