@@ -6,6 +6,7 @@ import pytest
 from scipy.stats import binomtest
 
 from hitrate.domain.specs import Spec
+from hitrate.policy.updater.worker import update_policy_state
 from hitrate.store.specs import insert_spec
 from tests.support.doors import Refused
 
@@ -110,9 +111,10 @@ def test_tables_are_split_and_filtered_alike_on_both_databases(api, http):
     assert [row[2:] for row in shape(by="month")] == [("2026-03", 3), ("2026-04", 1)]
 
 
-def test_every_door_gives_the_same_numbers_from_tallies_or_rows(door, http, cli):
+def test_every_door_gives_the_same_numbers_from_tallies_or_rows(door, http, cli, ledger):
     seeded = random.Random(1)
     fill(http, [(seeded.random(), seeded.choice([True, False, None]), {"judge": f"j{i % 3}"}) for i in range(300)])
+    update_policy_state(ledger)  # Or a calibrator may be fitted between the two reads.
     assert door.bin_table() == door.bin_table(since="2000-01-01")
     assert json.loads(cli("bins", "--json").out).items() <= door.bin_table().items()
 

@@ -22,7 +22,7 @@ REFUSALS = [
     ("decide", ASK | {"ref": "r" * 201}, "ref is past the limit of 200 characters"),
     ("decide", ASK | {"metadata": {"k": "x" * 16_400}}, "limit of 16 KiB"),
     ("decide", ASK | {"metadata": DEEP}, "limit of 8 levels"),
-    ("record", {"choice": "a"}, "Send confidence, separation or probabilities"),
+    ("record", {"ref": "r"}, "Send confidence, separation or probabilities"),
     ("record", {"probabilities": [0.9, 0.9]}, "must sum to 1"),
     ("record", {"probabilities": [0.5, 0.5], "options": ["a", "b", "c"]}, "2 values, but there are 3 options"),
     ("record", {"confidence": 0.5, "options": ["x", "y"], "choice": "z"}, "choice must be the id"),

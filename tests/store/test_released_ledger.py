@@ -3,6 +3,7 @@
 import gzip
 import io
 import json
+import re
 import runpy
 import sqlite3
 from contextlib import closing
@@ -37,6 +38,11 @@ def released(name):
 
 ANSWERS = json.loads(released("answers.json"))
 SECRETS = ANSWERS["secrets"]
+# These are worked out from the rows by the rules of proof and calibration, which differ from those of 0.1.0.
+DERIVED = re.compile(
+    r"/v1/policy\.series\[\d+]\.bins\[\d+]\.(e_value|threshold|outcomes_to_go|progress|counted|misses)"
+    r"|/v1/policy/calibrators.*\.quality\.(ece|brier)_after"
+)
 both_ways = pytest.mark.parametrize("way", ["upgraded", "restored"])
 
 
@@ -102,7 +108,8 @@ def differences(old, new, place):
 
 def changed_reads(send):
     reads = ANSWERS["reads"].items()
-    return [one for path, old in reads for one in differences(old, send("admin", path).json(), path)]
+    found = [one for path, old in reads for one in differences(old, send("admin", path).json(), path)]
+    return [(place, old, new) for place, old, new in found if new == "missing" or not DERIVED.fullmatch(place)]
 
 
 @both_ways

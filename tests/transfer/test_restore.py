@@ -214,7 +214,7 @@ def test_a_restored_alert_is_not_posted_again(restore, ledger, clock):
     assert b'"post_at"' in EXPORT
     restore()
     with ledger.store.reading() as tx:
-        assert (count(ledger, "alerts"), next_undelivered(tx, clock())) == (3, None)
+        assert (count(ledger, "alerts"), next_undelivered(tx, ["default"], clock())) == (3, None)
 
 
 def rewritten(revision, change=lambda _row: None):
