@@ -102,7 +102,8 @@ def test_a_tie_or_a_nameless_judge_never_gets_auto_even_when_pinned(traffic):
         assert (nameless.action, tie.action) == ("review", "review")
         assert "names no judge" in nameless.why
         assert "tie" in tie.why
-    assert traffic.turns() == ["auto_earned"]
+    assert traffic.turns() == ["auto_earned", "auto_pinned", "auto_lost"]
+    assert "has auto by an admin's pin, and no longer by its proof" in traffic.alerts()[-1][1]
 
 
 def test_each_bin_is_proven_on_its_own_rows(traffic):
@@ -233,7 +234,7 @@ def test_a_decision_that_the_judge_is_still_making_is_a_miss_for_now(traffic, le
             await asyncio.gather(*(request(f"q{number}") for number in range(start, start + 10)))
         return slow
 
-    traffic.put(max_error=0.3)
+    traffic.put(max_error=0.3, min_outcomes=20)
     try:
         slow = asyncio.run(ask_all())
         traffic.report([f"q{number}" for number in range(20)], correct=True)

@@ -121,7 +121,8 @@ def _holds(tx: Transaction, project: str, archive: Archive, read: ReadTable) -> 
     """Tell whether the project was restored from this archive, or has the very rows that it has."""
     if restore.restored_checksum(tx, project) == archive.manifest.sha256:
         return True
-    tables = [table for table in ARCHIVED if table != "text_rules"]
+    # The server works standings out from the other rows, and each release writes them in its own shape.
+    tables = [table for table in ARCHIVED if table not in ("text_rules", "standings")]
     archived = (without_nulls(table, values) for table in tables for values in read(table))
     return checksum_of(archived) == checksum_of(row for row in ProjectRows(tx, project) if row.table in tables)
 

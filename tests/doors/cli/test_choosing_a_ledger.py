@@ -45,7 +45,7 @@ def remote(data_folder, url, monkeypatch):
 
 @pytest.fixture
 def rows(http):
-    decisions = [{"ref": ref, "confidence": 0.9, "category": "a"} for ref in "abc"]
+    decisions = [{"ref": ref, "confidence": 0.9, "category": "a", "task": "Keep?", "choice": "keep"} for ref in "abc"]
     http.post("/v1/decisions", json=decisions).raise_for_status()
     http.post("/v1/outcomes", json={"ref": "a", "correct": True}).raise_for_status()
 

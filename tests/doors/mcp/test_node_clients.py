@@ -25,6 +25,6 @@ def test_the_inspector_finds_the_schemas_portable_and_calls_a_tool(tools_folder,
         command += ["--header", f"Authorization: Bearer {ADMIN_TOKEN}"]
         return json.loads(run_in(tools_folder, *command, HOME=str(tmp_path)))
 
-    assert len(inspect("--method", "tools/list", "--strict")["tools"]) == 6
+    assert len(inspect("--method", "tools/list", "--strict")["tools"]) == 7
     called = inspect("--method", "tools/call", "--tool-name", "record", "--tool-arg", "confidence=0.9", "ref=T-1")
     assert (called["structuredContent"]["confidence"], called["structuredContent"]["ref"]) == (0.9, "T-1")
