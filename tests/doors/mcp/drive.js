@@ -15,6 +15,7 @@ async function call(name, values) {
 }
 
 const { job_id } = await call("decide", { task: "Keep this lead?", optionA: "keep", optionB: "drop" });
+await call("answer", { task: "What is the capital of France?", category: "written" });
 await call("record", { confidence: 0.7 });
 await call("report_action", { job_id, taken: "approved" });
 await call("report_outcome", { job_id, best: "keep" });

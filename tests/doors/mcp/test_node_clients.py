@@ -1,16 +1,35 @@
 """The official TypeScript SDK and the Inspector's CLI."""
 
 import json
+from contextlib import closing
 
+import pytest
+
+from hitrate.domain.judge_config import JudgesConfig
+from hitrate.judges.registry import Judges
 from tests.support.common import ADMIN_TOKEN
 from tests.support.node import run_in
+from tests.support.providers import KEY, OpenAI
 
 
-def test_the_typescript_sdk_uses_every_tool(tools_folder, url, api, protocol):
+@pytest.fixture
+def writer(ledger, judge, monkeypatch):
+    """Gives the category `written` a language model, since the scripted judge only chooses."""
+    with closing(OpenAI()) as provider:
+        provider.think = lambda _body: ("Paris", None)
+        table = {"model": "openai:some-model", "url": provider.url, "api_key": KEY, "attempts": 1}
+        with closing(Judges(JudgesConfig.model_validate({"default": "it", "named": {"it": table}}))) as judges:
+            model = judges.for_category("written")
+            monkeypatch.setattr(ledger.judges, "for_category", lambda name: model if name == "written" else judge)
+            yield
+
+
+def test_the_typescript_sdk_uses_every_tool(tools_folder, url, api, protocol, writer):
     seen = json.loads(run_in(tools_folder, "node", "drive.js", f"{url}/mcp", ADMIN_TOKEN, protocol))
     results = seen["results"]
     assert seen["protocol"] == protocol
     assert set(results) == set(seen["tools"])
+    assert results["answer"]["answer"] == "Paris"
     assert results["get_result"] == api.get_result(results["decide"]["job_id"])
     assert (results["get_result"]["taken"], results["get_result"]["outcome"]) == ("approved", "hit")
     assert results["bin_table"] == json.loads(seen["resource"]) == api.bin_table() | {"left_out": 0, "advice": None}
