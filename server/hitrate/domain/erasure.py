@@ -20,6 +20,7 @@ class ErasureRequest(Request):
 
     ref: Name | None = None
     job_id: Name | None = None
+    item: Name | None = None
     category: Name | None = None
     metadata: Metadata | None = None
     """Keys and the values that they must have, such as {"user": "u-17"}."""
@@ -31,7 +32,7 @@ class ErasureRequest(Request):
     @model_validator(mode="after")
     def _check(self) -> Self:
         if not any(value for _, value in self):
-            raise ValueError("Say what to erase, with ref, job_id, category, metadata, since or before")
+            raise ValueError("Say what to erase, with ref, job_id, item, category, metadata, since or before")
         return self
 
 

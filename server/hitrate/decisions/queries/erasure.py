@@ -6,6 +6,7 @@ from itertools import islice
 
 from sqlalchemy import and_, exists, or_, select
 
+from hitrate.domain.decisions import key_of_item
 from hitrate.domain.erasure import ErasureRequest
 from hitrate.store.database import Transaction
 from hitrate.store.engines import dump_json
@@ -34,9 +35,12 @@ def find_erasable(
         or_(unerased, choice_is_text, in_history, HAS_GRADE_TEXT),
         *between(request.since, request.before),
     ]
-    for name in ("ref", "job_id", "category"):
+    for name in ("ref", "job_id", "item", "category"):
         if (value := getattr(request, name)) is not None:
             conditions.append(row[name] == value)
+    if request.item is not None:
+        # Only the key has an index.
+        conditions.append(row.item_key == key_of_item(request.item))
     if request.category is not None:
         # A placeholder's category is a stand-in: its outcomes may be meant for any.
         conditions.append(is_decision)

@@ -50,6 +50,7 @@ def verify(
 def erase(
     ref: str | None = None,
     job_id: str | None = None,
+    item: str | None = None,
     category: str | None = None,
     metadata: Annotated[list[str] | None, typer.Option(help="KEY=VALUE. Repeat it for more.")] = None,
     since: Annotated[str | None, typer.Option(help="Only decisions made at or after this time.")] = None,
@@ -66,6 +67,7 @@ def erase(
     fields = {
         "ref": ref,
         "job_id": job_id,
+        "item": item,
         "category": category,
         "metadata": values,
         "since": since,
