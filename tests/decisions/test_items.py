@@ -224,3 +224,47 @@ def test_check_compares_two_versions_of_one_judge(items, ledger, admin):
     assert (finding.n, finding.value) == (1, 1)
     with pytest.raises(Invalid, match="against_version"):
         check(ledger, admin, CheckQuery(**same))
+
+
+def test_a_correction_with_correct_takes_back_the_answer_that_it_contradicts(items):
+    made = [items.record("a", "merge"), items.record("b", "hold"), items.record("c", "close")]
+    items.report(item="pr-1", best="hold")
+    made += [items.record("d", "hold"), items.record("e", "merge")]
+    items.report(job_id=made[0].job_id, correct=False, correction=True, note="Checked again")
+    assert items.outcomes(*made[:3]) == ["miss", "hit", "miss"]
+    items.report(job_id=made[0].job_id, correct=True, correction=True)
+    assert items.outcomes(*made) == ["hit", "pending", "pending", "pending", "hit"]
+    assert items.report(item="pr-1", best="hold").status == "duplicate"
+    assert items.outcomes(*made) == ["hit", "pending", "pending", "pending", "hit"]
+    items.report(item="pr-1", best="merge")
+    assert items.outcomes(*made) == ["hit", "miss", "miss", "miss", "hit"]
+
+
+@pytest.mark.parametrize("made_before", [0, 1])
+def test_best_for_an_unknown_ref_and_an_item_grades_both(items, ledger, admin, made_before):
+    made = [items.record("a", "merge") for _ in range(made_before)]
+    assert items.report(ref="late", item="pr-1", best="hold", note="secret").status == "held"
+    assert items.report(ref="late", item="pr-1", best="hold", note="secret").status == "duplicate"
+    made += [items.record("b", "hold"), items.record("c", "close")]
+    assert items.outcomes(*made) == ["miss"] * made_before + ["hit", "miss"]
+    assert not any("secret" in items.view(each).model_dump_json() for each in made)
+    assert items.outcomes(items.record("d", "hold", ref="late")) == ["hit"]
+    assert list_held_outcomes(ledger, admin, Page()).held == []
+
+
+def test_correct_for_an_unknown_ref_waits_for_that_decision(items):
+    items.report(ref="late", item="pr-1", correct=True)
+    other = items.record("a", "merge")
+    assert items.outcomes(other) == ["pending"]
+    assert items.outcomes(other, items.record("b", "merge", ref="late")) == ["hit", "hit"]
+
+
+def test_erasing_an_item_reaches_its_decisions_and_the_log_has_no_value(items, http, cli):
+    made = [items.record("a", "merge"), items.record("b", "hold"), items.record("a", "hold", item="pr-2")]
+    assert http.post("/v1/erasures", json={"item": "pr-1"}).json() == {"erased": 2}
+    assert [items.view(each).task for each in made] == [None, None, "a asks"]
+    assert cli("erase", "--item", "pr-2").status == 0
+    assert items.view(made[2]).task is None
+    log = http.get("/v1/audit")
+    assert [entry["details"]["filtered_by"] for entry in log.json()["entries"]] == [["item"]] * 2
+    assert "pr-" not in log.text

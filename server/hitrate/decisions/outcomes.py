@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Sequence
+from contextlib import suppress
 from copy import copy
 from dataclasses import replace
 
@@ -68,7 +69,27 @@ def take_outcome(
         if request.job_id is not None or request.ref is None:
             raise UnknownDecision(request.job_id or "")
         staged = batch.add(placeholder(caller, request.ref, batch.now))
-    return add_outcome(batch, caller, staged, request, rules, matches)
+    receipt = add_outcome(batch, caller, staged, request, rules, matches)
+    if receipt.status == "held" and request.item is not None and request.correct is None:
+        _share_held(batch, caller, staged, request, rules)
+    return receipt
+
+
+def _share_held(
+    batch: Batch, caller: Caller, held: StagedDecision, request: OutcomeRequest, rules: OutcomeRules
+) -> None:
+    """Give a `best` or `void` that is held for a ref to its item's decisions, and file it for those to come."""
+    assert request.item is not None
+    key = key_of_item(request.item)
+    made = [staged.row for staged in batch.on_item(key) if staged.row.status == "done"]
+    if held.row.item is None:
+        batch.rewrite([held])
+        held.row.item, held.row.item_key = request.item, key
+        batch.index(held)
+    if made and (request.void or all(row.stance is None for row in made)):
+        # Where the item refuses it, the outcome is still the ref's, and is shared when that decision comes.
+        with suppress(Conflict, Invalid, TooLarge):
+            _take_for_item(batch, caller, request.model_copy(update={"note": None}), rules, None)
 
 
 def _take_for_item(
@@ -81,15 +102,27 @@ def _take_for_item(
     if not made:
         if rules.unmatched == "skip":
             return Receipt("skipped")
-        held = known[0] if known else batch.add(placeholder(caller, None, batch.now, request.item))
+        held = next((staged for staged in known if staged.row.ref is None), None)
+        held = held or batch.add(placeholder(caller, None, batch.now, request.item))
         return add_outcome(batch, caller, held, request, rules, matches)
     if not (done := [staged for staged in made if staged.row.status == "done"]):
         raise NotDecided(made[-1].row.status)
     check_one_question([staged.row for staged in made], request)
+    if corrected := next((staged for staged in done if _is_late_retry(batch, caller, staged, request)), None):
+        return receipt_for("duplicate", corrected.row, outcome=corrected.row.outcome)
     if len(done) > 1:
         _rehearse(batch, caller, done, request, rules, matches)
     receipts = [add_outcome(batch, caller, staged, request, rules, matches) for staged in done]
     return next((receipt for receipt in receipts if receipt.status == "stored"), receipts[0])
+
+
+def _is_late_retry(batch: Batch, caller: Caller, staged: StagedDecision, request: OutcomeRequest) -> bool:
+    """Tell whether the request repeats one that has since been corrected, and so retracted from the item's others."""
+    current = current_entry(staged.history)
+    if request.correction or request.id or current is None or not current.correction or staged.row.stance is not None:
+        return False
+    entry = new_entry(staged.row, request, caller.name, batch.now)
+    return any(old.result != current.result and was_sent(entry, [old]) for old in staged.history)
 
 
 def _rehearse(

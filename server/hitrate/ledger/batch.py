@@ -7,6 +7,7 @@ disagree. A new key that another transaction takes first makes the whole batch r
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import replace
 from datetime import datetime
 from functools import cache, cached_property, lru_cache, partial
 
@@ -119,7 +120,8 @@ class Batch:
         if staged is None:
             staged = StagedDecision(row, details)
             self.staged.append(staged)
-            if self._copy_held_from_failed(staged) and row.status == "done":
+            copied = self._copy_held_from_failed(staged) or self._copy_held_for_ref(staged)
+            if copied and row.status == "done":
                 self.join_held(staged, options_of(details), matches)
         else:
             assert staged.row.status == "awaited"
@@ -150,7 +152,8 @@ class Batch:
             )
 
     def _held_for_item(self, row: Decision, key: int) -> StagedDecision | None:
-        held = next((other for other in self.on_item(key) if other.row.status == "awaited"), None)
+        awaited = (other for other in self.on_item(key) if other.row.status == "awaited")
+        held = next((other for other in awaited if other.row.ref is None), None)
         if held is not None:
             if held.stored_seq:
                 held.history = [*find_histories(self.tx, [held.stored_seq])[held.stored_seq], *held.new_entries]
@@ -173,6 +176,23 @@ class Batch:
                 failed.outcome_at, other.changed = self.now, True
                 return True
         return False
+
+    def _copy_held_for_ref(self, staged: StagedDecision) -> bool:
+        """Give an item's first decision the `best` or `void` that is held for another ref on that item."""
+        row = staged.row
+        if row.item_key is None or row.role is not None or row.status == "awaited":
+            return False
+        others = [other for other in self.on_item(row.item_key) if other.row.status != "failed"]
+        if not others or any(other.row.status != "awaited" for other in others):
+            return False
+        held = others[-1]
+        stored = find_histories(self.tx, [held.stored_seq])[held.stored_seq] if held.stored_entries else []
+        last = [*stored, *held.new_entries][-1]
+        if last.correct is not None or (row.stance is not None and not last.void):
+            return False
+        staged.history, row.entries = [replace(last, seq=row.seq, position=1, note=None)], 1
+        hand_over_held(staged.history, row)
+        return True
 
     def join_held(self, staged: StagedDecision, options: Sequence[Option], matches: Matches | None = None) -> None:
         """Resolve the outcome entries that came before the decision was done, and make the last one current."""

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from hitrate.domain.items import Graded, shared_entry
-from hitrate.domain.outcomes import current_entry, show_current
+from hitrate.domain.items import Graded, same_choice, shared_entry
+from hitrate.domain.outcomes import active_entries, current_entry, show_current
 from hitrate.domain.rows import OutcomeRecord
 from hitrate.ledger.batch import Batch
 from hitrate.ledger.staged_decision import StagedDecision
@@ -24,6 +24,8 @@ def share_outcomes(batch: Batch) -> None:
 
 
 def _share(batch: Batch, done: Sequence[StagedDecision]) -> None:
+    for staged in done:
+        _retract_contradicted(batch, staged, done)
     reported = [(each, entry) for each in done if (entry := current_entry(each.history)) and not entry.shared_from]
     # An explicit outcome comes before a grade's, and then the latest first.
     reported.sort(key=lambda pair: (pair[1].grade is None, pair[1].received_at, _is_new(*pair)), reverse=True)
@@ -36,6 +38,25 @@ def _share(batch: Batch, done: Sequence[StagedDecision]) -> None:
             entry = current_entry(parent.history)
             # The parent comes first, since it has the same options in the same order.
             _follow(batch, staged, [(parent, entry), *reported] if entry else reported)
+
+
+def _retract_contradicted(batch: Batch, source: StagedDecision, done: Sequence[StagedDecision]) -> None:
+    """Where a new `correct` overturns a `best` or a `void`, take that from the decisions which chose differently."""
+    given = current_entry(source.history)
+    if given is None or given.correct is None or source.row.stance is not None or not _is_new(source, given):
+        return
+    answers = [old for old in active_entries(source.history) if old.correct is None]
+    if not answers or answers[-1].result == given.result:
+        return
+    for staged in done:
+        own = current_entry(staged.history)
+        if own is None or own.correct is not None or own.shared_from or staged.row.stance is not None:
+            continue
+        if not _is_new(staged, own) and _replaces(given, own) and not same_choice(source.row, staged.row):
+            batch.rewrite([staged])
+            for old in active_entries(staged.history):
+                old.retracted_at = batch.now
+            show_current(staged.row, staged.history, batch.now)
 
 
 def _follow(batch: Batch, staged: StagedDecision, sources: Sequence[tuple[StagedDecision, OutcomeRecord]]) -> None:
