@@ -127,6 +127,12 @@ def arrays_in(document: object) -> list[str]:
     return sorted(sizes, key=lambda key: -sizes[key])
 
 
+def holds_columns(document: object) -> bool:
+    """Tell whether every value of an object is an object with the same keys, as the columns of a data frame are."""
+    columns = list(document.values()) if isinstance(document, dict) else []
+    return len(columns) > 1 and all(isinstance(each, dict) and each.keys() == columns[0].keys() for each in columns)
+
+
 def _parse(text: str, what: str) -> Any:
     try:
         return json.loads(text)

@@ -20,7 +20,7 @@ from hitrate.files.delimited import csv_grid
 from hitrate.files.encryption import encrypted_copy
 from hitrate.files.grids import Grid, grid_cells, read_grid
 from hitrate.files.import_models import FileOptions, FileRow
-from hitrate.files.json_rows import JsonRows, arrays_in, document_objects, json_layout, line_objects
+from hitrate.files.json_rows import JsonRows, arrays_in, document_objects, holds_columns, json_layout, line_objects
 from hitrate.files.labels import ReadRows, Relabel, fit_labels
 from hitrate.files.mapping import RowReader
 from hitrate.files.scales import check_scale, plain_number
@@ -123,10 +123,16 @@ def _json_source(text: TextFile, options: FileOptions, file_digest: Callable[[],
         return None
     is_lines = layout == "lines" and options.array is None
     objects = partial(line_objects, text) if is_lines else document_objects(text, options.array)
+    first = [value for _, value, _ in islice(objects(), 2)]
+    maps_a_path = any("." in column for column in options.columns.values() if column)
+    if len(first) == 1 and not maps_a_path and holds_columns(first[0]):
+        raise Invalid(
+            "The file holds an object for each column, as pandas' to_json() writes by default, and not one for each "
+            'row. Save it with to_json(orient="records").'
+        )
     try:
         rows = JsonRows(objects, options, file_digest)
     except Invalid as error:
-        first = [value for _, value, _ in islice(objects(), 2)]
         if len(first) == 1 and (keys := arrays_in(first[0])):
             raise Invalid(*error.args, " If an array holds the rows, add ", OptionHint("array", keys[0]), ".") from None
         raise
