@@ -10,6 +10,7 @@ from datetime import datetime
 from typing import get_args
 
 from hitrate.decisions.outcomes import DEFAULT_RULES, retract_last, take_outcome
+from hitrate.domain import limits
 from hitrate.domain.access import OPERATOR, Caller
 from hitrate.domain.digests import digest
 from hitrate.domain.errors import Conflict
@@ -49,6 +50,7 @@ PARTS: tuple[Part, ...] = get_args(Part)
 _ACTIONS: dict[Part, tuple[Action, ...]] = {"elevated": ("review_elevated",), "rest": ("refuse", "review", "auto")}
 _CANDIDATES = 8
 _MOST_COUNTED = 1_000
+_NO_LIMIT = 2**30
 
 
 def list_queue(ledger: Ledger, caller: Caller, query: QueueQuery, *, regrades: bool = True) -> Queue:
@@ -57,16 +59,41 @@ def list_queue(ledger: Ledger, caller: Caller, query: QueueQuery, *, regrades: b
     The list is shorter than its limit where the texts are long.
     """
     caller.require("read", "review")
-    parts = [part for part in _parts(caller, query) if regrades or part != "regrades"]
     with read_current(ledger, caller.project) as tx:
-        series = list_series(tx, caller.project, query.category, query.judge, query.version)
-        claimed = queue.read_leases(tx, caller.project, ledger.clock()).keys()
-        # Every command has the one name, whoever runs it.
-        name = None if caller.name == OPERATOR else caller.name
-        wanted = QueueSearch(series.keys(), claimed, query.limit + 1, name)
-        rows = _waiting(tx, caller.project, wanted, parts, ledger.clock())
+        rows = _unclaimed(tx, caller, query, query.limit + 1, ledger.clock(), regrades=regrades)
         items = read_items(tx, rows[: query.limit])
     return Queue(items=items, more=len(rows) > len(items))
+
+
+def stream_queue(ledger: Ledger, caller: Caller, query: QueueFilter) -> tuple[bool, Iterator[QueueItem]]:
+    """Return whether any is a written answer, and all the unclaimed decisions that wait for a first outcome.
+
+    Their texts are read a page at a time, so that no transaction stays open for a slow reader.
+    """
+    caller.require("read", "review")
+    with read_current(ledger, caller.project) as tx:
+        rows = _unclaimed(tx, caller, query, _NO_LIMIT, ledger.clock(), regrades=False)
+
+    def items() -> Iterator[QueueItem]:
+        start = 0
+        while start < len(rows):
+            with ledger.store.reading() as tx:
+                page = read_items(tx, rows[start : start + limits.PAGE_ROWS])
+            start += len(page)
+            yield from page
+
+    return any(row.stance is not None for row in rows), items()
+
+
+def _unclaimed(
+    tx: Transaction, caller: Caller, query: QueueFilter, limit: int, now: datetime, *, regrades: bool
+) -> list[Decision]:
+    parts = [part for part in _parts(caller, query) if regrades or part != "regrades"]
+    series = list_series(tx, caller.project, query.category, query.judge, query.version)
+    claimed = queue.read_leases(tx, caller.project, now).keys()
+    # Every command has the one name, whoever runs it.
+    name = None if caller.name == OPERATOR else caller.name
+    return _waiting(tx, caller.project, QueueSearch(series.keys(), claimed, limit, name), parts, now)
 
 
 def claim_review(ledger: Ledger, caller: Caller, query: QueueFilter, seat: str = "") -> QueueItem | None:

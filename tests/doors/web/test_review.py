@@ -84,11 +84,23 @@ def test_a_regrade_comes_through_the_queue_and_leaves_the_outcome(ask, dashboard
 def test_the_download_imports_back(ask, dashboard, api, cli, tmp_path):
     ask("claimed by opening the page", 0.6)
     job_id = ask("=1+1")
-    [row] = dashboard.open("/review").download("The first 1,000 as CSV, to fill in and import")
+    [row] = dashboard.open("/review").download("The queue as CSV, to fill in and import")
     with (tmp_path / "queue.csv").open("w", newline="") as file:
         csv.writer(file).writerows([row, (row | {"best": "drop"}).values()])
     assert cli("import", "queue.csv").status == 0
     assert api.get_result(job_id)["outcome"] == "miss"
+
+
+def test_the_download_holds_the_whole_view_and_names_its_filters(traffic, dashboard, http, cli, tmp_path):
+    traffic.record(1_030, judge="v1", task="Keep it?", options=["keep", "drop"], choice="A")
+    traffic.record(2, judge="v2", choice="keep")
+    rows = dashboard.open("/review?judge=v1").download("The queue as CSV, to fill in and import")
+    assert len({row["job_id"] for row in rows}) == len(rows) == 1_029
+    assert {row["filter_judge"] for row in rows} == {"v1"}
+    with (tmp_path / "queue.csv").open("w", newline="") as file:
+        csv.writer(file).writerows([rows[0], (rows[0] | {"best": "A"}).values()])
+    assert cli("import", "queue.csv").status == 0
+    assert http.get(f"/v1/decisions/{rows[0]['job_id']}").json()["outcome"] in ("hit", "miss")
 
 
 @one_database

@@ -43,10 +43,6 @@ def download(name: str, content: str | bytes, media_type: str) -> Response:
     return Response(content, 200, _HEADERS | {"content-disposition": f'attachment; filename="{name}"'}, media_type)
 
 
-def csv_file(name: str, pieces: Iterable[str]) -> Response:
-    return download(f"{name}.csv", "".join([_EXCEL_MARK, *pieces]), "text/csv")
-
-
 def csv_of_view(
     name: str, filters: Mapping[str, object], headings: Sequence[str], rows: Iterable[Sequence[object]]
 ) -> Response:

@@ -5,18 +5,17 @@ from typing import Literal, NamedTuple
 from fastapi import APIRouter, Response
 
 from hitrate.decisions.search import list_names
-from hitrate.domain import limits
 from hitrate.domain.answers import ResultRequest
 from hitrate.domain.errors import Conflict, Invalid
 from hitrate.domain.fields import parse
 from hitrate.doors.errors import status_of
-from hitrate.doors.web.responses import csv_file, page, see_other
+from hitrate.doors.web.responses import csv_of_view, page, see_other
 from hitrate.doors.web.review_keys import review_keys
-from hitrate.doors.web.templating import link
+from hitrate.doors.web.templating import link, parameters
 from hitrate.doors.web.visits import Form, Visit, Visitor, over_https
 from hitrate.reviews import queue, regrades
-from hitrate.reviews.queue_csv import queue_csv
-from hitrate.reviews.queue_models import QueueFilter, QueueQuery, ReviewRequest
+from hitrate.reviews.queue_csv import queue_table
+from hitrate.reviews.queue_models import QueueFilter, ReviewRequest
 from hitrate.reviews.regrade_models import DrawRequest, RegradeQuery
 from hitrate.reviews.typed_answers import UnknownAnswer
 
@@ -62,8 +61,11 @@ def review(visit: Visitor, form: Form) -> Response:
 
 @router.get("/review.csv")
 def download_queue(visit: Visitor) -> Response:
-    wanted = QueueQuery(**dict(visit.query(QueueFilter)), limit=limits.PAGE_ROWS)
-    return csv_file("queue", queue_csv(queue.list_queue(visit.ledger, visit.caller, wanted, regrades=False).items))
+    query = visit.query(QueueFilter)
+    free_text, items = queue.stream_queue(visit.ledger, visit.caller, query)
+    # An import would read a column called judge or version as a field of a decision.
+    filters = {f"filter_{name}": value for name, value in parameters(query).items()}
+    return csv_of_view("queue", filters, *queue_table(free_text, items))
 
 
 @router.get("/regrades")
