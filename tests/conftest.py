@@ -28,6 +28,8 @@ pytest_plugins = ["tests.support.books"]
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis_settings.load_profile("seeded")
 _numbers = itertools.count()
+# Each starts a browser, Node or a server process.
+_SLOW_FIXTURES = {"browser", "tools_folder", "start_server"}
 _BEYOND_THE_PYTHON_CLIENT = {
     # Its `decide` waits until the decision is done.
     "test_a_slow_judge_gives_running_and_a_resent_ref_is_judged_once",
@@ -44,10 +46,12 @@ def pytest_configure():
     os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 
+@pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """Keep the scenarios that the dashboard and the Python client can express, and on one database.
+    """Mark the tests of slow fixtures, and keep only the scenarios that each door can express.
 
-    The client only wraps HTTP, and the dashboard's own tests run its queries on both databases.
+    The dashboard and the Python client run theirs on one database. The client only wraps HTTP, and the
+    dashboard's own tests run its queries on both.
     """
 
     def wanted(item):
@@ -62,6 +66,9 @@ def pytest_collection_modifyitems(items):
         return expressible and params.get("database") != "postgres"
 
     items[:] = filter(wanted, items)
+    for item in items:
+        if not _SLOW_FIXTURES.isdisjoint(item.fixturenames):
+            item.add_marker(pytest.mark.slow)
 
 
 def pytest_collection_finish():

@@ -20,6 +20,7 @@ from tests.support.doors import http_client, mcp_door, serving
 from tests.support.node import node_folder
 from tests.support.tls import tls_proxy, write_certificate
 
+pytestmark = pytest.mark.slow
 one_database = pytest.mark.parametrize("database", ["sqlite"])
 ACCOUNTS = {
     "admin": {"email": "Admin@Example.com", "email_verified": True, "groups": ["admins"]},

@@ -12,6 +12,8 @@ from tests.support.common import ADMIN_TOKEN, code_blocks
 from tests.support.node import node_folder, run_in
 from tests.support.replies import Writer
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def folder():

@@ -5,6 +5,7 @@ import pytest
 
 from tests.support.common import shared_data
 
+pytestmark = pytest.mark.slow
 FIELDS = {"n": "n", "accuracy": "hit_rate", "mean_confidence": "mean_confidence", "ece_left": "ece"}
 FIELDS |= {"brier": "brier", "auroc": "auroc"}
 
