@@ -4,7 +4,7 @@ A taught example is a row of the ledger with the status `taught`, so erasure, re
 other. It has no score and no series, so no table or proof reads it.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import BinaryIO, Literal
 
@@ -18,6 +18,7 @@ from hitrate.domain.question import find_option
 from hitrate.domain.requests import RecordRequest
 from hitrate.domain.rows import Decision, Details
 from hitrate.domain.text_rules import NO_RULE, may_store_text
+from hitrate.files.chunks import chunks_of
 from hitrate.files.import_models import BadRow, FileOptions, FileRow
 from hitrate.files.sources import open_source
 from hitrate.files.unscored import unscored
@@ -66,7 +67,7 @@ def teach_rows(
 ) -> TeachSummary:
     caller.require("admin")
     summary = TeachSummary()
-    for chunk in _chunks(rows):
+    for chunk in chunks_of(rows, _CHUNK_ROWS, _CHUNK_CHARACTERS):
         summary.rows += len(chunk)
         items = []
         for row in chunk:
@@ -88,19 +89,6 @@ def teach_rows(
                 setattr(summary, result, getattr(summary, result) + 1)
         progress(summary)
     return summary
-
-
-def _chunks(rows: Iterable[FileRow]) -> Iterator[list[FileRow]]:
-    chunk: list[FileRow] = []
-    size = 0
-    for row in rows:
-        chunk.append(row)
-        size += row.size
-        if len(chunk) >= _CHUNK_ROWS or size >= _CHUNK_CHARACTERS:
-            yield chunk
-            chunk, size = [], 0
-    if chunk:
-        yield chunk
 
 
 def _reject(summary: TeachSummary, line: int, error: HitrateError) -> None:
