@@ -23,6 +23,8 @@ class CurvePoint(Reply):
     outcomes: int
     hit_rate: float | None
     """From the owed outcomes, each weighted by one over its chance. `null` if there are none."""
+    effective_n: float
+    """How many unweighted outcomes would be as sure as those."""
 
 
 def learning_curve(
@@ -49,6 +51,7 @@ def read_curve(
                 automated=run.automated,
                 outcomes=run.outcomes,
                 hit_rate=(run.weighted_hits or 0) / run.weighted_graded if run.weighted_graded else None,
+                effective_n=(run.weighted_graded or 0) ** 2 / run.squared_weights if run.squared_weights else 0,
             )
         )
     return curve

@@ -20,6 +20,7 @@ class RunCounts(NamedTuple):
     outcomes: int
     weighted_hits: float | None
     weighted_graded: float | None
+    squared_weights: float | None
 
 
 def count_runs(
@@ -37,5 +38,6 @@ def count_runs(
         func.count().filter(graded),
         weight.filter(row.owed, row.outcome == "hit"),
         weight.filter(row.owed, graded),
+        func.sum(1 / (row.chance * row.chance)).filter(row.owed, graded),
     )
     return [RunCounts(*values) for values in tx.execute(counts.group_by(row.run).order_by(row.run))]

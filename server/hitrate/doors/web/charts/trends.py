@@ -4,12 +4,15 @@ from collections.abc import Sequence
 
 from markupsafe import Markup
 
+from hitrate.domain.intervals import wilson_interval
 from hitrate.doors.web.charts.canvas import FIFTHS, SIZE, Plot, element, marker, svg, thin_class, tip
 from hitrate.learning.curve import CurvePoint
 from hitrate.reports.models.overview import TREND_PERIODS, Trend
 
 # A narrower range would make noise look like a change.
 _LEAST_RANGE = 0.2
+# With fewer effective outcomes, the interval can span more than half the axis.
+_LEAST_FOR_POINT = 10
 
 
 def trend_line(trend: Trend) -> Markup:
@@ -24,24 +27,17 @@ def trend_line(trend: Trend) -> Markup:
 def learning_chart(curve: Sequence[CurvePoint]) -> Markup:
     """Draw the hit rate and the share that got `auto` in each run of decisions."""
     plot, total = Plot(36, 28, 350, 312), curve[-1].through
-    series: dict[str, list[tuple[CurvePoint, float | None, int]]] = {
-        "is right": [(point, point.hit_rate, point.outcomes) for point in curve],
-        "got auto": [(point, point.automated / point.decisions, point.decisions) for point in curve],
-    }
-    drawn = []
-    for index, (name, values) in enumerate(series.items()):
-        known = [(point, point.through / total, y, n) for point, y, n in values if y is not None]
-        marks = [
-            element(
-                "g",
-                f"chart-bin{thin_class(n)}",
-                tip(f"The {point.decisions:,} decisions up to {point.through:,}: {name} {y:.1%}"),
-                marker(plot.x(x), plot.y(y), 3.5, historical=False),
-            )
-            for point, x, y, n in known
-        ]
-        line = plot.line("chart-line", *((x, y) for _, x, y, _ in known))
-        drawn.append(element("g", f"series-{index}", line, *marks))
+    rates = [
+        (point.through / total, point.hit_rate)
+        for point in curve
+        if point.hit_rate is not None and point.effective_n >= _LEAST_FOR_POINT
+    ]
+    shares = [(point.through / total, point.automated / point.decisions) for point in curve]
+    hit_marks = [_hit_rate_mark(plot, point, point.through / total) for point in curve]
+    auto_marks = [
+        _run_mark(point, point.decisions, f"got auto {y:.1%}", marker(plot.x(x), plot.y(y), 3.5, historical=False))
+        for point, (x, y) in zip(curve, shares, strict=True)
+    ]
     return svg(
         "chart-learning",
         *SIZE,
@@ -49,5 +45,24 @@ def learning_chart(curve: Sequence[CurvePoint]) -> Markup:
         plot.heading("Share of each run"),
         plot.y_axis(FIFTHS),
         plot.x_axis([(x, f"{round(x * total):,}") for x in (0, 0.5, 1)], "Live decisions so far"),
-        *drawn,
+        element("g", "series-0", plot.line("chart-line", *rates), *hit_marks),
+        element("g", "series-1", plot.line("chart-line", *shares), *auto_marks),
     )
+
+
+def _hit_rate_mark(plot: Plot, point: CurvePoint, x: float) -> Markup:
+    """Draw a run's 95% interval, and its hit rate if enough outcomes stand behind it."""
+    rate, n = point.hit_rate, point.effective_n
+    low, high = wilson_interval((rate or 0) * n, n)
+    if rate is None or low is None or high is None:
+        return Markup()
+    whisker, interval = plot.line("chart-interval", (x, low), (x, high)), f"{low:.0%} to {high:.0%}"
+    if n < _LEAST_FOR_POINT:
+        return _run_mark(point, n, f"is right {interval} of the time: too few outcomes to tell", whisker)
+    dot = marker(plot.x(x), plot.y(rate), 3.5, historical=False)
+    return _run_mark(point, n, f"is right {rate:.1%} ({interval})", whisker, dot)
+
+
+def _run_mark(point: CurvePoint, n: float, words: str, *shapes: Markup) -> Markup:
+    title = tip(f"The {point.decisions:,} decisions up to {point.through:,}: {words}")
+    return element("g", f"chart-bin{thin_class(round(n))}", title, *shapes)
