@@ -81,6 +81,7 @@ def test_another_replica_takes_over_a_lapsed_answer(stack, serve, clock):
     second.ledger.jobs.keep_leases()
     view = second.get(f"/v1/decisions/{running.json()['job_id']}", params={"wait_seconds": 15}).json()
     assert (view["status"], view["answer"], len(view["samples"])) == ("done", "Paris", 2)
+    release.set()
 
 
 @pytest.mark.parametrize("database", ["sqlite"])

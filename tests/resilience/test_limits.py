@@ -77,7 +77,7 @@ LIMITS = [
     (limits.NOTE_CHARACTERS, "16,384 characters", lambda n: outcome(void=True, note="x" * n)),
     (limits.METADATA_BYTES, "16 KiB", lambda n: record(metadata={"k": "x" * (n - len('{"k":""}'))})),
     (limits.METADATA_LEVELS, "8 levels", lambda n: record(metadata=nested(n))),
-    (limits.OPTIONS, "26 options", lambda n: record(options=[f"option {i}" for i in range(n)])),
+    (limits.OPTIONS, "1,000 options", lambda n: record(options=[f"option {i}" for i in range(n)])),
     (limits.HISTORY_ENTRIES, "200 outcomes", history),
     (limits.BINS, "100 bins", lambda n: post("/v1/specs", {"name": "fine", "edges": [i / n for i in range(n + 1)]})),
     (limits.PAGE_ROWS, "1000", lambda n: {"method": "GET", "url": f"/v1/decisions?category=none&limit={n}"}),

@@ -37,6 +37,7 @@ def pooled_url(postgres, environment):
 @pytest.fixture
 def servers(environment, pooled_url, judge_variables, receiver):  # noqa: F811
     variables = environment | judge_variables | {"HITRATE_DATABASE_URL": pooled_url, "HITRATE_ALERT_URL": receiver.url}
+    variables["HITRATE_WEBHOOK_INTERNAL_HOSTS"] = "127.0.0.1"
     with ExitStack() as stack:
         started = [stack.enter_context(closing(Server(variables))) for _ in range(2)]
         yield [server.wait_until_healthy() for server in started]
@@ -46,6 +47,7 @@ def servers(environment, pooled_url, judge_variables, receiver):  # noqa: F811
 def test_jobs_proofs_and_alerts_happen_once_under_mixed_load(servers, ledger, provider, receiver, new_token):  # noqa: F811
     # In a project of its own, these writes stay out of the audit's way.
     headers = {"authorization": f"Bearer {new_token('admin', project='proving')}"}
+    servers[0].http.put("/v1/webhook", json={"url": receiver.url}, headers=headers).raise_for_status()
 
     def post(server, route, body):
         return server.http.post(f"/v1/{route}", json=body, headers=headers).raise_for_status().json()

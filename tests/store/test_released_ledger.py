@@ -114,6 +114,8 @@ def changed_reads(send):
 
 @both_ways
 def test_it_answers_as_0_1_0_did_and_takes_every_retry_for_a_duplicate(send, restore):
+    # The proofs are worked out again after an upgrade, and only this read waits for that.
+    send("admin", "/v1/policy").raise_for_status()
     assert changed_reads(send) == []
     assert restore().duplicate
     assert send("revoked", "/v1/bins").status_code == 401
