@@ -399,6 +399,7 @@ class ErasureRequest(TypedDict):
 
     ref: NotRequired[str | None]
     job_id: NotRequired[str | None]
+    item: NotRequired[str | None]
     category: NotRequired[str | None]
     metadata: NotRequired[dict[str, Any] | None]
     """Keys and the values that they must have, such as {"user": "u-17"}."""

@@ -1662,6 +1662,11 @@ export interface components {
              */
             job_id?: string | null;
             /**
+             * Item
+             * @default null
+             */
+            item?: string | null;
+            /**
              * Category
              * @default null
              */
