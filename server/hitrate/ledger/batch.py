@@ -186,7 +186,7 @@ class Batch:
         if not others or any(other.row.status != "awaited" for other in others):
             return False
         held = others[-1]
-        stored = find_histories(self.tx, [held.stored_seq])[held.stored_seq] if held.stored_entries else []
+        stored = find_histories(self.tx, [held.stored_seq])[held.stored_seq] if held.stored_seq else []
         last = [*stored, *held.new_entries][-1]
         if last.correct is not None or (row.stance is not None and not last.void):
             return False
