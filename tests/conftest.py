@@ -46,16 +46,20 @@ def pytest_configure():
     os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 
+def _parameters(item):
+    return item.callspec.params if hasattr(item, "callspec") else {}
+
+
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """Mark the tests of slow fixtures, and keep only the scenarios that each door can express.
+    """Mark Postgres variants and slow fixtures as slow, and keep only the scenarios that each door can express.
 
     The dashboard and the Python client run theirs on one database. The client only wraps HTTP, and the
     dashboard's own tests run its queries on both.
     """
 
     def wanted(item):
-        params = item.callspec.params if hasattr(item, "callspec") else {}
+        params = _parameters(item)
         match params.get("open_door"):
             case "python":
                 expressible = item.originalname not in _BEYOND_THE_PYTHON_CLIENT
@@ -67,7 +71,7 @@ def pytest_collection_modifyitems(items):
 
     items[:] = filter(wanted, items)
     for item in items:
-        if not _SLOW_FIXTURES.isdisjoint(item.fixturenames):
+        if _parameters(item).get("database") == "postgres" or not _SLOW_FIXTURES.isdisjoint(item.fixturenames):
             item.add_marker(pytest.mark.slow)
 
 

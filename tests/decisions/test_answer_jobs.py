@@ -10,6 +10,7 @@ from hitrate.settings import CategorySettings
 from hitrate.wiring import open_ledger
 from tests.judges.asking import TINY
 from tests.support.common import require
+from tests.support.common import eventually
 from tests.support.doors import http_client, mcp_door, serving
 from tests.support.providers import KEY, Anthropic, OpenAI, openai_error
 
@@ -82,6 +83,7 @@ def test_another_replica_takes_over_a_lapsed_answer(stack, serve, clock):
     view = second.get(f"/v1/decisions/{running.json()['job_id']}", params={"wait_seconds": 15}).json()
     assert (view["status"], view["answer"], len(view["samples"])) == ("done", "Paris", 2)
     release.set()
+    eventually(lambda: first.ledger.jobs.watch("default", view["job_id"]) is None)
 
 
 @pytest.mark.parametrize("database", ["sqlite"])

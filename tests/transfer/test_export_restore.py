@@ -1,4 +1,5 @@
 import json
+import re
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -68,7 +69,8 @@ def lived_in(cli, api, http, judge, ledger):
 def views(cli):
     ran = [cli(*view, "--json") for view in VIEWS] + [cli("export"), cli("export", "--json")]
     assert [one.err for one in ran if one.status] == []
-    return [one.out for one in ran]
+    # A forecast depends on the moment at which it is read.
+    return [re.sub(r'"(likely_at|decisions_per_day)": .*', r"\1", one.out) for one in ran]
 
 
 @sqlite_only

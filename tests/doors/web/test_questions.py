@@ -14,6 +14,7 @@ from tests.doors.web.test_browser import AXE, FAULTS, browser, sign_in  # noqa: 
 from tests.support.common import require
 from tests.support.traffic import every
 
+pytestmark = pytest.mark.slow
 # The text of each cell that its box cuts short, or that lies off the screen.
 OUT_OF_SIGHT = """() => [...document.querySelectorAll("table.stacked td:not(.cut)")].filter((cell) =>
     cell.getBoundingClientRect().right > cell.closest(".scroll").getBoundingClientRect().right + 1
