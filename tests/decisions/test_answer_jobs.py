@@ -9,8 +9,7 @@ from hitrate.domain.judge_config import JudgesConfig
 from hitrate.settings import CategorySettings
 from hitrate.wiring import open_ledger
 from tests.judges.asking import TINY
-from tests.support.common import require
-from tests.support.common import eventually
+from tests.support.common import eventually, require
 from tests.support.doors import http_client, mcp_door, serving
 from tests.support.providers import KEY, Anthropic, OpenAI, openai_error
 

@@ -80,7 +80,7 @@ LIMITS = [
     (limits.OPTIONS, "1,000 options", lambda n: record(options=[f"option {i}" for i in range(n)])),
     (limits.HISTORY_ENTRIES, "200 outcomes", history),
     (limits.BINS, "100 bins", lambda n: post("/v1/specs", {"name": "fine", "edges": [i / n for i in range(n + 1)]})),
-    (limits.PAGE_ROWS, "1000", lambda n: {"method": "GET", "url": f"/v1/decisions?category=none&limit={n}"}),
+    (limits.PAGE_ROWS, "1,000", lambda n: {"method": "GET", "url": f"/v1/decisions?category=none&limit={n}"}),
 ]
 
 
