@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import logging
 import sys
 import threading
 from collections import defaultdict
@@ -16,11 +15,10 @@ from numpy.typing import NDArray
 
 from hitrate.domain.errors import JudgeUnavailable
 from hitrate.domain.judge_config import DEFAULT_EMBEDDING_MODEL
+from hitrate.judges.model_source import download, named_folder
 
 if TYPE_CHECKING:
     from tokenizers import Encoding
-
-log = logging.getLogger(__name__)
 
 Vectors = NDArray[np.float32]
 
@@ -147,17 +145,13 @@ def _unit_rows(rows: Vectors) -> Vectors:
 
 
 def _own_folder(source: str) -> Path | None:
-    folder = Path(source).expanduser()
-    if folder.is_dir():
-        if not _is_whole(folder):
-            raise JudgeUnavailable(
-                f"The folder {source} is not an embedding model. It needs tokenizer.json, and model.onnx or "
-                "onnx/model.onnx."
-            )
-        return folder
-    if source.startswith((".", "~")) or folder.is_absolute() or source.count("/") > 1:
-        raise JudgeUnavailable(f"There is no folder {source}. Name an embedding model's folder, or its hub name.")
-    return None
+    folder = named_folder(source, advice="Name an embedding model's folder, or its hub name")
+    if folder is not None and not _is_whole(folder):
+        raise JudgeUnavailable(
+            f"The folder {source} is not an embedding model. It needs tokenizer.json, and model.onnx or "
+            "onnx/model.onnx."
+        )
+    return folder
 
 
 def _cached(name: str) -> Path | None:
@@ -172,16 +166,7 @@ def _cached(name: str) -> Path | None:
 
 
 def _download(name: str) -> Path:
-    from huggingface_hub import snapshot_download
-
-    log.info("Downloading %s from the model hub.", name)
-    try:
-        folder = Path(snapshot_download(name, allow_patterns=_WANTED))
-    except Exception as error:  # The hub client's errors have no common base.
-        raise JudgeUnavailable(
-            f"Could not download {name} from the model hub ({type(error).__name__}). Check the name, the "
-            "network and the free disk space, set HF_TOKEN if the model is gated, or name a folder that holds it."
-        ) from error
+    folder = download(name, _WANTED, alternative="name a folder that holds it")
     if not _is_whole(folder):
         raise JudgeUnavailable(f"{name} has no tokenizer.json or no ONNX weights. Choose another embedding model.")
     return folder

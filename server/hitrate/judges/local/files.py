@@ -2,14 +2,12 @@
 
 import hashlib
 import json
-import logging
 from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
 
 from hitrate.domain.errors import JudgeUnavailable
-
-log = logging.getLogger(__name__)
+from hitrate.judges.model_source import download, named_folder
 
 # Repositories often hold the same weights again in other formats, at several times the size.
 _WANTED = [
@@ -38,17 +36,13 @@ def check_installed() -> None:
 
 def own_folder(source: str) -> Path | None:
     """The folder that `source` names, or `None` if it is a name on the model hub."""
-    folder = Path(source).expanduser()
-    if folder.is_dir():
-        if not _is_whole(folder):
-            raise JudgeUnavailable(
-                f"The folder {source} is not a whole model. It needs config.json, the tokenizer's files and "
-                "weights as model*.safetensors."
-            )
-        return folder
-    if source.startswith((".", "~")) or folder.is_absolute() or source.count("/") > 1:
-        raise JudgeUnavailable(f"There is no folder {source}. Write local:<hub name or folder>.")
-    return None
+    folder = named_folder(source, advice="Write local:<hub name or folder>")
+    if folder is not None and not _is_whole(folder):
+        raise JudgeUnavailable(
+            f"The folder {source} is not a whole model. It needs config.json, the tokenizer's files and "
+            "weights as model*.safetensors."
+        )
+    return folder
 
 
 def find(source: str) -> Path | None:
@@ -84,16 +78,7 @@ def _cached(name: str) -> Path | None:
 
 
 def _download(name: str) -> Path:
-    from huggingface_hub import snapshot_download
-
-    log.info("Downloading %s from the model hub.", name)
-    try:
-        folder = Path(snapshot_download(name, allow_patterns=_WANTED, ignore_patterns=["*/*"]))
-    except Exception as error:  # The hub client's errors have no common base.
-        raise JudgeUnavailable(
-            f"Could not download {name} from the model hub ({type(error).__name__}). Check the name, the "
-            "network and the free disk space, set HF_TOKEN if the model is gated, or use local:<folder>."
-        ) from error
+    folder = download(name, _WANTED, ignored=["*/*"], alternative="use local:<folder>")
     if not _is_whole(folder):
         raise JudgeUnavailable(f"{name} has no tokenizer or no safetensors weights. Choose another model.")
     return folder
