@@ -7,6 +7,7 @@ from contextlib import closing
 from itertools import permutations
 
 import pytest
+from google.protobuf.json_format import Parse
 from google.rpc.status_pb2 import Status
 from opentelemetry.exporter.otlp.proto.http import Compression
 from opentelemetry.exporter.otlp.proto.http.log_exporter import OTLPLogExporter
@@ -17,8 +18,11 @@ from opentelemetry.sdk.trace import TracerProvider
 from opentelemetry.sdk.trace.export import BatchSpanProcessor
 from sqlalchemy import select
 
+from hitrate.domain import limits
+from hitrate.doors.admission import OpenRequest
+from hitrate.doors.errors import TooSlow
 from hitrate.settings import CategorySettings
-from hitrate.store.tables.decisions import details
+from hitrate.store.tables.decisions import decisions, details
 from hitrate.telemetry import conventions, otlp
 from hitrate.telemetry.expiry import expire_held_content
 from hitrate.telemetry.joining import Joining
@@ -33,6 +37,8 @@ TASK = "How long do refunds take?"
 def value(plain):
     if isinstance(plain, dict):
         return {"kvlistValue": {"values": pairs(plain)}}
+    if isinstance(plain, list):
+        return {"arrayValue": {"values": [*map(value, plain)]}}
     return {{str: "stringValue", int: "intValue", float: "doubleValue"}[type(plain)]: plain}
 
 
@@ -99,6 +105,52 @@ def test_an_abstention_counts_apart_whenever_its_text_comes(send, http):
     for export in (traces(span(1)), content(1, "I don't know."), content(2, "I don't know."), traces(span(2))):
         send(export)
     assert [row["outcome"] for row in stored(http)] == ["abstained"] * 2
+
+
+@pytest.mark.parametrize("answer", ["I don't know.", "Das weiß ich leider nicht, tut mir leid."])
+def test_late_text_leaves_a_stored_miss_in_the_hit_rate_and_the_proof(answer, send, http, api, ledger, clock):
+    send(traces(span(1, events=[evaluation(1.0)]), span(2), span(3)))
+    api.report_outcome(ref="r2", correct=False)
+    api.report_outcome(ref="r3", correct=False, settles_at=clock.after(minutes=5))
+
+    def as_proofs_read_them():
+        with ledger.store.reading() as tx:
+            return tx.execute(select(*decisions.c["provable", "owed", "question_digest"]).order_by("seq")).all()
+
+    before = as_proofs_read_them()
+    assert [send(content(number, answer)) for number in (1, 2, 3)] == [{}] * 3
+    clock.advance(minutes=6)
+    assert [api.table(category="bot")[name] for name in ("n", "hits", "abstained")] == [3, 0, 0]
+    assert [(row["outcome"], row["task"], row["answer"]) for row in stored(http)] == [("miss", TASK, answer)] * 3
+    assert as_proofs_read_them() == before
+
+
+@on_sqlite
+def test_an_abstention_outranks_a_hit_and_a_miss_that_comes_with_it(send, http):
+    send(traces(span(1, events=[evaluation(5.0)]), span(2)))
+    send(content(1, "I don't know."))
+    said = {"eventName": "gen_ai.choice", "body": value({"message": {"content": "I don't know."}})}
+    send(logs(evaluation(1.0, **ids(2)), said | ids(2)))
+    assert [row["outcome"] for row in stored(http)] == ["abstained"] * 2
+
+
+@on_sqlite
+def test_a_reply_that_only_calls_tools_can_be_reviewed(send, http):
+    arguments = {"query": "I don't know, perhaps Zürich"}
+    parts = [{"type": "tool_call", "name": "search", "arguments": arguments}, {"type": "tool_call", "name": "wait"}]
+    current = {"gen_ai.output.messages": json.dumps([{"parts": parts}] * 2)}
+    spoken = {"gen_ai.output.messages": json.dumps([{"parts": [*parts, {"type": "text", "content": ANSWER}]}])}
+    calls = [{"function": {"name": "search", "arguments": json.dumps(arguments)}}, {"function": {"name": "wait"}}]
+    details = {"eventName": "gen_ai.client.inference.operation.details", "attributes": pairs(current)}
+    send(logs(ids(2) | details))
+    send(traces(span(1, current), span(2), span(3), span(4), span(5, spoken)))
+    for number, body in ((3, {"message": {"tool_calls": calls}}), (4, {"tool_calls": calls})):
+        send(logs({**ids(number), "eventName": "gen_ai.choice", "body": value(body)}))
+
+    written = 'search({"query": "I don\'t know, perhaps Zürich"})\nwait'
+    waiting = {item["ref"]: item["answer"] for item in http.get("/v1/queue").json()["items"]}
+    assert waiting == {"r1": written, "r2": written, "r3": written, "r4": written, "r5": ANSWER}
+    assert {(row["stance"], row["samples"]) for row in stored(http)} == {("direct", None)}
 
 
 @on_sqlite
@@ -168,6 +220,30 @@ def test_a_bad_body_is_refused_in_its_own_encoding(http, monkeypatch):
 
 
 @on_sqlite
+@pytest.mark.parametrize("media_type", ["application/x-protobuf", "application/json"])
+def test_a_refusal_before_the_route_is_a_status_too(media_type, http, monkeypatch):
+    def refused(path="/v1/traces", method="POST", **headers):
+        reply = http.request(method, path, content=b"{}", headers={"content-type": media_type, **headers})
+        assert reply.headers["content-type"] == media_type
+        status = Parse(reply.text, Status()) if "json" in media_type else Status.FromString(reply.content)
+        assert status.message
+        return reply
+
+    async def stall(_request):
+        raise TooSlow
+
+    unknown = refused("/v1/logs/", authorization="Bearer unknown")
+    assert (unknown.status_code, unknown.headers["www-authenticate"]) == (401, 'Bearer realm="hitrate"')
+    assert [refused(host="elsewhere.example").status_code, refused("/v1/logs?a=1&a=2").status_code] == [421, 400]
+    assert refused(method="PUT").headers["allow"] == "POST"
+    monkeypatch.setattr(OpenRequest, "receive", stall)
+    slow = refused()
+    assert (slow.status_code, "retry-after" in slow.headers) == (503, True)
+    monkeypatch.setattr(limits, "HTTP_REQUEST_BYTES", 1)
+    assert refused().status_code == 413
+
+
+@on_sqlite
 @pytest.mark.filterwarnings("ignore::DeprecationWarning:opentelemetry")
 @pytest.mark.parametrize("capture", ["span_only", "event_only"])
 def test_the_official_exporters_carry_an_instrumented_call(capture, url, http, monkeypatch):
@@ -213,7 +289,7 @@ def test_erasure_by_time_reaches_text_that_waits_for_its_span(send, http):
 
 
 @on_sqlite
-def test_an_old_miss_cannot_be_made_an_abstention(send, http, clock):
+def test_text_that_comes_over_an_hour_after_its_span_is_rejected(send, http, clock):
     send(traces(span(1, events=[evaluation(1.0)])))
     clock.advance(hours=2)
     assert "within an hour" in send(content(1, "I don't know."))["partialSuccess"]["errorMessage"]

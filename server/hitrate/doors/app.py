@@ -8,15 +8,18 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, asynccontextmanager
 from importlib.metadata import version
 
-from fastapi import FastAPI
+from fastapi import FastAPI, Response
 from mcp.server.streamable_http_manager import StreamableHTTPASGIApp, StreamableHTTPSessionManager
 from mcp.server.transport_security import TransportSecuritySettings
 from starlette.routing import Route
+from starlette.types import Scope
 
+from hitrate.domain.errors import HitrateError
 from hitrate.doors import oauth
 from hitrate.doors.api import add_api
-from hitrate.doors.api.otlp import is_export
-from hitrate.doors.gate import Gate
+from hitrate.doors.api.otlp import export_refusal, is_export
+from hitrate.doors.errors import error_response
+from hitrate.doors.gate import Gate, is_page
 from hitrate.doors.mcp.server import build_server
 from hitrate.doors.monitoring import Monitoring
 from hitrate.doors.tracebacks import private_tracebacks
@@ -81,9 +84,16 @@ def create_app(ledger: Ledger, resources: ExitStack | None = None) -> FastAPI:
     add_api(app)
     app.include_router(oauth.router)
     add_pages(app)
-    app.add_middleware(Gate, ledger=ledger, error_page=error_page)
+    app.add_middleware(Gate, ledger=ledger, refusal=_refusal)
     app.add_middleware(Monitoring)
     return app
+
+
+def _refusal(scope: Scope, error: HitrateError) -> Response:
+    """Return an error in the form that the path's callers read: a page, OTLP's `Status` or JSON."""
+    if is_page(scope["path"]):
+        return error_page(scope, error)
+    return export_refusal(scope, error) if is_export(scope) else error_response(error)
 
 
 def served_app() -> FastAPI:

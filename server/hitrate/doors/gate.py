@@ -13,7 +13,6 @@ from hitrate.domain import limits
 from hitrate.domain.access import Caller
 from hitrate.domain.errors import HitrateError, Internal, Invalid, TooLarge, Unauthorized
 from hitrate.doors.admission import Admission, OpenRequest
-from hitrate.doors.errors import error_response
 from hitrate.doors.host_check import check_host_and_origin
 from hitrate.doors.identity import Identifier
 from hitrate.ledger.context import Ledger
@@ -50,8 +49,8 @@ def _refuse_repeats(parameters: QueryParams) -> None:
 
 
 class Gate:
-    def __init__(self, app: ASGIApp, ledger: Ledger, error_page: Callable[[Scope, HitrateError], Response]) -> None:
-        self._app, self._ledger, self._error_page = app, ledger, error_page
+    def __init__(self, app: ASGIApp, ledger: Ledger, refusal: Callable[[Scope, HitrateError], Response]) -> None:
+        self._app, self._ledger, self._refusal = app, ledger, refusal
         self._admission, self._identifier = Admission(), Identifier(ledger)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -92,7 +91,7 @@ class Gate:
             if not isinstance(error, HitrateError):
                 log.exception("A request failed")
                 error = Internal()
-            response = self._error_page(scope, error) if is_page(path) else error_response(error)
+            response = self._refusal(scope, error)
             if path == "/mcp" and isinstance(error, Unauthorized) and (oidc := self._ledger.settings.oidc):
                 challenge = f', resource_metadata="{oidc.public_url}{RESOURCE_METADATA}/mcp"'
                 refused = ', error="invalid_token"' if b"authorization" in dict(scope["headers"]) else ""

@@ -4,7 +4,7 @@ Source: https://github.com/open-telemetry/semantic-conventions-genai, docs/gen-a
 """
 
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
@@ -82,7 +82,7 @@ def _read_span(span: Span, resource: Attributes) -> Iterator[Item | HitrateError
 
 def _call_fields(span: Span, key: SpanKey, attributes: Attributes) -> dict[str, Any]:
     get = attributes.get
-    task, answers = _messages(attributes)
+    task, said = _messages(attributes)
     judge, ref = get("gen_ai.response.model") or get("gen_ai.request.model"), get("gen_ai.response.id")
     if get("gen_ai.operation.name") == "invoke_agent":
         # An agent's answer has a record apart from its model's calls, the last of which has the same response id.
@@ -94,8 +94,7 @@ def _call_fields(span: Span, key: SpanKey, attributes: Attributes) -> dict[str, 
         "version": get("hitrate.version"),
         "judge": judge,
         "task": task,
-        "answer": answers[0] if answers else None,
-        "samples": [text for text in answers[1 : limits.SAMPLES + 1] if text] or None if any(answers[:1]) else None,
+        **said,
         "confidence": get("hitrate.confidence"),
         "trace": key.trace_id,
         "decided_at": _time(ended),
@@ -115,16 +114,15 @@ def _read_event(
     if name == _EVALUATION:
         yield from _read_evaluation(attributes, span, at)
         return
-    said, task, answer = _mapping(body), None, None
     if name == "gen_ai.user.message":
-        task = _text(said.get("content"))
+        task, said = _text(_mapping(body).get("content")), {}
     elif name == "gen_ai.choice":
-        answer = None if said.get("index") else _text(_mapping(said.get("message")).get("content"))
+        task, said = None, _choice(_mapping(body))
     else:
-        task, answers = _messages(attributes)
-        answer = answers[0] if answers else None
-    if span is not None and (task or answer):
-        yield Content(span, task, answer)
+        task, said = _messages(attributes)
+        said.pop("samples", None)
+    if span is not None and (task or said):
+        yield Content(span, task, said)
 
 
 def _read_evaluation(attributes: Attributes, span: SpanKey | None, at: int) -> Iterator[Item | HitrateError]:
@@ -143,12 +141,41 @@ def _read_evaluation(attributes: Attributes, span: SpanKey | None, at: int) -> I
             yield Evaluation(span, response_id, fields | {"name": f"{name}.label", "value": label})
 
 
-def _messages(attributes: Attributes) -> tuple[str | None, list[str | None]]:
-    """Return the last thing that the user said, and the text of each choice."""
+def _messages(attributes: Attributes) -> tuple[str | None, dict[str, Any]]:
+    """Return the last thing that the user said, and the fields that the model's choices fill."""
     inputs = [_mapping(message) for message in _list(attributes.get("gen_ai.input.messages"))]
     asked = (_text(message.get("parts")) for message in reversed(inputs) if message.get("role") == "user")
     outputs = _list(attributes.get("gen_ai.output.messages"))
-    return next(filter(None, asked), None), [_text(_mapping(message).get("parts")) for message in outputs]
+    first, *others = [_mapping(message).get("parts") for message in outputs[: limits.SAMPLES + 1]] or [None]
+    calls = [part for part in map(_mapping, _list(first)) if part.get("type") == "tool_call"]
+    return next(filter(None, asked), None), _answer_fields(first, calls, others)
+
+
+def _choice(choice: Attributes) -> dict[str, Any]:
+    """Return the fields that a `gen_ai.choice` event fills, if it is the first choice."""
+    message = _mapping(choice.get("message"))
+    # Instrumentations put the calls either inside the message or beside it.
+    calls = _list(message.get("tool_calls") or choice.get("tool_calls"))
+    functions = [_mapping(_mapping(call).get("function")) for call in calls]
+    return {} if choice.get("index") else _answer_fields(message.get("content"), functions)
+
+
+def _answer_fields(content: object, calls: Sequence[Attributes], others: Sequence[object] = ()) -> dict[str, Any]:
+    """Return a choice's text with the other choices as samples or, if it has no text, its calls to tools."""
+    if answer := _text(content):
+        return {"answer": answer, "samples": [*filter(None, map(_text, others))] or None}
+    written = "\n".join(filter(None, map(_written_call, calls)))
+    # Arguments are data, so their words show no doubt and cannot be compared by meaning.
+    return {"answer": written, "hedged": False, "abstained": False} if written else {}
+
+
+def _written_call(call: Attributes) -> str | None:
+    """Write a call as `name(arguments)`, or as its name where the arguments were not captured."""
+    name, arguments = _text(call.get("name")), call.get("arguments")
+    if name is None or arguments is None:
+        return name
+    parsed = _parsed(arguments)
+    return f"{name}({arguments if parsed is None else json.dumps(parsed, ensure_ascii=False)})"
 
 
 def _text(content: object) -> str | None:

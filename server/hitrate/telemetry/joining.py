@@ -11,10 +11,11 @@ from dataclasses import replace
 from hitrate.decisions.record import take_record
 from hitrate.domain.access import Caller
 from hitrate.domain.decisions import placeholder
-from hitrate.domain.digests import digest
+from hitrate.domain.digests import question_digest
 from hitrate.domain.errors import Conflict
 from hitrate.domain.free_text import Assessment, take_answer, withhold_auto
 from hitrate.domain.grades import GradeRequest
+from hitrate.domain.outcomes import current_entry
 from hitrate.domain.requests import OutcomeRules, RecordRequest
 from hitrate.domain.rows import Details, Stance
 from hitrate.grades.outcomes import Grading
@@ -106,7 +107,6 @@ class Joining:
     def _check_may_fill(self, staged: StagedDecision) -> None:
         if staged.row.token_name != self._caller.name:
             raise Conflict("This span was sent under another token's name. Send its content with the same token.")
-        # Or an agent could turn its old misses into abstentions.
         if self._batch.now - staged.row.received_at > CONTENT_WAITS:
             raise Conflict("A span's task and answer must come within an hour of it.")
 
@@ -122,11 +122,17 @@ class Joining:
         self._emptied.add(held)
 
     def _fill(self, staged: StagedDecision, task: str | None, answer: str | None, stance: Stance | None) -> None:
-        row = staged.row
+        row, missed = staged.row, _has_stored_miss(staged)
         details = staged.details = staged.details or Details()
         if task is not None:
-            details.task, row.question_digest = task, digest(task, [])
+            details.task = task
+            if not missed:
+                # A proof leaves out a question that was asked before.
+                row.question_digest = question_digest(task, ())
         if stance is not None and row.stance is None:
+            if missed and stance in ("abstained", "unknown"):
+                # Either would let an agent take back a miss, by choosing its words once it knows the outcome.
+                stance = "direct"
             sampling = row.owed, row.chance
             take_answer(row, details, answer or "", None, Assessment(stance))
             if answer is None:
@@ -135,3 +141,11 @@ class Joining:
             if staged.counted is not None:
                 # A row's weight names the tally that holds it, so it is fixed once stored.
                 row.owed, row.chance = sampling
+
+
+def _has_stored_miss(staged: StagedDecision) -> bool:
+    """Tell whether an earlier commit gave the decision a miss, even a provisional one, or an edit."""
+    if staged.counted is None:
+        return False
+    entry = current_entry(staged.history[: staged.stored_entries])
+    return staged.row.edited or (entry is not None and entry.result == "miss")

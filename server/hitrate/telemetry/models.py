@@ -49,7 +49,12 @@ class Content:
 
     span: SpanKey
     task: str | None = None
-    answer: str | None = None
+    said: dict[str, Any] = field(default_factory=dict)
+    """The answer and what is known of its stance, as the fields of a `RecordRequest`."""
+
+    @property
+    def answer(self) -> str | None:
+        return self.said.get("answer")
 
 
 @dataclass(frozen=True, slots=True)

@@ -67,7 +67,7 @@ def _prepare(ledger: Ledger, caller: Caller, item: Item) -> _Step:
             return _Step(span, fields["ref"], lambda joining: joining.take_call(span, request))
         case Content(span):
             caller.require("decide")
-            stance = _stance(parse(RecordRequest, {"task": item.task, "answer": item.answer}))
+            stance = _stance(parse(RecordRequest, {"task": item.task, **item.said}))
             return _Step(span, None, lambda joining: joining.take_content(span, item, stance))
         case Evaluation(parent, response_id, fields):
             caller.require("outcomes")

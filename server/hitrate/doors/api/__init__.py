@@ -46,7 +46,9 @@ async def _bad_parameters(_request: Request, error: RequestValidationError) -> R
     return error_response(Invalid(describe_errors(details)))  # type: ignore[arg-type]
 
 
-async def _no_route(_request: Request, error: HTTPException) -> Response:
+async def _no_route(request: Request, error: HTTPException) -> Response:
+    if otlp.is_export(request.scope):
+        return otlp.export_failure(request.scope, error.status_code, f"{error.detail}.", error.headers)
     code = str(error.detail).lower().replace(" ", "_")
     problem = Problem(code=code, message=f"{error.detail}. /docs lists the routes.")
     response = json_response(ErrorBody(error=problem), error.status_code)

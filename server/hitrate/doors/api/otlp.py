@@ -1,13 +1,15 @@
 """OTLP over HTTP. Its bodies are OpenTelemetry's own, so the OpenAPI document leaves these routes out."""
 
 import asyncio
+from collections.abc import Mapping
 
 from fastapi import APIRouter, Request, Response
+from starlette.datastructures import Headers
 from starlette.types import Scope
 
 from hitrate.domain.errors import HitrateError, Invalid
 from hitrate.doors.api.bodies import check_values
-from hitrate.doors.errors import error_headers, status_of
+from hitrate.doors.errors import TooSlow, error_headers, status_of
 from hitrate.doors.gate import caller_of, ledger_of
 from hitrate.doors.monitoring import OTLP_RECORDS
 from hitrate.telemetry import conventions, otlp
@@ -23,6 +25,19 @@ def is_export(scope: Scope) -> bool:
     return str(scope.get("path")).rstrip("/").endswith(("/v1/traces", "/v1/logs"))
 
 
+def export_refusal(scope: Scope, error: HitrateError) -> Response:
+    """Return an error as OTLP's `Status`, under the HTTP status that OTLP gives its kind."""
+    # An exporter drops what gets 408, and sends again what gets 503.
+    status = 400 if isinstance(error, Invalid) else 503 if isinstance(error, TooSlow) else status_of(error)
+    return export_failure(scope, status, error.message, error_headers(error))
+
+
+def export_failure(scope: Scope, status: int, message: str, headers: Mapping[str, str] | None = None) -> Response:
+    """Return OTLP's `Status`, in the request's own encoding."""
+    as_json = _media_type(scope) != _PROTOBUF
+    return Response(otlp.encode_failure(message, as_json=as_json), status, headers, _JSON if as_json else _PROTOBUF)
+
+
 @router.post("/traces")
 async def export_traces(request: Request) -> Response:
     """Store GenAI spans as decisions. Scope: `decide`, and `outcomes` for their evaluations."""
@@ -35,25 +50,22 @@ async def export_logs(request: Request) -> Response:
     return await _export(request, "logs")
 
 
+def _media_type(scope: Scope) -> str:
+    return Headers(scope=scope).get("content-type", "").partition(";")[0].strip().lower()
+
+
 async def _export(request: Request, kind: otlp.Kind) -> Response:
-    media_type = request.headers.get("content-type", "").partition(";")[0].strip().lower()
+    media_type = _media_type(request.scope)
     encoding = request.headers.get("content-encoding", "identity").lower()
-    as_json = media_type != _PROTOBUF
-    reply_type = _JSON if as_json else _PROTOBUF
     if media_type not in (_JSON, _PROTOBUF) or encoding not in ("identity", "gzip"):
-        message = f"Send {_PROTOBUF} or {_JSON}, plain or in gzip."
-        return Response(otlp.encode_failure(message, as_json=as_json), 415, media_type=reply_type)
-    try:
-        caller = caller_of(request)
-        caller.require("decide", "outcomes")
-        export = await asyncio.to_thread(_read, kind, await request.body(), encoding == "gzip", as_json)
-        result = await receive_export(ledger_of(request), caller, export)
-    except HitrateError as error:
-        status = 400 if isinstance(error, Invalid) else status_of(error)
-        return Response(otlp.encode_failure(error.message, as_json=as_json), status, error_headers(error), reply_type)
+        return export_failure(request.scope, 415, f"Send {_PROTOBUF} or {_JSON}, plain or in gzip.")
+    caller, as_json = caller_of(request), media_type == _JSON
+    caller.require("decide", "outcomes")
+    export = await asyncio.to_thread(_read, kind, await request.body(), encoding == "gzip", as_json)
+    result = await receive_export(ledger_of(request), caller, export)
     for name in ("taken", "passed_over", "rejected"):
         OTLP_RECORDS.labels(kind, name).inc(getattr(result, name))
-    return Response(otlp.encode_result(kind, result, as_json=as_json), media_type=reply_type)
+    return Response(otlp.encode_result(kind, result, as_json=as_json), media_type=media_type)
 
 
 def _read(kind: otlp.Kind, body: bytes, gzipped: bool, as_json: bool) -> Export:
