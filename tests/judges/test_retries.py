@@ -1,3 +1,5 @@
+import gzip
+import json
 import socket
 import threading
 import time
@@ -7,6 +9,7 @@ from email.utils import format_datetime
 
 import pytest
 
+from hitrate.domain import limits
 from hitrate.domain.errors import JudgeFailed, JudgeUnavailable
 from tests.judges.asking import ask, separation
 from tests.support.providers import Anthropic, OpenAI, Response, anthropic_error, openai_error
@@ -138,6 +141,35 @@ def test_a_server_that_drips_bytes_times_out_and_is_hung_up_on(provider, judge_o
         with pytest.raises(JudgeFailed, match="timed out"):
             ask(judge_on(provider, url=url, timeout_seconds=0.5, attempts=1))
         assert isinstance(dripping.exception(), ConnectionError)
+
+
+@pytest.mark.parametrize(("status", "encoding"), [(200, "identity"), (200, "gzip"), (500, "identity")])
+def test_a_reply_past_the_size_limit_fails_with_no_retry(provider, judge_on, waits, monkeypatch, status, encoding):
+    def padded(size, status):
+        def reply(body):
+            text = json.dumps(provider.answer(body).body).ljust(size).encode()
+            return Response(status, gzip.compress(text) if encoding == "gzip" else text, {"content-encoding": encoding})
+
+        return reply
+
+    monkeypatch.setattr(limits, "PROVIDER_REPLY_BYTES", limits.MIB)
+    provider.intercept = padded(limits.MIB, 200)
+    assert separation(ask(judge_on(provider))) == 0.9
+    provider.intercept = padded(limits.MIB + 1, status)
+    with pytest.raises(JudgeFailed, match="past the limit of 1 MiB"):
+        ask(judge_on(provider))
+    assert waits == []
+
+
+def test_a_reply_in_an_encoding_that_was_not_asked_for_is_not_unpacked(provider, judge_on):
+    provider.intercept = lambda body: Response(
+        200,
+        gzip.compress(gzip.compress(json.dumps(provider.answer(body).body).encode())),
+        {"content-encoding": "gzip, gzip"},
+    )
+    with pytest.raises(JudgeFailed, match="neither plain nor in gzip"):
+        ask(judge_on(provider))
+    assert provider.headers[0]["accept-encoding"] == "gzip"
 
 
 def test_closing_a_judge_ends_its_requests(provider, judge_on):

@@ -249,7 +249,9 @@ class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["content-length"])))
         response = self.server.provider.handle(self.path, dict(self.headers.items()), body)
-        payload = (response.body if isinstance(response.body, str) else json.dumps(response.body)).encode()
+        payload = response.body
+        if not isinstance(payload, bytes):
+            payload = (payload if isinstance(payload, str) else json.dumps(payload)).encode()
         self.send_response(response.status)
         for name, value in {"content-length": len(payload), **response.headers}.items():
             self.send_header(name, value)

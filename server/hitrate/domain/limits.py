@@ -26,6 +26,8 @@ SAMPLES = 20
 # Of an answer, a sample or a reference that is compared by meaning.
 COMPARED_CHARACTERS = 20_000
 LOGPROBS = 200_000
+# Unpacked. A long reply with 20 token probabilities at each token takes tens of megabytes.
+PROVIDER_REPLY_BYTES = 64 * MIB
 # A language model answers with one letter.
 LANGUAGE_MODEL_OPTIONS = 26
 # Each outcome is compared with all that came before it, while other writes wait.

@@ -13,10 +13,11 @@ from typing import Any
 
 import httpx
 
+from hitrate.domain import limits
 from hitrate.domain.errors import JudgeFailed, JudgeUnavailable, TooLarge
 from hitrate.domain.retry_after import retry_after_seconds
 from hitrate.judges.chat import LIMIT_NAMES, BadReply, ParameterRefused, Transient
-from hitrate.judges.deadline_client import DeadlineClient
+from hitrate.judges.deadline_client import DeadlineClient, ReplyTooLarge
 
 _PAST_CONTEXT = re.compile(
     r"context[ _](length|size|window)|(prompt|input) is too long|maximum (model length|number of tokens)"
@@ -113,6 +114,11 @@ class Endpoint:
                 return self._open().post(self._url, body)
         except CancelledError:
             raise JudgeFailed(f"{self._connection.judge} was closed before it answered. Send it again.") from None
+        except ReplyTooLarge:
+            raise JudgeFailed(
+                f"{self._connection.judge} got a reply from {self._host} that is past the limit of "
+                f"{limits.PROVIDER_REPLY_BYTES // limits.MIB} MiB. Check the judge's URL and its extra_body."
+            ) from None
         except (TimeoutError, httpx.TimeoutException):
             raise Transient(f"the request to {self._host} timed out") from None
         except httpx.HTTPError as error:
