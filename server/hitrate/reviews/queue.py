@@ -4,7 +4,7 @@ A reviewer is a token's name and a `seat`, such as a browser's session, since pe
 A second opinion goes by the name alone, and is never asked of the name that gave the first.
 """
 
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Collection, Container, Iterator, Sequence
 from dataclasses import replace
 from datetime import datetime
 from typing import get_args
@@ -97,7 +97,7 @@ def _unclaimed(
 
 
 def claim_review(ledger: Ledger, caller: Caller, query: QueueFilter, seat: str = "") -> QueueItem | None:
-    """Claim the decision that this reviewer holds, or else the first that is free. Returns `None` when none waits."""
+    """Claim the decision that this reviewer holds, or else the first that is free. Returns `None` when none is."""
     caller.require("outcomes", "review")
     caller.require("read", "review")
     project, reviewer, parts = caller.project, _reviewer(caller, seat), _parts(caller, query)
@@ -151,7 +151,19 @@ def count_left(ledger: Ledger, caller: Caller, query: QueueFilter, seat: str = "
         elif query.part != "regrades":
             actions = [action for part in parts for action in _ACTIONS.get(part, ())]
             count += queue.count_pending(tx, wanted, actions, spot_checks="spot_checks" in parts)
-    return Left(decisions=min(count, _MOST_COUNTED), more=count >= _MOST_COUNTED, own=own)
+        claimed = _count_among(tx, project, replace(wanted, passed=(), reviewer_name=None), query.part, theirs, now)
+    return Left(decisions=min(count, _MOST_COUNTED), more=count >= _MOST_COUNTED, own=own, claimed=claimed)
+
+
+def _count_among(
+    tx: Transaction, project: str, wanted: QueueSearch, part: Part | None, seqs: Collection[int], now: datetime
+) -> int:
+    """Count those of `seqs` that match the search and wait for review, in one part of the queue or in any."""
+    if not seqs:
+        return 0
+    rows = queue.pending_among(tx, wanted, seqs) + queue.drawn(tx, wanted, project, seqs)
+    needed = set(_needed_by_proofs(tx, project, wanted, now)) if part == "proofs" else set()
+    return sum(part is None or _is_in(row, part, needed) for row in rows)
 
 
 def leave_review(ledger: Ledger, caller: Caller, seat: str) -> None:

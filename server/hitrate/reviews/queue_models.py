@@ -76,6 +76,8 @@ class Left(Reply):
     """Whether the count stopped short."""
     own: int
     """Second opinions that wait for someone else, since this reviewer gave the first."""
+    claimed: int
+    """Decisions that wait, and that other reviewers hold."""
 
 
 class ReviewRequest(Request):

@@ -66,6 +66,17 @@ def test_two_browsers_that_share_a_token_never_have_the_same_decision(ask, dashb
     assert api.get_result(first)["outcome"] == "hit"
 
 
+def test_the_page_says_what_other_reviewers_have_claimed(ask, dashboard, new_visitor, clock):
+    ask("the only one", category="leads")
+    assert task(new_visitor(ADMIN_TOKEN).open("/review")) == "the only one"
+    page = dashboard.open("/review")
+    assert ("Nothing waits" in page.text, "Other reviewers have claimed 1 decision." in page.text) == (False, True)
+    for elsewhere in ({"category": "other"}, {"part": "spot_checks"}, {"part": "regrades"}, {"part": "proofs"}):
+        assert "Nothing waits for review" in dashboard.open("/review", **elsewhere).text
+    clock.advance(minutes=11)
+    assert task(dashboard.open("/review")) == "the only one"
+
+
 @one_database
 def test_a_regrade_comes_through_the_queue_and_leaves_the_outcome(ask, dashboard, api, new_visitor, new_token):
     job_id = ask("graded", category="leads")

@@ -57,7 +57,7 @@ def queue(
     else:
         _print_items(result.items)
     if not result.items and not result.more:
-        note("Nothing waits for review.")
+        note("No unclaimed decision waits for review.")
     if result.more:
         note(f"These are the first {len(result.items):,}, and more wait. --limit sets how many.")
 

@@ -15,7 +15,7 @@ from hitrate.doors.web.templating import link, parameters
 from hitrate.doors.web.visits import Form, Visit, Visitor, over_https
 from hitrate.reviews import queue, regrades
 from hitrate.reviews.queue_csv import queue_table
-from hitrate.reviews.queue_models import QueueFilter, ReviewRequest
+from hitrate.reviews.queue_models import LEASE, QueueFilter, ReviewRequest
 from hitrate.reviews.regrade_models import DrawRequest, RegradeQuery
 from hitrate.reviews.typed_answers import UnknownAnswer
 
@@ -130,6 +130,7 @@ def _review_page(
         item=item,
         keys=review_keys(item.options or ()) if item else None,
         left=queue.count_left(visit.ledger, visit.caller, query, visit.ticket),
+        claim_minutes=LEASE.seconds // 60,
         last=_last_act(visit),
         problem=problem,
         unknown=unknown,
