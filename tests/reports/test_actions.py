@@ -43,3 +43,9 @@ def test_the_four_counts_and_the_escapes(books, ledger, admin, http, cli):
 )
 def test_the_advice(escapes, n, advice):
     assert escape_of(ActionCounts(auto=n, auto_settled=n, escapes=escapes)).advice == advice
+
+
+@pytest.mark.parametrize(("escapes", "n", "met"), [(0, 50, False), (6, 300, False), (0, 200, True), (10, 1000, True)])
+def test_the_aim_is_said_to_be_met_only_where_the_whole_interval_meets_it(escapes, n, met):
+    escape = escape_of(ActionCounts(auto=n, auto_settled=n, escapes=escapes))
+    assert (escape.advice, "meets the aim" in escape.text, "too few to show" in escape.text) == ("keep", met, not met)

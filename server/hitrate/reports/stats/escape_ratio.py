@@ -10,9 +10,10 @@ _ADVICE: dict[Advice, str] = {
     "too_few": "That is too few to advise on.",
     "tighten": f"That is worse than 1:{TIGHTEN}, so tighten the policy with a lower max_error. The aim is 1:{AIM}.",
     "watch": f"That is short of the aim of 1:{AIM}. Tighten the policy if it gets worse than 1:{TIGHTEN}.",
-    "keep": f"The ratio so far meets the aim of 1:{AIM}. Loosening needs all of its interval better than 1:{LOOSEN}.",
+    "keep": f"That meets the aim of 1:{AIM}. Loosening needs all of its interval better than 1:{LOOSEN}.",
     "may_loosen": f"That is better than 1:{LOOSEN}, so loosening the policy is possible. Try it with a dry run.",
 }
+_AIM_NOT_SHOWN = f"The outcomes are too few to show whether it reaches the aim of 1:{AIM}, so keep the policy as it is."
 
 
 def escape_of(counts: ActionCounts) -> Escape:
@@ -107,15 +108,15 @@ def _describe(escape: Escape) -> str:
     if rate is None or low is None or high is None:
         return f"No {'spot check' if escape.sampled else 'auto decision'} has an outcome yet."
     ratio = f"{_ratio(rate)} ({_ratio(high)} to {_ratio(low)})" if rate else f"{_ratio(high)} at worst"
+    advice = _AIM_NOT_SHOWN if escape.advice == "keep" and high > 1 / AIM else _ADVICE[escape.advice]
     if not escape.sampled:
-        return f"{escape.escapes:,} of {escape.n:,} auto decisions escaped wrong: {ratio}. {_ADVICE[escape.advice]}"
+        return f"{escape.escapes:,} of {escape.n:,} auto decisions escaped wrong: {ratio}. {advice}"
     estimate = ""
     if found := escape.estimated:
         estimate = f", and an estimated {found.value:,.0f} did ({found.ci_low:,.0f} to {found.ci_high:,.0f})"
     return (
         f"{escape.spot_checks_wrong:,} of {escape.spot_checks:,} spot checks were wrong. Of {escape.automated:,} auto "
-        f"decisions, {escape.escapes:,} are known to have escaped wrong{estimate}. The ratio is {ratio}. "
-        f"{_ADVICE[escape.advice]}"
+        f"decisions, {escape.escapes:,} are known to have escaped wrong{estimate}. The ratio is {ratio}. {advice}"
     )
 
 
