@@ -1,12 +1,11 @@
 """Turns texts into vectors with a small ONNX model, from the model hub or a folder."""
 
-import hashlib
 import json
 import sys
 import threading
 from collections import defaultdict
 from collections.abc import Sequence
-from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -15,7 +14,7 @@ from numpy.typing import NDArray
 
 from hitrate.domain.errors import JudgeUnavailable
 from hitrate.domain.judge_config import DEFAULT_EMBEDDING_MODEL
-from hitrate.judges.model_source import download, named_folder
+from hitrate.judges.model_source import cached_folder, digest_files, download, named_folder
 
 if TYPE_CHECKING:
     from tokenizers import Encoding
@@ -52,7 +51,8 @@ class Embedder:
 
     def find(self) -> Path | None:
         """Return the model's folder if it is on this machine. Uses no network."""
-        return _own_folder(self.source) or _cached(self.source)
+        cached = partial(cached_folder, self.source, "tokenizer.json", _is_whole)
+        return _own_folder(self.source) or cached() or cached(_BUNDLED)
 
     def locate(self) -> Path:
         """Return the model's folder, downloading it only if it is missing, so that the hub cannot change a judge."""
@@ -110,12 +110,7 @@ class _Model:
         self._inputs = [each.name for each in self._session.get_inputs()]
         self._output = self._session.get_outputs()[0].name
         self.dimensions = int(self._pooled([self._tokenizer.encode("a")]).shape[1])
-
-        digest = hashlib.sha256(bytes([self._first_token_only]))
-        for path in (graph, folder / "tokenizer.json"):
-            with path.open("rb") as file:
-                digest.update(hashlib.file_digest(file, "sha256").digest())
-        self.digest = digest.hexdigest()
+        self.digest = digest_files((graph, folder / "tokenizer.json"), bytes([self._first_token_only]))
 
     def embed(self, texts: Sequence[str]) -> Vectors:
         # Windows of one length share a pass, which needs no padding.
@@ -152,17 +147,6 @@ def _own_folder(source: str) -> Path | None:
             "onnx/model.onnx."
         )
     return folder
-
-
-def _cached(name: str) -> Path | None:
-    from huggingface_hub import try_to_load_from_cache
-
-    for cache in (None, _BUNDLED):
-        with suppress(ValueError):
-            tokenizer = try_to_load_from_cache(name, "tokenizer.json", cache)
-            if isinstance(tokenizer, str) and _is_whole(Path(tokenizer).parent):
-                return Path(tokenizer).parent
-    return None
 
 
 def _download(name: str) -> Path:

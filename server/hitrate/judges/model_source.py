@@ -1,6 +1,9 @@
-"""Tells a model's folder from its name on the model hub, and downloads one by name."""
+"""Finds a model's files, in a folder, a hub cache or on the model hub, and digests them."""
 
+import hashlib
 import logging
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 from pathlib import Path
 
 from hitrate.domain.errors import JudgeUnavailable
@@ -18,6 +21,17 @@ def named_folder(source: str, *, advice: str) -> Path | None:
     return None
 
 
+def cached_folder(name: str, file: str, is_whole: Callable[[Path], bool], cache: Path | None = None) -> Path | None:
+    """Return the folder of a model's `file` in a hub cache, by default the user's, if the model is whole there."""
+    from huggingface_hub import try_to_load_from_cache
+
+    with suppress(ValueError):
+        found = try_to_load_from_cache(name, file, cache)
+        if isinstance(found, str) and is_whole(Path(found).parent):
+            return Path(found).parent
+    return None
+
+
 def download(name: str, wanted: list[str], *, ignored: list[str] | None = None, alternative: str) -> Path:
     """Download a model's `wanted` files, and return their folder. A failure's message ends with `alternative`."""
     from huggingface_hub import snapshot_download
@@ -30,3 +44,12 @@ def download(name: str, wanted: list[str], *, ignored: list[str] | None = None, 
             f"Could not download {name} from the model hub ({type(error).__name__}). Check the name, the "
             f"network and the free disk space, set HF_TOKEN if the model is gated, or {alternative}."
         ) from error
+
+
+def digest_files(paths: Iterable[Path], prefix: bytes = b"") -> str:
+    """Return a digest of `prefix` and the files, in order. Fingerprints hold it, so the recipe must never change."""
+    digest = hashlib.sha256(prefix)
+    for path in paths:
+        with path.open("rb") as file:
+            digest.update(hashlib.file_digest(file, "sha256").digest())
+    return digest.hexdigest()

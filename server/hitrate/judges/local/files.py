@@ -1,13 +1,12 @@
 """Finds a local model's files, and downloads them if need be."""
 
-import hashlib
 import json
 from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
 
 from hitrate.domain.errors import JudgeUnavailable
-from hitrate.judges.model_source import download, named_folder
+from hitrate.judges.model_source import cached_folder, digest_files, download, named_folder
 
 # Repositories often hold the same weights again in other formats, at several times the size.
 _WANTED = [
@@ -47,7 +46,7 @@ def own_folder(source: str) -> Path | None:
 
 def find(source: str) -> Path | None:
     """The model's folder, if it is on this machine."""
-    return own_folder(source) or _cached(source)
+    return own_folder(source) or cached_folder(source, "config.json", _is_whole)
 
 
 def locate(source: str) -> Path:
@@ -60,21 +59,7 @@ def weight_files(folder: Path) -> list[Path]:
 
 
 def digest_weights(folder: Path) -> str:
-    digest = hashlib.sha256()
-    for path in weight_files(folder):
-        with path.open("rb") as file:
-            digest.update(hashlib.file_digest(file, "sha256").digest())
-    return digest.hexdigest()
-
-
-def _cached(name: str) -> Path | None:
-    from huggingface_hub import try_to_load_from_cache
-
-    with suppress(ValueError):
-        config = try_to_load_from_cache(name, "config.json")
-        if isinstance(config, str) and _is_whole(Path(config).parent):
-            return Path(config).parent
-    return None
+    return digest_files(weight_files(folder))
 
 
 def _download(name: str) -> Path:
