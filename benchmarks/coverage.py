@@ -8,12 +8,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from hitrate.domain.array_tallies import tally_array
 from hitrate.domain.bins import BinQuery
 from hitrate.domain.rows import Outcome
 from hitrate.domain.specs import DECILES
 from hitrate.domain.tallies import Cell, Tally
 from hitrate.reports.models.calibration import ReportTable
-from hitrate.reports.stats.array_tallies import tally_array
 from hitrate.reports.stats.bin_tables import TableKey, build_table, group_tallies
 from hitrate.reports.stats.report_table import report_table
 from hitrate.reports.stats.verdict import assess

@@ -1,35 +1,19 @@
 """Reads a block of cells by sending one row through the rules for all the rows that are like it."""
 
-from collections.abc import Iterator
-
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from hitrate.audit.cell_checks import CheckedCells, check_cells, each_distinct, rounded
 from hitrate.audit.gathering import Gathered
-from hitrate.audit.kinds import microseconds
 from hitrate.audit.models import Arrays, Floats
+from hitrate.files.alike_cells import first_alike
 from hitrate.files.block_sources import Blocks
 from hitrate.files.blocks import LINE, Block
-from hitrate.files.import_models import FileRow
+from hitrate.files.cell_checks import check_cells, each_distinct, rounded
 from hitrate.files.labels import Relabel
 from hitrate.files.mapping import RowReader
 from hitrate.files.positive_class import complement
-
-
-def distinct_rows(blocks: Blocks, reader: RowReader) -> Iterator[FileRow]:
-    """Yield one row for each group of rows that are alike, and every row that is in no group."""
-    for cells, others in blocks.read():
-        yield from others
-        if cells.height:
-            checked = check_cells(cells, reader, 0)
-            firsts = _first_alike(checked)
-            places = np.flatnonzero(firsts == np.arange(cells.height))
-            counts = dict(zip(cells[LINE].gather(places), np.bincount(firsts)[places].tolist(), strict=True))
-            for row in blocks.rows_of(cells[places]):
-                row.count = counts[row.line]
-                yield row
+from hitrate.files.times import microseconds
 
 
 def gather_block(gathered: Gathered, block: Block, blocks: Blocks, reader: RowReader, relabel: Relabel) -> None:
@@ -39,7 +23,7 @@ def gather_block(gathered: Gathered, block: Block, blocks: Blocks, reader: RowRe
         return
     now = microseconds(gathered.settler.now)
     checked, lines = check_cells(cells, reader, now), cells[LINE].to_numpy()
-    firsts = _first_alike(checked)
+    firsts = first_alike(checked)
     places = np.flatnonzero((firsts == np.arange(cells.height)) & checked.vouched)
     place_of_line = dict(zip(lines[places].tolist(), places.tolist(), strict=True))
     # Of each row that stands for others: its kind, the index of its choice, and whether that is the positive class.
@@ -53,7 +37,7 @@ def gather_block(gathered: Gathered, block: Block, blocks: Blocks, reader: RowRe
     good = facts[0, firsts] >= 0
     if good.any():
         kind, choices, chose_positive = facts[:, firsts[good]]
-        scores = {field: values[good] for field, values in checked.scores.items()}
+        scores = {field: values[good] + 0.0 for field, values in checked.scores.items()}
         if "probabilities" in scores:
             scores = _scores_of_choices(scores["probabilities"], choices) | scores
         elif reader.options.positive is not None:
@@ -69,13 +53,6 @@ def gather_block(gathered: Gathered, block: Block, blocks: Blocks, reader: RowRe
             gathered.add_refs(lines[good], checked.refs.filter(good), contents.filter(good))
     for row in relabel(blocks.rows_of(cells.filter(~good))):
         gathered.add_row(row)
-
-
-def _first_alike(checked: CheckedCells) -> NDArray[np.int64]:
-    """Return for each row the index of the first that is like it. A row that is not vouched for is like no other."""
-    keys = checked.keys
-    firsts = keys.with_row_index("row").select(pl.col("row").first().over(keys.columns)).to_series().to_numpy()
-    return np.where(checked.vouched, firsts, np.arange(keys.height))
 
 
 def _scores_of_choices(probabilities: Floats, choices: NDArray[np.int32]) -> dict[str, Floats]:

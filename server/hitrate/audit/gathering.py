@@ -9,10 +9,11 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from hitrate.audit.kinds import Settler, microseconds
+from hitrate.audit.kinds import Settler
 from hitrate.audit.models import Arrays, Kind, class_counts
 from hitrate.domain.errors import HitrateError, OptionHint
 from hitrate.files.import_models import BadRow, FileRow
+from hitrate.files.times import microseconds
 
 _TYPE_CODES = "Iiddqd"
 _REFS_HASHED_AT_ONCE = 50_000

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 from typing import NamedTuple
 
 from pydantic_core import to_json
@@ -18,9 +18,6 @@ from hitrate.files.label_checks import opposite
 from hitrate.files.positive_class import complement
 from hitrate.ledger.batch import Batch
 from hitrate.transfer.import_row import ChunkResult, Importer
-
-_EPOCH = datetime.fromtimestamp(0, UTC)
-_MICROSECOND = timedelta(microseconds=1)
 
 
 class Settled(NamedTuple):
@@ -84,10 +81,6 @@ class Settler:
             answer,
         )
         return Settled(row, decision, kind, probabilities), taken
-
-
-def microseconds(time: datetime) -> int:
-    return (time - _EPOCH) // _MICROSECOND
 
 
 def _split_value(split: str, decision: Decision, details: Details) -> str | None:

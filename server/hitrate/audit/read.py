@@ -2,7 +2,6 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterator
-from functools import partial
 from heapq import merge
 from io import IOBase
 from pathlib import Path
@@ -10,18 +9,19 @@ from typing import BinaryIO, cast
 
 import polars as pl
 
-from hitrate.audit.alike_rows import distinct_rows, gather_block
-from hitrate.audit.cell_checks import can_check
+from hitrate.audit.alike_rows import gather_block
 from hitrate.audit.gathering import Gathered
 from hitrate.audit.kinds import Settler
 from hitrate.audit.models import DecisionColumns
 from hitrate.domain.bins import BinQuery
 from hitrate.domain.errors import OptionHint, as_flag
+from hitrate.files.alike_cells import fit_block_labels
 from hitrate.files.block_sources import Blocks, blocks_of
 from hitrate.files.blocks import LINE
+from hitrate.files.cell_checks import can_check
 from hitrate.files.columns import RESULT_FIELDS
 from hitrate.files.import_models import FileOptions, FileRow
-from hitrate.files.labels import Relabel, fit_labels
+from hitrate.files.labels import Relabel
 from hitrate.files.sources import OpenFile, open_file, open_frame, open_source
 
 
@@ -45,8 +45,7 @@ def read_columns(
 def _read(source: OpenFile, query: BinQuery, spell: Callable[[OptionHint], str]) -> DecisionColumns:
     reader, options = source.reader, source.reader.options
     blocks = blocks_of(source) if can_check(reader) else None
-    distinct = partial(distinct_rows, blocks, reader) if blocks else None
-    relabel = fit_labels(source.read, reader.fields, options, distinct, answers=_answers(source, blocks))
+    relabel = fit_block_labels(source, blocks) if blocks else source.fit_labels()
     gathered = Gathered(Settler(query, options.positive), spell)
     if blocks:
         for block in blocks.read():
@@ -66,18 +65,6 @@ def _read(source: OpenFile, query: BinQuery, spell: Callable[[OptionHint], str])
         ignored_columns=list(source.ignored),
         suggestion=reader.suggestion if reader.fields.isdisjoint(RESULT_FIELDS) else [],
     )
-
-
-def _answers(source: OpenFile, blocks: Blocks | None) -> Iterator[str]:
-    """Yield each text that `best` holds at least once."""
-    place = source.reader.places.get("best")
-    if blocks is None or place is None or place.path:
-        yield from source.cells(["best"])
-        return
-    for cells, others in blocks.read():
-        yield from (row.outcome.best for row in others if row.outcome and row.outcome.best)
-        if cells.height and (column := cells[str(place.columns[0])]).dtype == pl.String:
-            yield from column.drop_nulls().unique().str.strip_chars()
 
 
 def _join_shared_refs(gathered: Gathered, source: OpenFile, blocks: Blocks | None, relabel: Relabel) -> None:

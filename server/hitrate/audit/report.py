@@ -7,12 +7,12 @@ import numpy as np
 
 from hitrate.audit.models import DecisionColumns, Floats, Kind, class_counts
 from hitrate.audit.tables import Rows, group_rows, rows_by_table
+from hitrate.domain.array_tallies import tally_array
 from hitrate.domain.rows import Outcome, Scale, Series
 from hitrate.domain.specs import DECILES, Spec
 from hitrate.domain.tallies import Cell, Tally
 from hitrate.reports.models.calibration import MOST_LABELS, Confusion, Report, ReportTable
 from hitrate.reports.models.multiclass import Multiclass
-from hitrate.reports.stats.array_tallies import tally_array
 from hitrate.reports.stats.bin_tables import TableKey, build_table, group_tallies
 from hitrate.reports.stats.confusion import confusion_of
 from hitrate.reports.stats.multiclass import MOST_CURVES, NUMBERS_AT_ONCE, OUTSIDE, UNKNOWN, ClassSums

@@ -6,13 +6,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from hitrate.audit.kinds import microseconds
 from hitrate.audit.models import DecisionColumns, Kind
 from hitrate.domain import limits
 from hitrate.domain.bins import BinQuery
 from hitrate.domain.errors import TooManyTables
 from hitrate.domain.question import comparable
 from hitrate.domain.rows import Scale
+from hitrate.files.times import microseconds
 from hitrate.reports.stats.bin_tables import TableKey, table_key
 
 Rows = NDArray[np.uint32]

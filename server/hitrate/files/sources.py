@@ -47,7 +47,7 @@ class OpenFile:
 
     @cached_property
     def rows(self) -> Iterator[FileRow]:
-        return self._relabel()(self.read())
+        return self.fit_labels()(self.read())
 
     def cells(self, fields: Sequence[str]) -> Iterator[str]:
         """Yield the unparsed text of some fields from every row."""
@@ -55,7 +55,7 @@ class OpenFile:
             return grid_cells(table[0], self.reader, fields)
         return table.cells(fields) if isinstance(table, JsonRows) else table.cells(self.reader, fields)
 
-    def _relabel(self) -> Relabel:
+    def fit_labels(self) -> Relabel:
         return fit_labels(self.read, self.reader.fields, self.reader.options, answers=self.cells(["best"]))
 
     def rows_with_patterns(self) -> Iterator[FileRow]:
@@ -63,7 +63,7 @@ class OpenFile:
         reader = self.reader
         if not isinstance(self.table, tuple) or not may_have_alike_rows(reader):
             return self.rows
-        relabel = self._relabel()
+        relabel = self.fit_labels()
         return relabel(read_grid(self.table[0], AlikeReader(reader.headings, reader.options, reader.file_digest)))
 
 

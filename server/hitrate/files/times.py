@@ -10,6 +10,7 @@ from hitrate.files.import_models import BadCell, DateOrder
 
 TIME_FIELDS = ("decided_at", "occurred_at", "settles_at")
 _EPOCH = datetime.fromtimestamp(0, UTC)
+_MICROSECOND = timedelta(microseconds=1)
 _SECONDS = re.compile(r"\d{10}(\.\d+)?")
 _MILLISECONDS = re.compile(r"\d{13}")
 _DAY_NUMBER = re.compile(r"\d{5}([.,]\d+)?")
@@ -55,6 +56,11 @@ def read_time(text: str, order: DateOrder | None) -> datetime:
             ", mdy or ymd, or write it as YYYY-MM-DD",
         )
     return readings[0]
+
+
+def microseconds(time: datetime) -> int:
+    """Return a time as a column holds it: in microseconds since 1970."""
+    return (time - _EPOCH) // _MICROSECOND
 
 
 def order_of(texts: Iterable[str]) -> DateOrder | None:

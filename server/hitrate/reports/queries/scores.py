@@ -32,6 +32,7 @@ from sqlalchemy import (
 )
 
 from hitrate.domain import limits
+from hitrate.domain.array_tallies import tally_array
 from hitrate.domain.bins import BinQuery
 from hitrate.domain.errors import TooManyTables
 from hitrate.domain.filters import Moment
@@ -40,7 +41,6 @@ from hitrate.domain.spans import Span
 from hitrate.domain.specs import Spec
 from hitrate.domain.tallies import Cell, Tally
 from hitrate.reports.models.calibration import MOST_LABELS
-from hitrate.reports.stats.array_tallies import tally_array
 from hitrate.store.bulk import in_values
 from hitrate.store.database import Transaction, is_postgres
 from hitrate.store.decisions import last_seq

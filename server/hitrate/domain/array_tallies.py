@@ -1,4 +1,4 @@
-"""Exact tallies from arrays of scores."""
+"""Exact tallies from arrays of scores. Importing this loads NumPy."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -6,7 +6,6 @@ from numpy.typing import NDArray
 from hitrate.domain.rows import Outcome
 from hitrate.domain.specs import Spec
 from hitrate.domain.tallies import HALF_BITS, Tally
-from hitrate.reports.stats.ranking import Scores
 
 _PLACES = {name: place for place, name in enumerate(Tally._fields)}
 
@@ -14,8 +13,8 @@ _PLACES = {name: place for place, name in enumerate(Tally._fields)}
 def tally_array(
     spec: Spec,
     outcome: Outcome,
-    scores: Scores,
-    confidences: Scores | None,
+    scores: NDArray[np.float64],
+    confidences: NDArray[np.float64] | None,
     *,
     historical: bool = False,
     outside_options: bool = False,

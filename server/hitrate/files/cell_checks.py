@@ -12,18 +12,18 @@ import polars as pl
 from numpy.typing import NDArray
 from pydantic import TypeAdapter
 
-from hitrate.audit.kinds import microseconds
-from hitrate.audit.models import Floats
 from hitrate.domain import limits
 from hitrate.domain.fields import Time
 from hitrate.domain.question import DECIMALS
 from hitrate.files.blocks import LINE
-from hitrate.files.cells import SCORE_FIELDS
+from hitrate.files.cells import SCORE_FIELDS, as_text
 from hitrate.files.columns import template_parts
 from hitrate.files.mapping import RowReader
 from hitrate.files.places import Place, is_blank
 from hitrate.files.scales import read_score
+from hitrate.files.times import microseconds
 
+Floats = NDArray[np.float64]
 _TIMES = ("decided_at", "occurred_at")
 _TEXTS = ("task", "rationale", "note")
 _NAMES = ("trace", "item", "outcome_id")
@@ -119,7 +119,7 @@ def _numbers(column: pl.Series, reader: RowReader) -> Floats:
     numbers = column.cast(pl.Float64, strict=False)
     if reader.options.missing and column.dtype == pl.String:
         numbers = numbers.set(column.str.strip_chars().is_in(reader.options.missing).fill_null(False), None)
-    return np.array(numbers.to_numpy() + 0.0, np.float64)
+    return np.array(numbers.to_numpy(), np.float64)
 
 
 def _scores(column: pl.Series, reader: RowReader) -> Floats:
@@ -130,7 +130,7 @@ def _scores(column: pl.Series, reader: RowReader) -> Floats:
     if len(others) and (column.dtype == pl.String or column.dtype.is_numeric()):
 
         def rule(cell: Any) -> float | None:
-            return None if is_blank(cell, options.missing) else read_score(str(cell), options) + 0.0
+            return None if is_blank(cell, options.missing) else read_score(as_text(cell), options)
 
         scores[others] = each_distinct(column.gather(others), rule, pl.Float64).to_numpy()
     return scores
