@@ -4,9 +4,7 @@ import math
 import os
 import time
 from collections.abc import Sequence
-from dataclasses import fields
 from datetime import datetime
-from operator import attrgetter
 
 from hitrate.domain import limits
 from hitrate.domain.access import Caller
@@ -23,12 +21,25 @@ from hitrate.domain.verdict import Verdict
 
 _RANDOM_PARTS: list[str] = []
 _NO_DETAILS = Details()
-_values_of = attrgetter(*(field.name for field in fields(Decision)))
 
 
 def new_job_id() -> str:
     """Return a new job id: the time, so that its index grows at one end, and then 80 random bits."""
-    return f"{time.time_ns() // 1_000_000:012x}{_random_part()}"
+    return f"{_time_part()}{_random_part()}"
+
+
+def new_job_ids(count: int) -> list[str]:
+    """Return new job ids in rising order, which is the fastest for their index to take."""
+    start = _time_part()
+    return [start + part for part in sorted(_random_parts(count))]
+
+
+def _time_part() -> str:
+    return f"{time.time_ns() // 1_000_000:012x}"
+
+
+def _random_parts(count: int) -> list[str]:
+    return os.urandom(10 * count).hex(" ", 10).split()
 
 
 def _random_part() -> str:
@@ -40,7 +51,7 @@ def _random_part() -> str:
         try:
             return _RANDOM_PARTS.pop()
         except IndexError:
-            _RANDOM_PARTS.extend(os.urandom(10 * 1024).hex(" ", 10).split())
+            _RANDOM_PARTS.extend(_random_parts(1024))
 
 
 def options_of(details: Details | None) -> tuple[Option, ...]:
@@ -183,18 +194,12 @@ def recorded(
     return row, None if details == _NO_DETAILS else details
 
 
-def recorded_alike(
-    first: Decision, request: RecordRequest, ref: str | None, confidence: float, decided_at: datetime | None
-) -> Decision:
-    """Build the row that `recorded` would for the request with another ref, confidence and time.
+def digest_with_scores(request: RecordRequest, confidence: float | None, separation: float | None) -> int:
+    """Return the `request_digest` of a request with these scores in place of its own.
 
-    `first` is its row for the request as it is, which must have no options, probabilities or answer.
+    It must have no options, probabilities or answer.
     """
-    row = Decision(*_values_of(first))
-    row.job_id, row.ref, row.decided_at = new_job_id(), ref, decided_at or row.received_at
-    row.request_digest = _request_digest(request, (), _claim(request, None, (confidence, request.separation)))
-    set_scores(row, confidence, request.separation)
-    return row
+    return _request_digest(request, (), _claim(request, None, (confidence, separation)))
 
 
 def _claim(request: RecordRequest, index: int | None, scores: Sequence[float | None]) -> list[str]:

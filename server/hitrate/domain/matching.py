@@ -15,8 +15,11 @@ def answer_digest(row: Decision, text: str) -> str:
     The salt keeps equal answers of two decisions from looking alike. It is the ref where there is one, since a held
     outcome knows nothing else of its decision.
     """
-    stem, form = spelling(text)
-    return f"{digest(row.ref or row.job_id, stem):x}{form}"
+    return salted_digest(row.ref or row.job_id, spelling(text))
+
+
+def salted_digest(salt: str, answer: Spelling) -> str:
+    return f"{digest(salt, answer.stem):x}{answer.form}"
 
 
 def digests_to_keep(row: Decision, options: Sequence[Option]) -> str | None:

@@ -15,7 +15,6 @@ from typing import TYPE_CHECKING, BinaryIO, cast
 
 from hitrate.domain import limits
 from hitrate.domain.errors import Invalid, OptionHint
-from hitrate.files.alike_rows import AlikeReader, may_have_alike_rows
 from hitrate.files.delimited import csv_grid
 from hitrate.files.encryption import encrypted_copy
 from hitrate.files.grids import Grid, grid_cells, read_grid
@@ -57,14 +56,6 @@ class OpenFile:
 
     def fit_labels(self) -> Relabel:
         return fit_labels(self.read, self.reader.fields, self.reader.options, answers=self.cells(["best"]))
-
-    def rows_with_patterns(self) -> Iterator[FileRow]:
-        """Return `rows`, with an `AlikeRow` in place of each that can be one."""
-        reader = self.reader
-        if not isinstance(self.table, tuple) or not may_have_alike_rows(reader):
-            return self.rows
-        relabel = self.fit_labels()
-        return relabel(read_grid(self.table[0], AlikeReader(reader.headings, reader.options, reader.file_digest)))
 
 
 @contextmanager

@@ -10,6 +10,7 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import replace
 from datetime import datetime
 from functools import cache, cached_property, lru_cache, partial
+from typing import TYPE_CHECKING
 
 from hitrate.domain import limits
 from hitrate.domain.decisions import key_of_item, options_of
@@ -22,12 +23,17 @@ from hitrate.domain.question import Option
 from hitrate.domain.requests import Taken
 from hitrate.domain.rows import ActionEntry, Decision, Details, Job, OutcomeRecord
 from hitrate.domain.tallies import tally_of
+from hitrate.domain.text_rules import TextRule
 from hitrate.ledger.staged_decision import StagedDecision
 from hitrate.store.database import Transaction
 from hitrate.store.decisions import find_decisions, find_details, find_options
 from hitrate.store.items import lock_items
 from hitrate.store.option_lists import find_list_keys, read_list
 from hitrate.store.outcomes import find_actions, find_histories, find_histories_without_text
+from hitrate.store.text_rules import read_text_rules
+
+if TYPE_CHECKING:
+    from hitrate.ledger.copies import Copies
 
 _OPTION_CHARACTERS_HELD = 32_000_000
 _SHARED_LISTS_HELD = 16
@@ -57,6 +63,7 @@ class Batch:
         self.new_actions: list[tuple[StagedDecision, ActionEntry]] = []
         self.new_grades: dict[StagedDecision, list[GradeRecord]] = {}
         self.new_jobs: list[tuple[StagedDecision, Job]] = []
+        self.copies: list[Copies] = []
         self.by_job_id: dict[str, StagedDecision] = {}
         self.by_ref: dict[str, StagedDecision] = {}
         self._shared_options = lru_cache(_SHARED_LISTS_HELD)(partial(_shared_options, tx))
@@ -239,6 +246,11 @@ class Batch:
         seqs = [staged.row.seq for staged in self.staged if staged.row.option_count]
         seqs = [seq for seq in seqs if seq not in self._list_keys]
         return find_options(self.tx, seqs, _OPTION_CHARACTERS_HELD // len(seqs))
+
+    @cached_property
+    def text_rules(self) -> dict[str, TextRule]:
+        """Return the project's text rules by category, as they hold for the whole batch."""
+        return read_text_rules(self.tx, self.project)
 
     @cached_property
     def actions_taken(self) -> set[tuple[str, Taken]]:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
+from itertools import islice
 
 from hitrate.domain.free_text import withhold_auto
 from hitrate.domain.items import follow_parent
@@ -33,9 +34,7 @@ def flush(batch: Batch, slot: int, route: Route) -> None:
     if not staged_decisions:
         return
     specs = read_specs(tx, batch.project)
-    new = [staged for staged in staged_decisions if not staged.row.seq]
-    for staged, seq in zip(new, decisions.take_seqs(tx, len(new)), strict=True):
-        staged.row.seq = seq
+    _number(batch, [staged for staged in staged_decisions if not staged.row.seq])
 
     decided = [staged for staged in staged_decisions if staged.row.series_id is None and staged.row.status == "done"]
     if decided:
@@ -56,9 +55,19 @@ def flush(batch: Batch, slot: int, route: Route) -> None:
     with one_round_trip(tx):
         lists_after = _store_rows(batch, staged_decisions, blanked)
         _store_tallies(batch, slot, staged_decisions, specs)
+    for copies in batch.copies:
+        copies.store(tx, slot, specs, blanked)
     option_lists.delete_unused_lists(tx, lists_before - lists_after)
     keep_examples(batch, staged_decisions, blanked)
     keep_grades(batch, staged_decisions, blanked)
+
+
+def _number(batch: Batch, new: Sequence[StagedDecision]) -> None:
+    seqs = iter(decisions.take_seqs(batch.tx, len(new) + sum(copies.own.height for copies in batch.copies)))
+    for staged in new:
+        staged.row.seq = next(seqs)
+        for copies in batch.copies:
+            copies.seqs += islice(seqs, copies.following.get(staged, 0))
 
 
 def _store_rows(

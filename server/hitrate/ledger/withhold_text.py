@@ -10,7 +10,6 @@ from hitrate.ledger.batch import Batch
 from hitrate.ledger.staged_decision import StagedDecision
 from hitrate.store.decisions import find_erased
 from hitrate.store.scrub import request_scrub
-from hitrate.store.text_rules import read_text_rules
 from hitrate.store.tunings import withdraw_tunings
 
 
@@ -25,7 +24,7 @@ def withhold_text(
     with_text = [staged for staged in staged_decisions if _may_bring_text(staged) or staged in batch.new_grades]
     if not with_text:
         return {}
-    rules = read_text_rules(batch.tx, batch.project)
+    rules = batch.text_rules
     erased = find_erased(batch.tx, [staged.row.seq for staged in with_text if staged.stored_seq == staged.row.seq])
     blanked = {
         staged: _blanked(batch, staged)

@@ -3,7 +3,7 @@
 These go to the driver, since SQLAlchemy's work for each row would cost more than the database's.
 """
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from functools import cache, lru_cache
@@ -111,6 +111,43 @@ def update_objects(tx: Transaction, table: Table, names: tuple[str, ...], object
     if objects:
         sent = names + _keys(table)
         _execute(tx, _update(table, names, is_postgres(tx)), table, sent, map(attrgetter(*sent), objects))
+
+
+def copy_rows(tx: Transaction, table: Table, originals: Sequence[int], own: Mapping[str, Values]) -> None:
+    """Insert a copy of the rows that have each `seq` in `originals`, with the values in `own` that are not `None`."""
+    names, cursor = tuple(own), tx.connection.cursor()
+    statement = _copy(table, names, is_postgres(tx))
+    if not is_postgres(tx):
+        rows = _converted(table, names, zip(*own.values(), originals, strict=True), postgres=False)
+        cursor.executemany(statement, rows)  # type: ignore[arg-type]
+        return
+    kinds = [*_sent_types(table, names), "bigint", "bigint"]
+    cursor.execute(statement, [*map(_as_array, [*own.values(), originals, [*set(originals)]], kinds)])
+
+
+def _as_array(values: Values, kind: str) -> str:
+    """Write a column for `_from_array`. JSON's numbers and times are also those of Postgres's arrays."""
+    written = dump_json(values)
+    return written if kind == "text" else f"{{{written[1:-1]}}}"
+
+
+def _from_array(kind: str) -> str:
+    return "json_array_elements_text(%s::json)" if kind == "text" else f"unnest(%s::{kind}[])"
+
+
+@cache
+def _copy(table: Table, names: tuple[str, ...], postgres: bool) -> str:
+    kept = [name for name in _names(table) if name not in names]
+    values = [f'coalesce({f"sent.{name}" if postgres else "?"}, old."{name}")' for name in names]
+    values += [f'old."{name}"' for name in kept]
+    insert = f"INSERT INTO {table.name} ({_listed([*names, *kept])}) SELECT {', '.join(values)}"
+    if not postgres:
+        return f"{insert} FROM {table.name} AS old WHERE old.seq = ?"
+    arrays = ", ".join(map(_from_array, [*_sent_types(table, names), "bigint"]))
+    return (
+        f"{insert} FROM ROWS FROM ({arrays}) AS sent({_listed(names)}, original) "
+        f"JOIN {table.name} AS old ON old.seq = sent.original AND old.seq = ANY(%s::bigint[])"
+    )
 
 
 def add_rows(tx: Transaction, table: Table, rows: Iterable[Values]) -> None:

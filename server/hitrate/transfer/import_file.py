@@ -3,39 +3,47 @@
 import asyncio
 import secrets
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future
 from contextlib import ExitStack, closing
+from functools import cache
 from io import BytesIO
 from itertools import chain, islice
-from operator import itemgetter
-from typing import Protocol
+from operator import attrgetter, itemgetter
+from typing import NamedTuple, Protocol
 
 from hitrate.domain.access import Caller
 from hitrate.domain.answers import Receipt
 from hitrate.domain.digests import digest
 from hitrate.domain.errors import HitrateError, Invalid, TooLarge
 from hitrate.domain.limits import CSV_BODY_ROWS, MIB
-from hitrate.files.alike_rows import in_full
 from hitrate.files.chunks import chunks_of
 from hitrate.files.columns import read_pairs
 from hitrate.files.encryption import EncryptedPickler
 from hitrate.files.import_models import BadRow, CsvRules, FileOptions, FileRow, ImportRules, ImportSummary
-from hitrate.files.sources import open_csv
+from hitrate.files.sources import OpenFile, open_csv
 from hitrate.ledger.context import Ledger
 from hitrate.ledger.lease_lock import lease_lock
+from hitrate.ledger.writer import Write
 from hitrate.store.disk_sort import sorted_on_disk
 from hitrate.transfer.import_answers import check_answers
 from hitrate.transfer.import_dry_run import on_scratch
 from hitrate.transfer.import_row import ChunkResult, Importer
 from hitrate.transfer.import_versions import with_stored_refs
 from hitrate.transfer.queries.final_corrections import with_final_corrections
+from hitrate.transfer.queries.imported_rows import has_rows_without_refs
 
 CHUNK_ROWS = 4_000
 _CHUNK_CHARACTERS = 8 * MIB
 _BAD_ROWS_KEPT = 100
 _FIRST = -(2**63)
 _ROWS_WITHOUT_REFS = digest("import of rows without refs")
+
+
+class _Chunk(NamedTuple):
+    rows: Sequence[FileRow]
+    """Those of its rows that have been read one by one."""
+    write: Write[ChunkResult]
 
 
 class ImportListener(Protocol):
@@ -46,7 +54,7 @@ class ImportListener(Protocol):
 def import_rows(
     ledger: Ledger,
     caller: Caller,
-    rows: Iterable[FileRow],
+    source: OpenFile | Iterable[FileRow],
     watch: ImportListener,
     rules: ImportRules,
     *,
@@ -58,43 +66,64 @@ def import_rows(
     importer = Importer(ledger, caller, rules.outcomes, provable=rules.as_evidence)
     with ExitStack() as stack:
 
-        def wait_for_other_imports() -> None:
+        @cache
+        def is_first_file() -> bool:
             # Two versions of a file that came at once would each find the other's rows missing.
             if scratch is None:
                 stack.enter_context(lease_lock(ledger, caller.project, _ROWS_WITHOUT_REFS, lambda: None))
+            with ledger.store.reading() as tx:
+                return not has_rows_without_refs(tx, caller.project)
 
-        rows = stack.enter_context(
-            closing(with_stored_refs(ledger, caller, rows, rules.overlap, wait_for_other_imports))
-        )
-        rows = stack.enter_context(closing(with_final_corrections(rows)))
-        if rules.as_evidence and scratch is None:
-            rows = _shuffled(map(in_full, rows))
-        chunks = chunks_of(rows, CHUNK_ROWS, _CHUNK_CHARACTERS)
+        def by_row(rows: Iterable[FileRow]) -> Iterator[_Chunk]:
+            rows = stack.enter_context(closing(with_stored_refs(ledger, caller, rows, rules.overlap, is_first_file)))
+            rows = stack.enter_context(closing(with_final_corrections(rows)))
+            if rules.as_evidence and scratch is None:
+                rows = _shuffled(rows)
+            return (_Chunk(chunk, importer.write(chunk)) for chunk in chunks_of(rows, CHUNK_ROWS, _CHUNK_CHARACTERS))
+
+        chunks = _chunks(source, importer, by_row, is_first_file) if isinstance(source, OpenFile) else by_row(source)
         first = list(islice(chunks, 1))
         if first and not as_written:
-            check_answers(ledger, caller.project, first[0])
-        return _write_chunks(ledger, importer, chain(first, chunks), watch, scratch)
+            check_answers(ledger, caller.project, first[0].rows)
+        return _commit(ledger, (chunk.write for chunk in chain(first, chunks)), watch, scratch)
 
 
-def _write_chunks(
-    ledger: Ledger, importer: Importer, chunks: Iterable[list[FileRow]], watch: ImportListener, scratch: Ledger | None
+def _chunks(
+    source: OpenFile,
+    importer: Importer,
+    by_row: Callable[[Iterable[FileRow]], Iterator[_Chunk]],
+    is_first_file: Callable[[], bool],
+) -> Iterator[_Chunk]:
+    """Yield the file as columns, for as long as its rows need not be shuffled, or paired with an earlier file's."""
+    from hitrate.files.column_chunks import column_chunks, has_columns
+    from hitrate.transfer.import_columns import write_columns
+
+    if importer.provable or not has_columns(source.reader):
+        yield from by_row(source.rows)
+        return
+    chunks = column_chunks(source, CHUNK_ROWS, _CHUNK_CHARACTERS)
+    for chunk in chunks:
+        if chunk.makes_refs and not is_first_file():
+            yield from by_row(row for rest in chain([chunk], chunks) for row in rest.all_rows())
+            return
+        yield _Chunk(chunk.rows, write_columns(importer, chunk))
+
+
+def _commit(
+    ledger: Ledger, writes: Iterable[Write[ChunkResult]], watch: ImportListener, scratch: Ledger | None
 ) -> ImportSummary:
     summary = ImportSummary(dry_run=scratch is not None)
     # The writer's thread commits one chunk while this one reads the next.
-    writing: tuple[list[FileRow], Future[ChunkResult]] | None = None
+    writing: Future[ChunkResult] | None = None
     try:
-        for chunk in chunks:
-            write = importer.write(chunk)
+        for write in writes:
             written, writing = writing, None
             if written:
-                watch(summary, _count(summary, written[0], written[1].result()))
-            writing = (
-                chunk,
-                scratch.writer.submit(on_scratch(ledger, write)) if scratch else ledger.writer.submit(write),
-            )
+                watch(summary, _count(summary, written.result()))
+            writing = scratch.writer.submit(on_scratch(ledger, write)) if scratch else ledger.writer.submit(write)
     finally:
         if writing:
-            watch(summary, _count(summary, writing[0], writing[1].result()))
+            watch(summary, _count(summary, writing.result()))
     return summary
 
 
@@ -142,20 +171,22 @@ def _shuffled(rows: Iterable[FileRow]) -> Iterator[FileRow]:
     return (pickler.loads(item) for _, item in sorted_on_disk(keyed, itemgetter(0)))
 
 
-def _count(summary: ImportSummary, chunk: Sequence[FileRow], taken: ChunkResult) -> list[BadRow]:
+def _count(summary: ImportSummary, taken: ChunkResult) -> list[BadRow]:
     bad_rows = [
         BadRow(row.line, result.code, result.message)
-        for row, result in zip(chunk, taken.results, strict=True)
+        for row, result in zip(taken.rows, taken.results, strict=True)
         if isinstance(result, HitrateError)
     ]
+    bad_rows.sort(key=attrgetter("line"))
     statuses = Counter(result.status for result in taken.results if isinstance(result, Receipt))
     for status, count in statuses.items():
         setattr(summary, status, getattr(summary, status) + count)
     summary.blank += taken.blank
     summary.unscored += taken.unscored
     summary.outside_options += taken.outside_options
-    summary.recognised += sum(row.recognised for row in chunk)
-    summary.rows += len(chunk)
+    summary.recognised += sum(row.recognised for row in taken.rows)
+    summary.rows += len(taken.rows) + taken.copied
+    summary.stored += taken.copied
     summary.rejected += len(bad_rows)
     summary.decisions += taken.decisions
     summary.outcomes += taken.outcomes

@@ -5,17 +5,15 @@ from contextlib import suppress
 from copy import copy
 from dataclasses import dataclass, field, replace
 
-from hitrate.decisions.outcomes import add_outcome, take_outcome
+from hitrate.decisions.outcomes import take_outcome
 from hitrate.decisions.record import find_repeat, take_record
 from hitrate.domain.access import Caller
 from hitrate.domain.answers import Receipt, receipt_for
-from hitrate.domain.decisions import options_of, recorded, recorded_alike
+from hitrate.domain.decisions import options_of, recorded
 from hitrate.domain.errors import Conflict, HitrateError, Invalid, OptionHint
 from hitrate.domain.free_text import Matches
 from hitrate.domain.outcomes import active_entries, admit, current_entry, new_entry, resolve, was_sent
 from hitrate.domain.requests import OutcomeRequest, OutcomeRules, RecordRequest
-from hitrate.domain.rows import Decision, Details
-from hitrate.files.alike_rows import AlikeRow, Pattern, in_full
 from hitrate.files.import_models import FileRow
 from hitrate.ledger.batch import Batch
 from hitrate.ledger.context import Ledger
@@ -26,19 +24,27 @@ from hitrate.transfer.import_free_text import with_answers_read
 
 # A spreadsheet saves a number as it shows it, which may be to two decimals.
 _ROUNDING = 0.0051
-_Tried = dict[Pattern, tuple[Decision, Details | None]]
 
 
 @dataclass(slots=True)
 class ChunkResult:
     """What became of a chunk of rows."""
 
+    rows: list[FileRow] = field(default_factory=list)
+    """Those that were taken one by one."""
     results: list[Receipt | HitrateError] = field(default_factory=list)
+    """One for each of `rows`."""
+    copied: int = 0
+    """How many more were stored, as copies of some of those."""
     decisions: int = 0
     outcomes: int = 0
     blank: int = 0
     unscored: int = 0
     outside_options: int = 0
+
+    def add(self, row: FileRow, result: Receipt | HitrateError) -> None:
+        self.rows.append(row)
+        self.results.append(result)
 
     def count_outcome(self, receipt: Receipt) -> Receipt:
         if receipt.status == "stored":
@@ -57,28 +63,33 @@ class Importer:
 
     def write(self, rows: Sequence[FileRow]) -> Write[ChunkResult]:
         """Build the write that takes the rows. It blocks while their free-text answers are compared."""
-        rows, matches = (rows, {}) if self.ledger is None else with_answers_read(self.ledger, self.caller, rows)
+        rows, matches = self.read_answers(rows)
 
         def apply(batch: Batch) -> ChunkResult:
             taken = ChunkResult()
-            tried: _Tried = {}
             batch.expect_items(part.item for row in rows for part in (row.record, row.outcome) if part)
             repeated = self._corrections_made_before(batch, rows)
             for row in rows:
                 if row.line in repeated:
-                    taken.results.append(repeated[row.line])
-                    continue
-                try:
-                    if isinstance(row, AlikeRow):
-                        taken.results.append(self._take_alike(batch, row, taken, matches, tried))
-                    else:
-                        taken.results.append(row.error or self._take(batch, row, taken, matches))
-                except HitrateError as error:
-                    taken.results.append(error.with_traceback(None))
+                    taken.add(row, repeated[row.line])
+                else:
+                    self.take(batch, row, taken, matches)
             return taken
 
         job_ids = [row.job_id for row in rows if row.job_id]
         return Write(self.caller.project, apply, job_ids, [row.ref for row in rows if row.ref])
+
+    def read_answers(self, rows: Sequence[FileRow]) -> tuple[Sequence[FileRow], Matches]:
+        return (rows, {}) if self.ledger is None else with_answers_read(self.ledger, self.caller, rows)
+
+    def take(self, batch: Batch, row: FileRow, taken: ChunkResult, matches: Matches) -> Receipt | HitrateError:
+        """Take one row, and add its result to `taken`."""
+        try:
+            result = row.error or self._take(batch, row, taken, matches)
+        except HitrateError as error:
+            result = error.with_traceback(None)
+        taken.add(row, result)
+        return result
 
     def _corrections_made_before(self, batch: Batch, rows: Sequence[FileRow]) -> dict[int, Receipt]:
         """Return a duplicate's receipt, by line, for each correction with no id whose file's last one is current.
@@ -102,23 +113,6 @@ class Importer:
                     if row.outcome and row.outcome.id is None:
                         receipts[row.line] = receipt_for("duplicate", staged.row, outcome=staged.row.outcome)
         return receipts
-
-    def _take_alike(self, batch: Batch, row: AlikeRow, taken: ChunkResult, matches: Matches, tried: _Tried) -> Receipt:
-        """Take a row with a new ref by copying, once its pattern has passed every check in this batch."""
-        pattern, is_new = row.pattern, row.ref not in batch.by_ref
-        if not is_new or pattern not in tried:
-            receipt = self._take(batch, in_full(row), taken, matches)
-            if is_new:
-                tried[pattern] = recorded(self.caller, pattern.record, batch.now, "import")
-            return receipt
-        first, details = tried[pattern]
-        decision = recorded_alike(first, pattern.record, row.ref, row.confidence, row.decided_at)
-        decision.provable = self.provable
-        staged = batch.add(decision, details and copy(details))
-        taken.decisions += 1
-        if pattern.outcome is None:
-            return Receipt("stored")
-        return taken.count_outcome(add_outcome(batch, self.caller, staged, pattern.outcome, self.rules, matches))
 
     def _take(self, batch: Batch, row: FileRow, taken: ChunkResult, matches: Matches) -> Receipt:
         record, outcome, new = row.record, row.outcome, False

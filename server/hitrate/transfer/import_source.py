@@ -42,8 +42,7 @@ def import_file(
     if scratch is not None:
         copy_text_rules(ledger, scratch, caller.project)
     with open_source(file, options) as source, _few_collections():
-        rows = source.rows_with_patterns()
-        summary = import_rows(ledger, caller, rows, watch, rules, as_written=options.as_written, scratch=scratch)
+        summary = import_rows(ledger, caller, source, watch, rules, as_written=options.as_written, scratch=scratch)
     summary.ignored_columns = list(source.ignored)
     return summary
 

@@ -11,11 +11,10 @@ from hitrate.domain.errors import Conflict, Invalid
 from hitrate.domain.outcomes import new_entry, resolve
 from hitrate.domain.phrases import counted
 from hitrate.domain.requests import RecordRequest
-from hitrate.files.alike_rows import in_full
 from hitrate.files.import_models import FileRow, Overlap
 from hitrate.ledger.context import Ledger
 from hitrate.store.disk_sort import open_spool
-from hitrate.transfer.queries.imported_rows import has_rows_without_refs, list_rows_without_refs
+from hitrate.transfer.queries.imported_rows import list_rows_without_refs
 from hitrate.transfer.queries.row_pairing import RowPairing
 from hitrate.transfer.row_traits import (
     MadeRef,
@@ -35,13 +34,13 @@ _AMBIGUOUS = (
 
 
 def with_stored_refs(
-    ledger: Ledger, caller: Caller, rows: Iterable[FileRow], overlap: Overlap | None, on_first: Callable[[], object]
+    ledger: Ledger, caller: Caller, rows: Iterable[FileRow], overlap: Overlap | None, is_first_file: Callable[[], bool]
 ) -> Generator[FileRow]:
     """Yield the rows, giving each that has no ref and is stored already the ref that it was stored with.
 
     Rows that look alike are not enough to go by: taking another file's misses as already there would hide them, and
     taking an edited file's hits as new would count them twice. Where the file cannot tell which, `overlap` must.
-    `on_first` is called at the first row with no ref, before the ledger is read.
+    `is_first_file` is called at the first row with no ref.
     """
     rows = iter(rows)
     for row in rows:
@@ -50,11 +49,8 @@ def with_stored_refs(
         yield row
     else:
         return
-    on_first()
     rows = chain([row], rows)
-    with ledger.store.reading() as tx:
-        is_first_file = not has_rows_without_refs(tx, caller.project)
-    yield from rows if is_first_file else _paired(ledger, caller, map(in_full, rows), made_ref.file, overlap)
+    yield from rows if is_first_file() else _paired(ledger, caller, rows, made_ref.file, overlap)
 
 
 def _paired(

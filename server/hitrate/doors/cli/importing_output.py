@@ -53,7 +53,8 @@ class ImportProgress:
     def _show(self, rows: int) -> None:
         now = time.monotonic()
         text = f"{rows:,} rows in {now - self._started:.0f} s"
-        share = self._share_read() if self._share_read else None
+        # A Parquet file is read without moving through it.
+        share = (self._share_read and self._share_read()) or None
         if self._terminal:
             self._bar.update(self._task, description=text, completed=share)
         elif now - self._logged >= _SECONDS_BETWEEN_LOGGED_LINES:

@@ -63,7 +63,9 @@ _PROOF_ROW = select(
     case((_row.question_digest.is_not(None), _ASKED_BEFORE.scalar_subquery())),
 ).where(_row.provable)
 _PROOF_ROWS = _PROOF_ROW.where(_IN_SPAN).order_by(_row.seq)
-_SURVEYED = select(_row.seq, _SETTLED.label("settled"), LIVE.label("live"), (_row.source == "decide").label("asked"))
+_SURVEYED = select(
+    _row.seq, _row.provable, _SETTLED.label("settled"), LIVE.label("live"), (_row.source == "decide").label("asked")
+)
 
 
 @cache
@@ -86,6 +88,7 @@ def _counts(surveyed: Subquery) -> Select[*tuple[Any, ...]]:
         func.count().filter(run.settled, run.live).label("live_outcomes"),
         func.count().filter(run.settled, ~run.live).label("historical_outcomes"),
         func.count().filter(run.asked).label("judged_here"),
+        func.count().filter(run.provable).label("provable"),
     )
 
 
@@ -102,6 +105,7 @@ class Survey(NamedTuple):
     historical_outcomes: int
     judged_here: int
     """How many were made by a judge that this server called."""
+    provable: int
 
 
 def survey_span(tx: Transaction, series_id: int, span: Span, most: int) -> Survey:

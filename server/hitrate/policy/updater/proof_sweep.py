@@ -256,7 +256,9 @@ class Sweep:
         if not is_open and found.decisions > old.decisions:
             # A row that joined late may turn the later askings of its question into repeats.
             later += [(seq, seq) for seq in later_askings(tx, series_id, (old.first_seq, last_seq))]
-        rows: list[ProofRow | Running] = [*(short.rows if short else read_proof_rows(tx, series_id, span))]
+        rows: list[ProofRow | Running] = []
+        if found.provable:
+            rows += short.rows if short else read_proof_rows(tx, series_id, span)
         rows += [row for row in self._running_not_overdue() if found.judged_here and span[0] <= row.seq <= span[1]]
         rows.sort(key=attrgetter("seq"))
         new.bins, new.due_at = evaluate_checkpoint(

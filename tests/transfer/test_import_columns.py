@@ -1,14 +1,16 @@
-"""Rows that an import copies from a pattern are those that a full reading, an array and single writes give."""
+"""Rows that an import stores as copies are those that a full reading, an array and single writes give."""
 
 import csv
 import json
 import random
 from pathlib import Path
 
+import polars as pl
 import pytest
 
-from hitrate.files import sources
-from hitrate.transfer import import_file, import_row
+from hitrate.files import column_chunks
+from hitrate.ledger import copies as copies_module
+from hitrate.transfer import import_file
 from hitrate.transfer.queries.archive import ProjectRows
 from tests.support.doors import http_client
 
@@ -18,12 +20,17 @@ CELLS = {
     "choice": (["cat", "dog", "bird"], ["", "Cat"]),
     "best": (["cat", ""], ["fish", "NA"]),
     "correct": ([""], ["1", "0", "maybe"]),
+    "void": ([""], ["true"]),
     "version": (["v1"], [""]),
     "metadata.team": (["web"], [""]),
-    "decided_at": (["2026-03-01T23:30:00-05:00", "2026-02-27"], ["", "soon", "0001-01-01T00:00+05:00"]),
+    "decided_at": (
+        ["2026-03-01T23:30:00.25-05:00", "1969-02-27", "2999-01-01", ""],
+        ["soon", "0001-01-01T00:00+05:00"],
+    ),
 }
 ODD_SCORES = ["0,7", "70%", " 0.3 ", "1.00001", "-0.0", "1.2", "nan", "NA", "", "high"]
-ODD_REFS = ["", " r3", "r5", "held", "'=1", "y" * 201, "nul\0"]
+ODD_REFS = ["", " r3", "r5", "held", "'=1", "y" * 201, "nul\0", 'a"b\\c', "{1,2}", "NULL", "é\tè"]
+FIGURES = ("n", "pending", "void", "hit_rate", "mean_confidence", "ece", "brier", "auroc")
 OF_THE_MOMENT = {"job_id", "received_at", "outcome_at", "series_id", "erased_at"}
 
 
@@ -46,16 +53,52 @@ def facts(ledger, project, left_out):
 
 @pytest.fixture
 def copies(monkeypatch):
-    """Lists the calls that copy a decision, so that a test cannot pass with none."""
-    calls, copy = [], import_row.recorded_alike
-    monkeypatch.setattr(import_row, "recorded_alike", lambda *arguments: calls.append(arguments) or copy(*arguments))
-    return calls
+    """Lists the decisions that are copied, so that a test cannot pass with none."""
+    copied, copy = [], copies_module.copy_decisions
+
+    def counted(tx, originals, *columns):
+        copied.extend(originals)
+        copy(tx, originals, *columns)
+
+    monkeypatch.setattr(copies_module, "copy_decisions", counted)
+    return copied
 
 
-@pytest.mark.parametrize("database", ["sqlite"])
-@pytest.mark.parametrize("flags", ["", "--ref {choice}:{ref}", "--map ref=", "--set decided_at=2026-01-01 --scale 2"])
-def test_a_messy_file_is_stored_as_if_every_row_were_read_in_full(cli, ledger, monkeypatch, copies, flags):
+def write_ragged_csv(rows):
+    write_csv(rows)
+    lines = Path("rows.csv").read_text().splitlines()
+    Path("rows.csv").write_text("\n".join([*lines[:70], "cut,short", "", lines[0], *lines[70:]]))
+
+
+def write_json_lines(rows):
+    # A row that lacks a key is read by itself.
+    some = [{name: str(cell) for name, cell in row.items() if cell != "" or name != "version"} for row in rows]
+    Path("rows.csv").write_text("\n".join(map(json.dumps, some)))
+
+
+def write_parquet(rows):
+    scores = [row["confidence"] if isinstance(row["confidence"], float) else -0.0 for row in rows]
+    pl.DataFrame([row | {"confidence": score} for row, score in zip(rows, scores, strict=True)]).write_parquet(
+        "rows.csv"
+    )
+
+
+@pytest.mark.parametrize(
+    ("write", "flags", "text_rule"),
+    [
+        (write_csv, "", ""),
+        (write_csv, "--ref {choice}:{ref}", "store_text = false"),
+        (write_csv, "--map ref=", "retain_text_days = 30"),
+        (write_ragged_csv, "--set decided_at=2026-01-01 --scale 2", ""),
+        (write_json_lines, "--map separation=confidence,confidence=", ""),
+        (write_parquet, "--map separation=confidence,confidence=confidence", ""),
+    ],
+)
+def test_a_messy_file_is_stored_as_if_every_row_were_read_in_full(
+    cli, ledger, monkeypatch, copies, write, flags, text_rule
+):
     monkeypatch.setattr(import_file, "CHUNK_ROWS", 100)
+    Path("hitrate.toml").write_text(f"[categories.a]\n{text_rule}")
     draw = random.Random(flags)
     rows = [
         {name: draw.choice(cells[draw.random() < 0.05]) for name, cells in CELLS.items()}
@@ -65,19 +108,20 @@ def test_a_messy_file_is_stored_as_if_every_row_were_read_in_full(cli, ledger, m
     ]
     if "--set" in flags:
         rows = [{name: cell for name, cell in row.items() if name != "decided_at"} for row in rows]
-    write_csv([*rows, *rows[-20:]])
+    write([*rows, *rows[-20:]])
     Path("held.csv").write_text("ref,best\nheld,dog\nr90,dog\nr190,cat\n")
 
     def load(project):
         cli("import", "held.csv", "--project", project)
         command = "import", "rows.csv", "--json", "--as-written", "--missing", "NA", "--project", project
         summaries = [json.loads(cli(*command, *flags.split()).out) for _ in range(2)]
-        return summaries, facts(ledger, project, OF_THE_MOMENT), json.loads(cli("report", "--json", *command[-2:]).out)
+        tables = json.loads(cli("report", "--json", "--project", project).out)["tables"]
+        return summaries, facts(ledger, project, OF_THE_MOMENT), [[table[name] for name in FIGURES] for table in tables]
 
     copied = load("copied")
-    assert len(copies) > 50
+    assert len(copies) > 40
     assert copied[0][0]["rejected"] > 5
-    monkeypatch.setattr(sources, "may_have_alike_rows", lambda _reader: False)
+    monkeypatch.setattr(column_chunks, "has_columns", lambda _reader: False)
     assert copied == load("full")
 
 
@@ -103,6 +147,6 @@ def test_a_file_an_array_and_single_writes_give_the_same_rows_and_figures(cli, l
         # An imported decision is history: it was never routed, and is no evidence unless asked.
         rows = facts(ledger, project, {*OF_THE_MOMENT, "source", "provable", "routing", "policy_version", "draw"})
         [table] = json.loads(cli("report", "--json", "--project", project).out)["tables"]
-        return rows, [table[name] for name in ("n", "hit_rate", "mean_confidence", "ece", "brier", "auroc")]
+        return rows, [table[name] for name in FIGURES]
 
     assert stored("singly") == stored("array") == stored("file")

@@ -1,0 +1,111 @@
+"""A file in chunks whose rows differ in little but their refs, scores and times. Importing this loads Polars."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from heapq import merge
+from itertools import islice
+from operator import attrgetter
+
+import numpy as np
+import polars as pl
+
+from hitrate.domain.bins import METADATA_PREFIX
+from hitrate.files.alike_cells import first_alike, fit_block_labels
+from hitrate.files.block_sources import Blocks, blocks_of
+from hitrate.files.blocks import LINE, Block
+from hitrate.files.cell_checks import can_check, check_cells
+from hitrate.files.import_models import FileRow
+from hitrate.files.mapping import RowReader
+from hitrate.files.sources import OpenFile
+
+_OWN_FIELDS = ("ref", "confidence", "separation", "decided_at")
+# A field belongs here only if what is stored of it depends on no other row, and ledger/copies.py works out the
+# parts that depend on the row's own fields.
+_SHARED_FIELDS = ("category", "judge", "version", "signal", "choice", "best", "correct", "void", "metadata")
+_NO_TIME = -(2**63)
+
+
+@dataclass(frozen=True, slots=True)
+class ColumnChunk:
+    """Consecutive rows of a file, of which those that are like another are still columns."""
+
+    rows: list[FileRow]
+    """The others, read one by one."""
+    alike: pl.DataFrame
+    """`LINE`, a number `kind` that rows which are alike share, and the own fields that the file has.
+
+    No other row of the chunk has the ref of one of these. A time is null where the row gives none.
+    """
+    makes_refs: bool
+    """Whether any row has no ref of its own."""
+    _cells: pl.DataFrame
+    _rows_of: Callable[[pl.DataFrame], Iterator[FileRow]]
+
+    def read(self, lines: pl.Series) -> Iterator[FileRow]:
+        """Read the alike rows on these lines, one by one."""
+        return self._rows_of(self._cells.filter(pl.col(LINE).is_in(lines.implode())))
+
+    def with_rows(self, lines: pl.Series) -> list[FileRow]:
+        """Return `rows` and the alike rows on these lines, in the file's order."""
+        return list(merge(self.rows, self.read(lines), key=attrgetter("line")))
+
+    def all_rows(self) -> list[FileRow]:
+        return self.with_rows(self.alike[LINE])
+
+
+def has_columns(reader: RowReader) -> bool:
+    """Tell whether a file's fields let `column_chunks` read it."""
+    relabelled = reader.options.positive is not None or reader.options.index_from is not None
+    others = reader.fields.difference(_OWN_FIELDS, _SHARED_FIELDS)
+    return not relabelled and all(name.startswith(METADATA_PREFIX) for name in others) and can_check(reader)
+
+
+def column_chunks(source: OpenFile, most_rows: int, most_characters: int) -> Iterator[ColumnChunk]:
+    """Yield the file's rows in order, in chunks that keep to about these limits."""
+    blocks = blocks_of(source)
+    # With no flag that relabels, this only refuses a file that needs one.
+    fit_block_labels(source, blocks)
+    for block in blocks.read():
+        fitting = block.cells.height * most_characters // max(1, int(block.cells.estimated_size()))
+        for piece in _pieces(block, min(most_rows, fitting or most_rows)):
+            yield _chunk(piece, blocks, source.reader)
+
+
+def _pieces(block: Block, most_rows: int) -> Iterator[Block]:
+    """Cut a block into runs of consecutive rows."""
+    cells, others = block.cells, iter(block.others)
+    waiting: list[FileRow] = []
+    while (waiting := [*waiting, *islice(others, most_rows - len(waiting))]) or cells.height:
+        lines = np.sort([*(row.line for row in waiting), *cells[LINE][:most_rows].to_list()])
+        last = lines[:most_rows][-1]
+        count = np.searchsorted(cells[LINE].to_numpy(), last, "right").item()
+        yield Block(cells[:count], [row for row in waiting if row.line <= last])
+        cells, waiting = cells[count:], [row for row in waiting if row.line > last]
+
+
+def _chunk(piece: Block, blocks: Blocks, reader: RowReader) -> ColumnChunk:
+    cells, rows = piece.cells, list(piece.others)
+    alike = _own_columns(cells, reader) if cells.height else pl.DataFrame(schema={LINE: pl.UInt32, "ref": pl.String})
+
+    def without(unwanted: pl.Expr) -> pl.DataFrame:
+        lines = alike.filter(unwanted)[LINE]
+        rows.extend(blocks.rows_of(cells.filter(pl.col(LINE).is_in(lines.implode()))))
+        return alike.filter(~unwanted)
+
+    if alike.height:
+        alike = without(pl.col("kind").is_unique())
+        refs = pl.Series([row.ref for row in rows], dtype=pl.String)
+        alike = without(pl.col("ref").is_duplicated() | pl.col("ref").is_in(refs.implode()))
+    makes_refs = ("ref" not in reader.places and reader.options.ref is None) or any(row.ref_is_made for row in rows)
+    return ColumnChunk(sorted(rows, key=attrgetter("line")), alike, makes_refs, cells, blocks.rows_of)
+
+
+def _own_columns(cells: pl.DataFrame, reader: RowReader) -> pl.DataFrame:
+    checked = check_cells(cells, reader, _NO_TIME)
+    refs = checked.refs if checked.refs is not None else f"{reader.file_digest()}:" + cells[LINE].cast(pl.String)
+    own = pl.DataFrame({LINE: cells[LINE], "ref": refs, **checked.scores})
+    if checked.decided_at is not None:
+        times = pl.Series(checked.decided_at).replace(_NO_TIME, None).cast(pl.Datetime("us", "UTC"))
+        own = own.with_columns(decided_at=times)
+        checked.keys.insert_column(0, times.is_null().alias("untimed"))
+    return own.with_columns(kind=first_alike(checked))

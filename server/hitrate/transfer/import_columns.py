@@ -1,0 +1,79 @@
+"""Taking a chunk of columns: one row of each kind by the rules for a row, and the rest as copies of it.
+
+Importing this loads Polars.
+"""
+
+import numpy as np
+import polars as pl
+
+from hitrate.domain.errors import HitrateError
+from hitrate.domain.free_text import Matches
+from hitrate.files.blocks import LINE
+from hitrate.files.column_chunks import ColumnChunk
+from hitrate.ledger.batch import Batch
+from hitrate.ledger.copies import Copies, Original
+from hitrate.ledger.staged_decision import StagedDecision
+from hitrate.ledger.writer import Write
+from hitrate.transfer.import_row import ChunkResult, Importer
+
+
+def write_columns(importer: Importer, chunk: ColumnChunk) -> Write[ChunkResult]:
+    """Build the write that takes the chunk. It blocks while the references of its free-text answers are compared."""
+    if not chunk.alike.height:
+        return importer.write(chunk.rows)
+    # A row that is like another has a score and no answer, so it has nothing to compare.
+    _, matches = importer.read_answers(chunk.rows)
+    refs = [*chunk.alike["ref"].to_list(), *(row.ref for row in chunk.rows if row.ref)]
+    return Write(importer.caller.project, lambda batch: _take(importer, batch, chunk, matches), refs=refs)
+
+
+def _take(importer: Importer, batch: Batch, chunk: ColumnChunk, matches: Matches) -> ChunkResult:
+    known = pl.Series(list(batch.by_ref), dtype=pl.String)
+    new = _split_by_retention(chunk.alike.filter(~pl.col("ref").is_in(known.implode())), batch)
+    new = new.with_columns(original=pl.col(LINE).first().over("kind")).drop("kind")
+    copies = new.filter(pl.col(LINE) != pl.col("original"))
+
+    taken, wanted = ChunkResult(), set(copies["original"].unique())
+    added: dict[int, StagedDecision] = {}
+    originals: dict[int, Original] = {}
+    for row in chunk.with_rows(chunk.alike.join(copies, LINE, "anti")[LINE]):
+        staged_before = len(batch.staged)
+        result = importer.take(batch, row, taken, matches)
+        if len(batch.staged) > staged_before:
+            added[row.line] = batch.staged[-1]
+        if row.line in wanted and row.record and not isinstance(result, HitrateError):
+            originals[row.line] = Original(added[row.line], row.record, row.outcome and row.outcome.best)
+
+    is_good = pl.col("original").is_in(list(originals))
+    # Each row of a kind that was refused needs its own error.
+    for row in chunk.read(copies.filter(~is_good)[LINE]):
+        importer.take(batch, row, taken, matches)
+    if (copies := copies.filter(is_good)).height:
+        _add_copies(batch, copies, originals, added, taken)
+    return taken
+
+
+def _split_by_retention(alike: pl.DataFrame, batch: Batch) -> pl.DataFrame:
+    """Part the rows of a kind that are too old to keep their text from those that are not."""
+    cutoffs = {rule.expired_before(batch.now) for rule in batch.text_rules.values()} - {None}
+    if not cutoffs or "decided_at" not in alike:
+        return alike
+    passed = pl.sum_horizontal(pl.col("decided_at") < cutoff for cutoff in cutoffs)
+    return alike.with_columns(kind=pl.struct("kind", passed))
+
+
+def _add_copies(
+    batch: Batch,
+    copies: pl.DataFrame,
+    originals: dict[int, Original],
+    added: dict[int, StagedDecision],
+    taken: ChunkResult,
+) -> None:
+    """Stage the copies, to be numbered in the file's order. `originals` and `added` are by line."""
+    places = np.searchsorted(list(originals), copies["original"].to_numpy())
+    counts = np.bincount(np.searchsorted(list(added), copies[LINE].to_numpy()) - 1, minlength=len(added))
+    following = dict(zip(added.values(), counts.tolist(), strict=True))
+    batch.copies.append(Copies([*originals.values()], copies.drop(LINE).with_columns(original=places), following))
+    taken.copied += copies.height
+    taken.decisions += copies.height
+    taken.outcomes += np.array([original.staged.row.entries for original in originals.values()])[places].sum().item()
