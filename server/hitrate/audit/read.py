@@ -63,7 +63,7 @@ def _read(source: OpenFile, query: BinQuery, spell: Callable[[OptionHint], str])
         bad_rows=sorted(gathered.bad_rows, key=lambda bad: bad.line),
         unscored=len(gathered.unscored_lines),
         ignored_columns=list(source.ignored),
-        suggestion=reader.suggestion if reader.fields.isdisjoint(RESULT_FIELDS) else [],
+        suggestion=source.suggestion() if reader.fields.isdisjoint(RESULT_FIELDS) else [],
     )
 
 

@@ -47,10 +47,13 @@ def _distinct_rows(blocks: Blocks, reader: RowReader) -> Iterator[FileRow]:
 def _answers(source: OpenFile, blocks: Blocks) -> Iterator[str]:
     """Yield each text that `best` holds at least once."""
     place = source.reader.places.get("best")
+    if place is not None and place.classes:
+        yield from place.classes
+        return
     if place is None or place.path:
         yield from source.cells(["best"])
         return
     for cells, others in blocks.read():
         yield from (row.outcome.best for row in others if row.outcome and row.outcome.best)
-        if cells.height and (column := cells[str(place.columns[0])]).dtype == pl.String:
-            yield from column.drop_nulls().unique().str.strip_chars()
+        if cells.height and not (column := cells[str(place.columns[0])]).dtype.is_nested():
+            yield from column.drop_nulls().unique().cast(pl.String).str.strip_chars()

@@ -10,6 +10,7 @@ from hitrate.domain.errors import OptionHint
 from hitrate.domain.named_probabilities import named_scores
 from hitrate.files.import_models import BadCell, FileOptions
 from hitrate.files.nested_cells import read_nested
+from hitrate.files.renaming import renamed
 from hitrate.files.safe_csv import unguard
 from hitrate.files.scales import plain_number, read_score, read_scores
 from hitrate.files.times import read_time
@@ -19,7 +20,7 @@ SCORE_FIELDS = ("confidence", "separation", "probabilities")
 DECISION_MARKS = (*SCORE_FIELDS, "answer")
 """A row with any of these is a decision."""
 
-_FLAGS = {
+FLAGS = {
     **dict.fromkeys(["1", "1.0", "1,0", "1.00", "1,00", "true", "t", "yes", "y", "hit", "correct"], True),
     **dict.fromkeys(["0", "0.0", "0,0", "0.00", "0,00", "false", "f", "no", "n", "miss", "incorrect"], False),
     # Inspect grades an answer C or I.
@@ -33,7 +34,7 @@ _SPREADSHEET_ERRORS = frozenset(["#N/A", "#REF!", "#VALUE!", "#DIV/0!", "#NAME?"
 
 
 def text_reader(field: str, options: FileOptions) -> Reader:
-    """Return the field's reader for a table's cells, which are text and not blank."""
+    """Return the field's reader for a table's cells, which are text and not blank. It gives `None` for no value."""
     match field:
         case "confidence" | "separation":
             return lambda text: read_score(text, options)
@@ -47,6 +48,8 @@ def text_reader(field: str, options: FileOptions) -> Reader:
             return lru_cache(256)(lambda text: read_time(text.strip(), options.dates))
         case "step" | "input_tokens" | "output_tokens" | "latency_ms":
             return _whole_number
+        case "choice" | "best" if options.labels:
+            return lambda text: renamed(_name(text), options.labels) or None
         case "signal":
             return lambda text: text.strip().lower()
         case "category" | "judge" | "version":
@@ -65,11 +68,21 @@ def json_reader(field: str, options: FileOptions) -> Reader:
             return lambda value: read(value) if isinstance(value, str) else _scores(value, options)
         case "options" | "metadata" | "samples" | "logprobs":
             return lambda value: read(value) if isinstance(value, str) else value
+        case "choice" | "best" if options.labels:
+            return lambda value: renamed(as_text(value), options.labels) or None
         case "ref" | "job_id" | "item" | "category" | "judge" | "version" | "trace" | "choice" | "best" | "outcome_id":
             return as_text
         case "task" | "rationale" | "note" | "optionA" | "optionB" | "answer":
             return as_text
     return (lambda value: value) if field.startswith("metadata.") else (lambda value: read(as_text(value)))
+
+
+def marked_class(marks: dict[str, Any], options: FileOptions) -> str | None:
+    """Read a column for each class, of which one is 1 or true, as the name of that class."""
+    marked = [name for name, mark in marks.items() if _flag(as_text(mark))]
+    if len(marked) != 1:
+        raise ValueError(f"must mark one class with 1 or true, and marks {len(marked)}")
+    return renamed(marked[0], options.labels) or None
 
 
 def as_text(value: object) -> str:
@@ -98,11 +111,16 @@ def _scores(values: object, options: FileOptions) -> list[float] | dict[str, flo
         probabilities = read_scores([str(score) for score in scores], options)
     except ValueError as error:
         raise BadCell("holds a value that ", *error.args) from None
-    return probabilities if named is None else {name: p for (name, _), p in zip(named, probabilities, strict=True)}
+    if named is None:
+        return probabilities
+    names = [renamed(name, options.labels) or name for name, _ in named]
+    if len(set(names)) < len(names):
+        raise BadCell("has two classes that ", OptionHint("labels"), " spells alike")
+    return dict(zip(names, probabilities, strict=True))
 
 
 def _flag(text: str) -> bool:
-    flag = _FLAGS.get(text.strip().lower())
+    flag = FLAGS.get(text.strip().lower())
     if flag is None:
         raise BadCell(
             "is not true or false, yes or no, 1 or 0. If it is not known, leave it empty or use ", OptionHint("missing")

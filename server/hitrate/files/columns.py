@@ -1,6 +1,5 @@
 """Which column of a file holds which field."""
 
-import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from string import Formatter
 
@@ -10,6 +9,8 @@ from hitrate.domain.requests import OutcomeRequest, RecordRequest
 from hitrate.files.cells import DECISION_MARKS, SCORE_FIELDS
 from hitrate.files.import_models import FileOptions
 from hitrate.files.places import Place, find_class_columns, find_place, squeeze
+from hitrate.files.renaming import BETWEEN_PAIRS
+from hitrate.files.samples import Records
 from hitrate.files.suggestions import suggest_flags
 
 KEY_FIELDS = ("job_id", "ref")
@@ -22,8 +23,8 @@ OUTCOME_FIELDS = (
     OUTCOME_ID,
 )
 RESULT_FIELDS = ("correct", "best", "void")
-# A comma divides pairs only where another pair follows, so that a value may hold one.
-_BETWEEN_PAIRS = re.compile(r",(?=[^,=]+=)")
+# These may have a column for each class. The answers come first, since prob* would match prob1_outcome too.
+_CLASS_FIELDS = ("best", "probabilities")
 _ANSWER_FIELDS = ("answer", "samples", "logprobs", "hedged", "abstained", "input_tokens", "output_tokens", "latency_ms")
 _NAMES_SHOWN = 30
 
@@ -41,7 +42,7 @@ def field_named(name: str) -> str | None:
 def read_pairs(given: Iterable[str], option: str) -> dict[str, str]:
     """Parse texts such as `choice=pred,best=gold` into a value for each field. Errors name `option`."""
     pairs: dict[str, str] = {}
-    for pair in (pair for text in given for pair in _BETWEEN_PAIRS.split(text)):
+    for pair in (pair for text in given for pair in BETWEEN_PAIRS.split(text)):
         name, equals, value = pair.partition("=")
         if not equals:
             raise Invalid(OptionHint(option), f" takes pairs with = between them, and {pair!r} has none.")
@@ -94,10 +95,10 @@ def match_columns(headings: Sequence[str], options: FileOptions) -> dict[str, Pl
     places = {field: place for field, name in named.items() if (place := find_place(headings, name))}
     # A column that is mapped to a metadata key still means what its name says.
     taken = {place.columns[0] for field, place in places.items() if not field.startswith(METADATA_PREFIX)}
-    if "probabilities" in named.keys() - places.keys():
+    for by_class in [field for field in _CLASS_FIELDS if field in named and field not in places]:
         others = taken | {place.columns[0] for place in places.values()}
-        if classes := find_class_columns(headings, named["probabilities"], others):
-            places["probabilities"] = classes
+        if classes := find_class_columns(headings, named[by_class], others):
+            places[by_class] = classes
             taken.update(classes.columns)
     spoken_for = {*options.columns, *options.constants, *(["ref"] if options.ref else [])}
     # So does `metadata`, of which a path maps only a part.
@@ -130,7 +131,9 @@ def _holds_answers(fields: set[str | None], options: FileOptions) -> bool:
     return "samples" in fields or "logprobs" in fields or fields >= {"task", "best"}
 
 
-def suggestion(headings: Sequence[str], places: Mapping[str, Place], options: FileOptions) -> list[str | OptionHint]:
+def suggestion(
+    headings: Sequence[str], places: Mapping[str, Place], options: FileOptions, records: Records
+) -> list[str | OptionHint]:
     """Return the parts of a sentence with the flags that the columns suggest, if they suggest any."""
     known = {
         field: name
@@ -138,17 +141,21 @@ def suggestion(headings: Sequence[str], places: Mapping[str, Place], options: Fi
         if _is_there(headings, field, name) and (name or field in map(field_named, headings))
     }
     by_name = {field: headings[place.columns[0]].strip() for field, place in places.items()}
-    return suggest_flags(headings, by_name | known)
+    return suggest_flags(records, by_name | known)
 
 
 def check_columns(
-    headings: Sequence[str], places: Mapping[str, Place], fields: Collection[str], options: FileOptions
+    headings: Sequence[str],
+    places: Mapping[str, Place],
+    fields: Collection[str],
+    options: FileOptions,
+    records: Records,
 ) -> None:
     """Refuse a file that lacks the columns which every row would need."""
     absent = [name for field, name in options.columns.items() if not _is_there(headings, field, name)]
     has = f"The columns are: {listed(headings)}."
     if absent:
-        advice = suggestion(headings, places, options)
+        advice = suggestion(headings, places, options, records)
         raise Invalid(OptionHint("map"), f" names the column {absent[0]!r}, which is not there. {has}", *advice)
     is_outcomes = any(field in fields for field in RESULT_FIELDS) and (
         options.ref or any(field in fields for field in _OUTCOME_KEYS)
@@ -161,13 +168,13 @@ def check_columns(
         raise Invalid(
             "Decisions need a column confidence, separation or probabilities; outcomes alone need job_id or ref, "
             f"and correct, best or void. {has}",
-            *(suggestion(headings, places, options) or [" Say which is which, as in ", example, "."]),
+            *(suggestion(headings, places, options, records) or [" Say which is which, as in ", example, "."]),
         )
 
 
 def _is_there(headings: Sequence[str], field: str, name: str) -> bool:
     return not name or bool(
-        find_place(headings, name) or (field == "probabilities" and find_class_columns(headings, name))
+        find_place(headings, name) or (field in _CLASS_FIELDS and find_class_columns(headings, name))
     )
 
 

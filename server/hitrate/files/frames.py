@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import islice
 from typing import Any, BinaryIO
 
 import polars as pl
@@ -14,6 +15,7 @@ from hitrate.files.mapping import RowReader
 
 _BLOCK_ROWS = 250_000
 _FIRST_BLOCK_ROWS = 2_000
+_SAMPLE_ROWS = 1_000
 
 
 class Frame:
@@ -32,6 +34,11 @@ class Frame:
     def rows(self, reader: RowReader) -> Iterator[FileRow]:
         for cells in self._slices(reader.columns, _FIRST_BLOCK_ROWS):
             yield from typed_rows_of(reader, cells)
+
+    def records(self) -> Iterator[dict[str, Any]]:
+        """Yield the cells of the first rows by heading."""
+        for cells in islice(self._slices(range(len(self.headings)), _SAMPLE_ROWS), 1):
+            yield from (dict(zip(self.headings, row, strict=True)) for _, row in typed_cells(cells, len(self.headings)))
 
     def cells(self, reader: RowReader, fields: Sequence[str]) -> Iterator[str]:
         """Yield the unparsed text of some fields from every row."""

@@ -33,6 +33,11 @@ class Grid:
     def width(self) -> int:
         return max(place for place, heading in enumerate(self.headings, 1) if heading.strip())
 
+    def records(self) -> Iterator[dict[str, str]]:
+        """Yield each row's cells by heading."""
+        rows = fitted_rows(self, (row for row in self.rows() if row[0] > self.header_line))
+        return (dict(zip(self.headings, cells, strict=False)) for _, cells, _ in rows if isinstance(cells, list))
+
     @property
     def fit(self) -> tuple[int, int]:
         if self.known:

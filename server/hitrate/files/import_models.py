@@ -51,6 +51,8 @@ class FileOptions:
     scale: LinearScale | LogScale | None = None
     words: Mapping[str, float] = field(default_factory=dict)
     """The score that a word such as `high` stands for."""
+    labels: Mapping[str, str] = field(default_factory=dict)
+    """The new spelling of a choice, an answer or a class, by its old one as that is compared."""
     array: str | None = None
     """Where the file is one JSON object: the key of the array that holds the rows."""
     positive: str | None = None

@@ -39,17 +39,20 @@ class JsonRows:
             return reader
 
         self._reader_for = reader_for
-        first = (value for _, value, _ in islice(objects(), _CHECKED_LINES) if isinstance(value, dict))
-        keys = {key: None for value in first for key in value}
+        keys = {key: None for value in self.records() for key in value}
         if not keys:
             raise Invalid("No row is a JSON object. Write one on each line, or an array of them.")
         self.reader = RowReader(list(keys), options, file_digest, typed=True)
         """For all the keys of the first rows."""
-        self.reader.check()
+        self.reader.check(self.records)
         if "answer" in self.reader.places:
             # What a key called answer means is settled by the whole file, and not by each row's own keys.
             options = replace(options, columns={"answer": "answer", **options.columns})
         self.ignored |= dict.fromkeys(self.reader.ignored)
+
+    def records(self) -> Iterator[dict[str, Any]]:
+        """Yield the first rows as they were parsed."""
+        return (value for _, value, _ in islice(self.objects(), _CHECKED_LINES) if isinstance(value, dict))
 
     def rows(self) -> Iterator[FileRow]:
         return starmap(self.read, self.objects())
@@ -90,8 +93,13 @@ def json_layout(text: TextFile) -> Literal["lines", "document"] | None:
 def line_objects(text: TextFile) -> Objects:
     for number, line in enumerate(text.lines(), 1):
         if not line.isspace():
-            value = _parse(line, "line")
-            yield number, value if isinstance(value, Invalid) else _object(value, "line"), len(line)
+            yield number, parse_object(line, "line"), len(line)
+
+
+def parse_object(text: str | bytes, what: str) -> dict[str, Any] | HitrateError:
+    """Parse one row. `what` names it in the error that is returned for a bad one."""
+    value = _parse(text, what)
+    return value if isinstance(value, Invalid) else _object(value, what)
 
 
 def document_objects(text: TextFile, path: str | None) -> Callable[[], Objects]:
@@ -133,7 +141,7 @@ def holds_columns(document: object) -> bool:
     return len(columns) > 1 and all(isinstance(each, dict) and each.keys() == columns[0].keys() for each in columns)
 
 
-def _parse(text: str, what: str) -> Any:
+def _parse(text: str | bytes, what: str) -> Any:
     try:
         return json.loads(text)
     except json.JSONDecodeError as error:

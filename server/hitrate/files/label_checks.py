@@ -11,6 +11,7 @@ AS_WRITTEN = ("If the file is right as it stands, add ", OptionHint("as-written"
 _WHOLE_NUMBER = re.compile(r"\s*(\d{1,9})(?:\.0+)?\s*")
 _OPPOSITES = {"1": "0", "0": "1", "true": "false", "false": "true", "yes": "no", "no": "yes"}
 _LABELS_KEPT = 10_000
+_SHOWN, _SHOWN_CHARACTERS = 5, 40
 MISSING_MARKS = frozenset(["NA", "N/A", "<NA>", "NaN", "nan", "NULL", "\\N"])
 """How R, pandas and databases write a value that is missing."""
 
@@ -24,6 +25,10 @@ class Answered(NamedTuple):
 def whole_number(text: str) -> int | None:
     found = _WHOLE_NUMBER.fullmatch(text)
     return int(found[1]) if found else None
+
+
+def shown_labels(labels: Sequence[str]) -> str:
+    return ", ".join(repr(label[:_SHOWN_CHARACTERS]) for label in labels[:_SHOWN]) + ", …" * (len(labels) > _SHOWN)
 
 
 def opposite(label: str) -> str | None:
@@ -49,15 +54,19 @@ def option_at(field: str, text: str, options: Sequence[Option], count: int | Non
     return options[number - first].id if options else LETTERS[number - first]
 
 
-def check_not_indexes(field: str, values: Iterable[tuple[str, Sequence[Option]]]) -> None:
-    """Refuse a column whose values could all be options' numbers, unless they all name options as they are."""
+def are_indexes(values: Iterable[tuple[str, Sequence[Option]]]) -> bool:
+    """Whether the values could all be options' numbers, and do not all name options as they are."""
     unnamed = False
     for text, options in values:
         number = whole_number(text)
         if not options or number is None or number > len(options):
-            return
+            return False
         unnamed = unnamed or not names_option(options, text)
-    if unnamed:
+    return unnamed
+
+
+def check_not_indexes(field: str, values: Iterable[tuple[str, Sequence[Option]]]) -> None:
+    if are_indexes(values):
         raise Invalid(
             f"{field} seems to hold each option's number, not its id or text. Say how they are counted, with ",
             OptionHint("index-from", "0"),
@@ -91,7 +100,9 @@ def check_answers_meet_choices(rows: Iterable[Answered]) -> None:
     if count > 2 or len(answers) > 1:
         raise Invalid(
             f"In {count:,} rows, no choice is ever among the answers in best, so all would be misses. Spell the two "
-            "alike, or name other columns with ",
+            "alike, as in ",
+            OptionHint("labels", "POSITIVE=1,NEGATIVE=0"),
+            ", or name other columns with ",
             OptionHint("map"),
             ". ",
             *AS_WRITTEN,

@@ -3,14 +3,22 @@
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import partial
 
+from hitrate.domain import limits
 from hitrate.domain.errors import Invalid, OptionHint
 from hitrate.domain.question import LETTERS, Option
 from hitrate.domain.requests import RecordRequest
 from hitrate.files.cells import SCORE_FIELDS
+from hitrate.files.class_checks import (
+    are_ranked,
+    check_answers_name_classes,
+    first_with_classes,
+    numbers_of_ranked_classes,
+)
 from hitrate.files.import_models import FileOptions, FileRow
 from hitrate.files.label_checks import (
     MISSING_MARKS,
     Answered,
+    are_indexes,
     check_answers_meet_choices,
     check_marks_are_labels,
     check_not_indexes,
@@ -18,7 +26,9 @@ from hitrate.files.label_checks import (
     whole_number,
 )
 from hitrate.files.positive_class import check_scores_are_of_choices, find_negative, with_chance_of_choice
+from hitrate.files.renaming import renamed
 
+_ANSWERS_KEPT = 2_000
 ReadRows = Callable[[], Iterator[FileRow]]
 """Reads the file from its top, each time that it is called."""
 Relabel = Callable[[Iterable[FileRow]], Iterator[FileRow]]
@@ -54,13 +64,32 @@ def fit_labels(
         changes.append(partial(_read_positive, positive=options.positive, negative=negative))
     # A file with job ids came from an export.
     if not options.as_written and "job_id" not in fields and any(field in fields for field in SCORE_FIELDS):
-        _check(lambda: relabel(read()), lambda: relabel(distinct()), fields, options)
-        if "best" in fields and (marks := MISSING_MARKS.intersection(answers) - options.missing):
-            check_marks_are_labels(_answered(relabel(distinct())), marks)
+        first = first_with_classes(read()) if "probabilities" in fields and "best" in fields else []
+        _check(lambda: relabel(read()), lambda: relabel(distinct()), fields, options, first)
+        if "best" in fields:
+            _check_answers(answers, lambda: relabel(distinct()), options, first)
     return relabel
 
 
-def _check(read: ReadRows, distinct: ReadRows, fields: Collection[str], options: FileOptions) -> None:
+def _check_answers(
+    answers: Iterable[str], distinct: ReadRows, options: FileOptions, first: Sequence[RecordRequest]
+) -> None:
+    texts: set[str] = set()
+    for text in answers:
+        if text in MISSING_MARKS or (len(texts) < _ANSWERS_KEPT and len(text) <= limits.NAME_CHARACTERS):
+            texts.add(text)
+    texts -= options.missing
+    if marks := texts & MISSING_MARKS:
+        check_marks_are_labels(_answered(distinct()), marks)
+    if options.index_from is None:
+        check_answers_name_classes(first, {renamed(text, options.labels) for text in texts} - {""}, distinct)
+
+
+def _check(
+    read: ReadRows, distinct: ReadRows, fields: Collection[str], options: FileOptions, first: Sequence[RecordRequest]
+) -> None:
+    if are_ranked(first) and (options.index_from is not None or are_indexes(_answers_with_options(distinct()))):
+        raise numbers_of_ranked_classes()
     if options.index_from is None and "choice" in fields:
         check_not_indexes("choice", ((r.choice, r.offered) for r in _records(distinct()) if r.choice is not None))
     if options.index_from is None and "best" in fields:

@@ -1,6 +1,7 @@
 """Turns the cells of a row into the requests that they stand for."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from typing import Any
 
 from hitrate.domain.bins import METADATA_PREFIX
@@ -8,7 +9,7 @@ from hitrate.domain.errors import HitrateError, Invalid, OptionHint
 from hitrate.domain.fields import parse
 from hitrate.domain.question import ErasedOption
 from hitrate.domain.requests import Keyed, OutcomeRequest, RecordRequest
-from hitrate.files.cells import DECISION_MARKS, SCORE_FIELDS, Reader, json_reader, text_reader
+from hitrate.files.cells import DECISION_MARKS, SCORE_FIELDS, Reader, json_reader, marked_class, text_reader
 from hitrate.files.columns import (
     KEY_FIELDS,
     OUTCOME_FIELDS,
@@ -21,6 +22,7 @@ from hitrate.files.columns import (
 )
 from hitrate.files.import_models import BadCell, FileOptions, FileRow
 from hitrate.files.places import Cells, Place, find_place, is_blank
+from hitrate.files.samples import Records
 
 _Plan = list[tuple[Place, str, Reader]]
 
@@ -50,7 +52,8 @@ class RowReader:
             self._plans[_group(field)].append((place, field, self.cell_reader(field, place)))
         for field, text in options.constants.items():
             try:
-                self._constants[_group(field)][field] = text_reader(field, options)(text)
+                if (value := text_reader(field, options)(text)) is not None:
+                    self._constants[_group(field)][field] = value
             except ValueError as error:
                 raise _bad_cell(field, f"--set {field}", text, error) from None
 
@@ -60,9 +63,8 @@ class RowReader:
             name.strip() for column, name in enumerate(self.headings) if column not in self.columns and name.strip()
         ]
 
-    @property
-    def suggestion(self) -> list[str | OptionHint]:
-        return suggestion(self.headings, self.places, self.options)
+    def suggestion(self, records: Records) -> list[str | OptionHint]:
+        return suggestion(self.headings, self.places, self.options, records)
 
     def columns_of(self, fields: Iterable[str]) -> set[int]:
         return {column for field in fields if field in self.places for column in self.places[field].columns}
@@ -71,16 +73,21 @@ class RowReader:
         return find_place(self.headings, name)
 
     def cell_reader(self, field: str, place: Place) -> Reader:
+        if place.classes and field != "probabilities":
+            return partial(marked_class, options=self.options)
         return (json_reader if self._typed or place.path or place.classes else text_reader)(field, self.options)
 
     def texts(self, fields: Iterable[str], cells: Cells) -> Iterator[str]:
         """Yield the unparsed text of those of the fields that the row has."""
         for field in fields:
-            if (place := self.places.get(field)) and (cell := place.cell(cells, ())) is not None:
+            if (place := self.places.get(field)) and place.classes and field != "probabilities":
+                yield from place.classes
+            elif place and (cell := place.cell(cells, ())) is not None:
                 yield str(cell).strip()
 
-    def check(self) -> None:
-        check_columns(self.headings, self.places, self.fields, self.options)
+    def check(self, records: Records = tuple) -> None:
+        """Refuse headings that lack what every row would need, with the flags that `records` suggest."""
+        check_columns(self.headings, self.places, self.fields, self.options, records)
 
     def read(self, line: int, cells: Cells, size: int) -> FileRow:
         try:
@@ -169,7 +176,8 @@ class RowReader:
             if is_blank(cell := place.cell(cells, missing), missing):
                 continue
             try:
-                values[field] = read(cell)
+                if (value := read(cell)) is not None:
+                    values[field] = value
             except ValueError as error:
                 heading = self.options.columns.get(field, "") if place.path or place.classes else ""
                 heading = heading or self.headings[place.columns[0]].strip()

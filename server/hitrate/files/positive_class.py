@@ -9,7 +9,7 @@ from hitrate.domain.errors import Invalid, OptionHint
 from hitrate.domain.question import comparable, find_option
 from hitrate.domain.requests import RecordRequest
 from hitrate.files.import_models import FileRow
-from hitrate.files.label_checks import AS_WRITTEN, opposite
+from hitrate.files.label_checks import AS_WRITTEN, opposite, shown_labels
 
 _POSITIVE = OptionHint("positive")
 _BOTH_CLASSES = OptionHint("set", """'options=["spam","ham"]'""")
@@ -93,8 +93,10 @@ def find_negative(rows: Iterable[FileRow], positive: str) -> str | None:
             if len(others) > 1:
                 raise Invalid(
                     _POSITIVE,
-                    " must name one class of two, but choice and best hold two others. "
-                    "If one stands for no answer, name it with ",
+                    " must name one class of two, but choice and best hold two others: "
+                    f"{shown_labels(list(others.values()))}. If they are one class, spell them alike with ",
+                    OptionHint("labels", "OLD=NEW"),
+                    ". If one stands for no answer, give it no new spelling, or name it with ",
                     OptionHint("missing"),
                     ".",
                 )

@@ -19,6 +19,7 @@ from hitrate.files.delimited import csv_grid
 from hitrate.files.encryption import encrypted_copy
 from hitrate.files.grids import Grid, grid_cells, read_grid
 from hitrate.files.import_models import FileOptions, FileRow
+from hitrate.files.inspect_logs import eval_log_samples
 from hitrate.files.json_rows import JsonRows, arrays_in, document_objects, holds_columns, json_layout, line_objects
 from hitrate.files.labels import ReadRows, Relabel, fit_labels
 from hitrate.files.mapping import RowReader
@@ -54,6 +55,10 @@ class OpenFile:
             return grid_cells(table[0], self.reader, fields)
         return table.cells(fields) if isinstance(table, JsonRows) else table.cells(self.reader, fields)
 
+    def suggestion(self) -> list[str | OptionHint]:
+        """Return a sentence with the flags that the first rows suggest, if any."""
+        return self.reader.suggestion((self.table[0] if isinstance(self.table, tuple) else self.table).records)
+
     def fit_labels(self) -> Relabel:
         return fit_labels(self.read, self.reader.fields, self.reader.options, answers=self.cells(["best"]))
 
@@ -86,6 +91,8 @@ def open_source(file: BinaryIO, options: FileOptions) -> Iterator[OpenFile]:
         from hitrate.files.frames import parquet_frame
 
         yield _frame_source(parquet_frame(file), options, file_digest)
+    elif _begins_with(file, _ZIP) and (samples := eval_log_samples(file)):
+        yield _objects_source(JsonRows(samples, options, file_digest))
     elif _begins_with(file, _ZIP):
         with workbook_grid(file, options) as grid:
             yield _grid_source(grid, file, options, file_digest)
@@ -127,13 +134,17 @@ def _json_source(text: TextFile, options: FileOptions, file_digest: Callable[[],
         if len(first) == 1 and (keys := arrays_in(first[0])):
             raise Invalid(*error.args, " If an array holds the rows, add ", OptionHint("array", keys[0]), ".") from None
         raise
-    rows = JsonRows(objects, _fitted(rows.reader, rows.cells), file_digest)
+    return _objects_source(rows)
+
+
+def _objects_source(rows: JsonRows) -> OpenFile:
+    rows = JsonRows(rows.objects, _fitted(rows.reader, rows.cells), rows.reader.file_digest)
     return OpenFile(rows.rows, rows.reader, rows.ignored, rows)
 
 
 def _frame_source(frame: "Frame", options: FileOptions, file_digest: Callable[[], str]) -> OpenFile:
     reader = RowReader(frame.headings, options, file_digest, typed=True)
-    reader.check()
+    reader.check(frame.records)
     reader = RowReader(frame.headings, _fitted(reader, partial(frame.cells, reader)), file_digest, typed=True)
     return OpenFile(partial(frame.rows, reader), reader, reader.ignored, frame)
 
@@ -144,7 +155,7 @@ def _grid_source(grid: Grid, file: BinaryIO, options: FileOptions, file_digest: 
     if not any(heading.strip() for heading in grid.headings):
         raise next((cells for _, cells in grid.rows() if isinstance(cells, Invalid)), Invalid("The file is empty."))
     reader = RowReader(grid.headings, options, file_digest)
-    reader.check()
+    reader.check(grid.records)
     reader = RowReader(grid.headings, _fitted(reader, partial(grid_cells, grid, reader)), file_digest)
 
     return OpenFile(partial(read_grid, grid, reader), reader, reader.ignored, (grid, file))

@@ -9,6 +9,7 @@ from hitrate.domain.errors import Invalid
 from hitrate.doors.cli.options import Command, with_flags
 from hitrate.files.columns import read_pairs
 from hitrate.files.import_models import DateOrder, FileOptions
+from hitrate.files.renaming import read_labels
 from hitrate.files.scales import read_scale, read_words
 
 
@@ -33,6 +34,9 @@ def _file_options(
     ] = None,
     words: Annotated[
         list[str] | None, _flag("--words", "WORD=SCORE", "The scores that words stand for, such as high=0.9,low=0.3.")
+    ] = None,
+    labels: Annotated[
+        list[str] | None, _flag("--labels", "OLD=NEW", "Respell choices, answers and classes, such as H=home,A=away.")
     ] = None,
     positive: Annotated[
         str | None, _flag("--positive", "CLASS", "confidence is the chance of this class of two, not of the choice.")
@@ -79,6 +83,7 @@ def _file_options(
         outcomes_only=outcomes_only,
         scale=None if scale is None else read_scale(scale),
         words=read_words(words or ()),
+        labels=read_labels(labels or ()),
         array=array,
         positive=positive and positive.strip(),
         index_from=index_from,

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from hitrate.domain.errors import Invalid, OptionHint
+from hitrate.files.renaming import BETWEEN_PAIRS
 
 _SWITCHES = ("percent", "as-written")
 
@@ -16,7 +17,11 @@ def as_keyword(option: OptionHint) -> str:
     if option.name == "set":
         field, _, cell = "".join(shlex.split(option.value)).partition("=")
         return f"a column {field} that holds {cell} in every row"
-    value = "True" if option.name in _SWITCHES else repr(option.value) if option.value.isalpha() else option.value
+    text = "".join(shlex.split(option.value))
+    if option.name == "labels" and text:
+        return f"labels={ {old: new or None for old, new in _pairs(text)} }"
+    is_text = option.value and (option.name == "missing" or not text.isdecimal())
+    value = "True" if option.name in _SWITCHES else repr(text) if is_text else text
     return f"{option.name.replace('-', '_')}={value}"
 
 
@@ -33,5 +38,8 @@ def naming_keywords() -> Iterator[None]:
 
 
 def _columns(quoted_pairs: str) -> str:
-    places = (pair.partition("=") for pair in "".join(shlex.split(quoted_pairs)).split(","))
-    return ", ".join(f"{field}={column!r}" for field, _, column in places)
+    return ", ".join(f"{field}={column!r}" for field, column in _pairs("".join(shlex.split(quoted_pairs))))
+
+
+def _pairs(text: str) -> list[tuple[str, str]]:
+    return [pair.partition("=")[::2] for pair in BETWEEN_PAIRS.split(text)]

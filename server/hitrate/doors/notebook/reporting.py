@@ -16,6 +16,7 @@ from hitrate.doors.notebook.frame_report import FrameReport
 from hitrate.doors.notebook.keywords import as_keyword, naming_keywords
 from hitrate.files.columns import field_named
 from hitrate.files.import_models import BadRow, DateOrder, FileOptions
+from hitrate.files.renaming import label_spellings
 from hitrate.files.scales import read_scale, read_words
 
 _BAD_ROWS_SHOWN = 5
@@ -29,13 +30,14 @@ def report(
     confidence: str | int | None = None,
     correct: str | int | None = None,
     choice: str | int | None = None,
-    best: str | int | None = None,
+    best: str | int | Collection[str | int] | None = None,
     probabilities: str | Collection[str | int] | None = None,
     by: str | Sequence[str] | None = None,
     positive: str | int | bool | None = None,
     scale: float | Literal["log", "logit"] | None = None,
     percent: bool = False,
     words: Mapping[str, float] | None = None,
+    labels: Mapping[Any, Any] | None = None,
     index_from: Literal[0, 1] | None = None,
     missing: str | Sequence[str] = (),
     dates: DateOrder | None = None,
@@ -52,13 +54,14 @@ def report(
         confidence: The column with the probability claimed for the choice, or with `positive` for that class.
         correct: The column that says whether the choice was right.
         choice: The column with what was chosen.
-        best: The column with the right answer.
+        best: The column with the right answer, or a column of 1 and 0 for each class, named as for `probabilities`.
         probabilities: A column of lists, or a column for each class: their names, or a pattern such as "p_*".
         by: The columns whose values each get a table. Unless they are columns, "week" and "month" split by time.
         positive: The class, of two, whose chance `confidence` is.
         scale: The top of the scores' scale, such as 10, or "log" or "logit".
         percent: The scores run from 0 to 100.
         words: The score that each word stands for, such as {"high": 0.9, "low": 0.3}.
+        labels: New spellings of choices, answers and classes, such as {"POSITIVE": 1}. `None` stands for no answer.
         index_from: `best` is an option's number, counted from this.
         missing: Text, such as "NA", to read as an empty cell.
         dates: The order of day, month and year in text such as 01/02/26.
@@ -74,8 +77,7 @@ def report(
     with naming_keywords():
         if isinstance(frame, str):
             raise Invalid("report takes a data frame. Read the file first, as with pandas.read_csv.")
-        if _is_list_of_names(probabilities):
-            probabilities = ",".join(map(str, probabilities))
+        best, probabilities = (",".join(map(str, c)) if _is_list_of_names(c) else c for c in (best, probabilities))
         named = {"confidence": confidence, "correct": correct, "choice": choice, "best": best}
         columns = _column_names(named | {"probabilities": probabilities, **fields})
         query = _query(by, frame)
@@ -93,7 +95,8 @@ def report(
             percent=percent,
             scale=None if scale is None else read_scale(str(scale)),
             words=read_words(f"{word}={meaning}" for word, meaning in (words or {}).items()),
-            positive=None if positive is None else str(number_as_text(positive)),
+            labels=label_spellings((_label(old), _label(new)) for old, new in (labels or {}).items()),
+            positive=None if positive is None else _label(positive),
             index_from=index_from,
             missing=frozenset([missing] if isinstance(missing, str) else missing),
             dates=dates,
@@ -106,6 +109,10 @@ def report(
         if read.suggestion:
             raise Invalid("No column holds an outcome. Name one with correct= or best=.", *read.suggestion)
         return FrameReport(report_of(read, spec, score), query, read.bad_rows, read.unscored)
+
+
+def _label(value: object) -> str:
+    return "" if value is None else str(number_as_text(value))
 
 
 def _is_list_of_names(given: object) -> TypeGuard[Collection[object]]:
