@@ -67,3 +67,14 @@ def test_numbered_answers_beside_a_bare_list_are_told_of_their_flag(cli):
     Path("rows").write_text(",probabilities,best\n0,[0.9 0.1],0\n1,[0.4 0.6],0\n")
     assert "--index-from 0" in " ".join(cli("report", "rows").err.split())
     assert figures(cli("report", "rows", "--json", "--index-from", "0")) == RIGHT
+
+
+def test_a_report_on_a_file_is_split_by_one_of_its_columns(cli):
+    Path("rows").write_text("confidence,correct,fold\n0.9,1,a\n0.6,0,b\n0.7,1,b\n")
+    tables = json.loads(cli("report", "rows", "--json", "--by", "fold").out)["tables"]
+    assert [(table["split"], table["n"]) for table in tables] == [
+        ({"metadata.fold": "a"}, 1),
+        ({"metadata.fold": "b"}, 2),
+    ]
+    assert "'folds' is named, but it is not there" in " ".join(cli("report", "rows", "--by", "folds").err.split())
+    assert "metadata.KEY" in cli("report", "--by", "fold").err

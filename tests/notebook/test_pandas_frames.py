@@ -31,3 +31,13 @@ def test_a_frame_of_one_class_is_not_told_of_a_flag():
     with pytest.raises(Invalid, match=r'as in a column options that holds \["spam","ham"\] in every row'):
         hitrate.report(frame, positive="spam")
     assert hitrate.report(frame.assign(options='["spam","ham"]'), positive="spam").tables[0].hit_rate == 0.5
+
+
+def test_free_text_answers_are_compared_with_their_references():
+    frame = pd.DataFrame({"said": ["Paris.", "Rome", "Oslo"], "gold": ["paris", "Madrid", "Oslo"], "p": [0.9, 0.6, 7]})
+    keywords = {"answer": "said", "best": "gold", "confidence": "p", "edges": [0, 0.8, 1]}
+    with pytest.raises(Invalid, match="Row 3"):
+        hitrate.report(frame, **keywords)
+    result = hitrate.report(frame, skip_bad_rows=True, **keywords)
+    assert [(bin.n, bin.hits) for bin in result.tables[0].bins] == [(1, 0), (1, 1)]
+    assert [bad.line for bad in result.bad_rows] == [3]

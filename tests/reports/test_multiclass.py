@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from sklearn.calibration import calibration_curve
-from sklearn.metrics import brier_score_loss, log_loss
+from sklearn.metrics import brier_score_loss, log_loss, roc_auc_score
 
 from hitrate.domain.specs import DECILES
 from hitrate.domain.weights import weighted_rate
@@ -19,9 +19,9 @@ def sample(classes, n=200):
 
 
 def figures(probabilities, answers, labels=None, weights=None, positive=None, **options):
-    sums = ClassSums(DECILES, **options)
+    sums = ClassSums(DECILES, positive=positive, **options)
     sums.add(np.array(probabilities), np.array(answers), labels, weights)
-    return sums.result(positive)
+    return sums.result()
 
 
 @pytest.mark.parametrize("classes", [2, 3, 40])
@@ -38,6 +38,27 @@ def test_the_scores_equal_scikit_learns(classes, weighted, monkeypatch):
     assert [curve.label for curve in found.classes] == list(map(str, range(classes)))
     bare = figures(probabilities, answers, None, weights, curves=False)
     assert (bare.brier, bare.classes, bare.classwise_ece) == (found.brier, [], None)
+
+
+@pytest.mark.parametrize("weighted", [False, True])
+def test_the_auroc_of_two_classes_equals_scikit_learns_in_whichever_order_they_come(weighted):
+    probabilities, answers = sample(2)
+    probabilities = probabilities.round(1)
+    weights = np.resize([1, 20, 2.5], 200) if weighted else np.ones(200)
+    sums = ClassSums(DECILES)
+    sums.add(probabilities[:90], answers[:90], ["no", "yes"], weights[:90])
+    sums.add(probabilities[90:, ::-1], 1 - answers[90:], ["Yes", "No"], weights[90:])
+    assert sums.result().auroc == pytest.approx(roc_auc_score(answers, probabilities[:, 1], sample_weight=weights))
+    assert figures(*sample(3)).auroc is None
+
+
+def test_a_chance_that_is_too_high_is_warned_of_and_a_true_one_is_not():
+    probabilities, answers = sample(2, 3000)
+    assert figures(probabilities, answers, ["dry", "rain"]).warning is None
+    high = probabilities[:, 1] ** 0.6
+    assert figures(np.c_[1 - high, high], answers, ["dry", "rain"]).warning.startswith(
+        "The chance of rain is off by 0.09"
+    )
 
 
 def test_each_curve_equals_scikit_learns_and_their_errors_average():

@@ -59,7 +59,7 @@ def test_a_bad_row_is_named_and_shows_in_the_status_and_the_page(cli):
         (["--percent"], "need a FILE"),
         (["absent.csv"], "absent.csv"),
         (["scores.jsonl", "--spec", "absent"], "No bin spec 'absent'"),
-        (["scores.jsonl", "--by", "colour"], "by must be"),
+        (["scores.jsonl", "--by", "colour"], "'colour' is named, but it is not there"),
         (["scores.jsonl", "--html", "absent/out.html"], "Cannot write"),
         (["scores.jsonl", "--html", "./scores.jsonl"], "would overwrite"),
     ],

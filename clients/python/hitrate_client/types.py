@@ -697,6 +697,10 @@ class Multiclass(TypedDict):
     """`position` where the options are not one small set of labels, so that A, B and so on are the classes."""
     positive: str | None
     """Of two classes, the one whose curve is drawn."""
+    auroc: float | None
+    """Of two classes, how well the positive one's probability ranks its cases first, as in scikit-learn."""
+    warning: str | None
+    """Of two classes, a sentence where the positive one's probability is surely off, which a verdict may not show."""
     classes: list[ClassCurve]
     """Empty, and with no classwise_ece, where the report's tables would have too many curves between them."""
 

@@ -2425,6 +2425,16 @@ export interface components {
              */
             positive: string | null;
             /**
+             * Auroc
+             * @description Of two classes, how well the positive one's probability ranks its cases first, as in scikit-learn.
+             */
+            auroc: number | null;
+            /**
+             * Warning
+             * @description Of two classes, a sentence where the positive one's probability is surely off, which a verdict may not show.
+             */
+            warning: string | null;
+            /**
              * Classes
              * @description Empty, and with no classwise_ece, where the report's tables would have too many curves between them.
              * @default []

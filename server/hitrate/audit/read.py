@@ -38,11 +38,12 @@ def read_columns(
             return read_columns(file, options, query, spell)
     if isinstance(source, IOBase):
         with open_source(cast(BinaryIO, source), options) as opened:
-            return _read(opened, query, spell)
-    return _read(open_frame(source, options), query, spell)
+            return read_source(opened, query, spell)
+    return read_source(open_frame(source, options), query, spell)
 
 
-def _read(source: OpenFile, query: BinQuery, spell: Callable[[OptionHint], str]) -> DecisionColumns:
+def read_source(source: OpenFile, query: BinQuery, spell: Callable[[OptionHint], str] = as_flag) -> DecisionColumns:
+    """Do what `read_columns` does, for a source that is open."""
     reader, options = source.reader, source.reader.options
     blocks = blocks_of(source) if can_check(reader) else None
     relabel = fit_block_labels(source, blocks) if blocks else source.fit_labels()

@@ -107,14 +107,14 @@ class _TableBuilder:
         return confusion_of(np.array(pairs, np.int32).reshape(-1, 3), list(codes))
 
     def _multiclass(self, rows: Rows) -> Multiclass | None:
-        sums, kind = ClassSums(self._spec, curves=self._curves), self._arrays.kind
+        sums, kind = ClassSums(self._spec, curves=self._curves, positive=self._positive), self._arrays.kind
         for code, some in group_rows(rows, self._classes_of_kind[kind[rows]]):
             if labels := self._classes[code]:
                 step = NUMBERS_AT_ONCE // len(labels)
                 for part in (some[start : start + step] for start in range(0, len(some), step)):
                     places = self._ends[part, None] + np.arange(-len(labels), 0)
                     sums.add(self._arrays.probabilities[places], self._answers[kind[part]], labels)
-        return sums.result(self._positive)
+        return sums.result()
 
 
 def _sorted(pieces: Sequence[Floats]) -> Floats:

@@ -27,6 +27,16 @@ def _check_splits(by: str) -> str:
     return ",".join(splits)
 
 
+def splits_with_columns(by: str) -> tuple[str, dict[str, str]]:
+    """Take each name in `by` that is no split for a file's column. Returns the splits, and those columns by field."""
+    names = [name.strip() for name in by.split(",")]
+    plain = ("", "none", *_PLAIN_SPLITS)
+    fields = {
+        name: METADATA_PREFIX + name for name in names if name not in plain and not name.startswith(METADATA_PREFIX)
+    }
+    return ",".join(fields.get(name, name) for name in names), {field: name for name, field in fields.items()}
+
+
 class BinQuery(PeriodFilter):
     """Which decisions to count, and how to split them into tables."""
 

@@ -156,7 +156,7 @@ def check_columns(
     has = f"The columns are: {listed(headings)}."
     if absent:
         advice = suggestion(headings, places, options, records)
-        raise Invalid(OptionHint("map"), f" names the column {absent[0]!r}, which is not there. {has}", *advice)
+        raise Invalid(f"The column {absent[0]!r} is named, but it is not there. {has}", *advice)
     is_outcomes = any(field in fields for field in RESULT_FIELDS) and (
         options.ref or any(field in fields for field in _OUTCOME_KEYS)
     )

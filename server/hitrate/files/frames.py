@@ -1,5 +1,6 @@
 """Parquet files and data frames, whose cells have types. Importing this loads Polars."""
 
+import io
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import islice
@@ -46,6 +47,15 @@ class Frame:
         for cells in self._slices(columns, _FIRST_BLOCK_ROWS) if columns else ():
             for _, row in typed_cells(cells, len(self.headings)):
                 yield from reader.texts(fields, row)
+
+    def as_parquet(self) -> BinaryIO:
+        """Return the table as a Parquet file in memory."""
+        kinds = enumerate(self._schema.dtypes())
+        with _damage_named():
+            self._table.select(_plain(pl.nth(at), kind) for at, kind in kinds).collect().write_parquet(
+                file := io.BytesIO()
+            )
+        return file
 
     def _slices(self, columns: Collection[int], size: int) -> Iterator[pl.DataFrame]:
         """Yield the columns in slices that grow from `size`, since the checks of a file need only its first rows."""

@@ -6,7 +6,7 @@ from typing import BinaryIO
 from hitrate.files.cells import SCORE_FIELDS
 from hitrate.files.columns import match_columns
 from hitrate.files.import_models import FileOptions
-from hitrate.files.sources import open_source
+from hitrate.files.sources import OpenFile, open_source
 
 
 def unscored(options: FileOptions) -> FileOptions:
@@ -21,6 +21,14 @@ def unscored(options: FileOptions) -> FileOptions:
         positive=None,
         as_written=True,
     )
+
+
+def needs_ledger(source: OpenFile) -> bool:
+    """Tell whether any row is a free-text answer or a decision with no score, on which only a ledger can report."""
+    if source.reader.fields.isdisjoint(("answer", "job_id")):
+        return False
+    records = (row.record for row in source.read() if row.record)
+    return any(one.answer is not None or all(getattr(one, f) is None for f in SCORE_FIELDS) for one in records)
 
 
 def has_scores(file: BinaryIO, options: FileOptions) -> bool:

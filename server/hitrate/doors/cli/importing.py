@@ -1,14 +1,11 @@
 """`hitrate import`, and the temporary ledger of a dry run."""
 
 import os
-from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Annotated, BinaryIO
 
 import typer
-from pydantic import SecretStr
 
 from hitrate.domain.access import DEFAULT_PROJECT, Caller
 from hitrate.domain.errors import HitrateError
@@ -18,15 +15,13 @@ from hitrate.doors.cli.importing_options import with_file_options
 from hitrate.doors.cli.importing_output import ImportProgress, describe, describe_restore
 from hitrate.doors.cli.options import AsJson, note_new_project, opened_to_store, operator, with_query
 from hitrate.doors.cli.output import note, print_json, say
+from hitrate.doors.temporary_ledgers import temporary_ledger
 from hitrate.files.columns import listed
 from hitrate.files.import_models import FileOptions, ImportRules, ImportSummary, Overlap
 from hitrate.files.sources import open_file
 from hitrate.ledger.context import Ledger
 from hitrate.ledger.current import bring_up_to_date
-from hitrate.settings import Settings
-from hitrate.transfer.import_dry_run import NoJudges
 from hitrate.transfer.import_source import import_file, is_restore
-from hitrate.wiring import open_ledger
 
 app = typer.Typer()
 _TOKEN_NAME = "import"
@@ -81,14 +76,6 @@ def import_command(
         note("The rows were read as outcomes alone. If they are decisions, add --map confidence=COLUMN.")
     if summary.rejected:
         raise typer.Exit(1)
-
-
-@contextmanager
-def temporary_ledger() -> Iterator[Ledger]:
-    with TemporaryDirectory(prefix="hitrate-") as folder:
-        settings = Settings(database_url=SecretStr(f"sqlite:///{Path(folder, 'scratch.db')}"))
-        with open_ledger(settings, judges=NoJudges(settings.judges)) as ledger:
-            yield ledger
 
 
 def _import_file(

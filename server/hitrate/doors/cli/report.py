@@ -1,30 +1,33 @@
 """`hitrate report`."""
 
+from collections.abc import Sequence
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, BinaryIO, Literal
 
 import typer
 
 from hitrate.domain.access import DEFAULT_PROJECT
-from hitrate.domain.bins import BinQuery
+from hitrate.domain.bins import BinQuery, splits_with_columns
 from hitrate.domain.errors import Invalid, UnknownSpec
+from hitrate.domain.fields import parse
 from hitrate.domain.phrases import counted
 from hitrate.domain.rows import Scale
 from hitrate.domain.specs import DECILES, Spec, Specs
 from hitrate.doors.cli.exporting import restore_file
-from hitrate.doors.cli.importing import temporary_ledger
 from hitrate.doors.cli.importing_options import with_file_options
 from hitrate.doors.cli.importing_output import ImportProgress
 from hitrate.doors.cli.options import AsJson, AskedProject, EachFlagOnce, ask, ask_with_place, operator, with_query
 from hitrate.doors.cli.output import note, print_json, say
 from hitrate.doors.cli.remote import Route
-from hitrate.doors.cli.report_answers import needs_ledger, report_on_answers
 from hitrate.doors.cli.report_files import ReportFiles, with_report_files
 from hitrate.doors.cli.report_output import print_report
+from hitrate.doors.temporary_ledgers import report_through_ledger, temporary_ledger
 from hitrate.files.columns import listed
 from hitrate.files.import_models import FileOptions, ImportRules, ImportSummary
-from hitrate.files.sources import open_file
+from hitrate.files.sources import open_file, open_source
+from hitrate.files.unscored import needs_ledger
 from hitrate.reports.calibration import report
 from hitrate.reports.models.calibration import Report
 from hitrate.reports.specs import list_specs
@@ -34,10 +37,15 @@ app = typer.Typer()
 _SCORE_NEEDS_ROWS = "--score needs a FILE of rows. A ledger bins each decision by the score that it was stored with."
 
 
+class _AskedQuery(BinQuery):
+    by: str = BinQuery().by
+    """What gets a table: category, judge, version, choice, week, month, step, metadata.KEY, FILE's columns or none."""
+
+
 @app.command("report", cls=EachFlagOnce)
 @with_report_files
 @with_file_options
-@with_query(BinQuery)
+@with_query(_AskedQuery)
 def report_command(
     path: Annotated[
         Path | None,
@@ -56,7 +64,8 @@ def report_command(
     as_json: AsJson = False,
 ) -> None:
     """Say whether the scores mean anything, in the ledger or in a file. Exits 1 if a row of the file is rejected."""
-    rejected = 0
+    rejected, (by, columns) = 0, (query.by, {}) if path is None else splits_with_columns(query.by)
+    query = parse(BinQuery, query.model_dump(exclude_none=True) | {"by": by})
     if path is None:
         if score is not None:
             raise Invalid(_SCORE_NEEDS_ROWS)
@@ -66,6 +75,7 @@ def report_command(
         source = f"project {project}" if project else "the ledger"
     else:
         files.check_apart_from(path)
+        file_options = replace(file_options, columns=columns | dict(file_options.columns))
         result, rejected = _report_on_file(path, file_options, project, query, score)
         source = place = "standard input" if str(path) == "-" else path.name
 
@@ -85,7 +95,7 @@ def _report_on_file(
     path: Path, options: FileOptions, project: str | None, query: BinQuery, score: Scale | None
 ) -> tuple[Report, int]:
     # Imported here so that the ledger's report loads no Polars.
-    from hitrate.audit.read import read_columns
+    from hitrate.audit.read import read_source
     from hitrate.audit.report import report_of
 
     with open_file(path) as file:
@@ -94,18 +104,26 @@ def _report_on_file(
                 raise Invalid(_SCORE_NEEDS_ROWS)
             return _report_on_export(file, project, query), 0
         spec = DECILES if query.spec == DECILES.name else _declared(query.spec, project)
-        if needs_ledger(file, options):
+        with open_source(file, options) as source:
+            columns = None if needs_ledger(source) else read_source(source, query)
+        if columns is None:
             if score is not None:
                 raise Invalid("--score cannot be used with free-text answers or decisions that have no score.")
-            return report_on_answers(file, options, query, spec)
-        columns = read_columns(file, options, query)
+            with closing(ImportProgress()) as progress:
+                result, summary = report_through_ledger(file, options, query, spec, progress)
+            _note_what_is_left_out(summary.ignored_columns, summary.unscored)
+            return result, summary.rejected
     with closing(ImportProgress()) as progress:
         progress(ImportSummary(dry_run=True), columns.bad_rows)
-    if columns.ignored_columns:
-        note(f"Ignored columns: {listed(columns.ignored_columns)}.{Invalid(*columns.suggestion)}")
-    if columns.unscored:
-        note(f"Skipped {counted(columns.unscored, 'row')} whose score is missing.")
+    _note_what_is_left_out(columns.ignored_columns, columns.unscored, Invalid(*columns.suggestion).message)
     return report_of(columns, spec, score), len(columns.bad_rows)
+
+
+def _note_what_is_left_out(ignored_columns: Sequence[str], unscored: int, suggestion: str = "") -> None:
+    if ignored_columns:
+        note(f"Ignored columns: {listed(ignored_columns)}.{suggestion}")
+    if unscored:
+        note(f"Skipped {counted(unscored, 'row')} whose score is missing.")
 
 
 def _report_on_export(file: BinaryIO, project: str | None, query: BinQuery) -> Report:

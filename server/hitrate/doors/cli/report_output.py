@@ -41,6 +41,8 @@ def _print_verdict(table: ReportTable) -> None:
     _wrap(table.verdict.text)
     for warning in table.shape.warnings if table.shape else ():
         _wrap(f"! {warning.text}")
+    if table.multiclass and table.multiclass.warning:
+        _wrap(f"! {table.multiclass.warning}")
 
 
 def _print_comparison(report: Report) -> None:
@@ -125,6 +127,8 @@ def _print_multiclass(multiclass: Multiclass) -> None:
     }
     for name, value in lines.items():
         say(f"  {name:<16}{figure(value):>7}")
+    if multiclass.auroc is not None:
+        say(f"  {'AUROC':<16}{figure(multiclass.auroc):>7}  (of the chance of {multiclass.positive})")
     if not multiclass.classes:
         return
     if multiclass.positive is None:

@@ -98,7 +98,7 @@ class FrameReport:
 
     def __repr__(self) -> str:
         named = zip(table_names(self.tables), self.tables, strict=True)
-        verdicts = [one_line(f"{name}: {table.verdict.text}") for name, table in named]
+        verdicts = [one_line(f"{name}: {table.verdict.text} {_warning(table)}").rstrip() for name, table in named]
         return "\n".join([*self._notices(), *(verdicts or ["No decisions."])])
 
     def _repr_html_(self) -> str:
@@ -107,3 +107,7 @@ class FrameReport:
     def _notices(self) -> list[str]:
         left_out = {"could not be read": len(self.bad_rows), "had no score": self.unscored}
         return [f"The report leaves out {counted(n, 'row')} that {why}." for why, n in left_out.items() if n]
+
+
+def _warning(table: ReportTable) -> str:
+    return (table.multiclass and table.multiclass.warning) or ""

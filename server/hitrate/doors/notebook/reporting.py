@@ -4,9 +4,9 @@ from collections.abc import Collection, Mapping, Sequence
 from numbers import Integral
 from typing import Any, Literal, TypeGuard
 
-from hitrate.audit.read import read_columns
+from hitrate.audit.read import read_source
 from hitrate.audit.report import report_of
-from hitrate.domain.bins import METADATA_PREFIX, BinQuery
+from hitrate.domain.bins import METADATA_PREFIX, BinQuery, splits_with_columns
 from hitrate.domain.errors import Invalid
 from hitrate.domain.fields import parse
 from hitrate.domain.phrases import counted
@@ -15,12 +15,14 @@ from hitrate.domain.specs import DECILES, Spec, SpecRequest
 from hitrate.doors.notebook.frame_report import FrameReport
 from hitrate.doors.notebook.keywords import as_keyword, naming_keywords
 from hitrate.files.columns import field_named
+from hitrate.files.frames import frame_of
 from hitrate.files.import_models import BadRow, DateOrder, FileOptions
 from hitrate.files.renaming import label_spellings
 from hitrate.files.scales import read_scale, read_words
+from hitrate.files.sources import open_frame
+from hitrate.files.unscored import needs_ledger
 
 _BAD_ROWS_SHOWN = 5
-_FIELD_SPLITS = ("category", "judge", "version", "choice", "step")
 _PERIODS = ("week", "month")
 
 
@@ -47,7 +49,7 @@ def report(
     skip_bad_rows: bool = False,
     **fields: str,
 ) -> FrameReport:
-    """Say whether the scores in a pandas, Polars or Arrow frame mean anything. Nothing is stored or sent.
+    """Say whether the scores in a pandas, Polars or Arrow frame mean anything. Nothing is kept or sent.
 
     Args:
         frame: A row for each decision. A column that has a field's name needs no keyword.
@@ -103,12 +105,31 @@ def report(
             as_written=as_written,
         )
         spec = _spec(edges)
-        read = read_columns(frame, options, query, as_keyword)
+        source = open_frame(frame, options)
+        if needs_ledger(source):
+            if score is not None:
+                raise Invalid("score= cannot be used with free-text answers or decisions that have no score.")
+            return _report_on_answers(frame, options, query, spec, skip_bad_rows)
+        read = read_source(source, query, as_keyword)
         if read.bad_rows and not skip_bad_rows:
             raise _bad_rows_error(read.bad_rows)
         if read.suggestion:
             raise Invalid("No column holds an outcome. Name one with correct= or best=.", *read.suggestion)
         return FrameReport(report_of(read, spec, score), query, read.bad_rows, read.unscored)
+
+
+def _report_on_answers(
+    frame: Any, options: FileOptions, query: BinQuery, spec: Spec, skip_bad_rows: bool
+) -> FrameReport:
+    # Imported here so that a report on scores loads no database.
+    from hitrate.doors.temporary_ledgers import report_through_ledger
+
+    bad_rows: list[BadRow] = []
+    file = frame_of(frame).as_parquet()
+    result, summary = report_through_ledger(file, options, query, spec, lambda _, bad: bad_rows.extend(bad))
+    if bad_rows and not skip_bad_rows:
+        raise _bad_rows_error(bad_rows)
+    return FrameReport(result, query, bad_rows, summary.unscored)
 
 
 def _label(value: object) -> str:
@@ -133,11 +154,9 @@ def _query(by: str | Sequence[str] | None, frame: Any) -> BinQuery:
     if by is None:
         return BinQuery()
     headings = list(getattr(frame, "column_names", getattr(frame, "columns", ())))
-    splits = []
-    for name in [by] if isinstance(by, str) else map(str, by):
-        is_split = name in _FIELD_SPLITS or (name in _PERIODS and name not in headings)
-        splits.append(name if is_split or name.startswith(METADATA_PREFIX) else METADATA_PREFIX + name)
-    return parse(BinQuery, {"by": ",".join(splits) or "none"})
+    names = [by] if isinstance(by, str) else map(str, by)
+    splits = [METADATA_PREFIX + name if name in _PERIODS and name in headings else name for name in names]
+    return parse(BinQuery, {"by": splits_with_columns(",".join(splits) or "none")[0]})
 
 
 def _spec(edges: Sequence[float] | None) -> Spec:

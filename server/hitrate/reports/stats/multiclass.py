@@ -1,5 +1,6 @@
 """Brier score, log loss and calibration curves over all classes, from sums whose size does not grow with the rows."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 
 import numpy as np
@@ -8,7 +9,11 @@ from numpy.typing import NDArray
 from hitrate.domain.intervals import wilson_interval
 from hitrate.domain.question import LETTERS, comparable
 from hitrate.domain.specs import Spec
+from hitrate.domain.weights import Rate
 from hitrate.reports.models.multiclass import ClassBin, ClassCurve, Multiclass
+from hitrate.reports.stats.calibration_error import Claims, ece_bounds
+from hitrate.reports.stats.ranking import rank_scores
+from hitrate.reports.stats.verdict import NOTABLE_GAP
 
 Floats = NDArray[np.float64]
 
@@ -32,7 +37,11 @@ class ClassSums:
     A class's ECE is Σ over bins of n_bin / n · |frequency − mean probability|.
     """
 
-    def __init__(self, spec: Spec, *, curves: bool = True) -> None:
+    def __init__(self, spec: Spec, *, curves: bool = True, positive: str | None = None) -> None:
+        """Of two classes, the positive one is `positive`, or else the later in alphabetical order, such as 1 or yes."""
+        self._positive = positive and comparable(positive)
+        self._chances: dict[tuple[str, bool, float], list[Floats]] = defaultdict(list)
+        """Of two classes, the positive one's probabilities: by that class, whether it was the answer, and weight."""
         self._spec, self._curves = spec, curves
         self._n = self._unknown = self._most_options = 0
         self._weight = self._squared_error = self._log_loss = 0.0
@@ -79,17 +88,22 @@ class ClassSums:
         self._weight += float(weights.sum())
         self._squared_error += float((squared_errors * weights).sum())
         self._log_loss -= float((np.log(given) * weights).sum())
+        if self._curves and self._most_options == 2:
+            names = keys or list(LETTERS[:2])
+            name = self._positive if self._positive in names else max(names, key=_class_order)
+            column = names.index(name)
+            for weight in np.unique(weights).tolist():
+                for came in (True, False):
+                    rows = (weights == weight) & (right[:, column] == came)
+                    self._chances[name, came, weight].append(probabilities[rows, column])
         if self._curves:
             sums = self._bin_sums(probabilities, right, weights)
             for classes, names in ((self._by_position, LETTERS), (self._by_label, keys)):
                 for name, of_class in zip(names, sums, strict=False):
                     classes[name] = classes.get(name, 0) + of_class
 
-    def result(self, positive: str | None = None) -> Multiclass | None:
-        """Return the figures, or `None` if nothing was added.
-
-        Of two classes, the positive one is `positive`, or else the later in alphabetical order, such as 1 or yes.
-        """
+    def result(self) -> Multiclass | None:
+        """Return the figures, or `None` if nothing was added."""
         if not self._n:
             return None
         if self._unknown:
@@ -99,7 +113,8 @@ class ClassSums:
         if self.wants_labels:
             classes = {self._spellings[key]: self._by_label[key] for key in sorted(self._by_label, key=_class_order)}
         curves = [self._curve(label, sums) for label, sums in classes.items()]
-        named = [label for label in classes if positive is not None and comparable(label) == comparable(positive)]
+        named = [curve for curve in curves if comparable(curve.label) == self._positive]
+        positive = (named or curves)[-1] if len(curves) == 2 else None
         return Multiclass(
             n=self._n,
             unknown=0,
@@ -107,9 +122,21 @@ class ClassSums:
             log_loss=self._log_loss / self._weight,
             classwise_ece=_ece(np.hstack(list(classes.values()))) if classes else None,
             classes_by="label" if self.wants_labels else "position",
-            positive=(named or list(classes))[-1] if len(classes) == 2 else None,
+            positive=positive and positive.label,
+            auroc=self._auroc() if positive else None,
+            warning=_warning(positive, classes[positive.label]) if positive and self.wants_labels else None,
             classes=curves,
         )
+
+    def _auroc(self) -> float | None:
+        """Return the AUROC of the positive class's probability, if that was one class in every decision."""
+        if len({name for name, _, _ in self._chances}) != 1:
+            return None
+        sides: dict[bool, dict[float, Floats]] = {True: {}, False: {}}
+        for (_, came, weight), pieces in self._chances.items():
+            sides[came][weight] = np.sort(np.concatenate(pieces))
+        ranking = rank_scores(sides[True], sides[False])
+        return None if ranking is None else ranking.auroc
 
     def _label_keys(self, labels: Sequence[str | None] | None) -> list[str]:
         """Return the class of each label, or nothing if labels cannot name this table's classes."""
@@ -157,6 +184,25 @@ class ClassSums:
                 rates = {"mean_probability": claimed / weight, "frequency": frequency, "ci_low": low, "ci_high": high}
                 bins.append(ClassBin.model_validate({"lo": lo, "hi": hi, "n": n, **rates}))
         return ClassCurve(label=label, n=int(sums[0].sum()), answers=int(sums[1].sum()), ece=_ece(sums), bins=bins)
+
+
+def _warning(curve: ClassCurve, sums: Floats) -> str | None:
+    """Say that a class's probability is off, if its ECE passes the test by which a verdict is uneven.
+
+    Too high a chance makes one class's choices overconfident and the other's underconfident, which cancel in a verdict.
+    """
+    _, _, weight, squares, claimed, seen, _ = sums[:, sums[0] > 0].tolist()
+    bins = []
+    for bin, total, size in zip(curve.bins, weight, np.square(weight) / squares, strict=True):
+        rate, claim = bin.frequency, bin.mean_probability
+        brier = rate * (1 - rate) + (claim - rate) ** 2
+        bins.append(Claims(float(size), rate, claim, brier, total, Rate(rate, bin.ci_low, bin.ci_high)))
+    if ece_bounds(bins)[0] < NOTABLE_GAP:
+        return None
+    return (
+        f"The chance of {curve.label} is off by {curve.ece:.2f} on average: "
+        f"it claims {sum(claimed) / sum(weight):.2f}, and happens {sum(seen) / sum(weight):.2f} of the time."
+    )
 
 
 def _ece(sums: Floats) -> float:
