@@ -77,3 +77,21 @@ def test_a_figure_without_matplotlib_names_the_extra_and_a_table_needs_none(cli,
     monkeypatch.setitem(sys.modules, "matplotlib", None)
     assert "hitrate[figures]" in cli("report", write(), "--figure", "out.svg").err
     assert cli("report", "scores.jsonl", "--table", "out.md").status == 0
+
+
+@pytest.mark.parametrize(
+    ("values", "names"),
+    [(["base", "tuned"], ["base", "tuned"]), (["1", "2"], ["run 1", "run 2"])],
+    ids=["words", "digits"],
+)
+def test_a_legend_names_a_group_by_its_column_only_where_its_value_says_little(cli, values, names):
+    Path("rows").write_text("run,confidence,best\n" + "".join(f"{value},0.75,1\n{value},0.75,0\n" for value in values))
+    cli("report", "rows", "--positive", "1", "--by", "run", "--figure", "out.svg")
+    assert {f"{name} (ECE\xa00.250)" for name in names} <= set(texts_in("out.svg"))
+
+
+def test_latex_has_commands_for_greek_and_keeps_its_headings_narrow(cli):
+    cli("report", write(judges=("λ≥1--Ω", "b")), "--table", "out.tex")
+    table = Path("out.tex").read_text("ascii")
+    assert r"$\lambda$$\geq$1-{}-$\Omega$ & 2" in table
+    assert r"\shortstack[r]{Multiclass\\log loss}" in table

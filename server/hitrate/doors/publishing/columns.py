@@ -12,7 +12,12 @@ Columns = dict[str, list[Cell]]
 
 _RATES = ("n", "hits", "hit_rate", "ci_low", "ci_high", "mean_confidence")
 _FIGURES = ("gap", "ece", "ece_ci_low", "ece_ci_high", "brier", "log_loss", "auroc", "auroc_ci_low", "auroc_ci_high")
-_MULTICLASS = {"multiclass_brier": "brier", "multiclass_log_loss": "log_loss", "classwise_ece": "classwise_ece"}
+_MULTICLASS = {
+    "multiclass_brier": "brier",
+    "multiclass_log_loss": "log_loss",
+    "classwise_ece": "classwise_ece",
+    "class_auroc": "auroc",
+}
 _CLASS_BIN = ("lo", "hi", "n", "mean_probability", "frequency", "ci_low", "ci_high")
 _HEADINGS: dict[Rows, tuple[str, ...]] = {
     "tables": (*_RATES, *_FIGURES, *_MULTICLASS, "verdict"),

@@ -52,7 +52,7 @@ def curves_of(tables: Sequence[ReportTable], chart: Chart | None) -> list[Curve]
         return [_risk(table, name) for table, name in named]
     if chart == "reliability" or (chart is None and not all(_has_two_labels(table) for table, _ in named)):
         return [_reliability(table, name) for table, name in named]
-    curves = []
+    drawn = []
     for table, name in named:
         if table.multiclass is None:
             raise Invalid(
@@ -64,9 +64,11 @@ def curves_of(tables: Sequence[ReportTable], chart: Chart | None) -> list[Curve]
             raise Invalid(
                 "The tables have too many classes between them for curves. Split less with ", OptionHint("by"), "."
             )
-        prefix = f"{name}: " if len(named) > 1 else ""
-        curves += [_of_class(curve, prefix) for curve in table.multiclass.drawn_classes()]
-    return curves
+        drawn += [(name, curve) for curve in table.multiclass.drawn_classes()]
+    if len(named) == 1:
+        return [_of_class(curve, f"Class {curve.label}") for _, curve in drawn]
+    one_class = len({curve.label for _, curve in drawn}) == 1
+    return [_of_class(curve, name if one_class else f"{name}, class {curve.label}") for name, curve in drawn]
 
 
 def _has_two_labels(table: ReportTable) -> bool:
@@ -92,9 +94,9 @@ def _reliability(table: ReportTable, name: str) -> Curve:
     return Curve(name, AxisNames(x_name, "Hit rate", claimed), sorted(points, key=lambda point: point.x), table.ece)
 
 
-def _of_class(curve: ClassCurve, prefix: str) -> Curve:
+def _of_class(curve: ClassCurve, name: str) -> Curve:
     points = [Point(b.mean_probability, b.frequency, b.ci_low, b.ci_high, b.n, (b.lo, b.hi)) for b in curve.bins]
-    return Curve(f"{prefix}{curve.label}" if prefix else f"Class {curve.label}", _CLASS_AXES, points, curve.ece)
+    return Curve(name, _CLASS_AXES, points, curve.ece)
 
 
 def _risk(table: ReportTable, name: str) -> Curve:

@@ -23,7 +23,7 @@ FIGURE_FORMATS: dict[str, dict[str, None]] = {".svg": {"Date": None}, ".pdf": {"
 MOST_CURVES = 60
 _MOST_OVERLAID = 4
 _PANELS_ACROSS = 4
-_COLUMN_INCHES, _PANEL_INCHES = 3.3, 1.75
+_COLUMN_INCHES, _PANEL_INCHES, _LINE_INCHES = 3.3, 1.75, 0.13
 _NAME_CHARACTERS = 60
 # Okabe and Ito's colours, which colour-blind readers can tell apart. The markers serve in black and white.
 _COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
@@ -87,11 +87,12 @@ def _curves(report: Report, chart: Chart | None) -> list[Curve]:
 def _draw_panels(figure: "Figure", curves: Sequence[Curve], exploratory: bool) -> None:
     down = math.ceil(len(curves) / _PANELS_ACROSS)
     across = math.ceil(len(curves) / down)
-    figure.set_size_inches(across * _PANEL_INCHES, down * (_PANEL_INCHES + 0.15) + 0.2)
-    for index, curve in enumerate(curves):
+    titles = [textwrap.wrap(_name(c), 22) + ([] if c.ece is None else [f"ECE {c.ece:.3f}"]) for c in curves]
+    title_lines = sum(max(map(len, titles[start : start + across])) for start in range(0, len(titles), across))
+    figure.set_size_inches(across * _PANEL_INCHES, down * (_PANEL_INCHES - 0.1) + title_lines * _LINE_INCHES + 0.2)
+    for index, (curve, title) in enumerate(zip(curves, titles, strict=True)):
         ax = figure.add_subplot(down, across, index + 1)
         _draw(ax, [curve], exploratory)
-        title = textwrap.wrap(_name(curve), 22) + ([] if curve.ece is None else [f"ECE {curve.ece:.3f}"])
         ax.set_title("\n".join(title), **_AS_TEXT)
         if index + across >= len(curves) or curve.axes != curves[index + across].axes:
             ax.set_xlabel(textwrap.fill(curve.axes.x, 22))

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from hitrate.domain.bins import METADATA_PREFIX
 from hitrate.doors.publishing.columns import Cell, Columns, Rows, report_columns
+from hitrate.doors.publishing.latex import latex_text
 from hitrate.doors.publishing.text import one_line
 from hitrate.files.safe_csv import csv_text
 from hitrate.reports.models.calibration import Report
@@ -18,28 +19,15 @@ _HEADINGS = {
     "mean_confidence": "Claimed",
     "ece": "ECE",
     "auroc": "AUROC",
+    "class_auroc": "Class AUROC",
     "classwise_ece": "Classwise ECE",
 }
 # What a reader can work out from the rest, or a page has no room for.
 _ONLY_IN_CSV = ("hits", "gap", "ci_high", "ece_ci_low", "ece_ci_high", "auroc_ci_low", "auroc_ci_high", "verdict")
 _SHOWN_IF_THEY_DIFFER = ("category", "scale", "signal")
+_SPARE_CHARACTERS = 4
 _EXPLORATORY = "Exploratory: the bins were cut after the outcomes were known."
 _MARKDOWN_SIGNS = re.compile(r"[\\`*_\[\]<>|~&$@]|:(?=\S)|(?<=www)\.")
-_LATEX_SIGNS = str.maketrans(
-    {sign: f"\\{sign}" for sign in "&%$#_{}"}
-    # After the \\ that ends a row, a [ or a * would be read as its argument.
-    | {sign: f"{{{sign}}}" for sign in "[]*"}
-    | {
-        "\\": r"\textbackslash{}",
-        "~": r"\textasciitilde{}",
-        "^": r"\textasciicircum{}",
-        "<": r"\textless{}",
-        ">": r"\textgreater{}",
-        "|": r"\textbar{}",
-        "`": r"\textasciigrave{}",
-        "–": "--",
-    }
-)
 
 
 class _Printed(NamedTuple):
@@ -65,11 +53,20 @@ def as_markdown(report: Report, rows: Rows = "tables") -> str:
 def as_latex(report: Report, rows: Rows = "tables") -> str:
     """Write the main columns as a `tabular`, with the rules of the booktabs package."""
     columns = _printed(report_columns(report, rows))
-    heading, *body = (rf"{line} \\" for line in _lines(columns, lambda text: text.translate(_LATEX_SIGNS), " & "))
+    _, *body = (rf"{line} \\" for line in _lines(columns, latex_text, " & "))
+    heading = " & ".join(map(_latex_heading, columns)) + r" \\"
     alignment = "".join("l" if column.is_text else "r" for column in columns)
     notice = [rf"\multicolumn{{{len(columns)}}}{{l}}{{{_EXPLORATORY}}} \\"] * report.exploratory
     lines = [r"\toprule", heading, r"\midrule", *body, r"\bottomrule", *notice]
     return "\n".join([rf"\begin{{tabular}}{{{alignment}}}", *lines, r"\end{tabular}", ""])
+
+
+def _latex_heading(column: _Printed) -> str:
+    """Set a figure's heading on two lines if it is much wider than its numbers, so that the table fits a page."""
+    first, _, rest = latex_text(one_line(column.heading)).partition(" ")
+    if column.is_text or not rest or len(column.heading) <= max(map(len, column.cells), default=0) + _SPARE_CHARACTERS:
+        return f"{first} {rest}".rstrip()
+    return rf"\shortstack[r]{{{first}\\{rest}}}"
 
 
 TABLE_FORMATS = {".md": as_markdown, ".tex": as_latex, ".csv": as_csv}
@@ -90,6 +87,9 @@ def _printed(columns: Columns) -> list[_Printed]:
     if None not in columns.get("multiclass_brier", [None]):
         # Papers mean the scores over all classes, and a page is too narrow for both kinds.
         left_out |= {"brier", "log_loss"}
+    if None not in columns.get("class_auroc", [None]):
+        # Of two classes, papers mean the AUROC and the ECE of the positive one's probability.
+        left_out |= {"auroc", "ece"}
     printed = []
     for name, cells in columns.items():
         empty = all(cell is None for cell in cells) and name != "n"

@@ -1,14 +1,16 @@
 """The calibration report. docs/reference/statistics.md defines each figure."""
 
+import re
 from collections.abc import Sequence
 from typing import Literal
 
-from hitrate.domain.bins import Table
+from hitrate.domain.bins import METADATA_PREFIX, Table
 from hitrate.domain.fields import Reply
 from hitrate.grades.models import GraderRecord
 from hitrate.reports.models.multiclass import Multiclass
 from hitrate.reports.models.stances import StanceRates
 
+_SAYS_LITTLE = re.compile(r"[\W\d]*.?|true|false|yes|no", re.IGNORECASE)
 THIN_BELOW = 30
 """A rate from fewer outcomes is drawn as thin evidence."""
 MOST_LABELS = 2_000
@@ -66,11 +68,18 @@ def names_within_category(tables: Sequence[Table]) -> list[str]:
     measures_differ = len({(table.scale, table.signal) for table in tables}) > 1
     names = []
     for table in tables:
-        splits = (f"{name} {'(none)' if value is None else value}" for name, value in table.split.items())
+        splits = (_split_name(name, value, len(table.split) == 1) for name, value in table.split.items())
         version = table.version and f"version {table.version}"
         parts = [table.judge, version, *splits, *((table.scale, table.signal) if measures_differ else ())]
         names.append(" · ".join(part for part in parts if part) or "All decisions")
     return names
+
+
+def _split_name(split: str, value: str | None, is_alone: bool) -> str:
+    """Name a table by one split. A metadata key is left out where its value, such as a model's name, says enough."""
+    if is_alone and value and split.startswith(METADATA_PREFIX) and not _SAYS_LITTLE.fullmatch(value):
+        return value
+    return f"{split.removeprefix(METADATA_PREFIX)} {'(none)' if value is None else value}"
 
 
 class CoveragePoint(Reply):
