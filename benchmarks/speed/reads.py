@@ -21,9 +21,12 @@ _HALFWAY = (datetime.now(UTC) - timedelta(DAYS / 2)).date()
 _JUDGE = "/judge?category=topic-1&judge=model-1"
 _PATHS = (
     f"/v1/bins?since={_HALFWAY}",
+    "/v1/bins?by=month",
+    "/v1/bins?by=metadata.region",
     "/v1/report",
     f"/v1/report?since={_HALFWAY}",
     "/v1/report?by=month",
+    "/v1/report?by=week",
     "/v1/report?by=metadata.region",
     "/v1/decisions",
     "/v1/decisions?category=unknown",

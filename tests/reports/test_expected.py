@@ -4,9 +4,9 @@ import pytest
 
 from hitrate.domain.bins import BinQuery
 from hitrate.domain.specs import SpecRequest
-from hitrate.reports import expected
 from hitrate.reports.bins import bin_table
 from hitrate.reports.calibration import report
+from hitrate.reports.queries import counts
 from hitrate.reports.specs import declare_spec
 from tests.support.traffic import Traffic, every
 
@@ -35,7 +35,7 @@ def test_a_harder_week_shows_before_its_outcomes_even_within_one_bin(traffic, cl
 
 
 def test_the_plain_table_reads_no_rows_and_leaves_out_a_series_with_no_calibrator(traffic, monkeypatch):
-    monkeypatch.delattr(expected, "read_waiting_scores")
+    monkeypatch.delattr(counts, "read_groups")
     traffic.record(30, confidence=0.55)
     traffic.record(5, judge="new")
     assert figures(traffic) == [(None, 0), (0.5, 30)]

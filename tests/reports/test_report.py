@@ -11,8 +11,8 @@ from hitrate.ledger.current import bring_up_to_date
 from hitrate.reports import calibration_rows
 from hitrate.reports.models.overview import OverviewQuery
 from hitrate.reports.overview import overview
+from hitrate.reports.queries import counts, packed_groups
 from hitrate.reports.queries import scores as scan
-from hitrate.store import recount
 from tests.reports.test_bins import fill
 from tests.support.doors import http_client
 
@@ -58,7 +58,7 @@ def test_automating_the_top_bands_raises_the_hit_rate(http):
 
 
 def test_a_report_holds_the_bin_tables_and_reads_every_row_to_the_last_bit(http, api, ledger, monkeypatch):
-    monkeypatch.setattr(scan, "FIRST_STEP", 7)
+    monkeypatch.setattr(packed_groups, "FIRST_STEP", 7)
     draw = random.Random(1)
     scores = [5e-324, 1e-300, 2**-10, 0.7999999999999998, 0.8, 1.0, *(draw.random() ** 6 for _ in range(80))]
     fill(http, [(score, draw.random() < 0.5) for score in scores])
@@ -111,7 +111,7 @@ def test_a_miss_has_an_answer_only_where_it_can_be_told(http):
 
 
 def test_free_text_has_no_matrix_and_loses_no_score(http, monkeypatch):
-    monkeypatch.setattr(scan, "FIRST_STEP", 12)
+    monkeypatch.setattr(packed_groups, "FIRST_STEP", 12)
     monkeypatch.setattr(scan, "MOST_LABELS", 4)
     rows = [[{"category": "free", "choice": f"text {i}"}, {"category": "labels", "choice": "yes"}] for i in range(15)]
     fill(http, [(0.9, True, fields) for pair in rows for fields in pair])
@@ -174,7 +174,7 @@ def test_a_report_keeps_to_its_scope_and_project(http, url, new_token):
         assert tables(other) == []
 
 
-@pytest.mark.parametrize("limit", [(limits, "TABLES"), (recount, "_MOST_SPLIT_GROUPS")])
+@pytest.mark.parametrize("limit", [(limits, "TABLES"), (counts, "MOST_SPLIT_TALLIES")])
 def test_a_split_into_too_many_tables_is_refused(http, monkeypatch, limit):
     monkeypatch.setattr(*limit, 3)
     fill(http, [(0.9, True, {"step": step}) for step in range(4)])

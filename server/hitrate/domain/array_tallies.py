@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from hitrate.domain.rows import Outcome
 from hitrate.domain.specs import Spec
-from hitrate.domain.tallies import HALF_BITS, Tally
+from hitrate.domain.tallies import HALF_BITS, UNIT, Tally
 
 _PLACES = {name: place for place, name in enumerate(Tally._fields)}
 
@@ -23,9 +23,27 @@ def tally_array(
 
     `confidences` is in the order of `scores`, or `None` if the decisions have none.
     """
-    bins = np.searchsorted(spec.edges[1:-1], scores, "right" if spec.closed == "left" else "left")
-    sums = np.zeros((len(_PLACES), len(spec.edges) - 1), np.int64)
-    counts = np.bincount(bins, minlength=sums.shape[1])
+    bins, size = bins_of(spec, scores), len(spec.edges) - 1
+    return tally_places(bins, size, outcome, confidences, historical=historical, outside_options=outside_options)
+
+
+def bins_of(spec: Spec, scores: NDArray[np.float64]) -> NDArray[np.intp]:
+    """Return `Spec.bin_of` for each score."""
+    return np.searchsorted(spec.edges[1:-1], scores, "right" if spec.closed == "left" else "left")
+
+
+def tally_places(
+    places: NDArray[np.intp],
+    size: int,
+    outcome: Outcome,
+    confidences: NDArray[np.float64] | None,
+    *,
+    historical: bool,
+    outside_options: bool,
+) -> NDArray[np.int64]:
+    """Return `size` rows of a `Tally`'s fields, given the row that each decision counts in."""
+    sums = np.zeros((len(_PLACES), size), np.int64)
+    counts = np.bincount(places, minlength=size)
     if outcome not in ("hit", "miss"):
         sums[_PLACES[outcome]] = counts
         return sums.T
@@ -36,7 +54,13 @@ def tally_array(
             sums[_PLACES[name]] = counts
     if confidences is not None:
         for name, values in (("confidence", confidences), ("squared_error", np.square(confidences - hit))):
-            units = np.ldexp(values, 2 * HALF_BITS).astype(np.int64)
-            np.add.at(sums[_PLACES[f"{name}_high"]], bins, units >> HALF_BITS)
-            np.add.at(sums[_PLACES[f"{name}_low"]], bins, units & ((1 << HALF_BITS) - 1))
+            high, low = halves_of(values)
+            np.add.at(sums[_PLACES[f"{name}_high"]], places, high)
+            np.add.at(sums[_PLACES[f"{name}_low"]], places, low)
     return sums.T
+
+
+def halves_of(values: NDArray[np.float64]) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+    """Return values from 0 to 1 in a tally's units, as their high and low halves."""
+    units = (values * float(UNIT)).astype(np.int64)
+    return units >> HALF_BITS, units & ((1 << HALF_BITS) - 1)

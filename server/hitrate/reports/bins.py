@@ -19,11 +19,11 @@ from hitrate.policy.route import read_routers
 from hitrate.policy.stats.router import Router
 from hitrate.reports.expected import set_expected, waiting_by_rows, waiting_by_tallies
 from hitrate.reports.figures_scope import require_tables
+from hitrate.reports.models.waiting import WaitingScores
 from hitrate.reports.queries.choices import name_choices
 from hitrate.reports.stats.bin_tables import TableKey, build_table, group_tallies, table_key
 from hitrate.store.database import Transaction
 from hitrate.store.items import has_members_or_shadows
-from hitrate.store.recount import recount
 from hitrate.store.selection import pools_judges
 from hitrate.store.series import list_series
 from hitrate.store.specs import read_specs
@@ -113,8 +113,13 @@ def count_tables(tx: Transaction, project: str, query: BinQuery, now: datetime) 
     Both give the same figures.
     """
     scope = read_scope(tx, project, query)
-    found = stored_tallies(tx, scope) if scope.is_tallied else recount(tx, scope.series.keys(), scope.spec, query)
-    return build_tables(tx, scope, found, now)
+    if scope.is_tallied:
+        return build_tables(tx, scope, stored_tallies(tx, scope), (), now)
+    # Imported here so that a server that reads only the tallies never loads NumPy.
+    from hitrate.reports.queries.counts import count_rows
+
+    counts = count_rows(tx, scope.series, scope.spec, query)
+    return build_tables(tx, scope, counts.tallies(), counts.waiting(), now)
 
 
 def read_scope(tx: Transaction, project: str, query: BinQuery) -> Scope:
@@ -132,9 +137,16 @@ def stored_tallies(tx: Transaction, scope: Scope) -> list[tuple[Cell, tuple[str 
 
 
 def build_tables(
-    tx: Transaction, scope: Scope, found: Iterable[tuple[Cell, tuple[str | None, ...], Tally]], now: datetime
+    tx: Transaction,
+    scope: Scope,
+    found: Iterable[tuple[Cell, tuple[str | None, ...], Tally]],
+    waiting: Iterable[WaitingScores],
+    now: datetime,
 ) -> Counted:
-    """Build the tables from cells, each with the values of the row splits and a tally."""
+    """Build the tables from cells, each with the values of the row splits and a tally.
+
+    `waiting` is read only if the query has row splits.
+    """
     query, spec, key_of = scope.query, scope.spec, cache(scope.key_of)
     counts = [(key_of(cell.series_id, split), cell, tally) for cell, split, tally in found]
     if query.row_splits and len({key for key, _, _ in counts}) > limits.TABLES:
@@ -147,7 +159,7 @@ def build_tables(
     _set_actions(counted, counts, routers.by_series)
     # Not by `is_tallied`, since a table must not change when it is given a period that holds all its decisions.
     if query.row_splits:
-        set_expected(tables, waiting_by_rows(tx, counts, routers.by_series, spec, query, key_of))
+        set_expected(tables, waiting_by_rows(waiting, routers.by_series, key_of))
     else:
         set_expected(tables, waiting_by_tallies(counts, routers.by_series, spec, query))
     return counted

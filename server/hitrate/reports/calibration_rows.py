@@ -15,6 +15,7 @@ from hitrate.reports.stats.bin_tables import TableKey
 from hitrate.reports.stats.confusion import confusion_of
 from hitrate.reports.stats.ranking import merged
 from hitrate.reports.stats.report_table import report_table
+from hitrate.reports.stats.split_tallies import SplitTallies
 from hitrate.reports.stats.verdict import Assessment
 from hitrate.store.database import Transaction
 
@@ -23,9 +24,12 @@ def count_and_scan(tx: Transaction, project: str, query: BinQuery, now: datetime
     """Count the query's tables, and read the scores and labels of their decisions, in one pass over the rows."""
     scope = read_scope(tx, project, query)
     after_seq = 0 if query.exploratory else scope.spec.after_seq
-    tally_for = None if scope.is_tallied else scope.spec
-    scan = Scan(tx, scope.series, query, after_seq, scope.key_of, tally_for=tally_for)
-    counted = build_tables(tx, scope, stored_tallies(tx, scope) if scope.is_tallied else scan.tallies(), now)
+    counts = None if scope.is_tallied else SplitTallies(scope.spec, with_waiting=bool(query.row_splits))
+    scan = Scan(tx, scope.series, query, after_seq, scope.key_of, counts=counts)
+    if counts is None:
+        counted = build_tables(tx, scope, stored_tallies(tx, scope), (), now)
+    else:
+        counted = build_tables(tx, scope, counts.tallies(), counts.waiting(), now)
     if len(counted.tables) > limits.TABLES:
         raise TooManyTables
     return counted, scan

@@ -7,11 +7,10 @@ from itertools import chain
 from hitrate.domain.bins import BinQuery, Table
 from hitrate.domain.specs import Spec
 from hitrate.domain.tallies import Cell, Tally
-from hitrate.policy.stats.expected import Waiting, expected_of
+from hitrate.policy.stats.expected import Waiting, chances_of, mean_chance
 from hitrate.policy.stats.router import Router
-from hitrate.reports.queries.waiting import read_waiting_scores
+from hitrate.reports.models.waiting import WaitingScores
 from hitrate.reports.stats.bin_tables import TableKey
-from hitrate.store.database import Transaction
 
 Placed = tuple[TableKey, int, Waiting]
 """Some waiting decisions, with their table and the place of their bin."""
@@ -29,19 +28,15 @@ def waiting_by_tallies(counts: Counts, routers: Mapping[int, Router], spec: Spec
 
 
 def waiting_by_rows(
-    tx: Transaction,
-    counts: Counts,
+    waiting: Iterable[WaitingScores],
     routers: Mapping[int, Router],
-    spec: Spec,
-    query: BinQuery,
     key_of: Callable[[int, tuple[str | None, ...]], TableKey],
 ) -> Iterator[Placed]:
-    """Read the scores of the waiting decisions, in the series that have some and are calibrated."""
-    waiting = {cell.series_id for _, cell, tally in counts if tally.pending or tally.unchecked}
-    fits = {series_id: fit for series_id in waiting if (fit := routers[series_id].fit)}
-    for found in read_waiting_scores(tx, fits.keys(), spec, query):
-        group = Waiting(fits[found.series_id], found.mean_score, found.decisions)
-        yield key_of(found.series_id, found.split), found.bin, group
+    """Take the waiting decisions at their own scores, in the series that are calibrated."""
+    fits = {series_id: router.fit for series_id, router in routers.items()}
+    for series_id, index, split, mean_score, decisions in waiting:
+        if fit := fits[series_id]:
+            yield key_of(series_id, split), index, Waiting(fit, mean_score, decisions)
 
 
 def set_expected(tables: Mapping[TableKey, Table], waiting: Iterable[Placed]) -> None:
@@ -50,6 +45,7 @@ def set_expected(tables: Mapping[TableKey, Table], waiting: Iterable[Placed]) ->
         by_table[key][0 if key.scale == "none" else place].append(group)
     for key, by_bin in by_table.items():
         table = tables[key]
-        table.expected_hit_rate, table.expected_n = expected_of(chain.from_iterable(by_bin.values()))
-        for place, groups in by_bin.items():
-            table.bins[place].expected_hit_rate = expected_of(groups).hit_rate
+        chances = {place: chances_of(groups) for place, groups in by_bin.items()}
+        table.expected_hit_rate, table.expected_n = mean_chance(list(chain.from_iterable(chances.values())))
+        for place, of_bin in chances.items():
+            table.bins[place].expected_hit_rate = mean_chance(of_bin).hit_rate

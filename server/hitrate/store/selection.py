@@ -28,12 +28,15 @@ from hitrate.domain.spans import Span
 from hitrate.domain.specs import Spec
 from hitrate.store.bulk import in_values
 from hitrate.store.database import Transaction, is_postgres
+from hitrate.store.tables.base import Json, Key
 from hitrate.store.tables.decisions import decisions, details
 
 WEIGHT = case(
     (decisions.c.owed, literal_column("1.0", Double) / decisions.c.chance), else_=literal_column("0.0", Double)
 )
 """A decision's `weight_of`."""
+METADATA_TEXT = cast(details.c.metadata, Key)
+"""A decision's metadata in a form that can be compared."""
 LABEL_MARK = "="
 """Starts the value of the split by choice where a row has a label and no key, as 0.1.0 stored them."""
 
@@ -79,11 +82,14 @@ def in_series(tx: Transaction, series_ids: Collection[int]) -> ColumnElement[boo
     return column.in_(series_ids) if len(series_ids) <= 1000 else in_values(tx, column, series_ids)
 
 
-def metadata_value(tx: Transaction, key: str) -> ColumnElement[Any]:
-    """Return the expression for a metadata key's value: a string as it is, and any other value as its JSON."""
+def metadata_value(tx: Transaction, key: str, document: ColumnElement[Any] = details.c.metadata) -> ColumnElement[Any]:
+    """Return the expression for a metadata key's value: a string as it is, and any other value as its JSON.
+
+    `document` may be the column's text.
+    """
     if is_postgres(tx):
-        return details.c.metadata.op("->>", return_type=Text)(literal(key, Text))
-    return func.json_field_text(details.c.metadata, key, type_=Text)
+        return cast(document, Json).op("->>", return_type=Text)(literal(key, Text))
+    return func.json_field_text(document, key, type_=Text)
 
 
 def split_value(tx: Transaction, split: str) -> ColumnElement[Any]:
@@ -125,15 +131,27 @@ def pools_judges(query: BinQuery) -> bool:
     return query.judge is None and "judge" not in query.splits
 
 
+def splits_by_metadata(query: BinQuery) -> bool:
+    return any(split.startswith(METADATA_PREFIX) for split in query.row_splits)
+
+
 def select_decisions(
     tx: Transaction,
     series_ids: Collection[int],
     query: BinQuery,
     *columns: ColumnElement[Any],
     span: Span | None = None,
+    whole_metadata: bool = False,
 ) -> Select[*tuple[Any, ...]]:
-    """Select `columns` and then the value of each of the query's `row_splits`, for the decisions that it covers."""
-    splits = [split_value(tx, split).label(f"split_{index}") for index, split in enumerate(query.row_splits)]
+    """Select `columns` and then the value of each of the query's `row_splits`, for the decisions that it covers.
+
+    With `whole_metadata`, a split by metadata gives `METADATA_TEXT`, for the caller to take the key's value from.
+    """
+    values = [
+        METADATA_TEXT if whole_metadata and split.startswith(METADATA_PREFIX) else split_value(tx, split)
+        for split in query.row_splits
+    ]
+    splits = [value.label(f"split_{index}") for index, value in enumerate(values)]
     rows = select(*columns, *splits).select_from(decisions)
     joined = details.c.seq == decisions.c.seq
     time: ColumnElement[Any] = decisions.c.decided_at
@@ -143,7 +161,7 @@ def select_decisions(
         if not is_postgres(tx):
             # A unary plus keeps SQLite off the index of times, which it would walk whole for each span.
             time = UnaryExpression(time, operator=custom_op("+"), type_=time.type)
-    if any(split.startswith(METADATA_PREFIX) for split in query.row_splits):
+    if splits_by_metadata(query):
         rows = rows.outerjoin(details, joined)
     if pools_judges(query):
         rows = rows.where(decisions.c.parent.is_(None))

@@ -1,6 +1,6 @@
 """The hit rate that calibrators expect of decisions whose outcomes have not come."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from math import fsum
 from typing import NamedTuple
 
@@ -23,6 +23,14 @@ class Expected(NamedTuple):
 
 def expected_of(groups: Iterable[Waiting]) -> Expected:
     """Returns the mean of the calibrated chances. Every decision is known here, so none needs a weight."""
-    chances = [(fit.curve.at(score), count) for fit, score, count in groups if fit and fit.curve.scale != "none"]
+    return mean_chance(chances_of(groups))
+
+
+def chances_of(groups: Iterable[Waiting]) -> list[tuple[float, int]]:
+    """Returns the calibrated chance and the size of each group that has a score and a calibrator."""
+    return [(fit.curve.at(score), count) for fit, score, count in groups if fit and fit.curve.scale != "none"]
+
+
+def mean_chance(chances: Sequence[tuple[float, int]]) -> Expected:
     n = sum(count for _, count in chances)
     return Expected(fsum(chance * count for chance, count in chances) / n if n else None, n)

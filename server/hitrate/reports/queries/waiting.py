@@ -1,28 +1,16 @@
 """The scores of the decisions whose outcomes have not come."""
 
 from collections.abc import Collection, Sequence
-from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, Integer, cast, func
 
 from hitrate.domain.bins import BinQuery
 from hitrate.domain.rows import NO_OUTCOME
 from hitrate.domain.specs import Spec
+from hitrate.reports.models.waiting import SCORE_STEPS, WaitingScores
 from hitrate.store.database import Transaction, is_postgres
 from hitrate.store.selection import bin_index, group_by_hashing, select_decisions
 from hitrate.store.tables.decisions import decisions
-
-_STEPS = 100
-
-
-class WaitingScores(NamedTuple):
-    """The pending and unchecked decisions of one bin whose scores are in the same hundredth."""
-
-    series_id: int
-    bin: int
-    split: tuple[Any, ...]
-    mean_score: float
-    decisions: int
 
 
 def read_waiting_scores(
@@ -32,12 +20,16 @@ def read_waiting_scores(
     query: BinQuery,
     conditions: Sequence[ColumnElement[bool]] = (),
 ) -> list[WaitingScores]:
-    """Group the query's decisions that have no outcome, by series, bin, the row splits and score."""
+    """Group the query's decisions that have no outcome, by series, bin, the row splits and score.
+
+    `SplitTallies` makes the same groups from arrays.
+    """
     if not series_ids:
         return []
     row = decisions.c
+    scaled = row.score * SCORE_STEPS
     # A cast truncates in SQLite and rounds in Postgres.
-    step = cast(func.floor(row.score * _STEPS) if is_postgres(tx) else row.score * _STEPS, Integer).label("step")
+    step = cast(func.floor(scaled) if is_postgres(tx) else scaled, Integer).label("step")
     rows = select_decisions(tx, series_ids, query, row.score, step, row.series_id, bin_index(spec).label("bin"))
     counted = row.seq > (0 if query.exploratory else spec.after_seq)
     waiting = rows.where(row.outcome.in_(NO_OUTCOME), *([counted] if spec.after_seq else []), *conditions).subquery()

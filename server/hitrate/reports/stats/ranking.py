@@ -73,7 +73,7 @@ def _placements(scores: Mapping[float, Scores], others: Mapping[float, Scores]) 
         for start in range(0, len(values), BLOCK):
             block = values[start : start + BLOCK]
             below = _weight_below(others, block)
-            ranks = below + _weight_below(scores, block) - (own + other) / 2
+            ranks = below + _weight_below(scores, block, (weight, start)) - (own + other) / 2
             summed = weight * float(below.sum())
             total, heavy_total = total + summed, heavy_total + weight * summed
             heavy_squares += weight**2 * float(np.square(below).sum())
@@ -83,12 +83,25 @@ def _placements(scores: Mapping[float, Scores], others: Mapping[float, Scores]) 
     return min(1.0, mean / other), spread / (own * other) ** 2 * size / max(1, size - 1), rank_squares, size
 
 
-def _weight_below(scores: Mapping[float, Scores], values: Scores) -> Scores:
-    """Add up the weights of the scores below each value, with a tie as one half."""
-    below = np.zeros(len(values))
+def _weight_below(scores: Mapping[float, Scores], values: Scores, source: tuple[float, int] | None = None) -> Scores:
+    """Add up the weights of the scores below each of the sorted values, with a tie as one half.
+
+    `source` has the weight and the place at which the values lie among `scores`, if they do.
+    """
+    starts = np.flatnonzero(np.append(True, values[1:] != values[:-1]))
+    distinct, ends = values[starts], np.append(starts[1:], len(values))
+    below = np.zeros(len(distinct))
+    # Searching is most of a report's arithmetic, so it is done only where the place is not known.
     for weight, array in scores.items():
-        below += (array.searchsorted(values, "left") + array.searchsorted(values, "right")) * (weight / 2)
-    return below
+        if source and source[0] == weight:
+            left, right = starts + source[1], ends + source[1]
+            left[0], right[-1] = array.searchsorted(distinct[0], "left"), array.searchsorted(distinct[-1], "right")
+        else:
+            left = array.searchsorted(distinct, "left")
+            right, tied = left.copy(), array.take(left, mode="clip") == distinct
+            right[tied] = array.searchsorted(distinct[tied], "right")
+        below += (left + right) * (weight / 2)
+    return below if len(distinct) == len(values) else below.repeat(ends - starts)
 
 
 def risk_coverage(hits: WeightedScores, misses: WeightedScores) -> list[CoveragePoint]:
