@@ -5,6 +5,7 @@ import os
 import time
 from collections.abc import Sequence
 from datetime import datetime
+from operator import attrgetter
 
 from hitrate.domain import limits
 from hitrate.domain.access import Caller
@@ -20,7 +21,8 @@ from hitrate.domain.rows import UNSCORED, Decision, Details, Source
 from hitrate.domain.verdict import Verdict
 
 _RANDOM_PARTS: list[str] = []
-_NO_DETAILS = Details()
+_DETAILS = ("task", "rationale", "metadata", "probabilities", "latency_ms", "input_tokens", "output_tokens", "answer")
+_details_of, _NO_DETAILS = attrgetter(*_DETAILS), (None,) * len(_DETAILS)
 
 
 def new_job_id() -> str:
@@ -173,11 +175,12 @@ def recorded(
     if not options:
         row.choice_key = key_of_chosen(row.choice, index, row.option_count, options)
 
-    only_ids = all(not option.description and option.id != LETTERS[place] for place, option in enumerate(options))
-    if options and only_ids and not isinstance(options[0], ErasedOption):
+    if options and _are_only_ids(options) and not isinstance(options[0], ErasedOption):
         # Options that are only ids must not look like those whose text was erased and left no digests.
         row.answer_digests = digests_to_keep(row, options)
 
+    if not options and trace_id is None and _details_of(request) == _NO_DETAILS:
+        return row, None
     details = Details(
         task=request.task,
         options=_stored(options),
@@ -191,7 +194,11 @@ def recorded(
     )
     if isinstance(request, AssessedRecord) and request.answer is not None:
         take_answer(row, details, request.answer, request.samples, request.assessment)
-    return row, None if details == _NO_DETAILS else details
+    return row, details
+
+
+def _are_only_ids(options: Sequence[Option]) -> bool:
+    return all(not option.description and option.id != LETTERS[place] for place, option in enumerate(options))
 
 
 def digest_with_scores(request: RecordRequest, confidence: float | None, separation: float | None) -> int:
@@ -215,7 +222,7 @@ def _claim(request: RecordRequest, index: int | None, scores: Sequence[float | N
 def _request_digest(
     request: DecideRequest | AnswerRequest | RecordRequest, options: Sequence[Option], claim: list[str] | None
 ) -> int:
-    shown = [text for option in options for text in (option.id, option.description)]
+    shown = [text for option in options for text in (option.id, option.description)] if options else []
     # Without a version, the digest must be the one that 0.1.0 stored.
     version = [] if request.version is None else [request.version]
     return digest(request.task, shown, request.category, claim, *version)

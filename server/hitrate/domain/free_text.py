@@ -74,6 +74,6 @@ def withhold_auto(row: Decision, details: Details | None) -> None:
     abstained = row.stance == "abstained"
     if details is not None and details.routing is not None and (abstained or row.action in ("auto", "review")):
         row.action, row.would_auto, row.spot_check = "review", False, False
-        details.routing["why"] = _WITHHELD[row.stance]
+        details.routing = details.routing | {"why": _WITHHELD[row.stance]}
     if abstained:
         row.owed, row.chance, row.calibrated = False, 1.0, None

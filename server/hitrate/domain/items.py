@@ -50,7 +50,7 @@ def follow_parent(row: Decision, details: Details | None, parent: Decision) -> N
     assert row.role is not None
     if details is not None and details.routing is not None:
         earned = "Its record had earned it auto." if row.would_auto else details.routing["why"]
-        details.routing["why"] = f"{_UNUSED[row.role]} {earned}"
+        details.routing = details.routing | {"why": f"{_UNUSED[row.role]} {earned}"}
     row.action, row.spot_check = "review", False
     row.owed, row.chance, row.draw = parent.owed, parent.chance, parent.draw
 

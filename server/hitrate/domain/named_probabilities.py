@@ -35,7 +35,7 @@ def named_scores(value: object) -> list[tuple[str, Any]] | None:
 
 def with_listed_probabilities(request: Any) -> Any:
     """Rewrite a request's named probabilities as a list. The names become its options, or must be those it has."""
-    if not isinstance(request, dict):
+    if not isinstance(request, dict) or "probabilities" not in request:
         return request
     try:
         named = named_scores(request.get("probabilities"))

@@ -146,7 +146,10 @@ class Details:
     judging: dict[str, Any] | None = None
     """A `Judging`."""
     routing: dict[str, Any] | None = None
-    """The parts of the answer that explain its action, as they were then: `why`, `evidence` and so on."""
+    """The parts of the answer that explain its action, as they were then: `why`, `evidence` and so on.
+
+    The decisions of a batch may share one, so replace it rather than change it.
+    """
     error: dict[str, str] | None = None
     latency_ms: int | None = None
     trace_id: str | None = None

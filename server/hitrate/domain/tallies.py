@@ -137,19 +137,11 @@ def tally_of(row: Decision) -> Tally:
         return _WITHOUT_RESULT[row.outcome]
     hit = int(row.outcome == "hit")
     historical = int(row.source in HISTORICAL_SOURCES)
+    outside = int(row.outside_options)
     if row.confidence is None:
-        return Tally(n=1, hits=hit, historical=historical, outside_options=int(row.outside_options))
+        return Tally(n=1, hits=hit, historical=historical, outside_options=outside)
     error = row.confidence - hit
     confidence, squared = int(row.confidence * UNIT), int(error * error * UNIT)
-    return Tally(
-        n=1,
-        hits=hit,
-        historical=historical,
-        outside_options=int(row.outside_options),
-        claimed=1,
-        claimed_hits=hit,
-        confidence_high=confidence >> HALF_BITS,
-        confidence_low=confidence & _LOW,
-        squared_error_high=squared >> HALF_BITS,
-        squared_error_low=squared & _LOW,
-    )
+    high, low = confidence >> HALF_BITS, confidence & _LOW
+    # By position, which takes half the time.
+    return Tally(1, hit, 0, 0, historical, outside, 1, hit, high, low, squared >> HALF_BITS, squared & _LOW)

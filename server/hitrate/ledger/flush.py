@@ -3,11 +3,12 @@
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from itertools import islice
+from operator import attrgetter
 
 from hitrate.domain.free_text import withhold_auto
 from hitrate.domain.items import follow_parent
 from hitrate.domain.outcomes import show_owed
-from hitrate.domain.rows import Decision, Details, OutcomeRecord
+from hitrate.domain.rows import Decision, Details, OutcomeRecord, Series
 from hitrate.domain.specs import Spec
 from hitrate.domain.tallies import Cell, Tally, tally_of, total
 from hitrate.domain.weights import weight_of
@@ -26,6 +27,9 @@ Route = Callable[[Batch, Sequence[StagedDecision], Mapping[str, Spec]], None]
 """Gives each new decision its action. The wiring passes it in, so that the write engine knows nothing of the policy."""
 
 
+_series_of = attrgetter(*Series._fields)
+
+
 def flush(batch: Batch, slot: int, route: Route) -> None:
     """Number and route the batch's new decisions, and then store every row that changed, with its tallies."""
     tx = batch.tx
@@ -38,8 +42,8 @@ def flush(batch: Batch, slot: int, route: Route) -> None:
 
     decided = [staged for staged in staged_decisions if staged.row.series_id is None and staged.row.status == "done"]
     if decided:
-        series = [staged.row.series for staged in decided]
-        ids = ensure_series(tx, batch.project, set(series))
+        series = [_series_of(staged.row) for staged in decided]
+        ids = ensure_series(tx, batch.project, set(map(Series._make, set(series))))
         for staged, key in zip(decided, series, strict=True):
             staged.row.series_id = ids[key]
         route(batch, decided, specs)

@@ -3,7 +3,10 @@
 import asyncio
 from collections import Counter
 from collections.abc import Callable, Sequence
-from typing import TypeVar
+from functools import cache
+from typing import Annotated, TypeVar
+
+from pydantic import FailFast, TypeAdapter, ValidationError
 
 from hitrate.domain import limits
 from hitrate.domain.answers import Receipt, Receipts, problem_of
@@ -26,7 +29,19 @@ async def parse_items(model: type[Model], values: Sequence[object]) -> list[Mode
         raise TooLarge(f"{len(values):,} items is past the limit of {limits.ARRAY_ITEMS:,} items an array.")
     if len(values) <= _INLINE_ITEMS:
         return map_items(lambda value: parse(model, value), values)
-    return await asyncio.to_thread(map_items, lambda value: parse(model, value), values)
+    return await asyncio.to_thread(_parse_many, model, values)
+
+
+def _parse_many(model: type[Model], values: Sequence[object]) -> list[Model | HitrateError]:
+    try:
+        return _list_of(model).validate_python(values)
+    except (ValidationError, HitrateError):
+        return map_items(lambda value: parse(model, value), values)
+
+
+@cache
+def _list_of(model: type[Model]) -> TypeAdapter[list[Model | HitrateError]]:
+    return TypeAdapter(Annotated[list[model], FailFast()])  # type: ignore[valid-type]
 
 
 def map_items(work: Callable[[Item], T], items: Sequence[Item | HitrateError]) -> list[T | HitrateError]:

@@ -2,6 +2,7 @@
 
 import hmac
 import secrets
+from collections.abc import Callable
 
 from hitrate.domain.digests import digest
 from hitrate.domain.rows import Decision
@@ -25,11 +26,16 @@ def read_secret(tx: Transaction) -> bytes:
     return secret
 
 
-def draw_for(secret: bytes, row: Decision) -> float:
-    """Returns a number from 0 up to 1 that is the same whenever the project is asked the same question."""
-    # hmac.digest would let another thread take the interpreter at every row of a batch.
-    hashed = hmac.new(secret, f"{row.project}\n{_subject(row)}".encode(), "sha256").digest()
-    return (int.from_bytes(hashed[:8]) >> 11) / 2**53
+def draws_of(secret: bytes, project: str) -> Callable[[Decision], float]:
+    """Returns what gives a decision its number from 0 up to 1, the same whenever the project is asked that question."""
+    keyed = hmac.new(secret, f"{project}\n".encode(), "sha256")
+
+    def draw_for(row: Decision) -> float:
+        hashed = keyed.copy()
+        hashed.update(_subject(row).encode())
+        return (int.from_bytes(hashed.digest()[:8]) >> 11) / 2**53
+
+    return draw_for
 
 
 def _subject(row: Decision) -> str:

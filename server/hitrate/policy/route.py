@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from datetime import datetime
+from functools import cache
 from typing import Any, NamedTuple
 
 from hitrate.domain.marks import READ_WITHIN
@@ -12,7 +13,7 @@ from hitrate.domain.specs import Spec
 from hitrate.domain.tallies import Cell, Tally, WeightedTally, by_bin
 from hitrate.ledger.batch import Batch
 from hitrate.ledger.staged_decision import StagedDecision
-from hitrate.policy.draw import draw_for, read_secret
+from hitrate.policy.draw import draws_of, read_secret
 from hitrate.policy.queries.series_state import read_policy_states
 from hitrate.policy.queries.versions import find_policy
 from hitrate.policy.rules import Policy, Rules
@@ -96,17 +97,24 @@ def route(batch: Batch, staged_decisions: Sequence[StagedDecision], specs: Mappi
     live = [staged for staged in staged_decisions if staged.row.source not in HISTORICAL_SOURCES]
     if not live:
         return
-    series = {staged.row.series_id or 0: staged.row.series for staged in live}
+    one_of_each = {staged.row.series_id or 0: staged.row for staged in live}
+    series = {series_id: row.series for series_id, row in one_of_each.items()}
     policy, routers, tallies = read_routers(batch.tx, batch.project, series, specs, batch.now, only_hits=True)
-    fits = {series_id: router.fit for series_id, router in routers.items()}
-    bins = by_bin(tallies)
+    bins, version = by_bin(tallies), policy.version
     routes: dict[tuple[int, float | None, int, int, int | None, bool], Route] = {}
-    evidence: dict[tuple[int, int], dict[str, Any]] = {}
-    secret = read_secret(batch.tx)
+    explained: dict[tuple[int, int, str], dict[str, Any]] = {}
+    draw_for = draws_of(read_secret(batch.tx), batch.project)
+
+    @cache
+    def evidence(series_id: int, index: int) -> dict[str, Any]:
+        spec, fit = routers[series_id].spec, routers[series_id].fit
+        found = _evidence(spec, index, bins.get(Cell(series_id, spec.name, index, False), WeightedTally()))
+        return {"evidence": found, "calibrator_version": fit.version} if fit else {"evidence": found}
+
     for staged in live:
         row = staged.row
         details = staged.details = staged.details or Details()
-        series_id, score = row.series_id, row.score
+        series_id, score, choice_key = row.series_id, row.score, row.choice_key
         tie = is_tie(
             confidence=row.confidence,
             separation=row.separation,
@@ -115,25 +123,20 @@ def route(batch: Batch, staged_decisions: Sequence[StagedDecision], specs: Mappi
         )
         assert series_id is not None
         assert score is not None
-        router, fit = routers[series_id], fits[series_id]
-        index, choice_key = router.spec.bin_of(score), row.choice_key
-        bands = len(router.bands.holding(score, choice_key))
-        if (key := (series_id, router.calibrate(score, choice_key), index, bands, choice_key, tie)) not in routes:
-            routes[key] = router.route(score, choice_key, tie=tie)
-        if (series_id, index) not in evidence:
-            tally = bins.get(Cell(series_id, router.spec.name, index, False), WeightedTally())
-            evidence[series_id, index] = _evidence(router.spec, index, tally)
-        row.calibrated, row.draw = routes[key].calibrated, draw_for(secret, row)
-        drawn = router.draw(routes[key], choice_key, row.draw)
-        row.action, why, row.chance, row.owed, row.would_auto, row.spot_check = drawn
-        row.policy_version = policy.version
-        details.routing = {"why": why, "evidence": evidence[series_id, index]}
-        if fit:
-            details.routing["calibrator_version"] = fit.version
-            if details.probabilities and fit.conformal_floor is not None:
-                ids = [option["id"] for option in details.options or ()] or LETTERS
-                options = [ids[place] for place in conformal_set(details.probabilities, fit.conformal_floor)]
-                details.routing["conformal_set"] = {"coverage": router.rules.coverage, "options": options}
+        router = routers[series_id]
+        index, row.calibrated = router.spec.bin_of(score), router.calibrate(score, choice_key)
+        key = (series_id, row.calibrated, index, len(router.bands.holding(score, choice_key)), choice_key, tie)
+        if (found := routes.get(key)) is None:
+            found = routes[key] = router.route(score, choice_key, tie=tie)
+        row.draw, row.policy_version = draw_for(row), version
+        row.action, why, row.chance, row.owed, row.would_auto, row.spot_check = router.draw(found, choice_key, row.draw)
+        if (routing := explained.get((series_id, index, why))) is None:
+            routing = explained[series_id, index, why] = {"why": why, **evidence(series_id, index)}
+        if details.probabilities and (fit := router.fit) and fit.conformal_floor is not None:
+            ids = [option["id"] for option in details.options or ()] or LETTERS
+            options = [ids[place] for place in conformal_set(details.probabilities, fit.conformal_floor)]
+            routing = routing | {"conformal_set": {"coverage": router.rules.coverage, "options": options}}
+        details.routing = routing
 
 
 def _evidence(spec: Spec, index: int, tally: WeightedTally) -> dict[str, Any]:

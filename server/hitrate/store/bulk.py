@@ -3,6 +3,7 @@
 These go to the driver, since SQLAlchemy's work for each row would cost more than the database's.
 """
 
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import UTC, datetime
@@ -91,18 +92,22 @@ def insert_objects(tx: Transaction, table: Table, objects: Sequence[object]) -> 
     nothing = (None,) * len(objects)
     columns = zip(names, zip(*map(attrgetter(*names), objects), strict=True), strict=True)
     filled = {name: values for name, values in columns if values != nothing}
-    insert_rows(tx, table, tuple(filled), zip(*filled.values(), strict=True))
+    _insert_rows(tx, table, tuple(filled), zip(*_converted_columns(tx, table, filled), strict=True))
 
 
 def insert_rows(tx: Transaction, table: Table, names: tuple[str, ...], rows: Iterable[Values]) -> None:
     """Insert rows that hold a value for each of the columns `names`. On Postgres, many rows go by COPY."""
+    _insert_rows(tx, table, names, _converted(tx, table, names, rows))
+
+
+def _insert_rows(tx: Transaction, table: Table, names: tuple[str, ...], rows: Iterable[Values]) -> None:
     rows = iter(rows)
     first = list(islice(rows, _MANY_ROWS))
     if len(first) < _MANY_ROWS or not is_postgres(tx):
-        return _execute(tx, _insert(table, names, is_postgres(tx)), table, names, chain(first, rows))
+        return _execute(tx, _insert(table, names, is_postgres(tx)), names, chain(first, rows))
     with tx.connection.cursor().copy(f"COPY {table.name} ({_listed(names)}) FROM STDIN (FORMAT BINARY)") as copy:
         copy.set_types(_sent_types(table, names))
-        for row in _converted(table, names, chain(first, rows), postgres=True):
+        for row in chain(first, rows):
             copy.write_row(row)
 
 
@@ -110,7 +115,19 @@ def update_objects(tx: Transaction, table: Table, names: tuple[str, ...], object
     """Set the columns `names` of the rows whose primary keys the objects hold."""
     if objects:
         sent = names + _keys(table)
-        _execute(tx, _update(table, names, is_postgres(tx)), table, sent, map(attrgetter(*sent), objects))
+        rows = _converted(tx, table, sent, map(attrgetter(*sent), objects))
+        _execute(tx, _update(table, names, is_postgres(tx)), sent, rows)
+
+
+def update_alike_objects(tx: Transaction, table: Table, names: tuple[str, ...], objects: Sequence[Any]) -> None:
+    """Do what `update_objects` does for a table keyed by `seq`, sending values that many rows share only once."""
+    if not objects or not is_postgres(tx):
+        return update_objects(tx, table, names, objects)
+    seqs: dict[Values, list[int]] = defaultdict(list)
+    for values, each in zip(map(attrgetter(*names), objects), objects, strict=True):
+        seqs[values].append(each.seq)
+    rows = _converted(tx, table, names, [(*values, alike) for values, alike in seqs.items()])
+    _execute(tx, _update_alike(table, names), (*names, "seqs"), rows)
 
 
 def copy_rows(tx: Transaction, table: Table, originals: Sequence[int], own: Mapping[str, Values]) -> None:
@@ -118,7 +135,7 @@ def copy_rows(tx: Transaction, table: Table, originals: Sequence[int], own: Mapp
     names, cursor = tuple(own), tx.connection.cursor()
     statement = _copy(table, names, is_postgres(tx))
     if not is_postgres(tx):
-        rows = _converted(table, names, zip(*own.values(), originals, strict=True), postgres=False)
+        rows = zip(*_converted_columns(tx, table, own), originals, strict=True)
         cursor.executemany(statement, rows)  # type: ignore[arg-type]
         return
     kinds = [*_sent_types(table, names), "bigint", "bigint"]
@@ -152,11 +169,10 @@ def _copy(table: Table, names: tuple[str, ...], postgres: bool) -> str:
 
 def add_rows(tx: Transaction, table: Table, rows: Iterable[Values]) -> None:
     """Insert whole rows; where the primary key is taken, add the other columns to those stored."""
-    _execute(tx, _add(table, is_postgres(tx)), table, _names(table), rows)
+    _execute(tx, _add(table, is_postgres(tx)), _names(table), _converted(tx, table, _names(table), rows))
 
 
-def _execute(tx: Transaction, statement: str, table: Table, names: tuple[str, ...], rows: Iterable[Values]) -> None:
-    rows = _converted(table, names, rows, is_postgres(tx))
+def _execute(tx: Transaction, statement: str, names: tuple[str, ...], rows: Iterable[Values]) -> None:
     if not is_postgres(tx):
         tx.connection.cursor().executemany(statement, rows)  # type: ignore[arg-type]
         return
@@ -189,6 +205,12 @@ def _update(table: Table, names: tuple[str, ...], postgres: bool) -> str:
 
 
 @cache
+def _update_alike(table: Table, names: tuple[str, ...]) -> str:
+    changes = ", ".join(f'"{name}" = {_sent_value(table, name)}' for name in names)
+    return f"UPDATE {table.name} SET {changes} FROM {_sent(table, names, 'seqs bigint[]')} WHERE seq = ANY(sent.seqs)"
+
+
+@cache
 def _add(table: Table, postgres: bool) -> str:
     names, keys = _names(table), _keys(table)
     sums = ", ".join(f'"{name}" = {table.name}."{name}" + excluded."{name}"' for name in names if name not in keys)
@@ -209,9 +231,9 @@ def _listed(names: Iterable[str]) -> str:
     return ", ".join(f'"{name}"' for name in names)
 
 
-def _sent(table: Table, names: tuple[str, ...]) -> str:
-    columns = ", ".join(f'"{name}" {kind}' for name, kind in zip(names, _sent_types(table, names), strict=True))
-    return f"json_to_recordset(%s::json) AS sent({columns})"
+def _sent(table: Table, names: tuple[str, ...], *more: str) -> str:
+    columns = [f'"{name}" {kind}' for name, kind in zip(names, _sent_types(table, names), strict=True)]
+    return f"json_to_recordset(%s::json) AS sent({', '.join([*columns, *more])})"
 
 
 def _sent_value(table: Table, name: str) -> str:
@@ -244,8 +266,19 @@ def _converters(table: Table, names: tuple[str, ...], postgres: bool) -> list[tu
     return [(index, kinds[kind]) for index, kind in enumerate(types) if kind in kinds]
 
 
-def _converted(table: Table, names: tuple[str, ...], rows: Iterable[Values], postgres: bool) -> Iterable[Values]:
-    converters = _converters(table, names, postgres)
+def _converted_columns(tx: Transaction, table: Table, columns: Mapping[str, Values]) -> list[Values]:
+    """Return the columns as the driver takes them. An object that several rows share is converted once."""
+    converted = list(columns.values())
+    for index, converter in _converters(table, tuple(columns), is_postgres(tx)):
+        ids = list(map(id, converted[index]))
+        distinct = dict(zip(ids, converted[index], strict=True))
+        written = {key: None if value is None else converter(value) for key, value in distinct.items()}
+        converted[index] = list(map(written.__getitem__, ids))
+    return converted
+
+
+def _converted(tx: Transaction, table: Table, names: tuple[str, ...], rows: Iterable[Values]) -> Iterable[Values]:
+    converters = _converters(table, names, is_postgres(tx))
 
     def convert(row: Values) -> Values:
         values = list(row)

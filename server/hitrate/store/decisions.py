@@ -9,7 +9,7 @@ from typing import Any, Literal
 from sqlalchemy import Executable, Text, bindparam, cast, delete, func, select
 
 from hitrate.domain.rows import Decision, Details
-from hitrate.store.bulk import in_parameter, in_values, insert_objects, update_objects
+from hitrate.store.bulk import in_parameter, in_values, insert_objects, update_alike_objects, update_objects
 from hitrate.store.database import Transaction, is_postgres
 from hitrate.store.engines import dump_json
 from hitrate.store.hidden_projects import is_visible
@@ -105,7 +105,7 @@ def insert_details(tx: Transaction, project: str, rows: Sequence[Details]) -> se
 
 def update_outcomes(tx: Transaction, rows: Sequence[Decision]) -> None:
     """Store only the columns of the rows that an outcome or an action can change."""
-    update_objects(tx, decisions, _OUTCOME_FIELDS, rows)
+    update_alike_objects(tx, decisions, _OUTCOME_FIELDS, rows)
 
 
 def update_decisions(tx: Transaction, rows: Sequence[Decision]) -> None:

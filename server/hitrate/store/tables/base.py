@@ -16,7 +16,7 @@ metadata = MetaData(
 
 
 class UtcTime(TypeDecorator[datetime]):
-    """SQLite drops time zones, and Postgres answers in the session's."""
+    """A time that is read back in UTC, though SQLite drops time zones."""
 
     impl = DateTime(timezone=True)
     cache_ok = True
@@ -26,6 +26,10 @@ class UtcTime(TypeDecorator[datetime]):
 
     def process_result_value(self, value: datetime | None, dialect: Dialect) -> datetime | None:
         return value and (value.astimezone(UTC) if value.tzinfo else value.replace(tzinfo=UTC))
+
+    def result_processor(self, dialect: Dialect, coltype: Any) -> Any:
+        # Every transaction sets Postgres's zone to UTC, and a call for each value would cost more than reading it.
+        return None if dialect.name == "postgresql" else super().result_processor(dialect, coltype)
 
 
 # SQLite numbers a primary key by itself only if its type is exactly INTEGER.
