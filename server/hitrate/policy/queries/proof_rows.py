@@ -96,6 +96,12 @@ def _span(series_id: int, span: Span) -> dict[str, int]:
     return {"series_id": series_id, "first": span[0], "last": span[1]}
 
 
+def prefer_series_index(tx: Transaction) -> None:
+    """Has Postgres read spans by their series' index, and not walk past all other series' rows in the same pages."""
+    if is_postgres(tx):
+        tx.exec_driver_sql("SET LOCAL random_page_cost = 1")
+
+
 class Survey(NamedTuple):
     """The counts of a run of decisions, including those that no proof reads."""
 

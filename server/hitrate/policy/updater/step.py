@@ -14,7 +14,7 @@ from hitrate.domain.specs import DECILES
 from hitrate.domain.tallies import Tally, total
 from hitrate.policy.calibrator import Fit
 from hitrate.policy.queries.checkpoints import due_spans, save_checkpoints
-from hitrate.policy.queries.proof_rows import latest_choice_keys, running_decisions
+from hitrate.policy.queries.proof_rows import latest_choice_keys, prefer_series_index, running_decisions
 from hitrate.policy.queries.series_state import insert_fit, read_progress, save_progress
 from hitrate.policy.queries.versions import insert_restarts, read_policy, read_restarts
 from hitrate.policy.state import Checkpoint, Restart, SeriesProgress
@@ -71,6 +71,7 @@ class UpdateStep:
         self.unfinished = list(dict.fromkeys([*left, *rest, *behind]))
 
     def _compute_marked(self, tx: Transaction, by_series: dict[int, list[Mark]], deadline: float) -> None:
+        prefer_series_index(tx)
         policy, specs = read_policy(tx, self.project), read_specs(tx, self.project)
         series, progress_by_series = list_series(tx, self.project), read_progress(tx, by_series.keys())
         running = running_decisions(tx, self.project)
