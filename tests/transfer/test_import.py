@@ -131,6 +131,7 @@ def test_the_latest_outcome_stands_when_asked_for(load, api):
 
 def test_a_dry_run_foretells_the_import_and_stores_nothing(load, ledger, monkeypatch):
     monkeypatch.setattr(import_file, "CHUNK_ROWS", 2)
+    monkeypatch.setattr(import_file, "COLUMN_CHUNK_ROWS", 2)
     load("ref,confidence,correct\na,0.9,1\nb,0.9,\nh,,\n")
     load("ref,correct\nh,1\n")
     text = "ref,confidence,correct\na,0.9,0\nb,0.9,1\nc,0.5,1\nh,0.5,0\nc,0.6,1\nc,0.5,1\n"

@@ -98,6 +98,7 @@ def test_a_messy_file_is_stored_as_if_every_row_were_read_in_full(
     cli, ledger, monkeypatch, copies, write, flags, text_rule
 ):
     monkeypatch.setattr(import_file, "CHUNK_ROWS", 100)
+    monkeypatch.setattr(import_file, "COLUMN_CHUNK_ROWS", 100)
     Path("hitrate.toml").write_text(f"[categories.a]\n{text_rule}")
     draw = random.Random(flags)
     rows = [

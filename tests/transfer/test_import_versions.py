@@ -35,6 +35,7 @@ def totals(cli):
 
 def test_a_file_that_has_grown_adds_only_its_new_rows(load, totals, cli, monkeypatch):
     monkeypatch.setattr(import_file, "CHUNK_ROWS", 20)
+    monkeypatch.setattr(import_file, "COLUMN_CHUNK_ROWS", 20)
     load(HEAD + HIT * 75, "--as-evidence")
     foretold = load(HEAD + HIT * 76, "--as-evidence", "--dry-run").out
     ran = load(HEAD + HIT * 76, "--as-evidence")

@@ -10,6 +10,7 @@ import numpy as np
 import polars as pl
 
 from hitrate.domain.bins import METADATA_PREFIX
+from hitrate.domain.requests import OutcomeRequest, RecordRequest
 from hitrate.files.alike_cells import first_alike, fit_block_labels
 from hitrate.files.block_sources import Blocks, blocks_of
 from hitrate.files.blocks import LINE, Block
@@ -23,6 +24,7 @@ _OWN_FIELDS = ("ref", "confidence", "separation", "decided_at")
 # parts that depend on the row's own fields.
 _SHARED_FIELDS = ("category", "judge", "version", "signal", "choice", "best", "correct", "void", "metadata")
 _NO_TIME = -(2**63)
+_NO_ROWS = pl.Schema({LINE: pl.UInt32(), "kind": pl.UInt32(), "ref": pl.String()})
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,18 +34,16 @@ class ColumnChunk:
     rows: list[FileRow]
     """The others, read one by one."""
     alike: pl.DataFrame
-    """`LINE`, a number `kind` that rows which are alike share, and the own fields that the file has.
+    """`LINE`, the row's `kind` as an index of `kinds`, and the own fields that the file has.
 
     No other row of the chunk has the ref of one of these. A time is null where the row gives none.
     """
+    kinds: list[tuple[RecordRequest, OutcomeRequest | None]]
+    """The requests of one row of each kind."""
     makes_refs: bool
     """Whether any row has no ref of its own."""
-    _cells: pl.DataFrame
-    _rows_of: Callable[[pl.DataFrame], Iterator[FileRow]]
-
-    def read(self, lines: pl.Series) -> Iterator[FileRow]:
-        """Read the alike rows on these lines, one by one."""
-        return self._rows_of(self._cells.filter(pl.col(LINE).is_in(lines.implode())))
+    read: Callable[[pl.Series], Iterator[FileRow]]
+    """Reads the alike rows on some lines, one by one."""
 
     def with_rows(self, lines: pl.Series) -> list[FileRow]:
         """Return `rows` and the alike rows on these lines, in the file's order."""
@@ -85,22 +85,27 @@ def _pieces(block: Block, most_rows: int) -> Iterator[Block]:
 
 def _chunk(piece: Block, blocks: Blocks, reader: RowReader) -> ColumnChunk:
     cells, rows = piece.cells, list(piece.others)
-    alike = _own_columns(cells, reader) if cells.height else pl.DataFrame(schema={LINE: pl.UInt32, "ref": pl.String})
+    alike = _own_columns(cells, reader) if cells.height else pl.DataFrame(schema=_NO_ROWS)
+
+    def read(lines: pl.Series) -> Iterator[FileRow]:
+        return blocks.rows_of(cells.filter(pl.col(LINE).is_in(lines.implode()))) if len(lines) else iter(())
 
     def without(unwanted: pl.Expr) -> pl.DataFrame:
-        lines = alike.filter(unwanted)[LINE]
-        rows.extend(blocks.rows_of(cells.filter(pl.col(LINE).is_in(lines.implode()))))
+        rows.extend(read(alike.filter(unwanted)[LINE]))
         return alike.filter(~unwanted)
 
-    if alike.height:
-        alike = without(pl.col("kind").is_unique())
-        refs = pl.Series([row.ref for row in rows], dtype=pl.String)
-        alike = without(pl.col("ref").is_duplicated() | pl.col("ref").is_in(refs.implode()))
+    alike = without(pl.col("kind").is_unique())
+    kinds = {row.line: (row.record, row.outcome) for row in read(alike["kind"].unique()) if row.record}
+    alike = without(~pl.col("kind").is_in(list(kinds)))
+    refs = pl.Series([row.ref for row in rows], dtype=pl.String)
+    alike = without(pl.col("ref").is_duplicated() | pl.col("ref").is_in(refs.implode()))
+    alike = alike.with_columns(kind=np.searchsorted(list(kinds), alike["kind"].to_numpy()))
     makes_refs = ("ref" not in reader.places and reader.options.ref is None) or any(row.ref_is_made for row in rows)
-    return ColumnChunk(sorted(rows, key=attrgetter("line")), alike, makes_refs, cells, blocks.rows_of)
+    return ColumnChunk(sorted(rows, key=attrgetter("line")), alike, [*kinds.values()], makes_refs, read)
 
 
 def _own_columns(cells: pl.DataFrame, reader: RowReader) -> pl.DataFrame:
+    """Return each row's own fields, and as its `kind` the line of the first row that is like it."""
     checked = check_cells(cells, reader, _NO_TIME)
     refs = checked.refs if checked.refs is not None else f"{reader.file_digest()}:" + cells[LINE].cast(pl.String)
     own = pl.DataFrame({LINE: cells[LINE], "ref": refs, **checked.scores})
@@ -108,4 +113,4 @@ def _own_columns(cells: pl.DataFrame, reader: RowReader) -> pl.DataFrame:
         times = pl.Series(checked.decided_at).replace(_NO_TIME, None).cast(pl.Datetime("us", "UTC"))
         own = own.with_columns(decided_at=times)
         checked.keys.insert_column(0, times.is_null().alias("untimed"))
-    return own.with_columns(kind=first_alike(checked))
+    return own.with_columns(kind=cells[LINE].gather(first_alike(checked)))

@@ -6,7 +6,7 @@ Only an import makes them, so they are history: never routed, and no evidence. I
 from collections import defaultdict
 from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from itertools import repeat
 
 import numpy as np
 import polars as pl
@@ -25,19 +25,39 @@ from hitrate.store.marks import insert_marks
 from hitrate.store.tallies import add_tallies
 
 
-class Original(NamedTuple):
-    """A new decision that went through every rule, and what it was made from."""
+def with_own_values(
+    rows: pl.DataFrame, records: Sequence[RecordRequest], bests: Sequence[str | None], kinds: pl.Series
+) -> pl.DataFrame:
+    """Add all else that a decision cannot share to rows that have a `ref`, and any of its scores and `decided_at`.
 
-    staged: StagedDecision
-    record: RecordRequest
-    best: str | None
+    `kinds` has each row's index in `records` and `bests`, which are those of a row that is like it.
+    """
+    scores = (rows.get_column(name, default=None) for name in ("confidence", "separation"))
+    scored = [repeat(None) if column is None else column.to_list() for column in scores]
+    digests = map(digest_with_scores, map(records.__getitem__, kinds.to_list()), *scored)
+    rows = rows.with_columns(
+        job_id=pl.Series(new_job_ids(rows.height), dtype=pl.String),
+        request_digest=pl.Series(list(digests), dtype=pl.Int64),
+        score=pl.col("separation" if "separation" in rows else "confidence"),
+    )
+    if any(best is not None for best in bests):
+        return rows.with_columns(best_digest=pl.Series(_salted(rows["ref"], bests, kinds), dtype=pl.String))
+    return rows
+
+
+def _salted(refs: pl.Series, answers: Sequence[str | None], places: pl.Series) -> list[str | None]:
+    """Return each row's `answer_digest` of the answer at its place."""
+    spelt = [None if answer is None else spelling(answer) for answer in answers]
+    pairs = zip(refs.to_list(), map(spelt.__getitem__, places.to_list()), strict=True)
+    return [answer and salted_digest(ref, answer) for ref, answer in pairs]
 
 
 @dataclass(slots=True)
 class Copies:
-    originals: Sequence[Original]
+    originals: Sequence[StagedDecision]
+    """New decisions that went through every rule."""
     own: pl.DataFrame
-    """A row for each copy: the index of its `original`, its `ref`, and any of its scores and `decided_at`."""
+    """A row for each copy: the index of its `original`, and what `with_own_values` gives."""
     following: Mapping[StagedDecision, int]
     """How many copies, taken in order, are numbered just after each new decision."""
     seqs: list[int] = field(default_factory=list)
@@ -45,34 +65,22 @@ class Copies:
 
     def store(self, tx: Transaction, slot: int, specs: Mapping[str, Spec], blanked: Container[StagedDecision]) -> None:
         """Store the copies with their tallies and marks. Their originals must be stored already."""
-        score = "separation" if "separation" in self.own else "confidence"
-        own = self.own.with_columns(seq=pl.Series(self.seqs), score=pl.col(score))
+        own = self.own.with_columns(seq=pl.Series(self.seqs))
         self._store_rows(tx, own, blanked)
         self._store_tallies(tx, slot, own, specs)
 
     def _store_rows(self, tx: Transaction, own: pl.DataFrame, blanked: Container[StagedDecision]) -> None:
-        columns: dict[str, list[Any]] = own.to_dict(as_series=False)
-        places, absent = columns.pop("original"), [None] * own.height
-        records = [self.originals[place].record for place in places]
-        scores = columns.get("confidence", absent), columns.get("separation", absent)
-        columns |= {"job_id": new_job_ids(own.height), "request_digest": [*map(digest_with_scores, records, *scores)]}
-
-        def salted(name: str, texts: Sequence[str | None]) -> dict[str, list[str | None]]:
-            spelt = [None if text is None else spelling(text) for text in texts]
-            pairs = zip(columns["ref"], map(spelt.__getitem__, places), strict=True)
-            return {name: [text and salted_digest(ref, text) for ref, text in pairs]} if any(spelt) else {}
-
-        choices = [staged.row.choice if staged in blanked else None for staged, _, _ in self.originals]
-        seqs = [original.staged.row.seq for original in self.originals]
-        copy_decisions(
-            tx,
-            [seqs[place] for place in places],
-            columns | salted("answer_digests", choices),
-            salted("best_digest", [original.best for original in self.originals]),
-        )
+        places = own["original"]
+        columns = own.drop("original", "best_digest", strict=False).to_dict(as_series=False)
+        choices = [staged.row.choice if staged in blanked else None for staged in self.originals]
+        if any(choice is not None for choice in choices):
+            columns["answer_digests"] = _salted(own["ref"], choices, places)
+        entries = {"best_digest": own["best_digest"].to_list()} if "best_digest" in own else {}
+        seqs = pl.Series([staged.row.seq for staged in self.originals])
+        copy_decisions(tx, seqs.gather(places).to_list(), columns, entries)
 
     def _store_tallies(self, tx: Transaction, slot: int, own: pl.DataFrame, specs: Mapping[str, Spec]) -> None:
-        rows = [original.staged.row for original in self.originals]
+        rows = [staged.row for staged in self.originals]
         own = own.with_columns(
             series_id=pl.Series([row.series_id for row in rows]).gather(own["original"]),
             outcome=pl.Series([row.outcome for row in rows]).gather(own["original"]),

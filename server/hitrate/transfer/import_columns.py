@@ -3,6 +3,8 @@
 Importing this loads Polars.
 """
 
+from dataclasses import replace
+
 import numpy as np
 import polars as pl
 
@@ -11,7 +13,7 @@ from hitrate.domain.free_text import Matches
 from hitrate.files.blocks import LINE
 from hitrate.files.column_chunks import ColumnChunk
 from hitrate.ledger.batch import Batch
-from hitrate.ledger.copies import Copies, Original
+from hitrate.ledger.copies import Copies, with_own_values
 from hitrate.ledger.staged_decision import StagedDecision
 from hitrate.ledger.writer import Write
 from hitrate.transfer.import_row import ChunkResult, Importer
@@ -24,6 +26,8 @@ def write_columns(importer: Importer, chunk: ColumnChunk) -> Write[ChunkResult]:
     # A row that is like another has a score and no answer, so it has nothing to compare.
     _, matches = importer.read_answers(chunk.rows)
     refs = [*chunk.alike["ref"].to_list(), *(row.ref for row in chunk.rows if row.ref)]
+    records, bests = [record for record, _ in chunk.kinds], [outcome and outcome.best for _, outcome in chunk.kinds]
+    chunk = replace(chunk, alike=with_own_values(chunk.alike, records, bests, chunk.alike["kind"]))
     return Write(importer.caller.project, lambda batch: _take(importer, batch, chunk, matches), refs=refs)
 
 
@@ -35,14 +39,14 @@ def _take(importer: Importer, batch: Batch, chunk: ColumnChunk, matches: Matches
 
     taken, wanted = ChunkResult(), set(copies["original"].unique())
     added: dict[int, StagedDecision] = {}
-    originals: dict[int, Original] = {}
+    originals: dict[int, StagedDecision] = {}
     for row in chunk.with_rows(chunk.alike.join(copies, LINE, "anti")[LINE]):
         staged_before = len(batch.staged)
         result = importer.take(batch, row, taken, matches)
         if len(batch.staged) > staged_before:
             added[row.line] = batch.staged[-1]
-        if row.line in wanted and row.record and not isinstance(result, HitrateError):
-            originals[row.line] = Original(added[row.line], row.record, row.outcome and row.outcome.best)
+        if row.line in wanted and not isinstance(result, HitrateError):
+            originals[row.line] = added[row.line]
 
     is_good = pl.col("original").is_in(list(originals))
     # Each row of a kind that was refused needs its own error.
@@ -65,7 +69,7 @@ def _split_by_retention(alike: pl.DataFrame, batch: Batch) -> pl.DataFrame:
 def _add_copies(
     batch: Batch,
     copies: pl.DataFrame,
-    originals: dict[int, Original],
+    originals: dict[int, StagedDecision],
     added: dict[int, StagedDecision],
     taken: ChunkResult,
 ) -> None:
@@ -76,4 +80,4 @@ def _add_copies(
     batch.copies.append(Copies([*originals.values()], copies.drop(LINE).with_columns(original=places), following))
     taken.copied += copies.height
     taken.decisions += copies.height
-    taken.outcomes += np.array([original.staged.row.entries for original in originals.values()])[places].sum().item()
+    taken.outcomes += np.array([staged.row.entries for staged in originals.values()])[places].sum().item()

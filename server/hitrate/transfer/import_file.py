@@ -34,6 +34,7 @@ from hitrate.transfer.queries.final_corrections import with_final_corrections
 from hitrate.transfer.queries.imported_rows import has_rows_without_refs
 
 CHUNK_ROWS = 4_000
+COLUMN_CHUNK_ROWS = 12_000
 _CHUNK_CHARACTERS = 8 * MIB
 _BAD_ROWS_KEPT = 100
 _FIRST = -(2**63)
@@ -101,7 +102,7 @@ def _chunks(
     if importer.provable or not has_columns(source.reader):
         yield from by_row(source.rows)
         return
-    chunks = column_chunks(source, CHUNK_ROWS, _CHUNK_CHARACTERS)
+    chunks = column_chunks(source, COLUMN_CHUNK_ROWS, _CHUNK_CHARACTERS)
     for chunk in chunks:
         if chunk.makes_refs and not is_first_file():
             yield from by_row(row for rest in chain([chunk], chunks) for row in rest.all_rows())
