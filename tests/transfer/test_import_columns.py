@@ -126,6 +126,21 @@ def test_a_messy_file_is_stored_as_if_every_row_were_read_in_full(
     assert copied == load("full")
 
 
+@pytest.mark.parametrize("database", ["sqlite"])
+def test_keys_that_come_late_in_json_lines_count_as_early_ones_would(cli, ledger, monkeypatch, copies):
+    monkeypatch.setattr(import_file, "COLUMN_CHUNK_ROWS", 500)
+    rows = [{"ref": f"r{n}", "confidence": 0.9, "choice": "cat", "correct": True} for n in range(1_100)]
+    rows += [{"ref": "r1", "correct": correct, "correction": True} for correct in (False, True)]
+    rows += [{"ref": ref, "item": "q", "confidence": 0.9, "choice": "cat"} for ref in "ab"]
+    rows += [{"item": "q", "best": "dog"}]
+    Path("rows.jsonl").write_text("\n".join(map(json.dumps, rows)))
+    first, again = (json.loads(cli("import", "rows.jsonl", "--json").out) for _ in range(2))
+    assert len(copies) > 900
+    assert (first["stored"], again["duplicate"]) == (1_105, 1_105)
+    [table] = json.loads(cli("bins", "--json").out)["tables"]
+    assert (table["n"], table["hits"]) == (1_102, 1_100)
+
+
 def test_a_file_an_array_and_single_writes_give_the_same_rows_and_figures(cli, ledger, url, new_token, copies):
     draw = random.Random(1)
     decisions = [

@@ -45,6 +45,16 @@ class ColumnChunk:
     read: Callable[[pl.Series], Iterator[FileRow]]
     """Reads the alike rows on some lines, one by one."""
 
+    @property
+    def is_plain(self) -> bool:
+        """Whether no row needs more than its own ref. A late row of JSON may have any keys."""
+        records, outcomes = [row.record for row in self.rows], [row.outcome for row in self.rows]
+        return not (
+            any(row.job_id for row in self.rows)
+            or any(record and (record.item or record.answer is not None) for record in records)
+            or any(outcome and (outcome.item or outcome.correction) for outcome in outcomes)
+        )
+
     def with_rows(self, lines: pl.Series) -> list[FileRow]:
         """Return `rows` and the alike rows on these lines, in the file's order."""
         return list(merge(self.rows, self.read(lines), key=attrgetter("line")))

@@ -20,7 +20,7 @@ from hitrate.transfer.import_row import ChunkResult, Importer
 
 
 def write_columns(importer: Importer, chunk: ColumnChunk) -> Write[ChunkResult]:
-    """Build the write that takes the chunk. It blocks while the references of its free-text answers are compared."""
+    """Build the write that takes a plain chunk. It blocks while references are compared with stored answers."""
     if not chunk.alike.height:
         return importer.write(chunk.rows)
     # A row that is like another has a score and no answer, so it has nothing to compare.

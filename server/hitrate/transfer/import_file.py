@@ -95,7 +95,7 @@ def _chunks(
     by_row: Callable[[Iterable[FileRow]], Iterator[_Chunk]],
     is_first_file: Callable[[], bool],
 ) -> Iterator[_Chunk]:
-    """Yield the file as columns, for as long as its rows need not be shuffled, or paired with an earlier file's."""
+    """Yield the file as columns, until its rows must be shuffled, or seen together with other rows."""
     from hitrate.files.column_chunks import column_chunks, has_columns
     from hitrate.transfer.import_columns import write_columns
 
@@ -104,7 +104,7 @@ def _chunks(
         return
     chunks = column_chunks(source, COLUMN_CHUNK_ROWS, _CHUNK_CHARACTERS)
     for chunk in chunks:
-        if chunk.makes_refs and not is_first_file():
+        if not chunk.is_plain or (chunk.makes_refs and not is_first_file()):
             yield from by_row(row for rest in chain([chunk], chunks) for row in rest.all_rows())
             return
         yield _Chunk(chunk.rows, write_columns(importer, chunk))
