@@ -87,9 +87,10 @@ def _aurocs(tx: Transaction, counted: Counted, after_seq: int, after: Moment | N
     from hitrate.reports.stats.ranking import rank_scores
 
     scored = {series_id: series for series_id, series in counted.series.items() if series.scale != "none"}
+    scan = Scan(tx, scored, counted.query, after_seq, counted.key_of, after, with_labels=False)
     return {
         key: ranking.auroc
-        for key, rows in Scan(tx, scored, counted.query, after_seq, counted.key_of, after).rows.items()
+        for key, rows in scan.rows.items()
         if (ranking := rank_scores(sorted_by_weight(rows.scores, "hit"), sorted_by_weight(rows.scores, "miss")))
     }
 

@@ -23,13 +23,14 @@ from sqlalchemy import (
 from sqlalchemy.sql.operators import custom_op
 
 from hitrate.domain.bins import METADATA_PREFIX, BinQuery
-from hitrate.domain.filters import DecisionFilter
+from hitrate.domain.filters import DecisionFilter, Moment
 from hitrate.domain.spans import Span
 from hitrate.domain.specs import Spec
 from hitrate.store.bulk import in_values
 from hitrate.store.database import Transaction, is_postgres
 from hitrate.store.tables.base import Json, Key
 from hitrate.store.tables.decisions import decisions, details
+from hitrate.store.time_order import within
 
 WEIGHT = case(
     (decisions.c.owed, literal_column("1.0", Double) / decisions.c.chance), else_=literal_column("0.0", Double)
@@ -82,6 +83,19 @@ def in_series(tx: Transaction, series_ids: Collection[int]) -> ColumnElement[boo
     return column.in_(series_ids) if len(series_ids) <= 1000 else in_values(tx, column, series_ids)
 
 
+def in_stored_order(
+    tx: Transaction, series_ids: Collection[int], *conditions: ColumnElement[bool]
+) -> list[ColumnElement[bool]]:
+    """Choose the series' decisions that meet `conditions` on their time or seq, for a query that reads them all.
+
+    SQLite would walk one series after another, and so load each page again for every series that has a row on it.
+    """
+    wanted = [in_series(tx, series_ids), *conditions]
+    if is_postgres(tx) or len(series_ids) == 1:
+        return wanted
+    return [decisions.c.seq.in_(select(decisions.c.seq).where(*wanted).correlate(None))]
+
+
 def metadata_value(tx: Transaction, key: str, document: ColumnElement[Any] = details.c.metadata) -> ColumnElement[Any]:
     """Return the expression for a metadata key's value: a string as it is, and any other value as its JSON.
 
@@ -131,6 +145,11 @@ def pools_judges(query: BinQuery) -> bool:
     return query.judge is None and "judge" not in query.splits
 
 
+def counted_once(query: BinQuery) -> list[ColumnElement[bool]]:
+    """Leave out members and shadows, if the query pools judges."""
+    return [decisions.c.parent.is_(None)] if pools_judges(query) else []
+
+
 def splits_by_metadata(query: BinQuery) -> bool:
     return any(split.startswith(METADATA_PREFIX) for split in query.row_splits)
 
@@ -141,11 +160,13 @@ def select_decisions(
     query: BinQuery,
     *columns: ColumnElement[Any],
     span: Span | None = None,
+    after: Moment | None = None,
     whole_metadata: bool = False,
 ) -> Select[*tuple[Any, ...]]:
     """Select `columns` and then the value of each of the query's `row_splits`, for the decisions that it covers.
 
-    With `whole_metadata`, a split by metadata gives `METADATA_TEXT`, for the caller to take the key's value from.
+    `span` and `after` narrow them by seq and by moment. With `whole_metadata`, a split by metadata gives
+    `METADATA_TEXT`, for the caller to take the key's value from.
     """
     values = [
         METADATA_TEXT if whole_metadata and split.startswith(METADATA_PREFIX) else split_value(tx, split)
@@ -154,18 +175,21 @@ def select_decisions(
     splits = [value.label(f"split_{index}") for index, value in enumerate(values)]
     rows = select(*columns, *splits).select_from(decisions)
     joined = details.c.seq == decisions.c.seq
-    time: ColumnElement[Any] = decisions.c.decided_at
-    if span is not None:
-        # Postgres does not carry a range across a join, and would read all the details for each span.
-        rows, joined = rows.where(decisions.c.seq.between(*span)), joined & details.c.seq.between(*span)
-        if not is_postgres(tx):
+    if span is None:
+        rows = rows.where(*in_stored_order(tx, series_ids, *between(query.since, query.until), *within(after)))
+    else:
+        time: ColumnElement[Any] = decisions.c.decided_at
+        if is_postgres(tx):
+            # Postgres does not carry a range across a join, and would read all the details for each span.
+            joined &= details.c.seq.between(*span)
+        else:
             # A unary plus keeps SQLite off the index of times, which it would walk whole for each span.
             time = UnaryExpression(time, operator=custom_op("+"), type_=time.type)
+        in_span = in_stored_order(tx, series_ids, decisions.c.seq.between(*span))
+        rows = rows.where(*in_span, *between(query.since, query.until, time), *within(after))
     if splits_by_metadata(query):
         rows = rows.outerjoin(details, joined)
-    if pools_judges(query):
-        rows = rows.where(decisions.c.parent.is_(None))
-    return rows.where(in_series(tx, series_ids), *between(query.since, query.until, time))
+    return rows.where(*counted_once(query))
 
 
 def group_by_hashing(tx: Transaction) -> None:

@@ -50,7 +50,6 @@ from hitrate.store.selection import (
     splits_by_metadata,
 )
 from hitrate.store.tables.decisions import decisions, details
-from hitrate.store.time_order import within
 
 # Steps start small, so that free text is found out before it makes a group of every row.
 FIRST_STEP, LARGEST_STEP = 32_000, 512_000
@@ -106,8 +105,7 @@ def read_groups(
     extent = _extent(tx, series.keys(), query) if latest_after is None else None
     if extent is None:
         # They are few enough for one step, and their seqs may lie anywhere.
-        conditions = [*within(latest_after), decisions.c.seq + 0 > start]
-        groups = _select_groups(tx, series, query, unlabelled, traits, None, *conditions)
+        groups = _select_groups(tx, series, query, unlabelled, traits, after=latest_after, after_seq=start)
         yield _unpack_groups(read_as_binary(tx, groups), series)
         return
     first, last, step = max(start + 1, extent[0]), extent[1], FIRST_STEP
@@ -170,8 +168,10 @@ def _select_groups(
     query: BinQuery,
     unlabelled: Collection[int],
     traits: ColumnElement[Any],
-    span: Span | None,
-    *conditions: ColumnElement[bool],
+    span: Span | None = None,
+    *,
+    after: Moment | None = None,
+    after_seq: int = 0,
     whole_metadata: bool = False,
 ) -> Select[*tuple[Any, ...]]:
     row = decisions.c
@@ -194,8 +194,12 @@ def _select_groups(
         WEIGHT.label("weight"),
         traits.label("traits"),
         span=span,
+        after=after,
         whole_metadata=whole_metadata,
-    ).where(*conditions)
+    )
+    if after_seq:
+        # The addition keeps the planner off the indexes of seqs.
+        rows = rows.where(row.seq + 0 > after_seq)
     score, confidence, *keys = rows.subquery().c
     separations = any(name.scale == "separation" for name in series.values())
     confidences = _pack(tx, confidence) if separations else cast(null(), LargeBinary)

@@ -61,7 +61,8 @@ class Scan(Generic[Key]):
     """The decisions after `after_seq` that `query` covers, gathered by the key that `key_of` gives them.
 
     With `latest_after`, only those that were made after that moment. With `counts`, the same pass also
-    adds to it all the decisions that `query` covers, and those up to `after_seq` as excluded.
+    adds to it all the decisions that `query` covers, and those up to `after_seq` as excluded. Without `with_labels`
+    there are no label pairs, and the pass is quicker.
     """
 
     def __init__(
@@ -73,6 +74,8 @@ class Scan(Generic[Key]):
         key_of: Callable[[int, Split], Key],
         latest_after: Moment | None = None,
         counts: SplitTallies | None = None,
+        *,
+        with_labels: bool = True,
     ) -> None:
         self.rows: dict[Key, Rows] = defaultdict(Rows)
         self.series_with_stances: set[int] = set()
@@ -87,7 +90,7 @@ class Scan(Generic[Key]):
             after_seq,
             for_tallies=counts is not None,
             # Grouping by free text would make a group of every row.
-            unlabelled=self._free_text,
+            unlabelled=self._free_text if with_labels else series.keys(),
             latest_after=latest_after,
         ):
             for group in groups:

@@ -4,14 +4,14 @@ from collections.abc import Collection
 from datetime import timedelta
 from typing import Any
 
-from sqlalchemy import ColumnElement, case, func, literal_column
+from sqlalchemy import ColumnElement, case, func, literal_column, select
 
 from hitrate.domain.bins import BinQuery
 from hitrate.domain.filters import Moment
 from hitrate.domain.rows import HISTORICAL_SOURCES
 from hitrate.reports.models.overview import TREND_PERIODS, PeriodCount
 from hitrate.store.database import Transaction
-from hitrate.store.selection import WEIGHT, group_by_hashing, select_decisions
+from hitrate.store.selection import WEIGHT, between, counted_once, group_by_hashing, in_series, select_decisions
 from hitrate.store.tables.decisions import decisions
 from hitrate.store.time_order import within
 
@@ -27,8 +27,8 @@ def count_periods(
     Outcomes count only after `after_seq`, as in the tables.
     """
     row = decisions.c
-    extent = select_decisions(tx, series_ids, query, func.min(row.decided_at), func.max(row.decided_at))
-    first, last = tx.execute(extent.where(*within(after))).one()
+    covered = [in_series(tx, series_ids), *between(query.since, query.until), *within(after), *counted_once(query)]
+    first, last = tx.execute(select(func.min(row.decided_at), func.max(row.decided_at)).where(*covered)).one()
     if first is None:
         return []
     period: ColumnElement[Any] = literal_column("0")
@@ -47,7 +47,8 @@ def count_periods(
         func.count().filter(counted, row.outcome == "hit"),
         func.count().filter(live),
         func.count().filter(live, row.action == "auto", row.parent.is_(None)),
+        after=after,
     )
     group_by_hashing(tx)
-    counts = counts.where(*within(after)).group_by(row.series_id, "period", "weight")
+    counts = counts.group_by(row.series_id, "period", "weight")
     return list(map(PeriodCount._make, tx.execute(counts)))

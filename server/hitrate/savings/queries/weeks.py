@@ -17,7 +17,7 @@ from hitrate.reports.queries.waiting import read_waiting_scores
 from hitrate.savings.models import Routed
 from hitrate.savings.stats.figures import WeekCounts
 from hitrate.store.database import Transaction
-from hitrate.store.selection import between, group_by_hashing, in_series, split_value
+from hitrate.store.selection import between, group_by_hashing, in_stored_order, split_value
 from hitrate.store.tables.decisions import decisions
 from hitrate.store.time_order import within
 
@@ -32,21 +32,24 @@ def count_weeks(
     """Count the decisions of the series whose calibrators are given, for each series and week."""
     row, week = decisions.c, split_value(tx, "week").label("week")
     # The rows of a cascade's members and of shadows repeat a decision that is counted already.
-    period = [*between(since, until), *within(after), row.parent.is_(None)]
+    own, times = row.parent.is_(None), [*between(since, until), *within(after)]
     historical = row.source.in_(HISTORICAL_SOURCES).label("historical")
     seen = or_(row.edited, row.taken.in_(["approved", "rejected"]))
     keys = (row.series_id, week, historical, row.action, row.owed, row.spot_check)
-    groups = select(*keys, func.count(), func.count().filter(seen)).where(in_series(tx, fits.keys()), *period)
+    groups = select(*keys, func.count(), func.count().filter(seen)).where(
+        *in_stored_order(tx, fits.keys(), *times), own
+    )
     group_by_hashing(tx)
     routed: dict[tuple[int, str], list[Routed]] = defaultdict(list)
     for group in tx.execute(groups.group_by(*keys)):
         routed[group.series_id, group.week].append(_routed(*group[2:]))
 
     automated = {series_id for (series_id, _), parts in routed.items() if any(map(_earned_auto, parts))}
-    actions = count_split_actions(tx, automated, period, week) if automated else {}
+    actions = count_split_actions(tx, automated, [*times, own], week) if automated else {}
     waiting: dict[tuple[int, str], list[Waiting]] = defaultdict(list)
     calibrated = [series_id for series_id, fit in fits.items() if fit]
-    for found in read_waiting_scores(tx, calibrated, DECILES, BinQuery(by="week"), period):
+    weeks = BinQuery(by="week").model_copy(update={"since": since, "until": until})
+    for found in read_waiting_scores(tx, calibrated, DECILES, weeks, after):
         scores = Waiting(fits[found.series_id], found.mean_score, found.decisions)
         waiting[found.series_id, found.split[0]].append(scores)
     return [WeekCounts(*key, Routed.total(parts), actions.get(key), waiting[key]) for key, parts in routed.items()]
