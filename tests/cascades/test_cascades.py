@@ -2,7 +2,7 @@
 
 import asyncio
 import threading
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 
 import pytest
@@ -90,7 +90,13 @@ def settings_with(toml, environment, tmp_path):
 
 @pytest.fixture
 def server(environment, tmp_path, clock, admin):
-    settings = settings_with(TOML, environment, tmp_path)
+    with cascade_server(TOML, environment, tmp_path, clock, admin) as made:
+        yield made
+
+
+@contextmanager
+def cascade_server(toml, environment, tmp_path, clock, admin):
+    settings = settings_with(toml, environment, tmp_path)
     scripted = {name: ScriptedJudge() for name in ("small", "big", "new")}
     for name, judge in scripted.items():
         judge.name = f"openai:{name}"

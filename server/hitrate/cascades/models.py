@@ -59,6 +59,11 @@ class CategoryJudges(Reply):
     cascade: Cascade | None
     shadows: list[ShadowUse]
 
+    @property
+    def uses(self) -> list[JudgeUse]:
+        """The members in order, and then the shadows."""
+        return [*(self.cascade.members if self.cascade else ()), *self.shadows]
+
 
 class Cascades(Reply):
     categories: list[CategoryJudges]

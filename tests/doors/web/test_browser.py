@@ -4,7 +4,9 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from hitrate.domain.verdict import Judging, Rotation
+from tests.cascades.test_cascades import OTHER, TOML, cascade_server
 from tests.support.common import ADMIN_TOKEN, ROOT, require
+from tests.support.doors import serving
 
 one_database = pytest.mark.parametrize("database", ["sqlite"])
 AXE = ROOT / "tests/doors/web/node_modules/axe-core/axe.min.js"
@@ -41,6 +43,21 @@ def filled(traffic, api, judge, database):
             task=task, options=["keep", "drop"], choice="keep", confidence=confidence, ref=task, category="leads"
         )
     api.report_outcome(ref="unknown", correct=True)
+
+
+@pytest.fixture
+def cascades_url(database, new_database, environment, tmp_path, clock, admin):
+    """A second ledger, whose overview has a cascade, a shadow, and both under a name too long for a phone."""
+    both = '[categories.%s]\ncascade = ["openai:small", "openai:big"]\nshadow = ["openai:new"]' % ("escalations" * 6)
+    own = environment | {"HITRATE_DATABASE_URL": new_database(database)}
+    with cascade_server(TOML + both, own, tmp_path, clock, admin) as server:
+        server.new.answers(OTHER)
+        answers = [server.decide(category) for category in ("chain", "trial")]
+        server.unused()
+        for answer in answers:
+            server.report(answer, correct=True)
+        with serving(server.ledger) as url:
+            yield url
 
 
 def sign_in(page, url, token=ADMIN_TOKEN):
@@ -95,7 +112,7 @@ def test_a_review_needs_no_script(filled, browser, url, api):
 
 @one_database
 @pytest.mark.parametrize(("scheme", "width"), [("light", 1280), ("dark", 375)])
-def test_axe_finds_no_serious_fault_and_no_page_scrolls_sideways(filled, browser, url, http, new_token, scheme, width):
+def test_axe_finds_no_serious_fault_and_no_page_scrolls_sideways(filled, cascades_url, browser, url, http, new_token, scheme, width):
     require(AXE.exists(), "`npm ci` in tests/doors/web")
     page = browser.new_page(color_scheme=scheme, viewport={"width": width, "height": 800})
     page.add_init_script(path=AXE)
@@ -121,4 +138,11 @@ def test_axe_finds_no_serious_fault_and_no_page_scrolls_sideways(filled, browser
     expect(page.locator("#dry-run")).to_be_visible()
     page.wait_for_load_state()
     check(None)
+    page.goto(cascades_url)
+    expect(page.locator("footer ~ .cascade").get_by_role("heading")).to_have_count(3)
+    shadows = page.get_by_label("Shadows in trial", exact=True)
+    expect(shadows.get_by_role("link", name="openai:new")).to_be_visible()
+    expect(shadows).to_contain_text("1 awaiting best")
+    expect(page.locator(".cascade td:visible", has_text="–")).to_have_count(0 if width == 375 else 3)
+    faults["cascades"] = page.evaluate(FAULTS) + page.evaluate(SIDEWAYS)
     assert {path: found for path, found in faults.items() if found} == {}

@@ -18,6 +18,8 @@ def test_a_cascades_decision_counts_once(server, clock):  # noqa: F811
         assert (home.terms(".tiles")["Left to people"], home.terms(".tiles")["Pending outcomes"]) == ("2", "2")
         assert ("1 overdue" in home.texts(".tiles")[0], home.rows("Judges")[0]["Outcomes"]) == (True, "0 2 pending")
         assert [(row["Asked"], row["Answer used"]) for row in home.rows("Cascade in chain")] == [("2", "0"), ("2", "2")]
+        assert "took 4 calls. Its last member alone would have taken about 2 calls." in home.text
+        assert dashboard.open(judge=member.judge).texts(".cascade h2") == ["Cascade in chain"]
         assert "member, not used" in dashboard.open("/decisions").text
         used = dashboard.open(f"/decisions/{member.job_id}").follow("the decision that was used")
         assert used.texts(".task") == ["A secret task"]

@@ -29,7 +29,7 @@ def cascades(*, query: CascadeQuery, project: AskedProject = None, as_json: AsJs
             _print_cascade(category.cascade)
         if category.shadows:
             _print_shadows(category.shadows)
-        for each in [*(category.cascade.members if category.cascade else ()), *category.shadows]:
+        for each in category.uses:
             if each.need_best:
                 say(
                     f"{each.reference} chose differently on {counted(each.need_best, 'question')} whose outcome "

@@ -15,6 +15,7 @@ from pydantic import BaseModel
 from hitrate.decisions.search_models import EXCERPT_CHARACTERS, shown_action
 from hitrate.domain.digests import digest
 from hitrate.domain.fields import compact_json
+from hitrate.domain.phrases import counted
 from hitrate.domain.question import LETTERS
 from hitrate.doors.web import charts
 from hitrate.doors.web.charts.trends import learning_chart, trend_line
@@ -33,6 +34,7 @@ def templates() -> Environment:
     )
     environment.globals.update(
         charts=charts,
+        counted=counted,
         link=link,
         parameters=parameters,
         static=static_link,

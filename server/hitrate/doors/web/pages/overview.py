@@ -4,7 +4,7 @@ from fastapi import APIRouter, Response
 
 from hitrate.alerts.models import AlertId, AlertQuery
 from hitrate.alerts.service import count_alerts, dismiss_alert, list_alerts
-from hitrate.cascades.models import CascadeQuery
+from hitrate.cascades.models import CascadeQuery, CategoryJudges
 from hitrate.cascades.read import read_cascades
 from hitrate.decisions.search import list_names
 from hitrate.domain.errors import Invalid
@@ -49,12 +49,18 @@ def show_overview(visit: Visitor) -> Response:
         query=query,
         overview=found,
         savings=_savings(visit),
-        cascades=read_cascades(visit.ledger, visit.caller, visit.query(CascadeQuery)).categories,
+        cascades=_cascades(visit, query.judge),
         shown=found.tables[end - TABLES_A_PAGE : end],
         more=len(found.tables) > end,
         alerts=list_alerts(visit.ledger, visit.caller, wanted).alerts if reads else [],
         open_alerts=count_alerts(visit.ledger, visit.caller, wanted) if reads else None,
     )
+
+
+def _cascades(visit: Visit, judge: str | None) -> list[CategoryJudges]:
+    """Return the categories that have a cascade or a shadow, or only those in which `judge` is a member or a shadow."""
+    found = read_cascades(visit.ledger, visit.caller, visit.query(CascadeQuery)).categories
+    return [each for each in found if judge is None or any(judge in use.judges for use in each.uses)]
 
 
 def _savings(visit: Visit) -> Savings | str:
