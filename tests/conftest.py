@@ -24,11 +24,11 @@ from tests.support.fakes import Clock, ScriptedJudge, ScriptedJudges
 from tests.support.postgres import Postgres, find_binaries
 from tests.support.processes import Server
 
-pytest_plugins = ["tests.support.books"]
+pytest_plugins = ["tests.support.books", "tests.support.browser", "tests.support.shared_work"]
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis_settings.load_profile("seeded")
 _numbers = itertools.count()
-# Each starts a browser, Node or a server process.
+# Each needs a browser, Node or a server process.
 _SLOW_FIXTURES = {"browser", "tools_folder", "start_server"}
 _BEYOND_THE_PYTHON_CLIENT = {
     # Its `decide` waits until the decision is done.

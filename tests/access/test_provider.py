@@ -1,7 +1,6 @@
 """Sign-in and MCP's access tokens, against npm's oidc-provider, with hitrate behind TLS."""
 
 import json
-import shutil
 import subprocess
 from base64 import urlsafe_b64decode, urlsafe_b64encode
 from contextlib import contextmanager
@@ -9,12 +8,12 @@ from contextlib import contextmanager
 import httpx
 import pytest
 from authlib.integrations.httpx_client import OAuth2Client
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from hitrate.access import provider as provider_module
 from hitrate.domain.errors import BadSettings
 from hitrate.settings import load_settings
-from tests.support.common import ADMIN_TOKEN, ROOT, require
+from tests.support.common import ADMIN_TOKEN, ROOT
 from tests.support.dashboard import Page, visiting
 from tests.support.doors import http_client, mcp_door, serving
 from tests.support.node import node_folder
@@ -92,46 +91,44 @@ def host_tokens(issuer, site, account, resource, scope="openid email profile"):
         return host.fetch_token(f"{issuer}/token", code=code, code_verifier="v" * 43, resource=resource)
 
 
-def test_a_browser_signs_in_behind_tls_and_makes_a_token(site, http):
-    require(shutil.which("chromium"), "Chromium")
+def test_a_browser_signs_in_behind_tls_and_makes_a_token(site, http, browser):
     axe = (ROOT / "tests/doors/web/node_modules/axe-core/axe.min.js").read_text()
-    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=shutil.which("chromium")) as one:
-        page = one.new_page(ignore_https_errors=True)
+    page = browser.new_page(ignore_https_errors=True)
 
-        def faults():
-            page.evaluate(axe)
-            return page.evaluate("async () => (await axe.run()).violations.map((one) => one.id + one.nodes[0].html)")
+    def faults():
+        page.evaluate(axe)
+        return page.evaluate("async () => (await axe.run()).violations.map((one) => one.id + one.nodes[0].html)")
 
-        page.goto(f"{site}/tokens")
+    page.goto(f"{site}/tokens")
+    assert faults() == []
+    page.get_by_role("link", name="Continue with single sign-on").click()
+    page.get_by_label("Account").fill("admin")
+    page.keyboard.press("Enter")
+    page.wait_for_url(f"{site}/tokens")
+    [cookie] = page.context.cookies(site)
+    assert (cookie["name"], cookie["secure"], cookie["httpOnly"]) == ("hitrate_session", True, True)
+
+    page.get_by_label("Name").fill("manager")
+    page.get_by_role("button", name="Make the token").click()
+    expect(page.get_by_role("alert")).to_contain_text("Tick at least one")
+    expect(page.get_by_role("checkbox").first).to_be_focused()
+    page.get_by_role("checkbox", name="figures").check()
+    page.get_by_role("button", name="Make the token").click()
+    secret = page.locator(".secret").inner_text()
+    assert faults() == []
+    for name in ("Webhook", "Audit log"):
+        page.get_by_role("link", name=name).click()
+        expect(page).to_have_title(f"{name} · hitrate")
         assert faults() == []
-        page.get_by_role("link", name="Continue with single sign-on").click()
-        page.get_by_label("Account").fill("admin")
-        page.keyboard.press("Enter")
-        page.wait_for_url(f"{site}/tokens")
-        [cookie] = page.context.cookies(site)
-        assert (cookie["name"], cookie["secure"], cookie["httpOnly"]) == ("hitrate_session", True, True)
+    expect(page.get_by_role("row", name="Made a token")).to_contain_text("oidc:admin@example.com")
 
-        page.get_by_label("Name").fill("manager")
-        page.get_by_role("button", name="Make the token").click()
-        expect(page.get_by_role("alert")).to_contain_text("Tick at least one")
-        expect(page.get_by_role("checkbox").first).to_be_focused()
-        page.get_by_role("checkbox", name="figures").check()
-        page.get_by_role("button", name="Make the token").click()
-        secret = page.locator(".secret").inner_text()
-        assert faults() == []
-        for name in ("Webhook", "Audit log"):
-            page.get_by_role("link", name=name).click()
-            expect(page).to_have_title(f"{name} · hitrate")
-            assert faults() == []
-        expect(page.get_by_role("row", name="Made a token")).to_contain_text("oidc:admin@example.com")
-
-        page.get_by_role("link", name="Switch to staging").click()
-        expect(page.get_by_role("navigation", name="Main").get_by_role("link")).to_have_text(["Overview", "API"])
-        page.get_by_role("button", name="Sign out").click()
-        page.get_by_label("Token").fill(secret)
-        page.keyboard.press("Enter")
-        expect(page.get_by_role("button", name="Sign out")).to_be_visible()
-        assert [cookie["secure"] for cookie in page.context.cookies(site)] == [True]
+    page.get_by_role("link", name="Switch to staging").click()
+    expect(page.get_by_role("navigation", name="Main").get_by_role("link")).to_have_text(["Overview", "API"])
+    page.get_by_role("button", name="Sign out").click()
+    page.get_by_label("Token").fill(secret)
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("button", name="Sign out")).to_be_visible()
+    assert [cookie["secure"] for cookie in page.context.cookies(site)] == [True]
 
 
 def test_people_get_their_grants_and_a_name_of_their_own(site, api, http, open_replica, ledger, clock, proxy):

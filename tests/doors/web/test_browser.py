@@ -1,7 +1,5 @@
-import shutil
-
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from hitrate.domain.verdict import Judging, Rotation
 from tests.cascades.test_cascades import OTHER, TOML, cascade_server
@@ -17,14 +15,6 @@ FAULTS = """async () => (await axe.run({resultTypes: ["violations"]})).violation
 SIDEWAYS = """() => [document.documentElement, ...document.querySelectorAll(".scroll:not(:has(.confusion))")]
     .filter((one) => one.scrollWidth > one.clientWidth).map((one) => `${one.ariaLabel ?? "The page"} scrolls`)"""
 expect.set_options(timeout=30_000)
-
-
-@pytest.fixture
-def browser():
-    """Not shared, since Playwright's event loop would outlive the test and stop others from running theirs."""
-    require(shutil.which("chromium"), "Chromium")
-    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=shutil.which("chromium")) as one:
-        yield one
 
 
 @pytest.fixture
@@ -112,7 +102,9 @@ def test_a_review_needs_no_script(filled, browser, url, api):
 
 @one_database
 @pytest.mark.parametrize(("scheme", "width"), [("light", 1280), ("dark", 375)])
-def test_axe_finds_no_serious_fault_and_no_page_scrolls_sideways(filled, cascades_url, browser, url, http, new_token, scheme, width):
+def test_axe_finds_no_serious_fault_and_no_page_scrolls_sideways(
+    filled, cascades_url, browser, url, http, new_token, scheme, width
+):
     require(AXE.exists(), "`npm ci` in tests/doors/web")
     page = browser.new_page(color_scheme=scheme, viewport={"width": width, "height": 800})
     page.add_init_script(path=AXE)

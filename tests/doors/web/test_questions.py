@@ -10,7 +10,7 @@ import pytest
 from playwright.sync_api import expect
 
 from hitrate.policy.updater.worker import update_policy_state
-from tests.doors.web.test_browser import AXE, FAULTS, browser, sign_in  # noqa: F401
+from tests.doors.web.test_browser import AXE, FAULTS, sign_in
 from tests.support.common import require
 from tests.support.traffic import every
 
@@ -23,7 +23,7 @@ OUT_OF_SIGHT = """() => [...document.querySelectorAll("table.stacked td:not(.cut
 
 @pytest.fixture
 def signed_in(request, url):
-    """A function that starts the browser. Its event loop stops `traffic` from running one, so call it afterwards."""
+    """A function that opens a page. Its event loop stops `traffic` from running one, so call it afterwards."""
     require(AXE.exists(), "`npm ci` in tests/doors/web")
 
     def start():

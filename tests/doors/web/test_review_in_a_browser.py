@@ -3,7 +3,7 @@ import itertools
 import pytest
 from playwright.sync_api import expect
 
-from tests.doors.web.test_browser import AXE, FAULTS, SIDEWAYS, browser, sign_in  # noqa: F401
+from tests.doors.web.test_browser import AXE, FAULTS, SIDEWAYS, sign_in
 from tests.support.common import require
 from tests.support.doors import http_client
 
@@ -13,7 +13,7 @@ MANY = [
 
 
 @pytest.fixture
-def page(browser, url):  # noqa: F811
+def page(browser, url):
     page = browser.new_page()
     sign_in(page, url)
     return page

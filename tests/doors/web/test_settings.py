@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.doors.web.test_browser import AXE, FAULTS, browser, sign_in  # noqa: F401
+from tests.doors.web.test_browser import AXE, FAULTS, sign_in
 from tests.support.common import require
 
 one_database = pytest.mark.parametrize("database", ["sqlite"])
@@ -11,7 +11,7 @@ PIN = {"lo": 0, "hi": 0.1, "action": "refuse", "judge": None}
 
 
 @pytest.fixture
-def page(browser, url, api):  # noqa: F811
+def page(browser, url, api):
     api.record(task="Keep it?", options=["keep", "drop"], choice="keep", confidence=0.9, category="leads")
     page = browser.new_page()
     sign_in(page, f"{url}/settings")

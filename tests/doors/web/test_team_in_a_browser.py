@@ -1,10 +1,10 @@
 from playwright.sync_api import expect
 
-from tests.doors.web.test_browser import browser, sign_in  # noqa: F401
+from tests.doors.web.test_browser import sign_in
 from tests.support.doors import http_client, serving
 
 
-def test_an_admin_revokes_a_token_and_sets_a_webhook(browser, open_replica, new_token, receiver):  # noqa: F811
+def test_an_admin_revokes_a_token_and_sets_a_webhook(browser, open_replica, new_token, receiver):
     token = new_token("read", name="reporter")
     ledger = open_replica(webhook_internal_hosts=("127.0.0.1",))
     with serving(ledger) as url, http_client(url, token) as reporter, browser.new_page() as page:
