@@ -1,12 +1,13 @@
 """Files as pandas and R save them by default, through `report` and through `import`."""
 
 import json
+import math
 import shlex
 from pathlib import Path
 
 import pytest
 
-from tests.audit.test_published_shapes import figures
+from tests.audit.test_published_shapes import figures, lines
 
 pytestmark = pytest.mark.parametrize("database", ["sqlite"])
 
@@ -78,3 +79,18 @@ def test_a_report_on_a_file_is_split_by_one_of_its_columns(cli):
     ]
     assert "'folds' is named, but it is not there" in " ".join(cli("report", "rows", "--by", "folds").err.split())
     assert "metadata.KEY" in cli("report", "--by", "fold").err
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "confidence,correct\n0.9,1\n0.6,0\n,1\n",
+        "confidence,correct\n0.9,1\n0.6,0\nNaN,1\n",
+        lines(*({"confidence": p, "correct": p == 0.9} for p in (0.9, 0.6, math.nan))),
+    ],
+    ids=["blank", "NaN", "NaN in JSON"],
+)
+def test_a_row_with_no_score_names_the_flag_that_skips_it(cli, text):
+    Path("rows").write_text(text)
+    flags = shlex.split(cli("report", "rows").err.splitlines()[0].rpartition("add ")[2].removesuffix("."))
+    assert figures(cli("report", "rows", "--json", *flags)) == RIGHT

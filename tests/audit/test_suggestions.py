@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.audit.test_published_shapes import FORMS, LOG, figures, harness_sample, labelled, lines
+from tests.audit.test_published_shapes import FORMS, LOG, TRACES_CSV, figures, harness_sample, labelled, lines
 
 if sys.version_info >= (3, 14):
     import zipfile
@@ -32,6 +32,7 @@ FILES = {
     "MMLU": "0,1,2,3,m_correct,m_choiceA_probs,m_choiceB_probs\nQ?,4,5,A,True,0.9,0.1\nR?,6,7,B,False,0.6,0.4\n",
     "bare class names": "cat,dog,species\n0.9,0.1,cat\n0.6,0.4,dog\n",
     "another model": "prob,rival_guess,rival_correct,target\n0.9,1,1,1\n0.4,1,1,1\n",
+    "Langfuse": TRACES_CSV.write_csv(),
     "pipeline": "text,true_label,label,score\nx,0,LABEL_0,0.9\ny,0,LABEL_1,0.6\n",
     "pipeline, all classes": lines(
         {"label": 0, "output": labelled(LABEL_0=0.9, LABEL_1=0.1)},

@@ -46,8 +46,10 @@ def gather_block(gathered: Gathered, block: Block, blocks: Blocks, reader: RowRe
             scores |= {"confidence": np.where(chose_positive, chance, other), "probabilities": np.c_[other, chance]}
         confidence, separation = (scores.get(name, np.full(len(kind), np.nan)) for name in ("confidence", "separation"))
         times = np.full(len(kind), now) if checked.decided_at is None else checked.decided_at[good]
-        probabilities = scores.get("probabilities", np.empty(0)).ravel()
-        gathered.add_arrays(Arrays(lines[good], kind, confidence, separation, times, probabilities))
+        probabilities = scores.get("probabilities", np.empty(0))
+        if checked.class_counts is not None:
+            probabilities = probabilities[np.arange(probabilities.shape[1]) < checked.class_counts[good, None]]
+        gathered.add_arrays(Arrays(lines[good], kind, confidence, separation, times, probabilities.ravel()))
         if checked.refs is not None:
             contents = cells.select(map(str, sorted(reader.columns))).hash_rows()
             gathered.add_refs(lines[good], checked.refs.filter(good), contents.filter(good))

@@ -16,10 +16,11 @@ from hitrate.audit.models import DecisionColumns
 from hitrate.domain.bins import BinQuery
 from hitrate.domain.errors import OptionHint, as_flag
 from hitrate.files.alike_cells import fit_block_labels
-from hitrate.files.block_sources import Blocks, blocks_of
+from hitrate.files.block_sources import Blocks, kept_blocks
 from hitrate.files.blocks import LINE
 from hitrate.files.cell_checks import can_check
 from hitrate.files.columns import RESULT_FIELDS
+from hitrate.files.garbage import few_collections
 from hitrate.files.import_models import FileOptions, FileRow
 from hitrate.files.labels import Relabel
 from hitrate.files.sources import OpenFile, open_file, open_frame, open_source
@@ -42,10 +43,11 @@ def read_columns(
     return read_source(open_frame(source, options), query, spell)
 
 
+@few_collections()
 def read_source(source: OpenFile, query: BinQuery, spell: Callable[[OptionHint], str] = as_flag) -> DecisionColumns:
     """Do what `read_columns` does, for a source that is open."""
     reader, options = source.reader, source.reader.options
-    blocks = blocks_of(source) if can_check(reader) else None
+    blocks = kept_blocks(source) if can_check(reader) else None
     relabel = fit_block_labels(source, blocks) if blocks else source.fit_labels()
     gathered = Gathered(Settler(query, options.positive), spell)
     if blocks:

@@ -15,12 +15,10 @@ def named_scores(value: object) -> list[tuple[str, Any]] | None:
 
     Raises `ValueError` with the rest of a sentence.
     """
-    if isinstance(value, dict):
-        pairs = list(value.items())
-    elif isinstance(value, list) and value and isinstance(value[0], dict):
-        pairs = [(_part(item, _LABEL_KEYS), _part(item, _SCORE_KEYS)) for item in value[: limits.OPTIONS + 1]]
-    else:
+    parts = names_and_scores(value)
+    if parts is None:
         return None
+    pairs = list(zip(*parts, strict=True))
     if len(pairs) > limits.OPTIONS:
         raise ValueError(f"is past the limit of {limits.OPTIONS:,} options")
     named = [(name, score) for label, score in pairs if isinstance(name := number_as_text(label), str)]
@@ -31,6 +29,16 @@ def named_scores(value: object) -> list[tuple[str, Any]] | None:
     if len({comparable(name) for name, _ in named}) < len(named):
         raise ValueError("names a label twice")
     return named
+
+
+def names_and_scores(value: object) -> tuple[list[Any], list[Any]] | None:
+    """Take apart what `named_scores` does, and leave the names unchecked."""
+    if isinstance(value, dict):
+        return list(value), list(value.values())
+    if isinstance(value, list) and value and isinstance(value[0], dict):
+        items = value[: limits.OPTIONS + 1]
+        return [_part(item, _LABEL_KEYS) for item in items], [_part(item, _SCORE_KEYS) for item in items]
+    return None
 
 
 def with_listed_probabilities(request: Any) -> Any:

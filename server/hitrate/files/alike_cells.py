@@ -8,11 +8,12 @@ import polars as pl
 from numpy.typing import NDArray
 
 from hitrate.files.block_sources import Blocks
-from hitrate.files.blocks import LINE
+from hitrate.files.blocks import LINE, typed_values
 from hitrate.files.cell_checks import CheckedCells, check_cells
 from hitrate.files.import_models import FileRow
 from hitrate.files.labels import Relabel, fit_labels
 from hitrate.files.mapping import RowReader
+from hitrate.files.reached_cells import column_name
 from hitrate.files.sources import OpenFile
 
 
@@ -50,10 +51,9 @@ def _answers(source: OpenFile, blocks: Blocks) -> Iterator[str]:
     if place is not None and place.classes:
         yield from place.classes
         return
-    if place is None or place.path:
-        yield from source.cells(["best"])
+    if place is None:
         return
     for cells, others in blocks.read():
         yield from (row.outcome.best for row in others if row.outcome and row.outcome.best)
-        if cells.height and not (column := cells[str(place.columns[0])]).dtype.is_nested():
-            yield from column.drop_nulls().unique().cast(pl.String).str.strip_chars()
+        if cells.height and not (column := cells[column_name("best", place)]).dtype.is_nested():
+            yield from (str(cell).strip() for cell in typed_values(column.drop_nulls().unique()))

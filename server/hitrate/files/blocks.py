@@ -1,45 +1,71 @@
 """A table's cells in blocks of many rows, for work on whole columns. Importing this loads Polars."""
 
+import math
 import re
 from collections.abc import Generator, Iterable, Iterator
+from dataclasses import dataclass
 from itertools import islice, starmap
+from operator import itemgetter
 from typing import Any, BinaryIO, NamedTuple, TypeVar
 
 import polars as pl
 from pydantic_core import to_jsonable_python
 
+from hitrate.domain.errors import HitrateError
 from hitrate.domain.limits import MIB
 from hitrate.files.cells import SCORE_FIELDS
 from hitrate.files.grids import Grid, fitted_rows, read_cells
 from hitrate.files.import_models import FileRow
 from hitrate.files.json_rows import JsonRows
 from hitrate.files.mapping import RowReader
+from hitrate.files.reached_cells import is_reached, json_column, reached_columns, unpacked
 
 T = TypeVar("T")
 
 LINE = "line"
 BLOCK_BYTES = 8 * MIB
 _BLOCK_CELLS = 500_000
-_JSON_TYPES: dict[type, type[pl.DataType]] = {str: pl.String, int: pl.Int64, float: pl.Float64, bool: pl.Boolean}
+_CELLS_AT_ONCE = 20_000
+_REACHED_BYTES = 4 * MIB
 # The pattern that checks a block grows with the number of columns.
 _MOST_PLAIN_COLUMNS = 1_100
 
 
 class Block(NamedTuple):
     cells: pl.DataFrame
-    """`LINE`, and then columns that are named by their index in the header."""
+    """`LINE`, and then columns that are named by their index in the header, and those of `reached_columns`."""
     others: Iterable[FileRow]
     """The rows that do not fit those columns, read one by one."""
 
 
+@dataclass(frozen=True, slots=True)
+class OtherObjects:
+    """JSON rows that are read anew each time, since a reader may change them."""
+
+    rows: JsonRows
+    objects: list[tuple[int, dict[str, Any] | HitrateError, int]]
+
+    def __iter__(self) -> Iterator[FileRow]:
+        return starmap(self.rows.read, self.objects)
+
+
+def typed_values(column: pl.Series) -> list[Any]:
+    """Return a column's cells as JSON values."""
+    if column.dtype == pl.Binary:
+        return list(map(unpacked, column))
+    values: list[Any] = column.to_list()
+    return to_jsonable_python(values, bytes_mode="hex") if column.dtype.is_nested() else values
+
+
 def typed_cells(cells: pl.DataFrame, width: int) -> Iterator[tuple[int, list[Any]]]:
     """Yield each row's line and JSON values, with `None` in the columns that the block lacks."""
-    columns = [(int(name), kind.is_nested()) for name, kind in cells.schema.items() if name != LINE]
-    for line, *values in cells.iter_rows():
-        row: list[Any] = [None] * width
-        for (column, nested), value in zip(columns, values, strict=True):
-            row[column] = to_jsonable_python(value, bytes_mode="hex") if nested else value
-        yield line, row
+    columns = [int(name) for name in cells.columns if name.isdecimal()]
+    for some in cells.iter_slices(max(1, _CELLS_AT_ONCE // width)):
+        for line, *values in zip(some[LINE], *(typed_values(some[str(column)]) for column in columns), strict=True):
+            row: list[Any] = [None] * width
+            for column, value in zip(columns, values, strict=True):
+                row[column] = value
+            yield line, row
 
 
 def typed_rows_of(reader: RowReader, cells: pl.DataFrame) -> Iterator[FileRow]:
@@ -48,31 +74,38 @@ def typed_rows_of(reader: RowReader, cells: pl.DataFrame) -> Iterator[FileRow]:
 
 
 def json_blocks(rows: JsonRows) -> Iterator[Block]:
-    """Yield JSON rows. Those that have all of the file's keys, and one plain type in each column, become columns."""
+    """Yield JSON rows. Those that have all of the file's keys become columns."""
     reader, objects = rows.reader, rows.objects()
     keys, scores = set(reader.headings), reader.columns_of(SCORE_FIELDS)
     while some := list(_first_of(objects, len(keys))):
-        whole = [(line, value) for line, value, _ in some if isinstance(value, dict) and value.keys() == keys]
-        columns = [
-            _json_column(column, [value[reader.headings[column]] for _, value in whole], is_score=column in scores)
-            for column in reader.columns
-        ]
-        plain = [column for column in columns if column is not None]
-        if len(plain) < len(columns):
-            whole, plain = [], [pl.Series(str(column), dtype=pl.String) for column in reader.columns]
-        lines = [line for line, _ in whole]
-        taken = set(lines)
-        others = starmap(rows.read, [row for row in some if row[0] not in taken])
-        yield Block(pl.DataFrame([pl.Series(LINE, lines, pl.UInt32), *plain]), others)
+        whole = {line: value for line, value, _ in some if isinstance(value, dict) and value.keys() == keys}
+        values = {at: list(map(itemgetter(reader.headings[at]), whole.values())) for at in reader.columns}
+        columns = [json_column(str(at), cells, is_score=at in scores) for at, cells in values.items()]
+        lines = pl.Series(LINE, list(whole), pl.UInt32)
+        others = OtherObjects(rows, [row for row in some if row[0] not in whole])
+        yield Block(pl.DataFrame([lines, *columns, *reached_columns(reader, values.__getitem__)]), others)
 
 
-def _json_column(column: int, values: list[Any], *, is_score: bool) -> pl.Series | None:
-    types = set(map(type, values)) - {type(None)} or {str}
-    kind = _JSON_TYPES.get(float if is_score and types == {int, float} else types.pop() if len(types) == 1 else object)
-    try:
-        return None if kind is None else pl.Series(str(column), values, kind)
-    except (TypeError, ValueError, OverflowError):
-        return None
+def with_reached_columns(blocks: Iterable[Block], reader: RowReader) -> Iterator[Block]:
+    """Add to each block of a table the columns for the values inside its cells."""
+    for block in blocks:
+        cells = block.cells
+        if cells.height and any(starmap(is_reached, reader.places.items())):
+            # Values take far more memory as Python's objects than in a column.
+            step = max(1, cells.height * _REACHED_BYTES // max(1, int(cells.estimated_size())))
+            yield from _pieces_with_reached_columns(block, step, reader)
+        else:
+            yield block
+
+
+def _pieces_with_reached_columns(block: Block, step: int, reader: RowReader) -> Iterator[Block]:
+    others = list(block.others)
+    for start in range(0, block.cells.height, step):
+        cells = block.cells.slice(start, step)
+        values = {at: typed_values(cells[str(at)]) for at in reader.columns}
+        last = cells[LINE][-1] if start + step < block.cells.height else math.inf
+        yield Block(cells.hstack(reached_columns(reader, values.__getitem__)), [r for r in others if r.line <= last])
+        others = [row for row in others if row.line > last]
 
 
 def _first_of(rows: Iterator[tuple[int, T, int]], width: int) -> Iterator[tuple[int, T, int]]:
@@ -106,7 +139,7 @@ def grid_blocks(grid: Grid, file: BinaryIO) -> Iterator[Block]:
 
 
 def grid_rows_of(grid: Grid, reader: RowReader, cells: pl.DataFrame) -> Iterator[FileRow]:
-    rows = ((line, texts) for line, *texts in cells.fill_null("").iter_rows())
+    rows = ((line, texts) for line, *texts in cells.select(LINE, pl.col(r"^\d+$").fill_null("")).iter_rows())
     return read_cells(grid, reader, rows)
 
 

@@ -20,6 +20,7 @@ from hitrate.files.cells import SCORE_FIELDS, as_text
 from hitrate.files.columns import template_parts
 from hitrate.files.mapping import RowReader
 from hitrate.files.places import Place, is_blank
+from hitrate.files.reached_cells import CLASS_NAMES, column_name, unpacked
 from hitrate.files.scales import read_score
 from hitrate.files.times import microseconds
 
@@ -31,6 +32,7 @@ _TIME = TypeAdapter[Any](Time)
 # What reading a name would strip, unguard or refuse. Python takes \x1c to \x1f for spaces.
 _CHANGED_IN_A_NAME = r"^[\s#\x1c-\x1f]|[\s\x1c-\x1f]$|['\x00]"
 _SAFE_SUM_ERROR = 0.02
+_MOST_PADDING = 4
 _TIE_MARGIN = 1e-4
 
 
@@ -40,56 +42,62 @@ class CheckedCells(NamedTuple):
     """The columns in which rows must agree for one to stand for the others."""
     refs: pl.Series | None
     scores: dict[str, Floats]
-    """By field. `probabilities` has a column for each class."""
+    """By field. `probabilities` has a column for each class, with 0 past a row's last."""
     decided_at: NDArray[np.int64] | None
+    class_counts: NDArray[np.int64] | None
 
 
 def can_check(reader: RowReader) -> bool:
-    """Whether the file's scores and refs are whole columns, so that `check_cells` can read them."""
+    """Whether the file's scores and refs can be had as whole columns, so that `check_cells` can read them."""
     places, fields = reader.places, reader.fields
     scores = [field for field in SCORE_FIELDS if field in fields]
     if not scores or fields & {"job_id", "answer"} or not reader.options.constants.keys().isdisjoint([*scores, "ref"]):
         return False
     # Options put the classes in an order of their own.
-    if "probabilities" in fields and (not places["probabilities"].classes or fields & {"options", "optionA"}):
+    if "probabilities" in fields and places["probabilities"].classes and fields & {"options", "optionA"}:
         return False
     in_ref = [reader.place_of(name) for _, name in _ref_parts(reader) if name]
-    return not any(place and place.path for place in [*in_ref, *map(places.get, (*scores, "ref"))])
+    return not any(place and place.path for place in in_ref)
 
 
 def check_cells(cells: pl.DataFrame, reader: RowReader, now: int) -> CheckedCells:
     vouched = np.ones(cells.height, np.bool_)
-    key_columns: set[int] = set()
+    key_columns: set[str] = set()
     scores: dict[str, Floats] = {}
-    refs = decided_at = None
-    is_flat = not any(kind.is_nested() for kind in cells.dtypes)
+    refs = decided_at = counts = None
+    is_flat = not any(kind.is_nested() for name, kind in cells.schema.items() if name != "probabilities")
     for field, place in reader.places.items():
-        column = cells[str(place.columns[0])]
-        if field in SCORE_FIELDS:
-            scores[field] = _class_scores(cells, place, reader) if place.classes else _scores(column, reader)
-            vouched &= ~np.isnan(scores[field].reshape(cells.height, -1)).any(axis=1)
+        column = cells[column_name(field, place)]
+        if field == "probabilities":
+            scores[field], counts = _class_scores(cells, place, reader)
+            vouched &= ~np.isnan(scores[field]).any(axis=1)
+            key_columns.update(() if place.classes else [CLASS_NAMES])
+        elif field in SCORE_FIELDS:
+            scores[field] = _scores(column, reader)
+            vouched &= ~np.isnan(scores[field])
         elif field == "ref":
             refs = _plain_names(column, reader)
-        elif field in _TIMES and not place.path and not column.dtype.is_nested():
+        elif field in _TIMES and not column.dtype.is_nested() and column.dtype != pl.Binary:
             times = _times(column, reader, field, now)
             vouched &= times.is_not_null().to_numpy()
             decided_at = times.fill_null(0).to_numpy() if field == "decided_at" else decided_at
-        elif field in _NAMES and not place.path:
+        elif field in _NAMES:
             vouched &= (column.is_null() | _plain_names(column, reader).is_not_null()).to_numpy()
-        elif field in _TEXTS and not place.path and is_flat and column.dtype == pl.String:
+        elif field in _TEXTS and is_flat and column.dtype == pl.String:
             vouched &= _plain_text(cells, column, field)
         else:
-            key_columns.update(place.columns)
+            key_columns.update(map(str, place.columns) if place.classes else [column.name])
     if reader.options.ref is not None:
         refs = _refs_from_template(cells, reader)
     if refs is not None:
         vouched &= refs.is_not_null().to_numpy()
-    keys = [cells[str(column)] for column in key_columns]
+    keys = [cells[name] for name in key_columns]
     if "probabilities" in scores:
         keys.append(pl.Series("likeliest", rounded(scores["probabilities"]).argmax(axis=1)))
+        keys.append(pl.Series("count", counts))
     if reader.options.positive is not None and "confidence" in scores:
         keys.append(pl.Series("likely", scores["confidence"] >= 0.5))
-    return CheckedCells(vouched, pl.DataFrame([pl.Series("vouched", vouched), *keys]), refs, scores, decided_at)
+    return CheckedCells(vouched, pl.DataFrame([pl.Series("vouched", vouched), *keys]), refs, scores, decided_at, counts)
 
 
 def rounded(values: Floats) -> Floats:
@@ -114,6 +122,8 @@ def each_distinct(column: pl.Series, rule: Callable[[Any], Any], kind: type[pl.D
 
 def _numbers(column: pl.Series, reader: RowReader) -> Floats:
     """Return the cells that are plain numbers, and NaN for the others."""
+    if column.dtype == pl.Binary:
+        return np.array([cell if type(cell := unpacked(packed)) is float else np.nan for packed in column], np.float64)
     if column.dtype != pl.String and not column.dtype.is_numeric():
         return np.full(len(column), np.nan)
     numbers = column.cast(pl.Float64, strict=False)
@@ -136,17 +146,30 @@ def _scores(column: pl.Series, reader: RowReader) -> Floats:
     return scores
 
 
-def _class_scores(cells: pl.DataFrame, place: Place, reader: RowReader) -> Floats:
+def _class_scores(cells: pl.DataFrame, place: Place, reader: RowReader) -> tuple[Floats, NDArray[np.int64]]:
+    """Return each row's probabilities, which are NaN unless they are vouched for, and how many it has."""
     read = _numbers if isinstance(reader.options.scale, str) else _scores
-    scores = np.column_stack([read(cells[str(column)], reader) for column in place.columns])
-    scores[~np.isfinite(scores)] = np.nan
+    if place.classes:
+        scores = np.column_stack([read(cells[str(column)], reader) for column in place.columns])
+        scores[~np.isfinite(scores)] = np.nan
+        counts = np.full(cells.height, len(place.columns))
+    else:
+        lists = cells["probabilities"]
+        counts = lists.list.len().fill_null(0).cast(pl.Int64).to_numpy()
+        # One long list must not widen every row.
+        width = max(1, min(int(counts.max()), int(_MOST_PADDING * counts.mean())))
+        fits = (counts > 0) & (counts <= width)
+        flat = read(lists.filter(fits).explode(), reader) if fits.any() else np.empty(0)
+        scores = np.full((cells.height, width), -np.inf if read is _numbers else 0.0)
+        scores[fits[:, None] & (np.arange(width) < counts[:, None])] = np.where(np.isfinite(flat), flat, np.nan)
+        scores[~fits] = np.nan
     if read is _numbers:
         with np.errstate(over="ignore"):
             scores = np.exp(scores - scores.max(axis=1, keepdims=True))
         scores /= scores.sum(axis=1, keepdims=True)
     near_a_tie = np.abs(scores * 10**DECIMALS % 1 - 0.5) < _TIE_MARGIN
     scores[near_a_tie.any(axis=1) | (np.abs(scores.sum(axis=1) - 1) > _SAFE_SUM_ERROR)] = np.nan
-    return scores
+    return scores, counts
 
 
 def _times(column: pl.Series, reader: RowReader, field: str, now: int) -> pl.Series:
@@ -170,7 +193,8 @@ def _plain_names(column: pl.Series, reader: RowReader) -> pl.Series:
 
 
 def _plain_text(cells: pl.DataFrame, column: pl.Series, field: str) -> NDArray[np.bool_]:
-    row_bytes = cells.select(pl.sum_horizontal(pl.col(pl.String).str.len_bytes())).to_series()
+    sizes = pl.col(pl.String).str.len_bytes(), pl.col(pl.Binary).bin.size()
+    row_bytes = cells.select(pl.sum_horizontal(*sizes)).to_series()
     short = row_bytes <= (limits.NOTE_CHARACTERS if field == "note" else limits.TEXT_BYTES // 2)
     return (short & ~column.str.contains("\0", literal=True).fill_null(False)).to_numpy()
 

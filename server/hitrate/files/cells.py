@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import Any
 
 from hitrate.domain.errors import OptionHint
-from hitrate.domain.named_probabilities import named_scores
+from hitrate.domain.named_probabilities import named_scores, names_and_scores
 from hitrate.files.import_models import BadCell, FileOptions
 from hitrate.files.nested_cells import read_nested
 from hitrate.files.renaming import renamed
@@ -92,17 +92,28 @@ def as_text(value: object) -> str:
     if isinstance(value, list | dict):
         raise BadCell("must be one value. Name a part of it with ", OptionHint("map", "FIELD=KEY.PART"))
     if isinstance(value, float) and value != value:
-        raise ValueError("is not a value. Write null for one that is missing")
+        raise BadCell("is not a value. Write null for one that is missing, or add ", OptionHint("missing", "nan"))
     return json.dumps(value).removesuffix(".0")
 
 
-def _scores(values: object, options: FileOptions) -> list[float] | dict[str, float]:
+def split_scores(values: object) -> tuple[list[Any] | None, list[Any]]:
+    """Return the names, if any, and the scores in a cell of probabilities, with neither checked."""
+    values = _unwrapped(values)
+    return names_and_scores(values) or (None, values if isinstance(values, list) else [])
+
+
+def _unwrapped(values: object) -> object:
     if isinstance(values, list) and len(values) == 1 and isinstance(values[0], list):
         # A pipeline answers one text with a batch of one.
         [values] = values
     if isinstance(values, dict):
         # Parquet gives every row the keys of all rows.
         values = {name: score for name, score in values.items() if score is not None}
+    return values
+
+
+def _scores(values: object, options: FileOptions) -> list[float] | dict[str, float]:
+    values = _unwrapped(values)
     named = named_scores(values)
     scores = values if named is None else [score for _, score in named]
     if not isinstance(scores, list):

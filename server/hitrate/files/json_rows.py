@@ -9,6 +9,8 @@ from functools import lru_cache
 from itertools import islice, starmap
 from typing import Any, Literal
 
+from pydantic_core import from_json
+
 from hitrate.domain import limits
 from hitrate.domain.errors import HitrateError, Invalid, OptionHint, TooLarge
 from hitrate.files.import_models import FileOptions, FileRow
@@ -98,7 +100,11 @@ def line_objects(text: TextFile) -> Objects:
 
 def parse_object(text: str | bytes, what: str) -> dict[str, Any] | HitrateError:
     """Parse one row. `what` names it in the error that is returned for a bad one."""
-    value = _parse(text, what)
+    try:
+        # Three times as fast as `json`, which takes a little more, such as half a surrogate pair, and words the errors.
+        value = from_json(text)
+    except (ValueError, TypeError):
+        value = _parse(text, what)
     return value if isinstance(value, Invalid) else _object(value, what)
 
 

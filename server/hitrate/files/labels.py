@@ -94,7 +94,9 @@ def _check(
         check_not_indexes("choice", ((r.choice, r.offered) for r in _records(distinct()) if r.choice is not None))
     if options.index_from is None and "best" in fields:
         check_not_indexes("best", _answers_with_options(distinct()))
-    if "best" in fields:
+    # A bare list of probabilities has no label to meet, and the check would read every row to find that out.
+    has_labels = first or options.positive is not None or any(f in fields for f in ("choice", "options", "optionA"))
+    if "best" in fields and has_labels:
         check_answers_meet_choices(_answered(read()))
     if options.positive is None and "confidence" in fields and ("choice" in fields or "best" in fields):
         check_scores_are_of_choices(read())

@@ -28,6 +28,11 @@ _Plan = list[tuple[Place, str, Reader]]
 
 _KEY, _RECORD, _OUTCOME = range(3)
 _SHOWN_CHARACTERS = 60
+_NO_SCORE = (
+    "The row has no confidence, separation or probabilities. To skip it, add ",
+    OptionHint("missing", "''"),
+    ".",
+)
 
 
 class RowReader:
@@ -113,7 +118,7 @@ class RowReader:
                 row.ref = row.record.ref
                 key = {"ref": row.ref}
             elif row.error_if_new is None:
-                row.error_if_new = Invalid("The row has no confidence, separation or probabilities.")
+                row.error_if_new = Invalid(*_NO_SCORE)
                 row.unscored = self._score_is_named_missing(cells)
                 if row.job_id is None and not (key and has_outcome):
                     if row.unscored:

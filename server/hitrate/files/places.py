@@ -1,9 +1,11 @@
 """Where in a row a value is: in one column, inside a column's JSON, or spread over a column for each class."""
 
+import math
 import re
 import unicodedata
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 from hitrate.domain.errors import Invalid
@@ -27,11 +29,18 @@ class Place:
         if self.classes:
             named = zip(self.classes, map(cells.__getitem__, self.columns), strict=True)
             return {name: score for name, score in named if not is_blank(score, missing)} or cell
-        return _reach(cell, self.path) if self.path and not is_blank(cell, missing) else cell
+        return self.inside(cell, missing) if self.path else cell
+
+    def inside(self, cell: Any, missing: Collection[str]) -> Any:
+        """Return what the path leads to in a cell, or the cell itself if it is blank."""
+        return cell if is_blank(cell, missing) else _reach(cell, self.path)
 
 
 def is_blank(cell: object, missing: Collection[str]) -> bool:
-    return cell is None or (isinstance(cell, str) and (not (bare := cell.strip()) or bare in missing))
+    if isinstance(cell, str):
+        return not (bare := cell.strip()) or bare in missing
+    # Python writes NaN into JSON.
+    return cell is None or ("nan" in missing and isinstance(cell, float) and math.isnan(cell))
 
 
 def squeeze(heading: str) -> str:
@@ -77,6 +86,11 @@ def _find_column(headings: Sequence[str], name: str) -> int | None:
     return found[0] if found else None
 
 
+@lru_cache(256)
+def _index(part: str) -> int | None:
+    return int(part) if _INDEX.fullmatch(part) else None
+
+
 def _reach(value: Any, path: Sequence[str]) -> Any:
     """Follow a path into a value, or into one that is written as text. `None` if it leads nowhere."""
     for depth, part in enumerate(path, 1):
@@ -90,9 +104,10 @@ def _reach(value: Any, path: Sequence[str]) -> Any:
                 return {key: _reach(item, path[depth:]) for key, item in value.items()}
             value = value.get(part)
         elif isinstance(value, list) and part == "*":
-            return [_reach(item, path[depth:]) for item in value]
-        elif isinstance(value, list) and _INDEX.fullmatch(part) and -len(value) <= int(part) < len(value):
-            value = value[int(part)]
+            rest = path[depth:]
+            return [_reach(item, rest) for item in value]
+        elif isinstance(value, list) and (index := _index(part)) is not None and -len(value) <= index < len(value):
+            value = value[index]
         else:
             return None
     return value

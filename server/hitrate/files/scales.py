@@ -72,6 +72,8 @@ def read_score(text: str, options: FileOptions) -> float:
         return float(Decimal(number.replace(",", ".")) / Decimal(str(scale.top)))
     if score is None:
         raise BadCell(f"{_NOT_A_SCORE}, such as 0.85 or 85%. ", *_FOR_WORDS)
+    if math.isnan(score):
+        raise BadCell(f"{_NOT_A_SCORE}. To skip such rows, add ", OptionHint("missing", number))
     if not -ROUNDING_ERROR <= score <= 1 + ROUNDING_ERROR:
         raise BadCell(f"{_NOT_A_SCORE}. ", *_advice(score)) if math.isfinite(score) else ValueError(_NOT_A_SCORE)
     return min(max(score, 0.0), 1.0)
