@@ -4,14 +4,11 @@ import re
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, BinaryIO
+from typing import Any, BinaryIO
 
 from hitrate.domain import limits
 from hitrate.domain.errors import Invalid, TooLarge
 from hitrate.files.json_rows import DOCUMENT_CHARACTERS, Objects, parse_object
-
-if TYPE_CHECKING:
-    from zipfile import ZipFile
 
 _SAMPLE = re.compile(r"samples/.+\.json")
 _MARKS = frozenset(["header.json", "_journal/start.json"])
@@ -39,7 +36,7 @@ def eval_log_samples(file: BinaryIO) -> Callable[[], Objects] | None:
     return samples
 
 
-def _open(file: BinaryIO) -> "ZipFile":
+def _open(file: BinaryIO) -> Any:
     # Inspect compresses with Zstandard.
     if sys.version_info >= (3, 14):
         from zipfile import ZipFile

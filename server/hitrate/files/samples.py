@@ -3,7 +3,7 @@
 import math
 import re
 from collections import defaultdict, deque
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -78,9 +78,11 @@ class Column:
             if isinstance(cell, list) and len(cell) == 1:
                 [cell] = cell
             try:
-                pairs = named_scores(cell) or ([(None, score) for score in cell] if isinstance(cell, list) else [])
+                named = named_scores(cell)
             except ValueError:
                 return {}
+            unnamed = [(None, score) for score in cell] if isinstance(cell, list) else []
+            pairs: Sequence[tuple[str | None, Any]] = named or unnamed
             lists[row] = [(name, number) for name, score in pairs if (number := as_number(score)) is not None]
             if not 2 <= len(lists[row]) == len(pairs):
                 return {}

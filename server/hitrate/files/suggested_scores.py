@@ -154,5 +154,5 @@ def _add_up(group: Sequence[Column]) -> bool:
 
 
 def _are_probabilities(rows: Iterable[Sequence[float]]) -> bool:
-    fits = [min(scores) >= 0 and abs(math.fsum(scores) - 1) <= _SUM_ERROR for scores in rows]
+    fits = [min(scores) >= 0 and abs(sum(scores) - 1) <= _SUM_ERROR for scores in rows]
     return sum(fits) > 0.9 * len(fits)

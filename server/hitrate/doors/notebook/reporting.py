@@ -79,9 +79,8 @@ def report(
     with naming_keywords():
         if isinstance(frame, str):
             raise Invalid("report takes a data frame. Read the file first, as with pandas.read_csv.")
-        best, probabilities = (",".join(map(str, c)) if _is_list_of_names(c) else c for c in (best, probabilities))
-        named = {"confidence": confidence, "correct": correct, "choice": choice, "best": best}
-        columns = _column_names(named | {"probabilities": probabilities, **fields})
+        named = {"confidence": confidence, "correct": correct, "choice": choice, "best": _joined(best)}
+        columns = _column_names(named | {"probabilities": _joined(probabilities), **fields})
         query = _query(by, frame)
         for split in query.splits:
             if split.startswith(METADATA_PREFIX):
@@ -134,6 +133,10 @@ def _report_on_answers(
 
 def _label(value: object) -> str:
     return "" if value is None else str(number_as_text(value))
+
+
+def _joined(given: object) -> object:
+    return ",".join(map(str, given)) if _is_list_of_names(given) else given
 
 
 def _is_list_of_names(given: object) -> TypeGuard[Collection[object]]:

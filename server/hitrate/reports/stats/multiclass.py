@@ -89,9 +89,9 @@ class ClassSums:
         self._squared_error += float((squared_errors * weights).sum())
         self._log_loss -= float((np.log(given) * weights).sum())
         if self._curves and self._most_options == 2:
-            names = keys or list(LETTERS[:2])
-            name = self._positive if self._positive in names else max(names, key=_class_order)
-            column = names.index(name)
+            two = keys or list(LETTERS[:2])
+            name = self._positive if self._positive in two else max(two, key=_class_order)
+            column = two.index(name)
             for weight in np.unique(weights).tolist():
                 for came in (True, False):
                     rows = (weights == weight) & (right[:, column] == came)
