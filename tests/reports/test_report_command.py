@@ -1,10 +1,7 @@
 import json
-import shutil
 from pathlib import Path
 
 import pytest
-
-from tests.support.common import require
 
 pytestmark = pytest.mark.parametrize("database", ["sqlite"])
 HOSTILE = "<script>alert(1)</script>\"'[bold]\x1b[2J"
@@ -87,33 +84,30 @@ def test_a_matrix_too_wide_for_the_terminal_lists_its_mistakes(cli):
     ]
 
 
-def test_the_page_draws_with_nothing_loaded_and_users_text_stays_text(cli):
-    sync_api = pytest.importorskip("playwright.sync_api")
-    require(chromium := shutil.which("chromium"), "Chromium")
+def test_the_page_draws_with_nothing_loaded_and_users_text_stays_text(cli, request):
     rows = [{**row, "category": HOSTILE} for row in sample(judges=[HOSTILE, "b"], labels=[HOSTILE, "ham"])]
     rows += [{"category": "many", "judge": judge, "separation": 0.5} for judge in "abcde"]
     ran = cli("report", write(rows), "--html", "out.html", "--full")
     assert (ran.status, "\x1b" in ran.out, "[bold]" in ran.out) == (0, False, True)
 
-    with sync_api.sync_playwright() as playwright:
-        page, events = playwright.chromium.launch(executable_path=chromium).new_page(), []
-        page.on("console", lambda message: events.append(message.text))
-        page.on("request", lambda request: events.append(request.url))
-        address = Path("out.html").absolute().as_uri()
-        page.goto(address)
-        assert events == [address]
-        assert page.locator("script, [style], svg style").count() == 0
-        assert page.locator("h2").all_text_contents() == [HOSTILE, "many"]
-        assert page.locator(".chart-reliability.chart-overlaid > g").count() == 2
-        assert page.locator(".chart-small").count() == 5
+    page, events = request.getfixturevalue("browser").new_page(), []
+    page.on("console", lambda message: events.append(message.text))
+    page.on("request", lambda sent: events.append(sent.url))
+    address = Path("out.html").absolute().as_uri()
+    page.goto(address)
+    assert events == [address]
+    assert page.locator("script, [style], svg style").count() == 0
+    assert page.locator("h2").all_text_contents() == [HOSTILE, "many"]
+    assert page.locator(".chart-reliability.chart-overlaid > g").count() == 2
+    assert page.locator(".chart-small").count() == 5
 
-        page.locator("figcaption a").last.click()
-        assert page.locator("#group-2-5").is_visible()
-        page.set_viewport_size({"width": 375, "height": 700})
-        assert page.evaluate("document.documentElement.scrollWidth") == 375
+    page.locator("figcaption a").last.click()
+    assert page.locator("#group-2-5").is_visible()
+    page.set_viewport_size({"width": 375, "height": 700})
+    assert page.evaluate("document.documentElement.scrollWidth") == 375
 
-        colours = set()
-        for scheme in ("light", "dark"):
-            page.emulate_media(color_scheme=scheme)
-            colours.add(page.locator(".chart .chart-point").first.evaluate("mark => getComputedStyle(mark).fill"))
-        assert len(colours) == 2
+    colours = set()
+    for scheme in ("light", "dark"):
+        page.emulate_media(color_scheme=scheme)
+        colours.add(page.locator(".chart .chart-point").first.evaluate("mark => getComputedStyle(mark).fill"))
+    assert len(colours) == 2
