@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from itertools import islice
 from operator import attrgetter
+from typing import Any
 
 from hitrate.domain.free_text import withhold_auto
 from hitrate.domain.items import follow_parent
@@ -27,7 +28,8 @@ Route = Callable[[Batch, Sequence[StagedDecision], Mapping[str, Spec]], None]
 """Gives each new decision its action. The wiring passes it in, so that the write engine knows nothing of the policy."""
 
 
-_series_of = attrgetter(*Series._fields)
+# It gives plain tuples, which equal their `Series` and take a third of the time to make.
+_series_of: Callable[[Decision], Any] = attrgetter(*Series._fields)
 
 
 def flush(batch: Batch, slot: int, route: Route) -> None:

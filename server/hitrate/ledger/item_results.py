@@ -41,7 +41,7 @@ def _parse_many(model: type[Model], values: Sequence[object]) -> list[Model | Hi
 
 @cache
 def _list_of(model: type[Model]) -> TypeAdapter[list[Model | HitrateError]]:
-    return TypeAdapter(Annotated[list[model], FailFast()])  # type: ignore[valid-type]
+    return TypeAdapter(Annotated[list[model], FailFast()])  # type: ignore[valid-type, arg-type]
 
 
 def map_items(work: Callable[[Item], T], items: Sequence[Item | HitrateError]) -> list[T | HitrateError]:

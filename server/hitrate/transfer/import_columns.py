@@ -26,7 +26,8 @@ def write_columns(importer: Importer, chunk: ColumnChunk) -> Write[ChunkResult]:
     # A row that is like another has a score and no answer, so it has nothing to compare.
     _, matches = importer.read_answers(chunk.rows)
     refs = [*chunk.alike["ref"].to_list(), *(row.ref for row in chunk.rows if row.ref)]
-    records, bests = [record for record, _ in chunk.kinds], [outcome and outcome.best for _, outcome in chunk.kinds]
+    records = [record for record, _ in chunk.kinds]
+    bests = [outcome.best if outcome else None for _, outcome in chunk.kinds]
     chunk = replace(chunk, alike=with_own_values(chunk.alike, records, bests, chunk.alike["kind"]))
     return Write(importer.caller.project, lambda batch: _take(importer, batch, chunk, matches), refs=refs)
 
