@@ -12,7 +12,7 @@ from hitrate.grades.rule_changes import follow_grade_rules
 from hitrate.learning.ledger_learning import follow_examples
 from hitrate.ledger.context import Ledger
 from hitrate.ledger.current import settle_due
-from hitrate.policy.updater.worker import update_policy_state
+from hitrate.policy.updater.worker import keep_policy_current
 from hitrate.reports.specs import finish_declarations
 from hitrate.telemetry.expiry import expire_held_content
 from hitrate.transfer.restore import undo_abandoned_restores
@@ -33,7 +33,7 @@ def keep_leases(ledger: Ledger) -> None:
 TASKS: list[tuple[Task, float]] = [
     (keep_leases, 3),
     (settle_due, 1),
-    (update_policy_state, 1),
+    (keep_policy_current, 1),
     (deliver_alerts, 2),
     (follow_examples, 2),
     (follow_grade_rules, 2),

@@ -56,6 +56,22 @@ def test_the_series_with_most_unread_misses_in_a_proven_bin_is_updated_first(tra
     assert traffic.turns()[4:] == ["auto_lost"]
 
 
+@sqlite_only
+def test_while_the_scheduler_rests_after_an_update_it_still_takes_auto_away(traffic, updated, monkeypatch):
+    monkeypatch.setattr(worker, "_REST_FOR_A_SECOND", 10**9)
+    monkeypatch.setattr(worker, "_LONGEST_REST_SECONDS", 600)
+    traffic.prove(category="failing")
+    worker.keep_policy_current(traffic.ledger)
+    traffic.settle([True] * 40, category="unproven")
+    traffic.settle([False] * 30, category="failing")
+    updated.clear()
+    worker.keep_policy_current(traffic.ledger)
+    assert (updated, traffic.turns()[-1]) == ([("default", "failing")], "auto_lost")
+    traffic.ledger.policy_rests_until = 0
+    worker.keep_policy_current(traffic.ledger)
+    assert updated[-1] == ("default", "unproven")
+
+
 def test_misses_that_come_during_another_projects_update_are_read_at_the_next_step(
     traffic, admin, updated, monkeypatch
 ):

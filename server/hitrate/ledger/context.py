@@ -35,3 +35,5 @@ class Ledger:
     """Whether this process runs the scheduled tasks, as a server does and a command does not."""
     policy_lock: threading.Lock = field(default_factory=threading.Lock)
     """Held for each step of a policy update, so that this process's threads do not repeat one another's work."""
+    policy_rests_until: float = 0
+    """The monotonic time until which the scheduler updates only the series that could lose a proof."""

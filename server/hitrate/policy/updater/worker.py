@@ -24,13 +24,30 @@ _PROJECT_SECONDS = 2
 _AT_RISK_SECONDS = 1
 _BRIEF_SECONDS = 0.25
 _RETRY_SECONDS = 0.02
+_REST_FOR_A_SECOND, _LONGEST_REST_SECONDS = 10, 2.5
 _ROWS_FITTED_A_STEP = 10_000
 _LOCK_NAME = "learn"
 """Replicas of different versions must agree on this name, or they would update one project at once."""
 
 
+def keep_policy_current(ledger: Ledger) -> None:
+    """Updates the policy for the scheduler. For a moment after a long update, it updates only the series at risk.
+
+    An update reads whole checkpoints and samples however few of their rows have changed, so under steady load fewer
+    updates cost less for each write.
+    """
+    started = time.monotonic()
+    if started < ledger.policy_rests_until:
+        return _update_at_risk(ledger)
+    update_policy_state(ledger)
+    ended = time.monotonic()
+    # One that used up its time has left a backlog.
+    if ended - started < _PROJECT_SECONDS:
+        ledger.policy_rests_until = ended + min(_REST_FOR_A_SECOND * (ended - started), _LONGEST_REST_SECONDS)
+
+
 def update_policy_state(ledger: Ledger) -> None:
-    """Updates every project's proofs and calibrators. The scheduler runs it.
+    """Updates every project's proofs and calibrators.
 
     Each project gets a limited time, so that one with a long import holds up no other for long. Between steps it
     looks for the series, in any project, that may have lost a proof, and updates those first.
