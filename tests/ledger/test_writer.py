@@ -1,9 +1,14 @@
+import asyncio
+import threading
 import time
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from sqlalchemy import insert
 
+from hitrate.decisions.outcomes import record_outcomes
+from hitrate.decisions.record import record_decisions
 from hitrate.ledger.writer import Write
 from hitrate.store.hidden_projects import BeingRestored
 from hitrate.store.tables.restores import restores
@@ -28,3 +33,24 @@ def test_a_write_that_waited_for_a_restore_to_begin_is_refused(ledger):
         with pytest.raises(BeingRestored):
             write.result()
     assert ledger.writer.run(Write("default", lambda _: "written")) == "written"
+
+
+@pytest.mark.parametrize("database", ["postgres"])
+def test_a_large_write_that_may_overlap_holds_up_no_other(ledger):
+    others_done, refs = threading.Event(), [f"r{n}" for n in range(500)]
+    large = ledger.writer.submit(Write("default", lambda _: others_done.wait(60), refs=refs, may_overlap=True))
+    assert ledger.writer.submit(Write("default", lambda _: "written")).result(30) == "written"
+    others_done.set()
+    assert large.result()
+
+
+def test_large_arrays_of_outcomes_that_come_at_once_are_each_stored_once(ledger, admin):
+    decisions = [{"ref": f"r{n}", "confidence": 0.9} for n in range(400)]
+    outcomes = [{"ref": f"r{n}", "correct": True} for n in range(600)]
+
+    async def send():
+        await record_decisions(ledger, admin, decisions)
+        return await asyncio.gather(*(record_outcomes(ledger, admin, outcomes[::step]) for step in (1, -1, 1)))
+
+    statuses = Counter(receipt.status for receipts in asyncio.run(send()) for receipt in receipts)
+    assert statuses == {"stored": 400, "held": 200, "duplicate": 1_200}

@@ -3,6 +3,7 @@
 import csv
 import json
 import random
+import threading
 from pathlib import Path
 
 import polars as pl
@@ -139,6 +140,26 @@ def test_keys_that_come_late_in_json_lines_count_as_early_ones_would(cli, ledger
     assert (first["stored"], again["duplicate"]) == (1_105, 1_105)
     [table] = json.loads(cli("bins", "--json").out)["tables"]
     assert (table["n"], table["hits"]) == (1_102, 1_100)
+
+
+@pytest.mark.parametrize("database", ["postgres"])
+def test_chunks_that_are_written_at_once_keep_the_files_order_and_its_first_use_of_a_ref(cli, ledger, monkeypatch):
+    monkeypatch.setattr(import_file, "COLUMN_CHUNK_ROWS", 500)
+    rows = [{"ref": f"r{n}", "confidence": 0.9, "correct": n % 2} for n in range(2_500)]
+    rows[2_100] = {"ref": "r1900", "confidence": 0.5, "correct": 1}
+    write_csv(rows)
+    both_begun, copy = threading.Barrier(2, timeout=60), copies_module.copy_decisions
+
+    def copy_at_once(tx, originals, own, entries):
+        if own["ref"][-1] in ("r999", "r1499"):
+            both_begun.wait()
+        copy(tx, originals, own, entries)
+
+    monkeypatch.setattr(copies_module, "copy_decisions", copy_at_once)
+    summary = json.loads(cli("import", "rows.csv", "--json").out)
+    assert [(bad["line"], bad["code"]) for bad in summary["bad_rows"]] == [(2_102, "conflict")]
+    stored = [(row["ref"], row["confidence"]) for row in facts(ledger, "default", ()) if "ref" in row]
+    assert stored == [(f"r{n}", 0.9) for n in range(2_500) if n != 2_100]
 
 
 def test_a_file_an_array_and_single_writes_give_the_same_rows_and_figures(cli, ledger, url, new_token, copies):

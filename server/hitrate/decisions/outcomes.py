@@ -40,7 +40,7 @@ async def record_outcomes(
         batch.expect_items(item.item for item in items if isinstance(item, OutcomeRequest))
         return write.apply(batch)
 
-    return await ledger.writer.commit(replace(write, apply=apply))
+    return await ledger.writer.commit(replace(write, apply=apply, may_overlap=True))
 
 
 def _match(ledger: Ledger, caller: Caller, references: Sequence[OutcomeRequest]) -> Matches:

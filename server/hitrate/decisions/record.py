@@ -77,13 +77,13 @@ def take_record(
             f"judge {request.judge!r} is the name of a judge that this server runs, and only its own "
             "decisions may add to its record. Use another name."
         )
-    row, details = recorded(caller, request, batch.now, source, trace_id)
+    row, details = recorded(caller, request, batch.now, source, trace_id, batch.key_of_choice)
     if (staged := find_repeat(batch, row)) is not None:
         return staged, False
-    if isinstance(request, AssessedRecord):
-        return batch.add(row, details, request.assessment.matches), True
-    assert request.answer is None, "an answer goes through assess_records first"
-    return batch.add(row, details), True
+    if request.answer is None:
+        return batch.add(row, details), True
+    assert isinstance(request, AssessedRecord), "an answer goes through assess_records first"
+    return batch.add(row, details, request.assessment.matches), True
 
 
 def find_repeat(batch: Batch, row: Decision) -> StagedDecision | None:

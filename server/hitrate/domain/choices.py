@@ -1,6 +1,6 @@
 """Telling a series' choices apart, whatever the order of the options and whether or not their text is kept."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from hitrate.domain.digests import digest
 from hitrate.domain.letters import letter_index
@@ -19,8 +19,14 @@ def key_of_option(options: Sequence[Option], index: int) -> int | None:
     return key_of_choice(name) if name else None
 
 
-def key_of_chosen(choice: str | None, index: int | None, count: int | None, options: Sequence[Option]) -> int | None:
+def key_of_chosen(
+    choice: str | None,
+    index: int | None,
+    count: int | None,
+    options: Sequence[Option],
+    key_of: Callable[[str], int] = key_of_choice,
+) -> int | None:
     """Return the key of a row's choice, which is an option, a label, or the letter of one of `count` probabilities."""
     if options and index is not None:
         return key_of_option(options, index)
-    return key_of_choice(choice) if choice and letter_index(choice, count or 0) is None else None
+    return key_of(choice) if choice and letter_index(choice, count or 0) is None else None

@@ -3,13 +3,13 @@
 import math
 import os
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import datetime
 from operator import attrgetter
 
 from hitrate.domain import limits
 from hitrate.domain.access import Caller
-from hitrate.domain.choices import key_of_chosen, key_of_option
+from hitrate.domain.choices import key_of_choice, key_of_chosen, key_of_option
 from hitrate.domain.digests import digest, question_digest
 from hitrate.domain.errors import Invalid, JudgeFailed
 from hitrate.domain.free_text import AssessedRecord, take_answer
@@ -37,7 +37,7 @@ def new_job_ids(count: int) -> list[str]:
 
 
 def _time_part() -> str:
-    return f"{time.time_ns() // 1_000_000:012x}"
+    return (time.time_ns() // 1_000_000).to_bytes(6).hex()
 
 
 def _random_parts(count: int) -> list[str]:
@@ -140,7 +140,12 @@ def take_verdict(row: Decision, details: Details, options: Sequence[Option], ver
 
 
 def recorded(
-    caller: Caller, request: RecordRequest, now: datetime, source: Source, trace_id: str | None = None
+    caller: Caller,
+    request: RecordRequest,
+    now: datetime,
+    source: Source,
+    trace_id: str | None = None,
+    key_of: Callable[[str], int] = key_of_choice,
 ) -> tuple[Decision, Details | None]:
     """Build the row and details of a decision that was made elsewhere. Details that would be empty are `None`."""
     options = request.offered
@@ -173,7 +178,7 @@ def recorded(
     elif request.choice is not None:
         row.choice, row.choice_label = request.choice, as_label(request.choice)
     if not options:
-        row.choice_key = key_of_chosen(row.choice, index, row.option_count, options)
+        row.choice_key = key_of_chosen(row.choice, index, row.option_count, options, key_of)
 
     if options and _are_only_ids(options) and not isinstance(options[0], ErasedOption):
         # Options that are only ids must not look like those whose text was erased and left no digests.
@@ -192,7 +197,7 @@ def recorded(
         input_tokens=request.input_tokens,
         output_tokens=request.output_tokens,
     )
-    if isinstance(request, AssessedRecord) and request.answer is not None:
+    if request.answer is not None and isinstance(request, AssessedRecord):
         take_answer(row, details, request.answer, request.samples, request.assessment)
     return row, details
 

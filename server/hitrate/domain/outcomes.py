@@ -88,7 +88,10 @@ def active_entries(history: Sequence[OutcomeRecord]) -> list[OutcomeRecord]:
 
 def current_entry(history: Sequence[OutcomeRecord]) -> OutcomeRecord | None:
     """Return the last entry that has joined its decision and is not retracted. `IS_CURRENT_ENTRY` is this in SQL."""
-    return next((entry for entry in reversed(history) if entry.result is not None and entry.retracted_at is None), None)
+    for entry in reversed(history):
+        if entry.result is not None and entry.retracted_at is None:
+            return entry
+    return None
 
 
 def was_sent(entry: OutcomeRecord, history: Sequence[OutcomeRecord]) -> bool:
@@ -105,6 +108,8 @@ def admit(
     entry: OutcomeRecord, history: Sequence[OutcomeRecord], rules: OutcomeRules
 ) -> Literal["new", "duplicate", "skipped"]:
     """Decide whether `entry` is new, a duplicate or out of date. Raises `Conflict` if it may not replace another."""
+    if not history:
+        return "new"
     if _is_retry(entry, history):
         return "duplicate"
     earlier = active_entries(history)

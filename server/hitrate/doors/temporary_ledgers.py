@@ -17,8 +17,8 @@ from hitrate.reports.calibration import report
 from hitrate.reports.models.calibration import Report
 from hitrate.reports.specs import declare_spec
 from hitrate.settings import Settings
+from hitrate.transfer.import_commits import ImportListener
 from hitrate.transfer.import_dry_run import NoJudges
-from hitrate.transfer.import_file import ImportListener
 from hitrate.transfer.import_source import import_file
 from hitrate.wiring import open_ledger
 

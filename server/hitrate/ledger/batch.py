@@ -13,6 +13,7 @@ from functools import cache, cached_property, lru_cache, partial
 from typing import TYPE_CHECKING
 
 from hitrate.domain import limits
+from hitrate.domain.choices import key_of_choice
 from hitrate.domain.decisions import key_of_item, options_of
 from hitrate.domain.errors import Invalid, TooLarge
 from hitrate.domain.free_text import Matches
@@ -66,6 +67,8 @@ class Batch:
         self.copies: list[Copies] = []
         self.by_job_id: dict[str, StagedDecision] = {}
         self.by_ref: dict[str, StagedDecision] = {}
+        self.key_of_choice = cache(key_of_choice)
+        """Remembers the keys for this batch alone, since a choice is users' text."""
         self._shared_options = lru_cache(_SHARED_LISTS_HELD)(partial(_shared_options, tx))
 
         self._by_item: dict[int, dict[StagedDecision, None]] = defaultdict(dict)

@@ -4,7 +4,7 @@ Only an import makes them, so they are history: never routed, and no evidence. I
 """
 
 from collections import defaultdict
-from collections.abc import Container, Mapping, Sequence
+from collections.abc import Callable, Container, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import repeat
 
@@ -60,11 +60,14 @@ class Copies:
     """A row for each copy: the index of its `original`, and what `with_own_values` gives."""
     following: Mapping[StagedDecision, int]
     """How many copies, taken in order, are numbered just after each new decision."""
+    on_numbered: Callable[[], object]
+    """Called once the batch has its seqs, and only its copies are left to store."""
     seqs: list[int] = field(default_factory=list)
     """`flush` fills it."""
 
     def store(self, tx: Transaction, slot: int, specs: Mapping[str, Spec], blanked: Container[StagedDecision]) -> None:
         """Store the copies with their tallies and marks. Their originals must be stored already."""
+        self.on_numbered()
         own = self.own.with_columns(seq=pl.Series(self.seqs))
         self._store_rows(tx, own, blanked)
         self._store_tallies(tx, slot, own, specs)

@@ -1,6 +1,6 @@
 """A decision as a batch holds it, with what has changed."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from hitrate.domain.examples import Example
@@ -43,5 +43,5 @@ class StagedDecision:
         self._history = entries
 
     @property
-    def new_entries(self) -> list[OutcomeRecord]:
-        return (self._history or [])[self.stored_entries :]
+    def new_entries(self) -> Sequence[OutcomeRecord]:
+        return self._history[self.stored_entries :] if self._history else ()

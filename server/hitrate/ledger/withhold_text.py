@@ -42,9 +42,10 @@ def withhold_text(
 
 
 def _may_bring_text(staged: StagedDecision) -> bool:
-    if staged.rewritten or any(entry.best is not None or entry.note is not None for entry in staged.new_entries):
+    is_new = staged.stored_seq is None
+    if staged.rewritten or (is_new and (staged.details is not None or staged.row.choice is not None)):
         return True
-    return staged.stored_seq is None and (staged.details is not None or staged.row.choice is not None)
+    return any(entry.best is not None or entry.note is not None for entry in staged.new_entries)
 
 
 def _blanked(batch: Batch, staged: StagedDecision) -> tuple[Decision, Details | None]:

@@ -1,6 +1,7 @@
 """Group commit: the writes that arrive during one transaction share the next.
 
-There is no timer, so a lone write waits for nothing.
+There is no timer, so a lone write waits for nothing. On Postgres, some large writes take transactions of their own,
+so that Python works on one while the database works on another.
 """
 
 import asyncio
@@ -8,7 +9,7 @@ import threading
 import time
 from collections import defaultdict, deque
 from collections.abc import Callable, Sequence
-from concurrent.futures import Future
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Generic, TypeVar
@@ -25,6 +26,8 @@ T = TypeVar("T")
 
 _BATCH_ITEMS = limits.ARRAY_ITEMS
 _QUEUED_ITEMS = 10 * limits.ARRAY_ITEMS
+_ITEMS_WORTH_A_COMMIT = 500
+_OVERLAPPING_COMMITS = 2
 _PATIENCE_SECONDS = 30
 _FAILURE_SECONDS = 5
 
@@ -39,6 +42,11 @@ class Write(Generic[T]):
     job_ids: Sequence[str] = ()
     refs: Sequence[str] = ()
     """With `job_ids`, every decision that `apply` will look for."""
+    may_overlap: bool = False
+    """Whether, if it is large, it may be committed beside other writes and out of turn.
+
+    Live decisions may not, since the watchers would pass over those that commit after later ones.
+    """
 
     @property
     def size(self) -> int:
@@ -58,6 +66,7 @@ class Writer:
         self._wake = threading.Condition()
         self._thread = threading.Thread(target=self._drain, name="writer", daemon=True)
         self._thread.start()
+        self._overlapping = ThreadPoolExecutor(_OVERLAPPING_COMMITS, "writer")
 
     def run(self, write: Write[T]) -> T:
         """Commit the write in a transaction of its own, on this thread, and return its result."""
@@ -72,9 +81,12 @@ class Writer:
         with self._wake:
             if self._closed or self._queued_items + write.size > _QUEUED_ITEMS:
                 raise Overloaded("The server has more writes waiting than it can take.")
-            self._queue.append((write, future))
             self._queued_items += write.size
-            self._wake.notify()
+            if write.may_overlap and write.size >= _ITEMS_WORTH_A_COMMIT and self._store.is_postgres:
+                self._overlapping.submit(self._commit_alone, write, future)
+            else:
+                self._queue.append((write, future))
+                self._wake.notify()
         return future
 
     async def commit(self, write: Write[T]) -> T:
@@ -100,6 +112,13 @@ class Writer:
             self._closed = True
             self._wake.notify()
         self._thread.join(_PATIENCE_SECONDS)
+        self._overlapping.shutdown()
+
+    def _commit_alone(self, write: Write[Any], future: Future[Any]) -> None:
+        with self._wake:
+            self._queued_items -= write.size
+        if future.set_running_or_notify_cancel():
+            self._commit_group([(write, future)])
 
     def _drain(self) -> None:
         while group := self._next_group():

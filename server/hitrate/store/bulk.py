@@ -34,6 +34,7 @@ from hitrate.store.tables.base import UtcTime
 
 Values = Sequence[Any]
 _MANY_ROWS = 100
+_SQLITE_ROWS = 1_000
 _HELD = "held statements"
 
 
@@ -88,7 +89,9 @@ def insert_objects(tx: Transaction, table: Table, objects: Sequence[object]) -> 
     if not objects:
         return
     names = _names(table)
-    # Each column costs Postgres's planner and SQLite's driver their time, so those that are empty are left out.
+    if len(objects) >= _MANY_ROWS and is_postgres(tx) and not _converters(table, names, postgres=True):
+        return _insert_rows(tx, table, names, map(attrgetter(*names), objects))
+    # Outside COPY, each column costs the planner or the driver its time, so those that are empty are left out.
     nothing = (None,) * len(objects)
     columns = zip(names, zip(*map(attrgetter(*names), objects), strict=True), strict=True)
     filled = {name: values for name, values in columns if values != nothing}
@@ -133,13 +136,18 @@ def update_alike_objects(tx: Transaction, table: Table, names: tuple[str, ...], 
 def copy_rows(tx: Transaction, table: Table, originals: Sequence[int], own: Mapping[str, Values]) -> None:
     """Insert a copy of the rows that have each `seq` in `originals`, with the values in `own` that are not `None`."""
     names, cursor = tuple(own), tx.connection.cursor()
-    statement = _copy(table, names, is_postgres(tx))
-    if not is_postgres(tx):
-        rows = zip(*_converted_columns(tx, table, own), originals, strict=True)
-        cursor.executemany(statement, rows)  # type: ignore[arg-type]
+    if is_postgres(tx):
+        kinds = [*_sent_types(table, names), "bigint"]
+        arrays = ", ".join(map(_from_array, kinds))
+        sent = f"SELECT * FROM ROWS FROM ({arrays})"
+        # The originals are named again, so that Postgres reads each once.
+        values = map(_as_array, [*own.values(), originals, [*set(originals)]], [*kinds, "bigint"])
+        cursor.execute(f"{_copy(table, names, sent)} AND old.seq = ANY(%s::bigint[])", [*values])
         return
-    kinds = [*_sent_types(table, names), "bigint", "bigint"]
-    cursor.execute(statement, [*map(_as_array, [*own.values(), originals, [*set(originals)]], kinds)])
+    rows = zip(*_converted_columns(tx, table, own), originals, strict=True)
+    while some := list(islice(rows, _SQLITE_ROWS)):
+        sent = "VALUES " + ", ".join([f"({', '.join('?' * len(some[0]))})"] * len(some))
+        cursor.execute(_copy(table, names, sent), [*chain.from_iterable(some)])
 
 
 def _as_array(values: Values, kind: str) -> str:
@@ -152,18 +160,13 @@ def _from_array(kind: str) -> str:
     return "json_array_elements_text(%s::json)" if kind == "text" else f"unnest(%s::{kind}[])"
 
 
-@cache
-def _copy(table: Table, names: tuple[str, ...], postgres: bool) -> str:
+def _copy(table: Table, names: tuple[str, ...], sent: str) -> str:
     kept = [name for name in _names(table) if name not in names]
-    values = [f'coalesce({f"sent.{name}" if postgres else "?"}, old."{name}")' for name in names]
-    values += [f'old."{name}"' for name in kept]
-    insert = f"INSERT INTO {table.name} ({_listed([*names, *kept])}) SELECT {', '.join(values)}"
-    if not postgres:
-        return f"{insert} FROM {table.name} AS old WHERE old.seq = ?"
-    arrays = ", ".join(map(_from_array, [*_sent_types(table, names), "bigint"]))
+    values = [*(f'coalesce(sent."{name}", old."{name}")' for name in names), *(f'old."{name}"' for name in kept)]
     return (
-        f"{insert} FROM ROWS FROM ({arrays}) AS sent({_listed(names)}, original) "
-        f"JOIN {table.name} AS old ON old.seq = sent.original AND old.seq = ANY(%s::bigint[])"
+        f"WITH sent({_listed(names)}, original) AS ({sent}) "
+        f"INSERT INTO {table.name} ({_listed([*names, *kept])}) SELECT {', '.join(values)} "
+        f"FROM sent CROSS JOIN {table.name} AS old WHERE old.seq = sent.original"
     )
 
 

@@ -3,7 +3,9 @@
 Importing this loads Polars.
 """
 
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import polars as pl
@@ -19,7 +21,7 @@ from hitrate.ledger.writer import Write
 from hitrate.transfer.import_row import ChunkResult, Importer
 
 
-def write_columns(importer: Importer, chunk: ColumnChunk) -> Write[ChunkResult]:
+def write_columns(importer: Importer, chunk: ColumnChunk, on_numbered: Callable[[], object]) -> Write[ChunkResult]:
     """Build the write that takes a plain chunk. It blocks while references are compared with stored answers."""
     if not chunk.alike.height:
         return importer.write(chunk.rows)
@@ -29,10 +31,13 @@ def write_columns(importer: Importer, chunk: ColumnChunk) -> Write[ChunkResult]:
     records = [record for record, _ in chunk.kinds]
     bests = [outcome.best if outcome else None for _, outcome in chunk.kinds]
     chunk = replace(chunk, alike=with_own_values(chunk.alike, records, bests, chunk.alike["kind"]))
-    return Write(importer.caller.project, lambda batch: _take(importer, batch, chunk, matches), refs=refs)
+    take = partial(_take, importer, chunk, matches, on_numbered)
+    return Write(importer.caller.project, take, refs=refs, may_overlap=True)
 
 
-def _take(importer: Importer, batch: Batch, chunk: ColumnChunk, matches: Matches) -> ChunkResult:
+def _take(
+    importer: Importer, chunk: ColumnChunk, matches: Matches, on_numbered: Callable[[], object], batch: Batch
+) -> ChunkResult:
     known = pl.Series(list(batch.by_ref), dtype=pl.String)
     new = _split_by_retention(chunk.alike.filter(~pl.col("ref").is_in(known.implode())), batch)
     new = new.with_columns(original=pl.col(LINE).first().over("kind")).drop("kind")
@@ -54,7 +59,12 @@ def _take(importer: Importer, batch: Batch, chunk: ColumnChunk, matches: Matches
     for row in chunk.read(copies.filter(~is_good)[LINE]):
         importer.take(batch, row, taken, matches)
     if (copies := copies.filter(is_good)).height:
-        _add_copies(batch, copies, originals, added, taken)
+        places = np.searchsorted(list(originals), copies["original"].to_numpy())
+        own = copies.drop(LINE).with_columns(original=places)
+        batch.copies.append(Copies([*originals.values()], own, _following(added, copies[LINE]), on_numbered))
+        taken.copied = copies.height
+        taken.decisions += copies.height
+        taken.outcomes += np.array([staged.row.entries for staged in originals.values()])[places].sum().item()
     return taken
 
 
@@ -67,18 +77,7 @@ def _split_by_retention(alike: pl.DataFrame, batch: Batch) -> pl.DataFrame:
     return alike.with_columns(kind=pl.struct("kind", passed))
 
 
-def _add_copies(
-    batch: Batch,
-    copies: pl.DataFrame,
-    originals: dict[int, StagedDecision],
-    added: dict[int, StagedDecision],
-    taken: ChunkResult,
-) -> None:
-    """Stage the copies, to be numbered in the file's order. `originals` and `added` are by line."""
-    places = np.searchsorted(list(originals), copies["original"].to_numpy())
-    counts = np.bincount(np.searchsorted(list(added), copies[LINE].to_numpy()) - 1, minlength=len(added))
-    following = dict(zip(added.values(), counts.tolist(), strict=True))
-    batch.copies.append(Copies([*originals.values()], copies.drop(LINE).with_columns(original=places), following))
-    taken.copied += copies.height
-    taken.decisions += copies.height
-    taken.outcomes += np.array([staged.row.entries for staged in originals.values()])[places].sum().item()
+def _following(added: dict[int, StagedDecision], lines: pl.Series) -> dict[StagedDecision, int]:
+    """Count the lines that come just after each of the decisions, which are by line, in the file."""
+    counts = np.bincount(np.searchsorted(list(added), lines.to_numpy()) - 1, minlength=len(added))
+    return dict(zip(added.values(), counts.tolist(), strict=True))

@@ -2,15 +2,13 @@
 
 import asyncio
 import secrets
-from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Future
+import threading
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, closing
 from functools import cache
 from io import BytesIO
 from itertools import chain, islice
-from operator import attrgetter, itemgetter
-from typing import NamedTuple, Protocol
+from operator import itemgetter
 
 from hitrate.domain.access import Caller
 from hitrate.domain.answers import Receipt
@@ -20,15 +18,14 @@ from hitrate.domain.limits import CSV_BODY_ROWS, MIB
 from hitrate.files.chunks import chunks_of
 from hitrate.files.columns import read_pairs
 from hitrate.files.encryption import EncryptedPickler
-from hitrate.files.import_models import BadRow, CsvRules, FileOptions, FileRow, ImportRules, ImportSummary
+from hitrate.files.import_models import CsvRules, FileOptions, FileRow, ImportRules, ImportSummary
 from hitrate.files.sources import OpenFile, open_csv
 from hitrate.ledger.context import Ledger
 from hitrate.ledger.lease_lock import lease_lock
-from hitrate.ledger.writer import Write
 from hitrate.store.disk_sort import sorted_on_disk
 from hitrate.transfer.import_answers import check_answers
-from hitrate.transfer.import_dry_run import on_scratch
-from hitrate.transfer.import_row import ChunkResult, Importer
+from hitrate.transfer.import_commits import Chunk, ImportListener, commit_chunks
+from hitrate.transfer.import_row import Importer
 from hitrate.transfer.import_versions import with_stored_refs
 from hitrate.transfer.queries.final_corrections import with_final_corrections
 from hitrate.transfer.queries.imported_rows import has_rows_without_refs
@@ -36,20 +33,8 @@ from hitrate.transfer.queries.imported_rows import has_rows_without_refs
 CHUNK_ROWS = 4_000
 COLUMN_CHUNK_ROWS = 12_000
 _CHUNK_CHARACTERS = 8 * MIB
-_BAD_ROWS_KEPT = 100
 _FIRST = -(2**63)
 _ROWS_WITHOUT_REFS = digest("import of rows without refs")
-
-
-class _Chunk(NamedTuple):
-    rows: Sequence[FileRow]
-    """Those of its rows that have been read one by one."""
-    write: Write[ChunkResult]
-
-
-class ImportListener(Protocol):
-    def __call__(self, summary: ImportSummary, bad_rows: Sequence[BadRow], /) -> None:
-        """Receive the summary so far after each commit, and that commit's rejected rows."""
 
 
 def import_rows(
@@ -75,26 +60,26 @@ def import_rows(
             with ledger.store.reading() as tx:
                 return not has_rows_without_refs(tx, caller.project)
 
-        def by_row(rows: Iterable[FileRow]) -> Iterator[_Chunk]:
+        def by_row(rows: Iterable[FileRow]) -> Iterator[Chunk]:
             rows = stack.enter_context(closing(with_stored_refs(ledger, caller, rows, rules.overlap, is_first_file)))
             rows = stack.enter_context(closing(with_final_corrections(rows)))
             if rules.as_evidence and scratch is None:
                 rows = _shuffled(rows)
-            return (_Chunk(chunk, importer.write(chunk)) for chunk in chunks_of(rows, CHUNK_ROWS, _CHUNK_CHARACTERS))
+            return (Chunk(chunk, importer.write(chunk)) for chunk in chunks_of(rows, CHUNK_ROWS, _CHUNK_CHARACTERS))
 
         chunks = _chunks(source, importer, by_row, is_first_file) if isinstance(source, OpenFile) else by_row(source)
         first = list(islice(chunks, 1))
         if first and not as_written:
             check_answers(ledger, caller.project, first[0].rows)
-        return _commit(ledger, (chunk.write for chunk in chain(first, chunks)), watch, scratch)
+        return commit_chunks(ledger, chain(first, chunks), watch, scratch)
 
 
 def _chunks(
     source: OpenFile,
     importer: Importer,
-    by_row: Callable[[Iterable[FileRow]], Iterator[_Chunk]],
+    by_row: Callable[[Iterable[FileRow]], Iterator[Chunk]],
     is_first_file: Callable[[], bool],
-) -> Iterator[_Chunk]:
+) -> Iterator[Chunk]:
     """Yield the file as columns, until its rows must be shuffled, or seen together with other rows."""
     from hitrate.files.column_chunks import column_chunks, has_columns
     from hitrate.transfer.import_columns import write_columns
@@ -107,25 +92,8 @@ def _chunks(
         if not chunk.is_plain or (chunk.makes_refs and not is_first_file()):
             yield from by_row(row for rest in chain([chunk], chunks) for row in rest.all_rows())
             return
-        yield _Chunk(chunk.rows, write_columns(importer, chunk))
-
-
-def _commit(
-    ledger: Ledger, writes: Iterable[Write[ChunkResult]], watch: ImportListener, scratch: Ledger | None
-) -> ImportSummary:
-    summary = ImportSummary(dry_run=scratch is not None)
-    # The writer's thread commits one chunk while this one reads the next.
-    writing: Future[ChunkResult] | None = None
-    try:
-        for write in writes:
-            written, writing = writing, None
-            if written:
-                watch(summary, _count(summary, written.result()))
-            writing = scratch.writer.submit(on_scratch(ledger, write)) if scratch else ledger.writer.submit(write)
-    finally:
-        if writing:
-            watch(summary, _count(summary, writing.result()))
-    return summary
+        numbered = threading.Event()
+        yield Chunk(chunk.rows, write_columns(importer, chunk, numbered.set), numbered)
 
 
 async def record_csv_outcomes(
@@ -170,26 +138,3 @@ def _shuffled(rows: Iterable[FileRow]) -> Iterator[FileRow]:
         (_FIRST if row.error else digest(salt, row.ref or row.job_id or row.line), pickler.dumps(row)) for row in rows
     )
     return (pickler.loads(item) for _, item in sorted_on_disk(keyed, itemgetter(0)))
-
-
-def _count(summary: ImportSummary, taken: ChunkResult) -> list[BadRow]:
-    bad_rows = [
-        BadRow(row.line, result.code, result.message)
-        for row, result in zip(taken.rows, taken.results, strict=True)
-        if isinstance(result, HitrateError)
-    ]
-    bad_rows.sort(key=attrgetter("line"))
-    statuses = Counter(result.status for result in taken.results if isinstance(result, Receipt))
-    for status, count in statuses.items():
-        setattr(summary, status, getattr(summary, status) + count)
-    summary.blank += taken.blank
-    summary.unscored += taken.unscored
-    summary.outside_options += taken.outside_options
-    summary.recognised += sum(row.recognised for row in taken.rows)
-    summary.rows += len(taken.rows) + taken.copied
-    summary.stored += taken.copied
-    summary.rejected += len(bad_rows)
-    summary.decisions += taken.decisions
-    summary.outcomes += taken.outcomes
-    summary.bad_rows += bad_rows[: _BAD_ROWS_KEPT - len(summary.bad_rows)]
-    return bad_rows

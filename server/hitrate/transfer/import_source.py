@@ -1,21 +1,17 @@
 """Importing a file of decisions and outcomes, in any format that can be read."""
 
-import gc
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import BinaryIO
 
 from hitrate.domain.access import Caller
 from hitrate.domain.errors import Invalid
 from hitrate.files.archives import is_archive
+from hitrate.files.garbage import few_collections
 from hitrate.files.import_models import FileOptions, ImportRules, ImportSummary
 from hitrate.files.sources import open_source
 from hitrate.ledger.context import Ledger
+from hitrate.transfer.import_commits import ImportListener
 from hitrate.transfer.import_dry_run import copy_text_rules
-from hitrate.transfer.import_file import ImportListener, import_rows
-
-# A chunk is tens of thousands of objects that all die together, and the collector would walk them again and again.
-_OBJECTS_BETWEEN_COLLECTIONS = 500_000
+from hitrate.transfer.import_file import import_rows
 
 
 def is_restore(file: BinaryIO, options: FileOptions, rules: ImportRules) -> bool:
@@ -41,17 +37,7 @@ def import_file(
     """Store the file's rows. With `scratch`, they go there instead, and the summary says what would have happened."""
     if scratch is not None:
         copy_text_rules(ledger, scratch, caller.project)
-    with open_source(file, options) as source, _few_collections():
+    with open_source(file, options) as source, few_collections():
         summary = import_rows(ledger, caller, source, watch, rules, as_written=options.as_written, scratch=scratch)
     summary.ignored_columns = list(source.ignored)
     return summary
-
-
-@contextmanager
-def _few_collections() -> Iterator[None]:
-    thresholds = gc.get_threshold()
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
-    try:
-        yield
-    finally:
-        gc.set_threshold(*thresholds)

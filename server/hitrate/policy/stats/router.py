@@ -207,7 +207,7 @@ class Router:
         owed = number < chance
         if checked and owed:
             return Drawn("review", reasons.SPOT_CHECK, chance, owed=True, would_auto=True, spot_check=True)
-        return Drawn(route.action, route.why, chance, owed=owed, would_auto=place is not None, spot_check=False)
+        return Drawn(route.action, route.why, chance, owed, place is not None, False)
 
     def _is_in_doubt(self, place: int, choice_key: int | None) -> bool:
         rising = dict(self.bin(place).proof.rising) if self.simulated is None else self.simulated[place].rising
