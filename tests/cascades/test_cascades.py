@@ -317,6 +317,18 @@ def test_a_member_is_a_new_judge_only_after_another_in_its_place(server):
     assert ">" in judge
 
 
+def test_a_shadow_is_no_new_judge_and_no_judge_comes_after_it(server):
+    def announced():
+        server.unused(server.decide("trial"))
+        watch_traffic(server.ledger)
+        return [alert.text for alert in list_alerts(server.ledger, server.caller, AlertQuery(kind="new_judge")).alerts]
+
+    assert announced() == []
+    server.big.name = "openai:bigger"
+    [text] = announced()
+    assert "openai:bigger@abc123, after openai:big@abc123" in text
+
+
 @pytest.mark.parametrize("database", ["sqlite"])
 def test_teaching_an_export_passes_over_the_rows_of_members(server, cli):
     server.report(server.decide("chain"), best="secret one")

@@ -12,6 +12,7 @@ from hitrate.store.database import Transaction
 from hitrate.store.saved_state import read_state
 from hitrate.store.series import list_series
 from hitrate.watchers.common import WatchResult
+from hitrate.watchers.queries.watched_rows import shadowed_series
 
 NAMED_A_DAY = 3
 
@@ -28,6 +29,8 @@ def alert_new_judges(
         judges = {
             key: series.judge for key, series in sorted(list_series(tx, project, category).items()) if series.judge
         }
+        for series_id in _only_shadows(tx, judges.keys(), series_ids):
+            del judges[series_id]
         if not (followed := _predecessors(judges, series_ids)):
             continue
         subject = digest("new judges", project, category)
@@ -37,6 +40,12 @@ def alert_new_judges(
         watch_result.raised += [_new_judge(project, category, judge, before) for judge, before in named]
         if len(followed) > len(named):
             watch_result.raised.append(_many_judges(project, category, len(set(judges.values())), day))
+
+
+def _only_shadows(tx: Transaction, series_ids: Collection[int], newly_live: set[int]) -> set[int]:
+    """Return the series that have answered no caller, and so neither follow a judge nor are followed by one."""
+    shadows = shadowed_series(tx, series_ids, at="last")
+    return (shadows & newly_live) | shadowed_series(tx, shadows - newly_live, at="first")
 
 
 def _predecessors(judges: Mapping[int, str], series_ids: Collection[int]) -> dict[str, str]:

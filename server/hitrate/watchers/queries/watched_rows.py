@@ -2,9 +2,22 @@
 
 from collections.abc import Collection
 from datetime import datetime
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
-from sqlalchemy import BigInteger, ColumnElement, and_, cast, func, literal_column, or_, select, union, union_all
+from sqlalchemy import (
+    BigInteger,
+    ColumnElement,
+    and_,
+    case,
+    cast,
+    exists,
+    func,
+    literal_column,
+    or_,
+    select,
+    union,
+    union_all,
+)
 
 from hitrate.domain.access import DEFAULT_PROJECT
 from hitrate.domain.rows import HISTORICAL_SOURCES
@@ -73,6 +86,16 @@ def read_traffic(
     *keys, received_at = rows.subquery().c
     groups = select(*keys, func.count(), func.max(received_at)).group_by(*keys).order_by(keys[0])
     return [Traffic._make(row) for row in tx.execute(groups)]
+
+
+def shadowed_series(tx: Transaction, series_ids: Collection[int], *, at: Literal["first", "last"]) -> set[int]:
+    """Return those of the series whose first or last decision is a shadow's."""
+    order = decisions.c.seq.asc() if at == "first" else decisions.c.seq.desc()
+    role = select(decisions.c.role).where(decisions.c.series_id == series.c.id).order_by(order).limit(1)
+    # Most series have no member or shadow, which a partial index tells at once.
+    has_parents = exists().where(decisions.c.series_id == series.c.id, decisions.c.parent.is_not(None))
+    is_shadow = case((has_parents, role.scalar_subquery())) == "shadow"
+    return set(tx.scalars(select(series.c.id).where(in_values(tx, series.c.id, series_ids), is_shadow)))
 
 
 def read_totals(tx: Transaction) -> dict[int, SeriesTotals]:
