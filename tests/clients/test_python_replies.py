@@ -64,6 +64,23 @@ def test_refusals_tool_calls_short_ids_and_chunks(client, stored):
         client.record_reply(replies.chat() | {"object": "chat.completion.chunk"})
 
 
+def test_a_reply_that_only_calls_tools_has_the_calls_as_its_answer(stored):
+    call = {"name": "search", "arguments": '{"query":"maybe: caf\\u00e9"}'}
+    sql, given = {"name": "sql", "input": "SELECT 1"}, {"query": "maybe: café"}
+    uses = [{"type": "tool_use", "name": "search", "input": given}, {"type": "tool_use", "name": "stop", "input": {}}]
+    for reply, second in (
+        ({"choices": [{"message": {"tool_calls": [{"function": call}, {"custom": sql}]}}]}, "sql(SELECT 1)"),
+        (
+            {"object": "response", "output": [call | {"type": "function_call"}, sql | {"type": "custom_tool_call"}]},
+            "sql(SELECT 1)",
+        ),
+        ({"type": "message", "model": "m", "content": uses}, "stop({})"),
+    ):
+        row = stored(reply)
+        assert (row["answer"], row["stance"]) == ('search({"query": "maybe: café"})\n' + second, "direct")
+        assert stored(reply, choice="search", confidence=0.9)["answer"] is None
+
+
 def test_answer_follows_its_job(through):
     paths = []
 

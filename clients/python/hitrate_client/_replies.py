@@ -1,7 +1,9 @@
 """Reading the replies of the OpenAI and Anthropic SDKs, without importing either."""
 
+import json
 import time
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 
 _MOST_SAMPLES = 20
@@ -9,6 +11,7 @@ _MOST_SAMPLES = 20
 _SHORTEST_UNIQUE_ID = 16
 # What OpenAI sends for a token that is too unlikely to rank.
 _LEAST_LOGPROB = -9999.0
+_DECIDED = ("answer", "choice", "options", "probabilities")
 
 
 def decision_of(reply: object, started: float | None, given: Mapping[str, Any]) -> dict[str, Any]:
@@ -17,11 +20,11 @@ def decision_of(reply: object, started: float | None, given: Mapping[str, Any]) 
     if (raw := getattr(reply, "http_response", None)) is not None:
         reply, seconds = raw.json(), raw.elapsed.total_seconds() if seconds is None else seconds
     if _get(reply, "object") != "chat.completion.chunk" and _get(reply, "choices"):
-        said = _chat(reply)
+        said, calls = _chat(reply), _chat_calls(reply)
     elif _get(reply, "object") == "response":
-        said = _response(reply)
+        said, calls = _response(reply), _of_type(_get(reply, "output"), "function_call", "custom_tool_call")
     elif _get(reply, "type") == "message" and _get(reply, "model"):
-        said = _message(reply)
+        said, calls = _message(reply), _of_type(_get(reply, "content"), "tool_use")
     else:
         raise TypeError(
             f"A {type(reply).__name__} is not a whole reply of OpenAI's chat or Responses API, or of Anthropic's. "
@@ -36,8 +39,7 @@ def decision_of(reply: object, started: float | None, given: Mapping[str, Any]) 
         "input_tokens": _get(usage, "prompt_tokens") or _total(usage, *inputs),
         "output_tokens": _get(usage, "completion_tokens") or _get(usage, "output_tokens"),
         "latency_ms": None if seconds is None else round(seconds * 1000),
-        # A reply that only calls a tool has no answer.
-        **(said if said["answer"] or said["abstained"] else {}),
+        **(said if said["answer"].strip() or said["abstained"] else _called(calls, given)),
     }
     return {name: value for name, value in fields.items() if value is not None} | dict(given)
 
@@ -51,6 +53,11 @@ def _chat(reply: object) -> dict[str, Any]:
         "logprobs": _logprobs(_get(first, "logprobs", "content") or []),
         "abstained": bool(_get(first, "message", "refusal")) or None,
     }
+
+
+def _chat_calls(reply: object) -> list[object]:
+    calls = _get(_get(reply, "choices")[0], "message", "tool_calls") or ()
+    return [_get(call, "function") or _get(call, "custom") for call in calls]
 
 
 def _response(reply: object) -> dict[str, Any]:
@@ -72,6 +79,23 @@ def _message(reply: object) -> dict[str, Any]:
     }
 
 
+def _called(calls: list[object], given: Mapping[str, Any]) -> dict[str, Any]:
+    """Return calls to tools as an answer, one a line, unless the caller says what was decided."""
+    written = "\n".join(_written_call(call) for call in calls if _get(call, "name"))
+    if not written or any(given.get(name) is not None for name in _DECIDED):
+        return {}
+    # Arguments are data, so their words show no doubt.
+    return {"answer": written, "hedged": False, "abstained": False}
+
+
+def _written_call(call: object) -> str:
+    """Write `name(arguments)`, as the server does for a span."""
+    arguments = _get(call, "arguments") or _get(call, "input")
+    with suppress(ValueError, RecursionError):
+        arguments = json.dumps(json.loads(arguments) if isinstance(arguments, str) else arguments, ensure_ascii=False)
+    return f"{_get(call, 'name')}({'' if arguments == 'null' else arguments})"
+
+
 def _logprobs(tokens: list[object]) -> list[float] | None:
     return [max(float(_get(token, "logprob")), _LEAST_LOGPROB) for token in tokens] or None
 
@@ -81,8 +105,8 @@ def _total(usage: object, *names: str) -> int | None:
     return sum(counts) if counts else None
 
 
-def _of_type(items: list[object] | None, kind: str) -> list[object]:
-    return [item for item in items or () if _get(item, "type") == kind]
+def _of_type(items: list[object] | None, *kinds: str) -> list[object]:
+    return [item for item in items or () if _get(item, "type") in kinds]
 
 
 def _get(value: object, *path: str) -> Any:

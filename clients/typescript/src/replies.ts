@@ -6,7 +6,13 @@ export interface ReplyFields extends RecordRequest {
   started?: number;
 }
 
-interface Part {
+interface Call {
+  name?: string;
+  arguments?: string;
+  input?: unknown;
+}
+
+interface Part extends Call {
   type?: string;
   text?: string;
   refusal?: string;
@@ -16,7 +22,7 @@ interface Part {
 }
 
 interface Choice {
-  message?: { content?: string | null; refusal?: string | null };
+  message?: { content?: string | null; refusal?: string | null; tool_calls?: { function?: Call; custom?: Call }[] | null };
   logprobs?: { content?: Part["logprobs"] } | null;
 }
 
@@ -35,6 +41,7 @@ const MOST_SAMPLES = 20;
 const SHORTEST_UNIQUE_ID = 16;
 // What OpenAI sends for a token that is too unlikely to rank.
 const LEAST_LOGPROB = -9999;
+const DECIDED = ["answer", "choice", "options", "probabilities"] as const;
 
 /** The fields of the decision that a reply holds. Those that are given take their place. */
 export function decisionOf(reply: Reply, { started, ...given }: ReplyFields): RecordRequest {
@@ -48,8 +55,7 @@ export function decisionOf(reply: Reply, { started, ...given }: ReplyFields): Re
     input_tokens: usage.prompt_tokens ?? (usage.input_tokens == null ? undefined : usage.input_tokens + cached),
     output_tokens: usage.completion_tokens ?? usage.output_tokens,
     latency_ms: started === undefined ? undefined : Math.round(performance.now() - started),
-    // A reply that only calls a tool has no answer.
-    ...(said.answer || said.abstained ? said : {}),
+    ...(said.answer?.trim() || said.abstained ? said : called(reply, given)),
     ...Object.fromEntries(Object.entries<unknown>(given).filter(([, value]) => value !== undefined)),
   };
 }
@@ -84,12 +90,39 @@ function read(reply: Reply): RecordRequest {
   );
 }
 
+/** Calls to tools as an answer, one a line, unless the caller says what was decided. */
+function called(reply: Reply, given: RecordRequest): RecordRequest {
+  const calls = [
+    ...(reply.choices?.[0]?.message?.tool_calls ?? []).map((call) => call.function ?? call.custom ?? {}),
+    ...ofType(reply.output, "function_call", "custom_tool_call"),
+    ...ofType(reply.content, "tool_use"),
+  ].filter(({ name }) => name);
+  if (!calls.length || DECIDED.some((name) => given[name] != null)) return {};
+  const written = calls.map((call) => `${call.name ?? ""}(${writtenArguments(call.arguments ?? call.input)})`);
+  // Arguments are data, so their words show no doubt.
+  return { answer: written.join("\n"), hedged: false, abstained: false };
+}
+
+/** JSON with a space after each comma and colon, as the server writes it for a span. Other text stays as it is. */
+function writtenArguments(given: unknown): string {
+  const text = typeof given === "string" ? given : given == null ? "" : JSON.stringify(given);
+  try {
+    JSON.parse(text);
+  } catch {
+    return text;
+  }
+  // The text is respaced and not written anew, which would round a long number such as an id.
+  return text.replace(/"(?:[^"\\]|\\.)*"|[,:]|\s+/g, (token) =>
+    token.startsWith('"') ? JSON.stringify(JSON.parse(token)) : token.trim() && `${token} `,
+  );
+}
+
 function logprobsOf(tokens: { logprob: number }[]): number[] | undefined {
   return unlessEmpty(tokens.map(({ logprob }) => Math.max(logprob, LEAST_LOGPROB)));
 }
 
-function ofType(parts: Part[] | undefined, type: string): Part[] {
-  return (parts ?? []).filter((part) => part.type === type);
+function ofType(parts: Part[] | undefined, ...types: string[]): Part[] {
+  return (parts ?? []).filter((part) => types.includes(part.type ?? ""));
 }
 
 function unlessEmpty<T>(items: T[]): T[] | undefined {

@@ -34,6 +34,22 @@ test("Anthropic's reply is recorded without its thinking", async () => {
   assert.equal(row.confidence, null);
 });
 
+test("a reply that only calls tools has the calls as its answer", async () => {
+  const call = { name: "search", arguments: '{"query":"maybe: caf\\u00e9","n":[1,2]}' };
+  const input: unknown = JSON.parse(call.arguments);
+  const message = { type: "message", model: "m", content: [{ type: "tool_use", name: "search", input }] };
+  for (const reply of [
+    { model: "m", choices: [{ message: { content: null, tool_calls: [{ function: call }] } }] },
+    { model: "m", object: "response", output: [{ type: "function_call", ...call }] },
+    message,
+  ]) {
+    const row = await hitrate.getResult((await hitrate.recordReply(reply, { category: "tools" })).job_id);
+    assert.deepEqual([row.answer, row.stance], ['search({"query": "maybe: café", "n": [1, 2]})', "direct"]);
+  }
+  const chosen = await hitrate.recordReply(message, { category: "tools", choice: "search", confidence: 0.9 });
+  assert.equal((await hitrate.getResult(chosen.job_id)).answer, null);
+});
+
 test("answer follows its job", async () => {
   const paths: string[] = [];
   const mock: typeof fetch = (url, init) => {
