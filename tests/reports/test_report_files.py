@@ -2,6 +2,7 @@
 
 import csv
 import json
+import re
 import sys
 from pathlib import Path
 from xml.etree import ElementTree
@@ -95,3 +96,14 @@ def test_latex_has_commands_for_greek_and_keeps_its_headings_narrow(cli):
     table = Path("out.tex").read_text("ascii")
     assert r"$\lambda$$\geq$1-{}-$\Omega$ & 2" in table
     assert r"\shortstack[r]{Multiclass\\log loss}" in table
+
+
+def test_latex_wraps_a_long_name_and_loses_none_of_it(cli):
+    name = "some-lab/Model-405B a tuned one " + "x" * 40
+    cli("report", write(judges=(name, "b")), "--table", "out.tex")
+    table = Path("out.tex").read_text("ascii")
+    boxed = table.partition(r"\parbox[t]{13em}{\raggedright ")[2].partition(r"\strut}")[0]
+    pieces = re.split(r"\\allowbreak\{\}|\\penalty100\{\}", boxed)
+    assert "".join(pieces) == name
+    assert max(len(word) for piece in pieces for word in piece.split()) == 12
+    assert "\nb & 2" in table

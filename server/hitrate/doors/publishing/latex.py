@@ -35,3 +35,13 @@ _SIGNS = str.maketrans(
 def latex_text(text: str) -> str:
     # Two hyphens would be set as a dash.
     return "{}".join(part.translate(_SIGNS) for part in re.split(r"(?<=-)(?=-)", text))
+
+
+def wrapped_latex(text: str, ems: int) -> str:
+    """Set text in a box of that width. Lines break at spaces and signs, and else inside a word that could not fit."""
+    words = re.split(r"(?<=[-_/@:>,=+|])(?=\S)", text)
+    # A W is a little wider than an em.
+    fits = ems - 1
+    runs = (re.findall(rf"(?:\S{{0,{fits}}}\s)*\S{{1,{fits}}}\s*", word) for word in words)
+    broken = r"\allowbreak{}".join(r"\penalty100{}".join(map(latex_text, parts)) for parts in runs)
+    return rf"\parbox[t]{{{ems}em}}{{\raggedright {broken}\strut}}"

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from hitrate.domain.bins import METADATA_PREFIX
 from hitrate.doors.publishing.columns import Cell, Columns, Rows, report_columns
-from hitrate.doors.publishing.latex import latex_text
+from hitrate.doors.publishing.latex import latex_text, wrapped_latex
 from hitrate.doors.publishing.text import one_line
 from hitrate.files.safe_csv import csv_text
 from hitrate.reports.models.calibration import Report
@@ -26,6 +26,9 @@ _HEADINGS = {
 _ONLY_IN_CSV = ("hits", "gap", "ci_high", "ece_ci_low", "ece_ci_high", "auroc_ci_low", "auroc_ci_high", "verdict")
 _SHOWN_IF_THEY_DIFFER = ("category", "scale", "signal")
 _SPARE_CHARACTERS = 4
+# What the figures leave of a line of 6.5 inches in 10-point type.
+_CHARACTERS_OF_NAMES, _CHARACTERS_AT_USUAL_GAPS = 26, 12
+_FEWEST_CHARACTERS, _CHARACTERS_IN_AN_EM = 10, 2
 _EXPLORATORY = "Exploratory: the bins were cut after the outcomes were known."
 _MARKDOWN_SIGNS = re.compile(r"[\\`*_\[\]<>|~&$@]|:(?=\S)|(?<=www)\.")
 
@@ -53,18 +56,44 @@ def as_markdown(report: Report, rows: Rows = "tables") -> str:
 def as_latex(report: Report, rows: Rows = "tables") -> str:
     """Write the main columns as a `tabular`, with the rules of the booktabs package."""
     columns = _printed(report_columns(report, rows))
-    _, *body = (rf"{line} \\" for line in _lines(columns, latex_text, " & "))
-    heading = " & ".join(map(_latex_heading, columns)) + r" \\"
+    room = _room_for_names(columns)
+    cells = zip(*(_latex_cells(column, room) for column in columns), strict=True)
+    heading, *body = (" & ".join(row) + r" \\" for row in cells)
     alignment = "".join("l" if column.is_text else "r" for column in columns)
     notice = [rf"\multicolumn{{{len(columns)}}}{{l}}{{{_EXPLORATORY}}} \\"] * report.exploratory
     lines = [r"\toprule", heading, r"\midrule", *body, r"\bottomrule", *notice]
-    return "\n".join([rf"\begin{{tabular}}{{{alignment}}}", *lines, r"\end{tabular}", ""])
+    table = "\n".join([rf"\begin{{tabular}}{{{alignment}}}", *lines, r"\end{tabular}"])
+    is_wide = sum(_characters(column) for column in columns if column.is_text) > _CHARACTERS_AT_USUAL_GAPS
+    return f"{{\\setlength{{\\tabcolsep}}{{3pt}}%\n{table}}}\n" if is_wide else f"{table}\n"
+
+
+def _characters(column: _Printed) -> int:
+    return max(map(len, [column.heading, *column.cells]))
+
+
+def _room_for_names(columns: list[_Printed]) -> int:
+    """Return how many characters a column of text may have on a line. Narrow ones leave their share to the rest."""
+    lengths, left = sorted(_characters(column) for column in columns if column.is_text), _CHARACTERS_OF_NAMES
+    while len(lengths) > 1 and lengths[0] * len(lengths) <= left:
+        left -= lengths.pop(0)
+    return max(_FEWEST_CHARACTERS, left // max(1, len(lengths)))
+
+
+def _latex_cells(column: _Printed, room: int) -> list[str]:
+    """Return the column's heading and cells, with the names that are longer than `room` on several lines."""
+
+    def name(text: str) -> str:
+        return wrapped_latex(text, room // _CHARACTERS_IN_AN_EM) if len(text) > room else latex_text(text)
+
+    if column.is_text:
+        return [name(one_line(text)) for text in (column.heading, *column.cells)]
+    return [_latex_heading(column), *map(latex_text, column.cells)]
 
 
 def _latex_heading(column: _Printed) -> str:
     """Set a figure's heading on two lines if it is much wider than its numbers, so that the table fits a page."""
     first, _, rest = latex_text(one_line(column.heading)).partition(" ")
-    if column.is_text or not rest or len(column.heading) <= max(map(len, column.cells), default=0) + _SPARE_CHARACTERS:
+    if not rest or len(column.heading) <= max(map(len, column.cells), default=0) + _SPARE_CHARACTERS:
         return f"{first} {rest}".rstrip()
     return rf"\shortstack[r]{{{first}\\{rest}}}"
 
