@@ -75,6 +75,14 @@ def test_the_counts_equal_those_that_the_database_makes(traffic, monkeypatch):
             assert found == [group._replace(mean_score=pytest.approx(group.mean_score)) for group in expected]
 
 
+def test_no_value_comes_before_an_empty_one_whichever_was_written_first(ledger, admin):
+    for judge, values in (("a", ["", None]), ("b", [None, ""])):
+        for value in values:
+            Traffic(ledger, admin).settle([value is None], judge=judge, metadata={"team": value})
+    tables = bin_table(ledger, admin, BinQuery(by="judge,metadata.team")).tables
+    assert [table.split["metadata.team"] for table in tables] == [None, "", None, ""]
+
+
 @pytest.mark.parametrize("kinds_of_metadata", [0, len(METADATA)])
 def test_many_steps_give_the_figures_of_one(traffic, monkeypatch, kinds_of_metadata):
     queries = [

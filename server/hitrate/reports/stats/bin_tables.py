@@ -60,10 +60,10 @@ def group_tallies(
     }
 
 
-def _position(key: TableKey) -> list[tuple[int, str]]:
+def _position(key: TableKey) -> list[tuple[int, str, bool]]:
     # Numbers sort by length first, so that step 10 follows step 9.
     parts = (key.category, key.judge, key.version, key.scale, key.signal, *key.split)
-    return [(len(part) if part and part.isdigit() else 0, part or "") for part in parts]
+    return [(len(part) if part and part.isdigit() else 0, part or "", part is not None) for part in parts]
 
 
 def build_table(key: TableKey, grouped: Grouped, spec: Spec, query: BinQuery) -> Table:
