@@ -4,6 +4,7 @@ import re
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import Any, BinaryIO
 
 from hitrate.domain import limits
@@ -12,6 +13,9 @@ from hitrate.files.json_rows import DOCUMENT_CHARACTERS, Objects, parse_object
 
 _SAMPLE = re.compile(r"samples/.+\.json")
 _MARKS = frozenset(["header.json", "_journal/start.json"])
+_METHODS = {0: "stored", 8: "Deflate", 93: "Zstandard"}
+# zipfile unpacks whole as many compressed bytes as it is asked to read. Zstandard grows these to 128 MiB at most.
+_READ_AT_ONCE = 4_096
 
 
 def eval_log_samples(file: BinaryIO) -> Callable[[], Objects] | None:
@@ -24,13 +28,17 @@ def eval_log_samples(file: BinaryIO) -> Callable[[], Objects] | None:
     names = [name for name in dict.fromkeys(archive.namelist()) if _SAMPLE.fullmatch(name)]
     if not names:
         raise Invalid("The Inspect log holds no samples.")
+    for number, entry in enumerate(map(archive.getinfo, names), 1):
+        # No more of a member is read than the size that it declares.
+        if entry.file_size > DOCUMENT_CHARACTERS:
+            raise TooLarge(f"Sample {number} is past the limit of {DOCUMENT_CHARACTERS // limits.MIB} MiB.")
+        if entry.compress_type not in _METHODS:
+            raise Invalid(f"Sample {number} is compressed with neither Deflate nor Zstandard, which Inspect uses.")
 
     def samples() -> Objects:
         for number, name in enumerate(names, 1):
             with _damage_named(), archive.open(name) as member:
-                content = member.read(DOCUMENT_CHARACTERS + 1)
-            if len(content) > DOCUMENT_CHARACTERS:
-                raise TooLarge(f"Sample {number} is past the limit of {DOCUMENT_CHARACTERS // limits.MIB} MiB.")
+                content = b"".join(iter(partial(member.read, _READ_AT_ONCE), b""))
             yield number, parse_object(content, "sample"), len(content)
 
     return samples
