@@ -35,6 +35,7 @@ LAYOUTS = {
     "positive": "--positive cat",
     "classes": "--map probabilities=p_*",
     "logits": "--map probabilities=p_* --scale logit",
+    "shares": "--map probabilities=p_* --scale sum",
 }
 
 
@@ -44,7 +45,7 @@ def messy_rows(draw, layout):
         row["ref"] = f"r{number}" if draw.random() < 0.85 else draw.choice(["", " r3", "r5", "r7", "'=1", "y" * 201])
         first, second = sorted(round(draw.random(), draw.choice([1, 2, 17])) for _ in range(2))
         scores = {"confidence": first}
-        if layout in ("classes", "logits"):
+        if layout in ("classes", "logits", "shares"):
             scores = {"p_cat": first, "p_dog": second - first, "p_bird": 1 - second}
         row |= {name: draw.choice(ODD_SCORES) if draw.random() < 0.07 else score for name, score in scores.items()}
         row["choice"] = draw.choice([*LABELS, ""])

@@ -148,7 +148,8 @@ def _scores(column: pl.Series, reader: RowReader) -> Floats:
 
 def _class_scores(cells: pl.DataFrame, place: Place, reader: RowReader) -> tuple[Floats, NDArray[np.int64]]:
     """Return each row's probabilities, which are NaN unless they are vouched for, and how many it has."""
-    read = _numbers if isinstance(reader.options.scale, str) else _scores
+    scale = reader.options.scale
+    read, is_log = _numbers if isinstance(scale, str) else _scores, scale in ("log", "logit")
     if place.classes:
         scores = np.column_stack([read(cells[str(column)], reader) for column in place.columns])
         scores[~np.isfinite(scores)] = np.nan
@@ -160,10 +161,14 @@ def _class_scores(cells: pl.DataFrame, place: Place, reader: RowReader) -> tuple
         width = max(1, min(int(counts.max()), int(_MOST_PADDING * counts.mean())))
         fits = (counts > 0) & (counts <= width)
         flat = read(lists.filter(fits).explode(), reader) if fits.any() else np.empty(0)
-        scores = np.full((cells.height, width), -np.inf if read is _numbers else 0.0)
+        scores = np.full((cells.height, width), -np.inf if is_log else 0.0)
         scores[fits[:, None] & (np.arange(width) < counts[:, None])] = np.where(np.isfinite(flat), flat, np.nan)
         scores[~fits] = np.nan
-    if read is _numbers:
+    if scale == "sum":
+        scores[scores < 0] = np.nan
+        with np.errstate(over="ignore", invalid="ignore"):
+            scores /= scores.sum(axis=1, keepdims=True)
+    elif is_log:
         with np.errstate(over="ignore"):
             scores = np.exp(scores - scores.max(axis=1, keepdims=True))
         scores /= scores.sum(axis=1, keepdims=True)

@@ -28,8 +28,11 @@ class LinearScale:
     top: float
 
 
-LogScale = Literal["log", "logit"]
-"""Of one score, its logarithm or its log-odds. Either way, a score for each option goes through softmax."""
+NamedScale = Literal["log", "logit", "sum"]
+"""Of one score, its logarithm or its log-odds. Either way, a score for each option goes through softmax.
+
+With `sum`, a score for each option is divided by the row's sum.
+"""
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,7 +51,7 @@ class FileOptions:
     encoding: str | None = None
     outcomes_only: bool = False
     """Ignore the columns of a decision."""
-    scale: LinearScale | LogScale | None = None
+    scale: LinearScale | NamedScale | None = None
     words: Mapping[str, float] = field(default_factory=dict)
     """The score that a word such as `high` stands for."""
     labels: Mapping[str, str] = field(default_factory=dict)

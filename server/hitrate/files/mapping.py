@@ -23,11 +23,13 @@ from hitrate.files.columns import (
 from hitrate.files.import_models import BadCell, FileOptions, FileRow
 from hitrate.files.places import Cells, Place, find_place, is_blank
 from hitrate.files.samples import Records
+from hitrate.files.unmapped_choices import check_no_threshold
 
 _Plan = list[tuple[Place, str, Reader]]
 
 _KEY, _RECORD, _OUTCOME = range(3)
 _SHOWN_CHARACTERS = 60
+_WRONG_SUM = "probabilities must sum to 1"
 _NO_SCORE = (
     "The row has no confidence, separation or probabilities. To skip it, add ",
     OptionHint("missing", "''"),
@@ -93,6 +95,14 @@ class RowReader:
     def check(self, records: Records = tuple) -> None:
         """Refuse headings that lack what every row would need, with the flags that `records` suggest."""
         check_columns(self.headings, self.places, self.fields, self.options, records)
+
+    def check_score_is_of_choice(self, records: Records) -> None:
+        """Refuse a file with no choice whose ignored columns show that its score is the chance of one class."""
+        places = [place for field in ("confidence", "correct") if (place := self.places.get(field))]
+        settled = self.options.as_written or self.options.positive is not None
+        if len(places) == 2 and not settled and self.fields.isdisjoint(("choice", "probabilities", "answer", "job_id")):
+            names = [".".join([self.headings[place.columns[0]].strip(), *place.path]) for place in places]
+            check_no_threshold(records, names[0], names[1], self.ignored)
 
     def read(self, line: int, cells: Cells, size: int) -> FileRow:
         try:
@@ -168,7 +178,7 @@ class RowReader:
         names_a_choice = self.options.positive or not record.keys().isdisjoint(("choice", "probabilities", "answer"))
         if "correct" in outcome and not names_a_choice:
             outcome.pop("best", None)
-        request = parse(RecordRequest, record)
+        request = _parse_record(record)
         # An export of an erased decision has no best, so a row with both columns kept its text.
         if row.job_id and not ("best" in outcome and "correct" in outcome):
             return _with_erasure_marked(request)
@@ -217,6 +227,16 @@ class RowReader:
                 raise _bad_cell("ref", f"ref (column {name})", cell, error) from None
 
         return fill
+
+
+def _parse_record(record: dict[str, Any]) -> RecordRequest:
+    try:
+        return parse(RecordRequest, record)
+    except Invalid as error:
+        if not error.complaints.get((), "").startswith(_WRONG_SUM):
+            raise
+        advice = " If they are all of the options, divide by that with ", OptionHint("scale", "sum"), "."
+        raise Invalid(*error.args, *advice, fields=error.fields) from None
 
 
 def _with_erasure_marked(exported: RecordRequest) -> RecordRequest:

@@ -14,6 +14,7 @@ from hitrate.domain.named_probabilities import named_scores
 from hitrate.domain.question import comparable, number_as_text
 from hitrate.files.label_checks import MISSING_MARKS
 from hitrate.files.nested_cells import read_nested
+from hitrate.files.places import squeeze
 from hitrate.files.scales import ROUNDING_ERROR, plain_number
 
 Records = Callable[[], Iterable[Mapping[str, Any]]]
@@ -43,7 +44,7 @@ class Column:
     def words(self) -> set[str]:
         """The words of its name. Of a path, only those of its last key."""
         name = [part for part in self.name.split(".") if not part.isdecimal()][-1:] if self.is_path else [self.name]
-        return {word.lower() for word in WORD.findall("".join(name))}
+        return _words_of("".join(name))
 
     @cached_property
     def numbers(self) -> dict[int, float]:
@@ -83,15 +84,29 @@ class Column:
                 return {}
             unnamed = [(None, score) for score in cell] if isinstance(cell, list) else []
             pairs: Sequence[tuple[str | None, Any]] = named or unnamed
-            lists[row] = [(name, number) for name, score in pairs if (number := as_number(score)) is not None]
+            lists[row] = [(name, number) for name, score in pairs if (number := _as_score(score)) is not None]
             if not 2 <= len(lists[row]) == len(pairs):
                 return {}
         return lists
 
 
+def is_named(name: str, usual: re.Pattern[str], words: Iterable[str] | None = None) -> bool:
+    """Tell whether a name, or one of its words, is among the usual ones."""
+    return any(map(usual.fullmatch, (squeeze(name), *(_words_of(name) if words is None else words))))
+
+
+def _words_of(name: str) -> set[str]:
+    return {word.lower() for word in WORD.findall(name)}
+
+
 def as_number(cell: object) -> float | None:
     number = None if isinstance(cell, list | dict) else plain_number(str(cell))
     return number if number is not None and math.isfinite(number) else None
+
+
+def _as_score(cell: object) -> float | None:
+    # The logarithm of an option that was ruled out.
+    return -math.inf if cell == -math.inf else as_number(cell)
 
 
 def sample_columns(records: Iterable[Mapping[str, Any]]) -> list[Column]:
@@ -119,7 +134,7 @@ def _flattened(record: Mapping[str, Any]) -> Iterator[tuple[str, bool, Any]]:
         name, depth, cell = waiting.popleft()
         if len(name) > _NAME_CHARACTERS:
             continue
-        if isinstance(cell, str) and (cell := cell.strip()).startswith(("[", "{")):
+        if isinstance(cell, str) and (cell := cell.strip()).startswith(("[", "{", "(")):
             with suppress(ValueError):
                 cell = read_nested(cell)
         yield name, depth > 0, cell

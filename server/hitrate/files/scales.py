@@ -7,11 +7,11 @@ from itertools import islice
 
 from hitrate.domain.errors import Invalid, OptionHint
 from hitrate.domain.question import fold
-from hitrate.files.import_models import BadCell, FileOptions, LinearScale, LogScale
+from hitrate.files.import_models import BadCell, FileOptions, LinearScale, NamedScale
 
 ROUNDING_ERROR = 1e-4
 """How far past 0 or 1 the arithmetic of a model may leave a probability."""
-_LOG_SCALES: dict[str, LogScale] = {"log": "log", "logit": "logit"}
+_NAMED_SCALES: dict[str, NamedScale] = {"log": "log", "logit": "logit", "sum": "sum"}
 _SCALE, _WORDS, _AS_PERCENT = OptionHint("scale"), OptionHint("words"), OptionHint("percent")
 _FOR_WORDS = ("Give a word its score with ", _WORDS, ", or name it with ", OptionHint("missing"))
 _PERCENT = LinearScale(100)
@@ -20,15 +20,13 @@ _SAMPLED_SCORES = 1_000
 _NOT_A_SCORE = "is not a number from 0 to 1"
 
 
-def read_scale(text: str) -> LinearScale | LogScale:
+def read_scale(text: str) -> LinearScale | NamedScale:
     """The scale that `--scale` names."""
-    if (name := text.strip().lower()) in _LOG_SCALES:
-        return _LOG_SCALES[name]
+    if (name := text.strip().lower()) in _NAMED_SCALES:
+        return _NAMED_SCALES[name]
     top = plain_number(text)
     if top is None or not 1 <= top < math.inf:
-        raise Invalid(
-            _SCALE, " takes log, logit, or the score that stands for certainty, such as 10 for ratings out of ten."
-        )
+        raise Invalid(_SCALE, " takes log, logit, sum, or the score that stands for certainty, such as 10 for ratings.")
     return LinearScale(top)
 
 
@@ -60,8 +58,10 @@ def read_score(text: str, options: FileOptions) -> float:
     for word, meaning in options.words.items():
         if fold(word) == fold(number):
             return meaning
+    if scale == "sum":
+        raise BadCell("is one score, and ", OptionHint("scale", "sum"), " needs one for each option")
     if isinstance(scale, str):
-        return _from_log(_logarithm(number), scale)
+        return _from_log(_number(number), scale)
     if number.endswith("%"):
         scale, number = _PERCENT, number[:-1]
     score = plain_number(number)
@@ -83,7 +83,9 @@ def read_scores(texts: Sequence[str], options: FileOptions) -> list[float]:
     """The probabilities that a score for each option stands for. Raises `ValueError` with the rest of a sentence."""
     if not isinstance(options.scale, str):
         return [read_score(text, options) for text in texts]
-    logarithms = [_logarithm(text) for text in texts]
+    if options.scale == "sum":
+        return _shares([_number(text) for text in texts])
+    logarithms = [_number(text) for text in texts]
     highest = max(logarithms, default=0)
     if math.isinf(highest):
         raise ValueError("is infinite")
@@ -92,14 +94,24 @@ def read_scores(texts: Sequence[str], options: FileOptions) -> list[float]:
     return [weight / total for weight in weights]
 
 
-def _logarithm(text: str) -> float:
+def _shares(weights: Sequence[float]) -> list[float]:
+    if any(not 0 <= weight < math.inf for weight in weights):
+        raise ValueError("is negative or infinite")
+    if not (highest := max(weights, default=1)):
+        raise ValueError("is 0, as are all the others")
+    # Dividing first keeps the sum from overflowing.
+    total = math.fsum(weight / highest for weight in weights)
+    return [weight / highest / total for weight in weights]
+
+
+def _number(text: str) -> float:
     number = plain_number(text)
     if number is None or math.isnan(number):
         raise ValueError("is not a number")
     return number
 
 
-def _from_log(number: float, scale: LogScale) -> float:
+def _from_log(number: float, scale: NamedScale) -> float:
     if scale == "logit":
         odds = math.exp(-abs(number))
         return (1 if number >= 0 else odds) / (1 + odds)
@@ -147,7 +159,7 @@ def check_scale(scores: Iterator[float], options: FileOptions) -> None:
         )
 
 
-def _scale_of(options: FileOptions) -> LinearScale | LogScale | None:
+def _scale_of(options: FileOptions) -> LinearScale | NamedScale | None:
     return _PERCENT if options.percent else options.scale
 
 

@@ -23,6 +23,7 @@ from hitrate.files.inspect_logs import eval_log_samples
 from hitrate.files.json_rows import JsonRows, arrays_in, document_objects, holds_columns, json_layout, line_objects
 from hitrate.files.labels import ReadRows, Relabel, fit_labels
 from hitrate.files.mapping import RowReader
+from hitrate.files.samples import Records
 from hitrate.files.scales import check_scale, plain_number
 from hitrate.files.text import TextFile
 from hitrate.files.times import TIME_FIELDS, order_of
@@ -138,14 +139,16 @@ def _json_source(text: TextFile, options: FileOptions, file_digest: Callable[[],
 
 
 def _objects_source(rows: JsonRows) -> OpenFile:
-    rows = JsonRows(rows.objects, _fitted(rows.reader, rows.cells), rows.reader.file_digest)
+    rows = JsonRows(rows.objects, _fitted(rows.reader, rows.cells, rows.records), rows.reader.file_digest)
     return OpenFile(rows.rows, rows.reader, rows.ignored, rows)
 
 
 def _frame_source(frame: "Frame", options: FileOptions, file_digest: Callable[[], str]) -> OpenFile:
     reader = RowReader(frame.headings, options, file_digest, typed=True)
     reader.check(frame.records)
-    reader = RowReader(frame.headings, _fitted(reader, partial(frame.cells, reader)), file_digest, typed=True)
+    reader = RowReader(
+        frame.headings, _fitted(reader, partial(frame.cells, reader), frame.records), file_digest, typed=True
+    )
     return OpenFile(partial(frame.rows, reader), reader, reader.ignored, frame)
 
 
@@ -156,12 +159,12 @@ def _grid_source(grid: Grid, file: BinaryIO, options: FileOptions, file_digest: 
         raise next((cells for _, cells in grid.rows() if isinstance(cells, Invalid)), Invalid("The file is empty."))
     reader = RowReader(grid.headings, options, file_digest)
     reader.check(grid.records)
-    reader = RowReader(grid.headings, _fitted(reader, partial(grid_cells, grid, reader)), file_digest)
+    reader = RowReader(grid.headings, _fitted(reader, partial(grid_cells, grid, reader), grid.records), file_digest)
 
     return OpenFile(partial(read_grid, grid, reader), reader, reader.ignored, (grid, file))
 
 
-def _fitted(reader: RowReader, cells_of: Callable[[Sequence[str]], Iterator[str]]) -> FileOptions:
+def _fitted(reader: RowReader, cells_of: Callable[[Sequence[str]], Iterator[str]], records: Records) -> FileOptions:
     """Check the file's paths and the scale of its scores, and return the options with its date order filled in."""
     options = reader.options
     for field, place in reader.places.items():
@@ -169,6 +172,7 @@ def _fitted(reader: RowReader, cells_of: Callable[[Sequence[str]], Iterator[str]
             raise Invalid(OptionHint("map"), f" names {options.columns[field]!r}, and no row has a value there.")
     numbers = map(plain_number, cells_of(("confidence", "separation")))
     check_scale((number for number in numbers if number is not None), options)
+    reader.check_score_is_of_choice(records)
     return replace(options, dates=options.dates or order_of(cells_of(TIME_FIELDS)))
 
 

@@ -4,9 +4,10 @@ import math
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import combinations_with_replacement
+from itertools import combinations_with_replacement, islice
 
 from hitrate.domain.errors import Invalid, OptionHint
+from hitrate.domain.question import comparable
 from hitrate.files.places import find_class_columns, squeeze
 from hitrate.files.samples import WORD, Column, as_number
 
@@ -86,7 +87,8 @@ def _in_lists(columns: Sequence[Column]) -> Iterator[Scores]:
 def _in_class_columns(columns: Sequence[Column]) -> Iterator[Scores]:
     flat = [column for column in columns if not column.is_path]
     headings = [column.name for column in flat]
-    starts = [c for c in flat if c.is_fractions or _log_flags(c, list(c.numbers.values()))][:_COLUMNS_TRIED]
+    likely = (c for c in flat if c.is_fractions or _is_sure(c) or _log_flags(c, list(c.numbers.values())))
+    starts = list(islice(likely, _COLUMNS_TRIED))
     for pattern in dict.fromkeys(pattern for column in starts for pattern in _patterns(column.name)):
         try:
             place = find_class_columns(headings, pattern)
@@ -100,7 +102,7 @@ def _in_class_columns(columns: Sequence[Column]) -> Iterator[Scores]:
             continue
         group = list(scored.values())
         flags = _log_flags(group[0], [number for column in group for number in column.numbers.values()])
-        if flags or _add_up(group):
+        if flags or _add_up(group) or (flags := _flags_for_sums(group, list(scored), flat)):
             places = {"probabilities": pattern} | ({"choice": choices[0].name} if choices else {})
             yield Scores(places, list(matched.values()), flags, list(scored))
     fractions = [column for column in flat if column.is_fractions and "," not in column.name]
@@ -114,7 +116,7 @@ def _in_class_columns(columns: Sequence[Column]) -> Iterator[Scores]:
 
 
 def _named_confidence(columns: Sequence[Column]) -> Iterator[Scores]:
-    sure = [column for column in columns if column.numbers and any(map(_SURE_NAME.fullmatch, column.words))]
+    sure = [column for column in columns if _is_sure(column)]
     likely = [column for column in columns if column.words & _LIKELY_WORDS]
     yield from (Scores({"confidence": c.name}, [c]) for c in [*sure, *likely] if c.is_fractions)
     for column in columns:
@@ -149,8 +151,26 @@ def _log_flags(column: Column, numbers: Sequence[float]) -> list[OptionHint]:
     return [OptionHint("scale", "log")] if _LOG_NAME.search(squeeze(column.name)) else []
 
 
-def _add_up(group: Sequence[Column]) -> bool:
-    return _are_probabilities([column.numbers.get(row, 0) for column in group] for row in group[0].numbers)
+def _is_sure(column: Column) -> bool:
+    return bool(column.numbers) and any(map(_SURE_NAME.fullmatch, column.words))
+
+
+def _flags_for_sums(group: Sequence[Column], classes: Sequence[str], columns: Sequence[Column]) -> list[OptionHint]:
+    """Return the flag for classes' percentages, or for probabilities that leave a share to other tokens."""
+    if _add_up(group, 100):
+        return [OptionHint("percent")]
+    names = set(map(comparable, classes))
+    are_classes = any(len(column.labels) > 1 and column.labels.keys() <= names for column in columns)
+    fall_short = all(min(scores) >= 0 and sum(scores) <= 1 + _SUM_ERROR for scores in _rows_of(group))
+    return [OptionHint("scale", "sum")] if are_classes and fall_short else []
+
+
+def _add_up(group: Sequence[Column], whole: float = 1) -> bool:
+    return _are_probabilities([score / whole for score in scores] for scores in _rows_of(group))
+
+
+def _rows_of(group: Sequence[Column]) -> Iterator[list[float]]:
+    return ([column.numbers.get(row, 0) for column in group] for row in group[0].numbers)
 
 
 def _are_probabilities(rows: Iterable[Sequence[float]]) -> bool:

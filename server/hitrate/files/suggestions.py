@@ -8,10 +8,10 @@ from hitrate.domain.errors import OptionHint
 from hitrate.domain.question import comparable
 from hitrate.files.cells import FLAGS, SCORE_FIELDS
 from hitrate.files.places import squeeze
-from hitrate.files.samples import Column, Records, sample_columns
+from hitrate.files.samples import Column, Records, is_named, sample_columns
 from hitrate.files.suggested_scores import Scores, find_scores
+from hitrate.files.unmapped_choices import CHOICE_NAMES, find_thresholded
 
-_CHOICE = re.compile(r"choice|y?pred(s|icted|iction)?(label|class|answer)?|yhat|guess|picked|chosen|modelanswer")
 _CORRECT = re.compile(r"(is)?correct(ness)?|ok|acc|accuracy|right|hit|exactmatch|em")
 _NOT_CORRECT = frozenset(["answer", "label", "class", "option", "choice", "norm"])
 # From the surest down. A column called label is the choice where another holds the answer.
@@ -45,6 +45,10 @@ def suggest_flags(records: Records, known: Mapping[str, str]) -> list[str | Opti
         found, flags = found | outcome, flags + more
     if "confidence" in found and "best" in found and "choice" not in found:
         found |= _choice([column for column in free if column.name != found["best"]])
+    by_name = {column.name: column for column in columns}
+    if "choice" not in found and (pair := _both(by_name, found)) and (predicted := find_thresholded(*pair, free)):
+        found["choice"] = predicted.choice
+        flags.append(OptionHint("positive", shlex.quote(predicted.positive)))
     for field, usual in _OTHER_FIELDS.items():
         names = [column.name for column in free if re.fullmatch(usual, squeeze(column.name))]
         if names and field not in found:
@@ -57,6 +61,12 @@ def suggest_flags(records: Records, known: Mapping[str, str]) -> list[str | Opti
     return [" The columns suggest", *(part for flag in flags for part in (" ", flag)), " (check it before you use it)."]
 
 
+def _both(by_name: Mapping[str, Column], found: Mapping[str, str]) -> tuple[Column, Column] | None:
+    """Return the columns of `confidence` and `correct`, if there are both and no `best`."""
+    confidence, correct = (by_name.get(found.get(field, "")) for field in ("confidence", "correct"))
+    return (confidence, correct) if confidence and correct and "best" not in found else None
+
+
 def _outcome(free: Sequence[Column], scores: Scores) -> tuple[dict[str, str], list[OptionHint]]:
     """Return the field and column that look most like the outcome, and any flag that they need."""
     # What comes with a score, such as the label in a pipeline's output, is the model's word and not the outcome.
@@ -64,7 +74,7 @@ def _outcome(free: Sequence[Column], scores: Scores) -> tuple[dict[str, str], li
     candidates = [
         c
         for c in free
-        if c.labels and not _is_named(c, _CHOICE) and not (c.name.startswith(outputs) and c.words == {"label"})
+        if c.labels and not _is_named(c, CHOICE_NAMES) and not (c.name.startswith(outputs) and c.words == {"label"})
     ]
     correct = next(filter(_says_whether_right, candidates), None)
     answers = [column for usual in _ANSWERS for column in candidates if _is_named(column, usual)]
@@ -84,7 +94,7 @@ def _outcome(free: Sequence[Column], scores: Scores) -> tuple[dict[str, str], li
     for pattern in (column.name.replace(scores.classes[0], "*", 1) for column in events if scores.classes):
         if "*" in pattern and all(pattern.replace("*", name) in names for name in scores.classes):
             return {"best": pattern}, []
-    if "confidence" in scores.places and not any(_is_named(column, _CHOICE) for column in free):
+    if "confidence" in scores.places and not any(_is_named(column, CHOICE_NAMES) for column in free):
         answers = sorted(answers, key=lambda column: len(column.labels) > 2)
     if not answers and len(events) == 1:
         answers = events
@@ -100,8 +110,8 @@ def _says_whether_right(column: Column) -> bool:
 def _without_other_models(free: Sequence[Column], scores: Scores) -> list[Column]:
     """Leave out such columns as `rival_guess` and `rival_correct`, unless the scores are named after the rival."""
     graded = {word for column in free if _says_whether_right(column) for word in column.words}
-    chose = {word for column in free if _is_named(column, _CHOICE) for word in column.words}
-    names = {word for word in graded & chose if not _CHOICE.fullmatch(word)} - {"model", "label", "answer"}
+    chose = {word for column in free if _is_named(column, CHOICE_NAMES) for word in column.words}
+    names = {word for word in graded & chose if not CHOICE_NAMES.fullmatch(word)} - {"model", "label", "answer"}
     names = names.difference(*(column.words for column in scores.columns))
     return [column for column in free if names.isdisjoint(column.words)]
 
@@ -118,7 +128,7 @@ def _first_index(answers: Column, likeliest: Mapping[int, int], correct: Column 
 
 
 def _choice(free: Sequence[Column]) -> dict[str, str]:
-    named = [column for column in free if _is_named(column, _CHOICE)] + [c for c in free if c.words == {"label"}]
+    named = [column for column in free if _is_named(column, CHOICE_NAMES)] + [c for c in free if c.words == {"label"}]
     return next(({"choice": column.name} for column in named if column.labels), {})
 
 
@@ -151,4 +161,4 @@ def _positive(confidence: Column, best: Column, choice: Column | None) -> str | 
 
 
 def _is_named(column: Column, usual: re.Pattern[str]) -> bool:
-    return any(map(usual.fullmatch, (squeeze(column.name), *column.words)))
+    return is_named(column.name, usual, column.words)

@@ -30,7 +30,12 @@ def _file_options(
     ] = None,
     percent: Annotated[bool, _flag("--percent", None, "The scores run from 0 to 100.")] = False,
     scale: Annotated[
-        str | None, _flag("--scale", "N|log|logit", "The scores run from 0 to N, or are log-probabilities or logits.")
+        str | None,
+        _flag(
+            "--scale",
+            "N|log|logit|sum",
+            "Scores run from 0 to N, are log-probabilities or logits, or are divided by their sum.",
+        ),
     ] = None,
     words: Annotated[
         list[str] | None, _flag("--words", "WORD=SCORE", "The scores that words stand for, such as high=0.9,low=0.3.")

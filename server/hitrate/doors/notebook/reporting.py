@@ -36,7 +36,7 @@ def report(
     probabilities: str | Collection[str | int] | None = None,
     by: str | Sequence[str] | None = None,
     positive: str | int | bool | None = None,
-    scale: float | Literal["log", "logit"] | None = None,
+    scale: float | Literal["log", "logit", "sum"] | None = None,
     percent: bool = False,
     words: Mapping[str, float] | None = None,
     labels: Mapping[Any, Any] | None = None,
@@ -60,7 +60,7 @@ def report(
         probabilities: A column of lists, or a column for each class: their names, or a pattern such as "p_*".
         by: The columns whose values each get a table. Unless they are columns, "week" and "month" split by time.
         positive: The class, of two, whose chance `confidence` is.
-        scale: The top of the scores' scale, such as 10, or "log" or "logit".
+        scale: The top of the scores' scale, such as 10, or "log" or "logit", or "sum" to divide by each row's sum.
         percent: The scores run from 0 to 100.
         words: The score that each word stands for, such as {"high": 0.9, "low": 0.3}.
         labels: New spellings of choices, answers and classes, such as {"POSITIVE": 1}. `None` stands for no answer.
