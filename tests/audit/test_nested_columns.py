@@ -72,7 +72,7 @@ def write(rows, form):
 @pytest.mark.parametrize("layout", LAYOUTS)
 def test_columns_give_what_single_rows_give(tmp_path, monkeypatch, layout, form):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(blocks, "BLOCK_BYTES", 30_000)
+    monkeypatch.setattr(block_sources, "BLOCK_BYTES", 30_000)
     monkeypatch.setattr(blocks, "_REACHED_BYTES", 15_000)
     if layout == "object":
         monkeypatch.setattr(block_sources, "_KEPT_BYTES", 10)

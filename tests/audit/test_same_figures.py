@@ -14,7 +14,7 @@ import pytest
 from hitrate.audit.read import read_columns
 from hitrate.audit.report import report_of
 from hitrate.domain.bins import BinQuery
-from hitrate.files import blocks
+from hitrate.files import block_sources
 from hitrate.files.import_models import FileOptions
 from tests.support.common import shared_data
 
@@ -94,7 +94,7 @@ def bad_lines(ran):
 @pytest.mark.parametrize("write", [as_csv, as_broken_csv, as_json_lines])
 @pytest.mark.parametrize("layout", LAYOUTS)
 def test_a_messy_file_gives_the_bad_rows_and_figures_of_its_import(cli, monkeypatch, layout, write):
-    monkeypatch.setattr(blocks, "BLOCK_BYTES", 4_000)
+    monkeypatch.setattr(block_sources, "BLOCK_BYTES", 4_000)
     rows = list(messy_rows(random.Random(f"{layout}{write.__name__}"), layout))
     Path("rows").write_text(write(rows), newline="")
     flags = ["--missing", "NA", *LAYOUTS[layout].split()]

@@ -3,12 +3,14 @@ import threading
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import pytest
 from sqlalchemy import insert
 
 from hitrate.decisions.outcomes import record_outcomes
 from hitrate.decisions.record import record_decisions
+from hitrate.domain.decisions import placeholder
 from hitrate.ledger.writer import Write
 from hitrate.store.hidden_projects import BeingRestored
 from hitrate.store.tables.restores import restores
@@ -54,3 +56,23 @@ def test_large_arrays_of_outcomes_that_come_at_once_are_each_stored_once(ledger,
 
     statuses = Counter(receipt.status for receipts in asyncio.run(send()) for receipt in receipts)
     assert statuses == {"stored": 400, "held": 200, "duplicate": 1_200}
+
+
+@pytest.mark.parametrize("database", ["postgres"])
+def test_a_large_write_that_keeps_losing_its_refs_to_small_ones_gets_its_turn(ledger, admin):
+    refs, rivals = [f"r{n}" for n in range(500)], []
+
+    def hold(wanted, batch):
+        for ref in set(wanted) - batch.by_ref.keys():
+            batch.add(placeholder(admin, ref, batch.now))
+
+    def lose_a_ref(batch):
+        wanted = [refs[len(rivals)]]
+        rivals.append(rival := ledger.writer.submit(Write(admin.project, partial(hold, wanted), refs=wanted)))
+        while not rival.done() and not batch.tx.exec_driver_sql(_WAITING).scalar_one():
+            time.sleep(0.01)
+        hold(refs, batch)
+        return "written"
+
+    assert ledger.writer.run(Write(admin.project, lose_a_ref, refs=refs)) == "written"
+    assert [rival.result() for rival in rivals] == [None] * 3

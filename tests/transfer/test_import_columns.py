@@ -11,7 +11,7 @@ import pytest
 
 from hitrate.files import column_chunks
 from hitrate.ledger import copies as copies_module
-from hitrate.transfer import import_file
+from hitrate.transfer import import_commits, import_file
 from hitrate.transfer.queries.archive import ProjectRows
 from tests.support.doors import http_client
 
@@ -160,6 +160,31 @@ def test_chunks_that_are_written_at_once_keep_the_files_order_and_its_first_use_
     assert [(bad["line"], bad["code"]) for bad in summary["bad_rows"]] == [(2_102, "conflict")]
     stored = [(row["ref"], row["confidence"]) for row in facts(ledger, "default", ()) if "ref" in row]
     assert stored == [(f"r{n}", 0.9) for n in range(2_500) if n != 2_100]
+
+
+@pytest.mark.parametrize("database", ["sqlite"])
+def test_rows_that_differ_only_in_the_sign_of_a_zero_are_not_copies(cli, ledger):
+    rows = [{"ref": f"r{n}", "confidence": 0.9, "metadata.offset": [0.0, -0.0][n % 2]} for n in range(6)]
+    write_parquet(rows)
+    assert cli("import", "rows.csv").status == 0
+    stored = [str(row["metadata"]["offset"]) for row in facts(ledger, "default", ()) if "metadata" in row]
+    assert stored == ["0.0", "-0.0"] * 3
+
+
+@pytest.mark.parametrize("database", ["sqlite"])
+def test_an_interrupted_import_counts_the_chunks_that_were_being_written(cli, ledger, monkeypatch):
+    monkeypatch.setattr(import_file, "COLUMN_CHUNK_ROWS", 10)
+    write_csv([{"ref": f"r{n}", "confidence": 0.9} for n in range(100)])
+    interrupts, wait = [KeyboardInterrupt], import_commits.wait
+
+    def interrupted(futures):
+        if interrupts:
+            raise interrupts.pop()
+        wait(futures)
+
+    monkeypatch.setattr(import_commits, "wait", interrupted)
+    err = cli("import", "rows.csv").err
+    assert f"Stopped with {len(facts(ledger, 'default', ()))} rows stored" in err
 
 
 def test_a_file_an_array_and_single_writes_give_the_same_rows_and_figures(cli, ledger, url, new_token, copies):

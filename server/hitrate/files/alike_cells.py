@@ -19,7 +19,8 @@ from hitrate.files.sources import OpenFile
 
 def first_alike(checked: CheckedCells) -> NDArray[np.int64]:
     """Return for each row the index of the first that is like it. A row that is not vouched for is like no other."""
-    keys = checked.keys
+    # As numbers, 0.0 and -0.0 would be alike.
+    keys = checked.keys.cast({pl.Float64: pl.String})
     firsts = keys.with_row_index("row").select(pl.col("row").first().over(keys.columns)).to_series().to_numpy()
     return np.where(checked.vouched, firsts, np.arange(keys.height))
 

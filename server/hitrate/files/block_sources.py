@@ -9,6 +9,7 @@ import polars as pl
 
 from hitrate.domain.limits import MIB
 from hitrate.files.blocks import (
+    BLOCK_BYTES,
     Block,
     OtherObjects,
     grid_blocks,
@@ -33,21 +34,23 @@ class Blocks(NamedTuple):
     """Reads some of a block's rows, one by one."""
 
 
-def blocks_of(source: OpenFile) -> Blocks:
+def blocks_of(source: OpenFile, most_bytes: int) -> Blocks:
+    """Return the file's blocks, which are each made of about `most_bytes` of its text."""
     table, reader = source.table, source.reader
     if isinstance(table, tuple):
         grid, file = table
         return Blocks(
-            lambda: with_reached_columns(grid_blocks(grid, file), reader), partial(grid_rows_of, grid, reader)
+            lambda: with_reached_columns(grid_blocks(grid, file, most_bytes), reader),
+            partial(grid_rows_of, grid, reader),
         )
     if isinstance(table, JsonRows):
-        return Blocks(partial(json_blocks, table), partial(typed_rows_of, reader))
+        return Blocks(partial(json_blocks, table, most_bytes), partial(typed_rows_of, reader))
     return Blocks(lambda: with_reached_columns(table.blocks(reader), reader), partial(typed_rows_of, reader))
 
 
 def kept_blocks(source: OpenFile) -> Blocks:
     """Return `blocks_of`, read once and kept if they are slow to make and small, since checks read them again."""
-    blocks = blocks_of(source)
+    blocks = blocks_of(source, BLOCK_BYTES)
     if not isinstance(source.table, JsonRows) and not any(starmap(is_reached, source.reader.places.items())):
         return blocks
     kept, size = [], 0.0

@@ -73,11 +73,11 @@ def typed_rows_of(reader: RowReader, cells: pl.DataFrame) -> Iterator[FileRow]:
     return (reader.read(line, row, size) for line, row in typed_cells(cells, len(reader.headings)))
 
 
-def json_blocks(rows: JsonRows) -> Iterator[Block]:
+def json_blocks(rows: JsonRows, most_bytes: int) -> Iterator[Block]:
     """Yield JSON rows. Those that have all of the file's keys become columns."""
     reader, objects = rows.reader, rows.objects()
     keys, scores = set(reader.headings), reader.columns_of(SCORE_FIELDS)
-    while some := list(_first_of(objects, len(keys))):
+    while some := list(_first_of(objects, len(keys), most_bytes)):
         whole = {line: value for line, value, _ in some if isinstance(value, dict) and value.keys() == keys}
         values = {at: list(map(itemgetter(reader.headings[at]), whole.values())) for at in reader.columns}
         columns = [json_column(str(at), cells, is_score=at in scores) for at, cells in values.items()]
@@ -108,29 +108,29 @@ def _pieces_with_reached_columns(block: Block, step: int, reader: RowReader) -> 
         others = [row for row in others if row.line > last]
 
 
-def _first_of(rows: Iterator[tuple[int, T, int]], width: int) -> Iterator[tuple[int, T, int]]:
+def _first_of(rows: Iterator[tuple[int, T, int]], width: int, most_bytes: int) -> Iterator[tuple[int, T, int]]:
     """Yield as many rows as a block should hold. Each is its line, its content and its size."""
     size = 0
     for row in islice(rows, max(1, _BLOCK_CELLS // width)):
         yield row
-        if (size := size + row[2]) >= BLOCK_BYTES:
+        if (size := size + row[2]) >= most_bytes:
             return
 
 
-def grid_blocks(grid: Grid, file: BinaryIO) -> Iterator[Block]:
+def grid_blocks(grid: Grid, file: BinaryIO, most_bytes: int) -> Iterator[Block]:
     """Yield a grid's rows. Polars splits CSV for as long as each line is one whole row, and then the grid takes over.
 
     Polars fills a short row with blanks and names no line, so it is given only what it cannot misread.
     """
     last_line = grid.header_line
     if grid.separator is not None and len(grid.headings) <= _MOST_PLAIN_COLUMNS:
-        stopped_after = yield from _plain_blocks(grid, grid.separator, file)
+        stopped_after = yield from _plain_blocks(grid, grid.separator, file, most_bytes)
         if stopped_after is None:
             return
         last_line = stopped_after
     rows = fitted_rows(grid, (row for row in grid.rows() if row[0] > last_line))
     names = [str(column) for column in range(grid.width)]
-    while some := list(_first_of(rows, grid.width)):
+    while some := list(_first_of(rows, grid.width, most_bytes)):
         whole = [(line, cells) for line, cells, _ in some if isinstance(cells, list)]
         series = [pl.Series(name, [cells[at] for _, cells in whole], pl.String) for at, name in enumerate(names)]
         lines = pl.Series(LINE, [line for line, _ in whole], pl.UInt32)
@@ -143,7 +143,7 @@ def grid_rows_of(grid: Grid, reader: RowReader, cells: pl.DataFrame) -> Iterator
     return read_cells(grid, reader, rows)
 
 
-def _plain_blocks(grid: Grid, separator: str, file: BinaryIO) -> Generator[Block, None, int | None]:
+def _plain_blocks(grid: Grid, separator: str, file: BinaryIO, most_bytes: int) -> Generator[Block, None, int | None]:
     """Yield blocks of UTF-8 in which each line is a row. Returns the last line read, or `None` at the file's end."""
     line, width = grid.header_line, len(grid.headings)
     file.seek(0)
@@ -156,7 +156,7 @@ def _plain_blocks(grid: Grid, separator: str, file: BinaryIO) -> Generator[Block
     schema, offset = dict.fromkeys(map(str, range(width)), pl.String), len(head)
     while True:
         file.seek(offset)
-        data = file.read(BLOCK_BYTES) + file.readline(BLOCK_BYTES)
+        data = file.read(most_bytes) + file.readline(BLOCK_BYTES)
         offset += len(data)
         if not file.read(1):
             data = data.rstrip(b"\r\n") + b"\n"

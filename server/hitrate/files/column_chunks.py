@@ -10,6 +10,7 @@ import numpy as np
 import polars as pl
 
 from hitrate.domain.bins import METADATA_PREFIX
+from hitrate.domain.limits import MIB
 from hitrate.domain.requests import OutcomeRequest, RecordRequest
 from hitrate.files.alike_cells import first_alike, fit_block_labels
 from hitrate.files.block_sources import Blocks, blocks_of
@@ -23,6 +24,8 @@ _OWN_FIELDS = ("ref", "confidence", "separation", "decided_at")
 # A field belongs here only if what is stored of it depends on no other row, and ledger/copies.py works out the
 # parts that depend on the row's own fields.
 _SHARED_FIELDS = ("category", "judge", "version", "signal", "choice", "best", "correct", "void", "metadata")
+# About a chunk, so that the place in the file shows how far the import has got.
+_BLOCK_BYTES = MIB
 _NO_TIME = -(2**63)
 _NO_ROWS = pl.Schema({LINE: pl.UInt32(), "kind": pl.UInt32(), "ref": pl.String()})
 
@@ -72,7 +75,7 @@ def has_columns(reader: RowReader) -> bool:
 
 def column_chunks(source: OpenFile, most_rows: int, most_characters: int) -> Iterator[ColumnChunk]:
     """Yield the file's rows in order, in chunks that keep to about these limits."""
-    blocks = blocks_of(source)
+    blocks = blocks_of(source, _BLOCK_BYTES)
     # With no flag that relabels, this only refuses a file that needs one.
     fit_block_labels(source, blocks)
     for block in blocks.read():

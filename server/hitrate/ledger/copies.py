@@ -38,7 +38,6 @@ def with_own_values(
     rows = rows.with_columns(
         job_id=pl.Series(new_job_ids(rows.height), dtype=pl.String),
         request_digest=pl.Series(list(digests), dtype=pl.Int64),
-        score=pl.col("separation" if "separation" in rows else "confidence"),
     )
     if any(best is not None for best in bests):
         return rows.with_columns(best_digest=pl.Series(_salted(rows["ref"], bests, kinds), dtype=pl.String))
@@ -68,7 +67,8 @@ class Copies:
     def store(self, tx: Transaction, slot: int, specs: Mapping[str, Spec], blanked: Container[StagedDecision]) -> None:
         """Store the copies with their tallies and marks. Their originals must be stored already."""
         self.on_numbered()
-        own = self.own.with_columns(seq=pl.Series(self.seqs))
+        scale = self.originals[0].row.series.scale
+        own = self.own.with_columns(seq=pl.Series(self.seqs), score=pl.col(scale))
         self._store_rows(tx, own, blanked)
         self._store_tallies(tx, slot, own, specs)
 

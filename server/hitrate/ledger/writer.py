@@ -12,6 +12,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import count
 from typing import Any, Generic, TypeVar
 
 from hitrate.domain import limits
@@ -20,14 +21,15 @@ from hitrate.ledger.batch import Batch
 from hitrate.ledger.flush import Route, flush
 from hitrate.store.database import Store, Transaction
 from hitrate.store.hidden_projects import BeingRestored
-from hitrate.store.tallies import join_writers
+from hitrate.store.tallies import join_writers, wait_for_writers
 
 T = TypeVar("T")
 
 _BATCH_ITEMS = limits.ARRAY_ITEMS
 _QUEUED_ITEMS = 10 * limits.ARRAY_ITEMS
-_ITEMS_WORTH_A_COMMIT = 500
+_LARGE_ITEMS = 500
 _OVERLAPPING_COMMITS = 2
+_RACES_LOST = 2
 _PATIENCE_SECONDS = 30
 _FAILURE_SECONDS = 5
 
@@ -82,7 +84,7 @@ class Writer:
             if self._closed or self._queued_items + write.size > _QUEUED_ITEMS:
                 raise Overloaded("The server has more writes waiting than it can take.")
             self._queued_items += write.size
-            if write.may_overlap and write.size >= _ITEMS_WORTH_A_COMMIT and self._store.is_postgres:
+            if write.may_overlap and write.size >= _LARGE_ITEMS and self._store.is_postgres:
                 self._overlapping.submit(self._commit_alone, write, future)
             else:
                 self._queue.append((write, future))
@@ -160,8 +162,12 @@ class Writer:
         by_project: dict[str, list[Write[Any]]] = defaultdict(list)
         for write in writes:
             by_project[write.project].append(write)
+        attempts, is_large = count(), sum(write.size for write in writes) >= _LARGE_ITEMS
 
         def work(tx: Transaction) -> list[Any]:
+            if is_large and next(attempts) >= _RACES_LOST:
+                # Small writes would keep taking one of its many new refs first.
+                wait_for_writers(tx)
             joined, now = join_writers(tx), self._clock()
             results: dict[int, Any] = {}
             for project, project_writes in sorted(by_project.items()):

@@ -3,7 +3,7 @@
 import threading
 from collections import Counter, deque
 from collections.abc import Iterable, Sequence
-from concurrent.futures import Future
+from concurrent.futures import Future, wait
 from operator import attrgetter
 from typing import NamedTuple, Protocol
 
@@ -34,12 +34,14 @@ class ImportListener(Protocol):
 def commit_chunks(
     ledger: Ledger, chunks: Iterable[Chunk], watch: ImportListener, scratch: Ledger | None
 ) -> ImportSummary:
-    """Commit the chunks on the writer's threads while this one reads on. Their rows are numbered in order."""
+    """Commit the chunks on the writer's threads while this one reads on."""
     summary = ImportSummary(dry_run=scratch is not None)
     writing: deque[tuple[Chunk, Future[ChunkResult]]] = deque()
 
     def finish(left: int) -> None:
         while len(writing) > left:
+            # It stays in line while this waits, so that it is still counted after Ctrl-C.
+            wait([writing[0][1]])
             watch(summary, _count(summary, writing.popleft()[1].result()))
 
     try:
