@@ -41,7 +41,7 @@ def _database(postgres: str, name: str) -> str:
 
 
 @app.command()
-def writes(runs: Runs = 3, seconds: Annotated[int, typer.Option(min=1, max=60)] = 3, phoenix: Phoenix = None) -> None:
+def writes(runs: Runs = 3, seconds: Annotated[int, typer.Option(min=1, max=60)] = 10, phoenix: Phoenix = None) -> None:
     """Writes on Postgres, against bare routes, SQLite and Phoenix."""
     with _throwaway_postgres() as postgres, TemporaryDirectory(prefix="hitrate-") as folder, ExitStack() as stack:
         contenders = [

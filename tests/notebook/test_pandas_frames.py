@@ -33,6 +33,12 @@ def test_a_frame_of_one_class_is_not_told_of_a_flag():
     assert hitrate.report(frame.assign(options='["spam","ham"]'), positive="spam").tables[0].hit_rate == 0.5
 
 
+def test_a_bad_row_among_free_text_answers_names_keywords():
+    frame = pd.DataFrame({"answer": ["Paris", "Rome"], "confidence": [0.9, 0.8], "correct": ["yes", "unsure"]})
+    with pytest.raises(Invalid, match="missing="):
+        hitrate.report(frame)
+
+
 def test_free_text_answers_are_compared_with_their_references():
     frame = pd.DataFrame({"said": ["Paris.", "Rome", "Oslo"], "gold": ["paris", "Madrid", "Oslo"], "p": [0.9, 0.6, 7]})
     keywords = {"answer": "said", "best": "gold", "confidence": "p", "edges": [0, 0.8, 1]}

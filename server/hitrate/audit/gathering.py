@@ -2,7 +2,7 @@
 
 import math
 from array import array
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from hitrate.audit.kinds import Settler
 from hitrate.audit.models import Arrays, Kind, class_counts
-from hitrate.domain.errors import HitrateError, OptionHint
+from hitrate.domain.errors import HitrateError, Spell
 from hitrate.files.import_models import BadRow, FileRow
 from hitrate.files.times import microseconds
 
@@ -20,7 +20,7 @@ _REFS_HASHED_AT_ONCE = 50_000
 
 
 class Gathered:
-    def __init__(self, settler: Settler, spell: Callable[[OptionHint], str]) -> None:
+    def __init__(self, settler: Settler, spell: Spell) -> None:
         self.settler = settler
         self._spell = spell
         self.bad_rows: list[BadRow] = []

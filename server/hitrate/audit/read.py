@@ -1,7 +1,7 @@
 """From a file or a data frame to validated columns."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Collection, Iterator
 from heapq import merge
 from io import IOBase
 from pathlib import Path
@@ -14,7 +14,7 @@ from hitrate.audit.gathering import Gathered
 from hitrate.audit.kinds import Settler
 from hitrate.audit.models import DecisionColumns
 from hitrate.domain.bins import BinQuery
-from hitrate.domain.errors import OptionHint, as_flag
+from hitrate.domain.errors import Spell, as_flag
 from hitrate.files.alike_cells import fit_block_labels
 from hitrate.files.block_sources import Blocks, kept_blocks
 from hitrate.files.blocks import LINE
@@ -26,9 +26,7 @@ from hitrate.files.labels import Relabel
 from hitrate.files.sources import OpenFile, open_file, open_frame, open_source
 
 
-def read_columns(
-    source: object, options: FileOptions, query: BinQuery, spell: Callable[[OptionHint], str] = as_flag
-) -> DecisionColumns:
+def read_columns(source: object, options: FileOptions, query: BinQuery, spell: Spell = as_flag) -> DecisionColumns:
     """Read a path, a seekable binary file, or a pandas, Polars or Arrow table, as an import into an empty ledger would.
 
     Raises `Invalid` for a file that is refused whole. `query` says which values of each row are worth keeping, and
@@ -44,7 +42,7 @@ def read_columns(
 
 
 @few_collections()
-def read_source(source: OpenFile, query: BinQuery, spell: Callable[[OptionHint], str] = as_flag) -> DecisionColumns:
+def read_source(source: OpenFile, query: BinQuery, spell: Spell = as_flag) -> DecisionColumns:
     """Do what `read_columns` does, for a source that is open."""
     reader, options = source.reader, source.reader.options
     blocks = kept_blocks(source) if can_check(reader) else None

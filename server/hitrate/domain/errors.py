@@ -13,6 +13,10 @@ class OptionHint(NamedTuple):
     value: str = ""
 
 
+Spell = Callable[[OptionHint], str]
+"""Words an option as one door's users give it."""
+
+
 def as_flag(option: OptionHint) -> str:
     """Spell an option as the command line takes it."""
     return f"--{option.name} {option.value}".rstrip()
@@ -29,7 +33,7 @@ class HitrateError(Exception):
     def message(self) -> str:
         return str(self)
 
-    def worded(self, spell: Callable[[OptionHint], str]) -> str:
+    def worded(self, spell: Spell) -> str:
         """Return the message, with each option that it names spelt by `spell`."""
         return "".join(spell(part) if isinstance(part, OptionHint) else str(part) for part in self.args)
 

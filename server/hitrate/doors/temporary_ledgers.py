@@ -10,6 +10,7 @@ from pydantic import SecretStr
 
 from hitrate.domain.access import DEFAULT_PROJECT, SCOPES, Caller
 from hitrate.domain.bins import BinQuery
+from hitrate.domain.errors import Spell, as_flag
 from hitrate.domain.specs import DECILES, Spec, SpecRequest
 from hitrate.files.import_models import FileOptions, ImportRules, ImportSummary
 from hitrate.ledger.context import Ledger
@@ -32,12 +33,12 @@ def temporary_ledger() -> Iterator[Ledger]:
 
 
 def report_through_ledger(
-    file: BinaryIO, options: FileOptions, query: BinQuery, spec: Spec, watch: ImportListener
+    file: BinaryIO, options: FileOptions, query: BinQuery, spec: Spec, watch: ImportListener, spell: Spell = as_flag
 ) -> tuple[Report, ImportSummary]:
     """Import the file into a temporary ledger. Return its report, and what became of the rows."""
     caller = Caller(DEFAULT_PROJECT, "report", frozenset(SCOPES))
     with temporary_ledger() as ledger:
         if spec.name != DECILES.name:
             declare_spec(ledger, caller, SpecRequest(name=spec.name, edges=list(spec.edges), closed=spec.closed))
-        summary = import_file(ledger, caller, file, options, ImportRules(), watch)
+        summary = import_file(ledger, caller, file, options, ImportRules(), watch, spell=spell)
         return report(ledger, caller, query.model_copy(update={"spec": spec.name})), summary

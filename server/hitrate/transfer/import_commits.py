@@ -8,7 +8,7 @@ from operator import attrgetter
 from typing import NamedTuple, Protocol
 
 from hitrate.domain.answers import Receipt
-from hitrate.domain.errors import HitrateError
+from hitrate.domain.errors import HitrateError, Spell
 from hitrate.files.import_models import BadRow, FileRow, ImportSummary
 from hitrate.ledger.context import Ledger
 from hitrate.ledger.writer import Write
@@ -32,7 +32,7 @@ class ImportListener(Protocol):
 
 
 def commit_chunks(
-    ledger: Ledger, chunks: Iterable[Chunk], watch: ImportListener, scratch: Ledger | None
+    ledger: Ledger, chunks: Iterable[Chunk], watch: ImportListener, scratch: Ledger | None, spell: Spell
 ) -> ImportSummary:
     """Commit the chunks on the writer's threads while this one reads on."""
     summary = ImportSummary(dry_run=scratch is not None)
@@ -42,7 +42,7 @@ def commit_chunks(
         while len(writing) > left:
             # It stays in line while this waits, so that it is still counted after Ctrl-C.
             wait([writing[0][1]])
-            watch(summary, _count(summary, writing.popleft()[1].result()))
+            watch(summary, _count(summary, writing.popleft()[1].result(), spell))
 
     try:
         for chunk in chunks:
@@ -66,9 +66,9 @@ def _may_begin(chunk: Chunk, before: Chunk, writing: Future[ChunkResult]) -> boo
     return not writing.done()
 
 
-def _count(summary: ImportSummary, taken: ChunkResult) -> list[BadRow]:
+def _count(summary: ImportSummary, taken: ChunkResult, spell: Spell) -> list[BadRow]:
     bad_rows = [
-        BadRow(row.line, result.code, result.message)
+        BadRow(row.line, result.code, result.worded(spell))
         for row, result in zip(taken.rows, taken.results, strict=True)
         if isinstance(result, HitrateError)
     ]

@@ -13,7 +13,7 @@ from operator import itemgetter
 from hitrate.domain.access import Caller
 from hitrate.domain.answers import Receipt
 from hitrate.domain.digests import digest
-from hitrate.domain.errors import HitrateError, Invalid, TooLarge
+from hitrate.domain.errors import HitrateError, Invalid, Spell, TooLarge, as_flag
 from hitrate.domain.limits import CSV_BODY_ROWS, MIB
 from hitrate.files.chunks import chunks_of
 from hitrate.files.columns import read_pairs
@@ -46,6 +46,7 @@ def import_rows(
     *,
     as_written: bool = False,
     scratch: Ledger | None = None,
+    spell: Spell = as_flag,
 ) -> ImportSummary:
     """Store the rows. With `scratch`, they go there instead, and the summary says what would have happened."""
     caller.require("admin")
@@ -71,7 +72,7 @@ def import_rows(
         first = list(islice(chunks, 1))
         if first and not as_written:
             check_answers(ledger, caller.project, first[0].rows)
-        return commit_chunks(ledger, chain(first, chunks), watch, scratch)
+        return commit_chunks(ledger, chain(first, chunks), watch, scratch, spell)
 
 
 def _chunks(

@@ -3,7 +3,7 @@
 from typing import BinaryIO
 
 from hitrate.domain.access import Caller
-from hitrate.domain.errors import Invalid
+from hitrate.domain.errors import Invalid, Spell, as_flag
 from hitrate.files.archives import is_archive
 from hitrate.files.garbage import few_collections
 from hitrate.files.import_models import FileOptions, ImportRules, ImportSummary
@@ -33,11 +33,14 @@ def import_file(
     rules: ImportRules,
     watch: ImportListener,
     scratch: Ledger | None = None,
+    spell: Spell = as_flag,
 ) -> ImportSummary:
     """Store the file's rows. With `scratch`, they go there instead, and the summary says what would have happened."""
     if scratch is not None:
         copy_text_rules(ledger, scratch, caller.project)
     with open_source(file, options) as source, few_collections():
-        summary = import_rows(ledger, caller, source, watch, rules, as_written=options.as_written, scratch=scratch)
+        summary = import_rows(
+            ledger, caller, source, watch, rules, as_written=options.as_written, scratch=scratch, spell=spell
+        )
     summary.ignored_columns = list(source.ignored)
     return summary

@@ -125,7 +125,7 @@ def _report_on_answers(
 
     bad_rows: list[BadRow] = []
     file = frame_of(frame).as_parquet()
-    result, summary = report_through_ledger(file, options, query, spec, lambda _, bad: bad_rows.extend(bad))
+    result, summary = report_through_ledger(file, options, query, spec, lambda _, bad: bad_rows.extend(bad), as_keyword)
     if bad_rows and not skip_bad_rows:
         raise _bad_rows_error(bad_rows)
     return FrameReport(result, query, bad_rows, summary.unscored)
