@@ -1,5 +1,6 @@
 import math
 import random
+from collections import Counter
 from datetime import timedelta
 from statistics import median
 
@@ -151,19 +152,55 @@ def test_a_bad_start_is_outlived():
     st.sampled_from([0.3, 0.7]),
 )
 def test_a_leap_by_counts_lands_where_reading_the_rows_would(old_rows, new_rows, rows, max_error):
+    leap, _, _, read = leap_and_reading(
+        max_error, *([(hit, None) for hit in run] for run in (old_rows, new_rows, rows))
+    )
+    assert leap in (None, read)
+
+
+def leap_and_reading(max_error, old_rows, new_rows, rows):
+    """Rows are a result and a choice. Gives the leap over `rows`, the proofs before them, and their reading."""
     bands, now = bands_for(Rules(max_error=max_error), DECILES), proofs.ROW.made_at
 
     def read(results, proof):
         outcomes = {True: "hit", False: "miss", None: "pending"}
         read_rows = [
-            proofs.ROW._replace(job_id=str(at), score=0.9, outcome=outcomes[hit]) for at, hit in enumerate(results)
+            proofs.ROW._replace(job_id=str(at), score=0.9, outcome=outcomes[hit], choice_key=choice)
+            for at, (hit, choice) in enumerate(results)
         ]
         states = [BinProofState(epoch=1, after_seq=0) for _ in bands.all]
-        return evaluate_checkpoint(read_rows, {9: proof}, states, bands, timedelta(days=1), now)[0][9]
+        return evaluate_checkpoint(read_rows, {9: proof}, states, bands, timedelta(days=1), now)[0].get(9)
 
     entered, entering = read(old_rows, Proof()).proof, read(new_rows, Proof()).proof
-    leap = advance_by_counts(Prover(max_error), entered, entering, read(rows, entered))
-    assert leap in (None, read(rows, entering).proof)
+    checkpoint = read(rows, entered)
+    leap = advance_by_counts(Prover(max_error), entered, entering, checkpoint)
+    return leap, entered, entering, read(rows, entering).proof
+
+
+def test_late_outcomes_are_carried_over_later_starts_and_choices_records_without_reading():
+    draw, leaps = random.Random(1), Counter()
+
+    def some_rows(count, pending):
+        choices, right = draw.choice([2, 3, 12]), draw.choice([0.5, 0.9, 1])
+        return [
+            (None if draw.random() < pending else draw.random() < right, draw.randrange(1, choices))
+            for _ in range(count)
+        ]
+
+    for _ in range(600):
+        start, waiting = (
+            some_rows(draw.choice([5, 20, 60]), draw.choice([0.1, 0.8])),
+            some_rows(draw.choice([0, 30, 80]), 1),
+        )
+        changed = [(draw.choice([True, True, False, None]) if draw.random() < 0.1 else hit, key) for hit, key in start]
+        rows = some_rows(draw.choice([5, 30, 120]), draw.choice([0, 0.9, 1]))
+        leap, entered, entering, read = leap_and_reading(
+            draw.choice([0.05, 0.3]), start + waiting, changed + waiting, rows
+        )
+        assert leap in (None, read)
+        if leap and entered != entering:
+            leaps.update(starts=leap.starts != entering.starts, records=entered.records != entering.records)
+    assert min(leaps["starts"], leaps["records"]) > 20
 
 
 def test_a_short_simulation_meets_the_guarantee():

@@ -7,6 +7,7 @@ from datetime import datetime, timedelta
 
 from hitrate.policy.bands import LEAST_THRESHOLD, Bands
 from hitrate.policy.state import BinCheckpoint, BinProofState, Proof, ProofRow, Running
+from hitrate.policy.stats.choice_guard import carried_records
 from hitrate.policy.stats.open_proof import OpenProofs
 from hitrate.policy.stats.sequential_test import SECOND_START, Prover, read_row
 
@@ -98,6 +99,13 @@ def advance_by_counts(prover: Prover, entered: Proof, entering: Proof, old: BinC
         return entering
     if old.turned or _without_counts(entered) != _without_counts(entering):
         return None
+    only_pending = not (entering.proven or old.hits or old.misses)
+    records = carried_records(
+        entered.records, entering.records, left.records, prover.max_error, only_pending=only_pending
+    )
+    if records is None:
+        return None
+    left = left._replace(records=records)
     if entering.proven:
         if entering.rising != entered.rising and (old.hits or old.misses):
             return None
@@ -108,21 +116,28 @@ def advance_by_counts(prover: Prover, entered: Proof, entering: Proof, old: BinC
     hits = entering.hits + left.hits - entered.hits
     misses = entering.misses + left.misses - entered.misses
     pending = entering.pending + left.pending - entered.pending
-    best_case = prover.log_e_value(hits, entering.misses + entering.pending, entering.starts)
-    if hits + misses + pending >= SECOND_START << len(entering.starts) or best_case >= math.log(LEAST_THRESHOLD):
+    against = entering.misses + entering.pending
+    best_case, starts = prover.log_e_value(hits, against, entering.starts), entering.starts
+    if hits + misses + pending >= SECOND_START << len(starts):
+        if entering.hits + against != entered.hits + entered.misses + entered.pending:
+            return None
+        # The later starts are at the same rows as before. Together they weigh less than a first start would.
+        starts += tuple(before + entered.hits - entering.hits for before in left.starts[len(starts) :])
+        best_case = math.log(2) + max(best_case, prover.log_e_value(hits - entering.hits, 0))
+    if best_case >= math.log(LEAST_THRESHOLD):
         return None
     return left._replace(
         hits=hits,
         misses=misses,
         pending=pending,
-        starts=entering.starts,
+        starts=starts,
         alarm=entering.alarm,
         waiting_on=entering.waiting_on or old.first_pending,
     )
 
 
 def _without_counts(proof: Proof) -> Proof:
-    return proof._replace(hits=0, misses=0, pending=0, starts=(), rising=(), alarm=None, waiting_on=None)
+    return proof._replace(hits=0, misses=0, pending=0, starts=(), rising=(), alarm=None, waiting_on=None, records="")
 
 
 def _note_outcomes(bin_state: BinProofState, outcomes: list[tuple[datetime, int]]) -> None:

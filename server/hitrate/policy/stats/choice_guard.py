@@ -77,6 +77,32 @@ def record_after(record: Record, hit: bool | None, prover: Prover, *, owed: bool
     return Record(outcomes, excess, owed_level, reported_level)
 
 
+def carried_records(entered: str, entering: str, left: str, max_error: float, *, only_pending: bool) -> str | None:
+    """Returns what the rows that made `left` of `entered` would make of `entering`, or `None` if they must be read.
+
+    They need not be where only counts of outcomes differ, and no choice is cleared at another row for it. Else one
+    outcome of a rare choice would have every later row read. `only_pending` is for a band that is not proven, and
+    none of whose rows has a result.
+    """
+    if entered == entering:
+        return left
+    before, now, records = unpack(entered), unpack(entering), dict(unpack(left))
+    if list(before) != list(now) or len(records) >= _MOST_SEEN_ONCE:
+        return None
+    for key, old in before.items():
+        if (new := now[key]) == old:
+            continue
+        gained = records[key].outcomes - old.outcomes
+        fewest, most = sorted((old.outcomes, new.outcomes))
+        stays_held = only_pending and not is_cleared(old, max_error) and not is_cleared(new, max_error)
+        same_course = fewest >= LEAST_OUTCOMES or most + gained < LEAST_OUTCOMES or stays_held
+        gain_is_known = new.outcomes > old.outcomes or records[key].outcomes < _SHORT_RECORD
+        if new._replace(outcomes=old.outcomes) != old or not same_course or not gain_is_known:
+            return None
+        records[key] = records[key]._replace(outcomes=min(new.outcomes + gained, _SHORT_RECORD))
+    return pack(records)
+
+
 def mostly_new(choice_keys: Sequence[int | None]) -> bool:
     """Whether most of the latest 200 choices, which come first, are nowhere further on in the list."""
     latest = choice_keys[:LATEST_CHOICES]
