@@ -21,6 +21,7 @@ from hitrate.ledger.batch import Batch
 from hitrate.ledger.context import Ledger
 from hitrate.ledger.item_results import keyed_write, parse_items
 from hitrate.ledger.staged_decision import StagedDecision
+from hitrate.ledger.writer import Write
 from hitrate.store.items import find_written_answers
 
 DEFAULT_RULES = OutcomeRules()
@@ -40,7 +41,7 @@ async def record_outcomes(
         batch.expect_items(item.item for item in items if isinstance(item, OutcomeRequest))
         return write.apply(batch)
 
-    return await ledger.writer.commit(replace(write, apply=apply, may_overlap=True))
+    return await ledger.writer.commit(Write(write.project, apply, write.job_ids, write.refs, may_overlap=True))
 
 
 def _match(ledger: Ledger, caller: Caller, references: Sequence[OutcomeRequest]) -> Matches:

@@ -17,6 +17,7 @@ from sqlalchemy import (
     BigInteger,
     BindParameter,
     ColumnElement,
+    Dialect,
     Select,
     Table,
     Text,
@@ -62,6 +63,20 @@ def _elements(postgres: bool, column: ColumnElement[Any], json_array: BindParame
         return select(func.json_each(json_array).table_valued("value").c.value)
     value = func.json_array_elements_text(cast(json_array, JSON)).table_valued("value").c.value
     return select(cast(value, BigInteger) if column.type.python_type is int else value)
+
+
+def fetch_rows(tx: Transaction, query: Select[*tuple[Any, ...]], values: Mapping[str, str]) -> Sequence[Values]:
+    """Return the rows of a query that was built once, has only the parameters `values` and selects no JSON."""
+    if not is_postgres(tx):
+        return tx.execute(query, values).all()
+    cursor: Any = tx.connection.cursor()
+    rows: list[Values] = cursor.execute(_compiled(query, tx.dialect), values, binary=True).fetchall()
+    return rows
+
+
+@lru_cache(64)
+def _compiled(query: Select[*tuple[Any, ...]], dialect: Dialect) -> str:
+    return str(query.compile(dialect=dialect))
 
 
 @contextmanager

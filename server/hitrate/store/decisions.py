@@ -4,12 +4,13 @@ from collections.abc import Collection, Sequence
 from dataclasses import fields, replace
 from datetime import datetime
 from functools import cache
+from itertools import starmap
 from typing import Any, Literal
 
-from sqlalchemy import Executable, Text, bindparam, cast, delete, func, select
+from sqlalchemy import Select, Text, bindparam, cast, delete, func, select
 
 from hitrate.domain.rows import Decision, Details
-from hitrate.store.bulk import in_parameter, in_values, insert_objects, update_alike_objects, update_objects
+from hitrate.store.bulk import fetch_rows, in_parameter, in_values, insert_objects, update_alike_objects, update_objects
 from hitrate.store.database import Transaction, is_postgres
 from hitrate.store.engines import dump_json
 from hitrate.store.hidden_projects import is_visible
@@ -35,7 +36,7 @@ KeyName = Literal["job_id", "ref"]
 
 
 @cache
-def _by_keys(postgres: bool, key: KeyName, locked: bool) -> Executable:
+def _by_keys(postgres: bool, key: KeyName, locked: bool) -> Select[*tuple[Any, ...]]:
     wanted = in_parameter(postgres, decisions.c[key], bindparam("keys", type_=Text))
     query = select(*DECISION_COLUMNS).where(decisions.c.project == bindparam("project"), wanted)
     # Everyone locks in one order, so batches that overlap queue rather than deadlock.
@@ -49,7 +50,7 @@ def find_decisions(
     if not values:
         return []
     query = _by_keys(is_postgres(tx), key, locked)
-    return [Decision(*row) for row in tx.execute(query, {"project": project, "keys": dump_json(list(values))}).all()]
+    return list(starmap(Decision, fetch_rows(tx, query, {"project": project, "keys": dump_json(list(values))})))
 
 
 def find_details(tx: Transaction, seqs: Collection[int]) -> dict[int, Details]:
