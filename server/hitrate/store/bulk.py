@@ -65,18 +65,20 @@ def _elements(postgres: bool, column: ColumnElement[Any], json_array: BindParame
     return select(cast(value, BigInteger) if column.type.python_type is int else value)
 
 
-def fetch_rows(tx: Transaction, query: Select[*tuple[Any, ...]], values: Mapping[str, str]) -> Sequence[Values]:
-    """Return the rows of a query that was built once, has only the parameters `values` and selects no JSON."""
+def fetch_rows(tx: Transaction, query: Select[*tuple[Any, ...]], values: Mapping[str, str | int]) -> Sequence[Values]:
+    """Return the rows of a query that was built once. It may bind no times or lists, and select no JSON."""
     if not is_postgres(tx):
         return tx.execute(query, values).all()
+    statement, constants = _compiled(query, tx.dialect)
     cursor: Any = tx.connection.cursor()
-    rows: list[Values] = cursor.execute(_compiled(query, tx.dialect), values, binary=True).fetchall()
+    rows: list[Values] = cursor.execute(statement, {**constants, **values}, binary=True).fetchall()
     return rows
 
 
 @lru_cache(64)
-def _compiled(query: Select[*tuple[Any, ...]], dialect: Dialect) -> str:
-    return str(query.compile(dialect=dialect))
+def _compiled(query: Select[*tuple[Any, ...]], dialect: Dialect) -> tuple[str, dict[str, Any]]:
+    compiled = query.compile(dialect=dialect)
+    return str(compiled), dict(compiled.params)
 
 
 @contextmanager

@@ -15,9 +15,7 @@ from sqlalchemy import (
     and_,
     bindparam,
     case,
-    cast,
     exists,
-    extract,
     func,
     select,
 )
@@ -26,6 +24,7 @@ from hitrate.domain.rows import HISTORICAL_SOURCES
 from hitrate.domain.spans import ENDLESS, Span
 from hitrate.policy.calibrator import SAMPLE_OUTCOMES, Answered, Sampled
 from hitrate.policy.state import ProofRow, Running
+from hitrate.store.bulk import fetch_rows
 from hitrate.store.database import Transaction, is_postgres
 from hitrate.store.tables.decisions import decisions, details, jobs
 from hitrate.store.tables.regrades import regrades
@@ -124,7 +123,7 @@ def survey_span(tx: Transaction, series_id: int, span: Span, most: int) -> Surve
 
 def read_proof_rows(tx: Transaction, series_id: int, span: Span) -> list[ProofRow]:
     """Reads the span's decisions that count towards a proof, oldest first."""
-    return list(map(ProofRow._make, tx.execute(_PROOF_ROWS, _span(series_id, span)).all()))
+    return list(map(ProofRow._make, fetch_rows(tx, _PROOF_ROWS, _span(series_id, span))))
 
 
 def read_whole_series(tx: Transaction, series_ids: Collection[int]) -> dict[int, tuple[Survey, list[ProofRow]]]:
@@ -188,8 +187,8 @@ def _thinned(live: bool) -> list[ColumnElement[bool]]:
 
 
 @cache
-def _sampled(postgres: bool, live: bool) -> Executable:
-    seconds = cast(extract("epoch", MADE_AT), Double) if postgres else func.julianday(MADE_AT, type_=Double) * 86_400
+def _sampled(postgres: bool, live: bool) -> Select[*tuple[Any, ...]]:
+    seconds = func.date_part("epoch", MADE_AT) if postgres else func.julianday(MADE_AT, type_=Double) * 86_400
     # In the order of the fields of Sampled, which is built by position since each refit reads thousands.
     columns = (_row.score, _row.outcome == "hit", LIVE, seconds, _row.confidence, _row.seq, _row.option_count)
     return select(*columns, _row.chance, _row.choice_key).where(*_thinned(live))
@@ -199,8 +198,8 @@ def sampled_rows(tx: Transaction, series_id: int, span: Span, *, live: bool, str
     """Reads about one in `stride` of the live, or else the historical, decisions that are a hit or a miss."""
     if span[1] == ENDLESS:
         span = span[0], survey_span(tx, series_id, span, SAMPLE_OUTCOMES).last_seq
-    rows = tx.execute(_sampled(is_postgres(tx), live), _span(series_id, span) | {"stride": stride})
-    return list(map(Sampled._make, rows.all()))
+    rows = fetch_rows(tx, _sampled(is_postgres(tx), live), _span(series_id, span) | {"stride": stride})
+    return list(map(Sampled._make, rows))
 
 
 def answered_rows(tx: Transaction, seqs: list[int]) -> list[Answered]:

@@ -116,16 +116,19 @@ def advance_by_counts(prover: Prover, entered: Proof, entering: Proof, old: BinC
     hits = entering.hits + left.hits - entered.hits
     misses = entering.misses + left.misses - entered.misses
     pending = entering.pending + left.pending - entered.pending
-    against = entering.misses + entering.pending
-    best_case, starts = prover.log_e_value(hits, against, entering.starts), entering.starts
+    against, starts = entering.misses + entering.pending, entering.starts
     if hits + misses + pending >= SECOND_START << len(starts):
         if entering.hits + against != entered.hits + entered.misses + entered.pending:
             return None
-        # The later starts are at the same rows as before. Together they weigh less than a first start would.
+        # The later starts are at the same rows as before.
         starts += tuple(before + entered.hits - entering.hits for before in left.starts[len(starts) :])
-        best_case = math.log(2) + max(best_case, prover.log_e_value(hits - entering.hits, 0))
-    if best_case >= math.log(LEAST_THRESHOLD):
-        return None
+    if hits > entering.hits:
+        best_case = prover.log_e_value(hits, against, entering.starts)
+        if starts != entering.starts:
+            # Together, the starts among these rows weigh less than a first start would.
+            best_case = math.log(2) + max(best_case, prover.log_e_value(hits - entering.hits, 0))
+        if best_case >= math.log(LEAST_THRESHOLD):
+            return None
     return left._replace(
         hits=hits,
         misses=misses,
