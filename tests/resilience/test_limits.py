@@ -95,7 +95,7 @@ WORST = [
     ("not JSON", lambda: post("/v1/decisions", '"' + repeated('\\"'))),
     ("16 KiB", lambda: record(metadata={"k": [[]] * 900_000})),
     ("unknown or malformed", lambda: record(**dict.fromkeys(map(str, range(900_000))))),
-    ("unknown or malformed", lambda: post("/v1/specs", {"name": "s", "edges": [2] * 900_000})),
+    ("edges.0 must be a number", lambda: post("/v1/specs", {"name": "s", "edges": [2] * 900_000})),
     ("200 outcomes", lambda: history(limits.ARRAY_ITEMS)),
     ("100,000 rows", lambda: post("/v1/outcomes", "ref,correct\n" + "r,1\n" * 8_000_000, CSV)),
 ]

@@ -4,9 +4,9 @@ from bisect import bisect_left, bisect_right
 from dataclasses import dataclass
 from datetime import datetime
 from itertools import pairwise
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
 
-from pydantic import model_validator
+from pydantic import FailFast, model_validator
 
 from hitrate.domain import limits
 from hitrate.domain.fields import Name, Reply, Request, Score
@@ -18,7 +18,7 @@ class SpecRequest(Request):
     """A bin spec to declare. It can never be changed."""
 
     name: Name
-    edges: list[Score]
+    edges: Annotated[list[Score], FailFast()]
     """Rising from 0 to 1."""
     closed: Closed = "left"
     """Which end of a bin belongs to it. The outer bins always include 0 and 1."""
