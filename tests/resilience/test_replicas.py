@@ -56,10 +56,13 @@ def test_jobs_proofs_and_alerts_happen_once_under_mixed_load(servers, ledger, pr
         with ThreadPoolExecutor(4) as pool:
             return list(pool.map(lambda server: post(server, route, body), servers * 2))
 
+    def earns_auto(answer):
+        return answer["action"] == "auto" or answer["spot_check"]
+
     def wait_for(auto):
         """Seconds until the second server gives a new decision `auto`, or stops. Only the first is told of outcomes."""
         started = time.monotonic()
-        eventually(lambda: (post(servers[1], "decisions", claim)["action"] == "auto") == auto or time.sleep(0.1), 60)
+        eventually(lambda: earns_auto(post(servers[1], "decisions", claim)) == auto or time.sleep(0.1), 60)
         return time.monotonic() - started
 
     claim, refs = {"judge": "v1", "confidence": 0.95}, [f"r{i}" for i in range(TO_PROVE)]
@@ -75,6 +78,8 @@ def test_jobs_proofs_and_alerts_happen_once_under_mixed_load(servers, ledger, pr
                 server.http.get(f"/v1/{route}").raise_for_status()
         post(servers[0], "outcomes", [{"ref": ref, "correct": False, "correction": True} for ref in refs[::4]])
         seconds_to_lose = wait_for(auto=False)
+        # Routing withholds auto while a miss is unread, which may be before the alert.
+        eventually(lambda: rows(ledger, "SELECT id FROM alerts WHERE project = 'proving' AND kind = 'auto_lost'"), 60)
     print(f"\nauto came in {seconds_to_earn:.1f} s and went in {seconds_to_lose:.1f} s; {dict(memory.counts)}")
 
     eventually(lambda: jobs_are_done(ledger) and not rows(ledger, "SELECT id FROM alerts WHERE delivered_at IS NULL"))
