@@ -140,13 +140,12 @@ def _unit_rows(rows: Vectors) -> Vectors:
 
 
 def _own_folder(source: str) -> Path | None:
-    folder = named_folder(source, advice="Name an embedding model's folder, or its hub name")
-    if folder is not None and not _is_whole(folder):
-        raise JudgeUnavailable(
-            f"The folder {source} is not an embedding model. It needs tokenizer.json, and model.onnx or "
-            "onnx/model.onnx."
-        )
-    return folder
+    return named_folder(
+        source,
+        _is_whole,
+        if_partial="is not an embedding model. It needs tokenizer.json, and model.onnx or onnx/model.onnx",
+        advice="Name an embedding model's folder, or its hub name",
+    )
 
 
 def _download(name: str) -> Path:

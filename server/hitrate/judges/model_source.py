@@ -11,10 +11,15 @@ from hitrate.domain.errors import JudgeUnavailable
 log = logging.getLogger(__name__)
 
 
-def named_folder(source: str, *, advice: str) -> Path | None:
-    """Return the folder that `source` names, or `None` for a hub name. A path to no folder raises, with `advice`."""
+def named_folder(source: str, is_whole: Callable[[Path], bool], *, if_partial: str, advice: str) -> Path | None:
+    """Return the model's folder that `source` names, or `None` for a hub name.
+
+    A folder that is not whole raises with `if_partial`, and a path to no folder with `advice`.
+    """
     folder = Path(source).expanduser()
     if folder.is_dir():
+        if not is_whole(folder):
+            raise JudgeUnavailable(f"The folder {source} {if_partial}.")
         return folder
     if source.startswith((".", "~")) or folder.is_absolute() or source.count("/") > 1:
         raise JudgeUnavailable(f"There is no folder {source}. {advice}.")

@@ -35,13 +35,13 @@ def check_installed() -> None:
 
 def own_folder(source: str) -> Path | None:
     """The folder that `source` names, or `None` if it is a name on the model hub."""
-    folder = named_folder(source, advice="Write local:<hub name or folder>")
-    if folder is not None and not _is_whole(folder):
-        raise JudgeUnavailable(
-            f"The folder {source} is not a whole model. It needs config.json, the tokenizer's files and "
-            "weights as model*.safetensors."
-        )
-    return folder
+    needs = "config.json, the tokenizer's files and weights as model*.safetensors"
+    return named_folder(
+        source,
+        _is_whole,
+        if_partial=f"is not a whole model. It needs {needs}",
+        advice="Write local:<hub name or folder>",
+    )
 
 
 def find(source: str) -> Path | None:
