@@ -5,7 +5,6 @@ import os
 import time
 from collections.abc import Callable, Sequence
 from datetime import datetime
-from operator import attrgetter
 
 from hitrate.domain import limits
 from hitrate.domain.access import Caller
@@ -21,8 +20,7 @@ from hitrate.domain.rows import UNSCORED, Decision, Details, Source
 from hitrate.domain.verdict import Verdict
 
 _RANDOM_PARTS: list[str] = []
-_DETAILS = ("task", "rationale", "metadata", "probabilities", "latency_ms", "input_tokens", "output_tokens", "answer")
-_details_of, _NO_DETAILS = attrgetter(*_DETAILS), (None,) * len(_DETAILS)
+_NO_DETAILS = Details()
 
 
 def new_job_id() -> str:
@@ -184,8 +182,6 @@ def recorded(
         # Options that are only ids must not look like those whose text was erased and left no digests.
         row.answer_digests = digests_to_keep(row, options)
 
-    if not options and trace_id is None and _details_of(request) == _NO_DETAILS:
-        return row, None
     details = Details(
         task=request.task,
         options=_stored(options),
@@ -199,7 +195,7 @@ def recorded(
     )
     if request.answer is not None and isinstance(request, AssessedRecord):
         take_answer(row, details, request.answer, request.samples, request.assessment)
-    return row, details
+    return row, None if details == _NO_DETAILS else details
 
 
 def _are_only_ids(options: Sequence[Option]) -> bool:
