@@ -15,6 +15,7 @@ from hitrate.domain.bins import BinQuery
 from hitrate.files import block_sources, blocks
 from hitrate.files.import_models import FileOptions
 from tests.audit.test_same_figures import leaves
+from tests.support.reading import read_columns
 
 NAMES = ["cat", "dog", "fox", "owl"]
 ODD_SCORES = [None, True, "NA", "0,5", "50%", -1, 2, math.nan, -math.inf, [0.5], "\ud800", 10**400]
@@ -81,7 +82,7 @@ def test_columns_give_what_single_rows_give(tmp_path, monkeypatch, layout, form)
     options = FileOptions(columns=COMMON | columns, missing=frozenset(["NA"]), as_written=True, **more)
 
     def figures():
-        found = read.read_columns(path, options, BinQuery(by="metadata.team"))
+        found = read_columns(path, options, BinQuery(by="metadata.team"))
         report = report_of(found).model_dump()
         over_classes = [table["multiclass"] for table in report["tables"]]
         return found.bad_rows, found.unscored, leaves([report, over_classes])

@@ -11,12 +11,12 @@ import polars as pl
 import pyarrow as pa
 import pytest
 
-from hitrate.audit.read import read_columns
 from hitrate.audit.report import report_of
 from hitrate.domain.bins import BinQuery
 from hitrate.files import block_sources
 from hitrate.files.import_models import FileOptions
 from tests.support.common import shared_data
+from tests.support.reading import read_columns
 
 LABELS = ["cat", "dog", "Cat", "bird"]
 # For each column: its usual cells, and those that a check of the whole column must not take for usual.

@@ -3,9 +3,6 @@
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator
 from heapq import merge
-from io import IOBase
-from pathlib import Path
-from typing import BinaryIO, cast
 
 import polars as pl
 
@@ -21,29 +18,18 @@ from hitrate.files.blocks import LINE
 from hitrate.files.cell_checks import can_check
 from hitrate.files.columns import RESULT_FIELDS
 from hitrate.files.garbage import few_collections
-from hitrate.files.import_models import FileOptions, FileRow
+from hitrate.files.import_models import FileRow
 from hitrate.files.labels import Relabel
-from hitrate.files.sources import OpenFile, open_file, open_frame, open_source
-
-
-def read_columns(source: object, options: FileOptions, query: BinQuery, spell: Spell = as_flag) -> DecisionColumns:
-    """Read a path, a seekable binary file, or a pandas, Polars or Arrow table, as an import into an empty ledger would.
-
-    Raises `Invalid` for a file that is refused whole. `query` says which values of each row are worth keeping, and
-    `spell` words the options that a bad row's message names.
-    """
-    if isinstance(source, Path):
-        with open_file(source) as file:
-            return read_columns(file, options, query, spell)
-    if isinstance(source, IOBase):
-        with open_source(cast(BinaryIO, source), options) as opened:
-            return read_source(opened, query, spell)
-    return read_source(open_frame(source, options), query, spell)
+from hitrate.files.sources import OpenFile
 
 
 @few_collections()
 def read_source(source: OpenFile, query: BinQuery, spell: Spell = as_flag) -> DecisionColumns:
-    """Do what `read_columns` does, for a source that is open."""
+    """Read an open file or data frame, as an import into an empty ledger would.
+
+    Raises `Invalid` for a file that is refused whole. `query` says which values of each row are worth keeping, and
+    `spell` words the options that a bad row's message names.
+    """
     reader, options = source.reader, source.reader.options
     blocks = kept_blocks(source) if can_check(reader) else None
     relabel = fit_block_labels(source, blocks) if blocks else source.fit_labels()
